@@ -1,0 +1,26 @@
+# make            the host command and every firmware image; installs nothing
+# make run        the prompt under the emulator (BOARD=..., FILE=x.s runs a file)
+# make test       the test suite        make lint   the linters        make bench   the figures
+
+BOARDS := $(patsubst boot/%/board.mk,%,$(wildcard boot/*/board.mk))
+BOARD ?= virt
+VERSION := 0.1.0
+PYTHON ?= /usr/bin/python3
+JOBS := $(shell nproc 2>/dev/null || echo 2)
+
+COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"'
+
+# Everything above the hardware: built for each board, and for this machine under the sanitizers.
+PORTABLE_SOURCES := $(wildcard apps/*/*.c apps/*/*/*.c kernel/*.c kernel/store/*.c)
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all:
+
+include $(sort $(wildcard mk/*.mk))
+
+clean:
+	rm -rf build
+
+-include $(shell find build -name '*.d' 2>/dev/null)

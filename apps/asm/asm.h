@@ -1,0 +1,68 @@
+// The assembler. It takes source as a stream, in one pass, and patches forward references.
+#pragma once
+
+#include "apps/program/diagnostic.h"
+#include "apps/program/program.h"
+#include "kernel/files.h"
+
+typedef enum { DIALECT_STANDARD, DIALECT_GNU, DIALECT_JIM, DIALECT_WISC } Dialect;
+
+typedef struct AsmOptions {
+    Dialect dialect;
+    const MemoryMap *map;
+    const char *entry; // a label, or NULL for the entry rule; read by asm_finish
+    bool libc;         // link the small C library even if the source is not compiler output
+    bool no_pseudo;    // RARS's np
+    bool rars_entry;   // RARS's rule: the first instruction, or `entry` if it is a global
+    const FileSystem *files;
+    // A macro or include chain follows its error as notes. It must not allocate in the arena.
+    void (*report)(const Diagnostic *diagnostic);
+    bool (*interrupted)(void); // asked every few thousand lines; true abandons the assembly
+} AsmOptions;
+
+typedef struct Assembler Assembler;
+
+// Starts a program in an empty arena. `options` must outlive the assembler. NULL if it cannot fit.
+Assembler *asm_begin(Arena *arena, const AsmOptions *options);
+
+// Starts a file with a label scope of its own; asm_feed then takes its bytes, cut anywhere.
+void asm_begin_file(Assembler *as, const char *name);
+void asm_feed(Assembler *as, const char *bytes, size_t size);
+
+// Both of the above, reading through options->files. Gives 0, or the FileError of opening it.
+int32_t asm_add_file(Assembler *as, const char *path);
+
+// Links the program and frees the assembler. NULL if any error was reported.
+Program *asm_finish(Assembler *as);
+
+// For the shell, between lines: whether a line that starts with this word is source because the
+// program has a macro, .eqv or label of that name, or because a block comment is open.
+bool asm_claims_word(const Assembler *as, const char *word, size_t length);
+
+// -1 for an unknown name.
+int asm_find_dialect(const char *name);
+
+// For the debugger: one expression or one instruction, against a finished program's symbols. These
+// need no free arena. Each reports at most one error.
+typedef struct AsmContext {
+    const Program *program; // or NULL
+    uint32_t pc;            // the value of `.`, and where the instruction would stand
+    // Optional. Asked about each name before the program's symbols: registers, pc.
+    bool (*lookup)(void *user, const char *name, size_t length, uint32_t *value);
+    // Optional. Gives unary * its meaning: the word at an address.
+    bool (*load)(void *user, uint32_t address, uint32_t *value);
+    void *user;
+    void (*report)(const Diagnostic *diagnostic);
+} AsmContext;
+
+bool asm_evaluate(const AsmContext *context, const char *text, uint32_t *value);
+
+// Returns how many words the instruction or pseudo-instruction made; 0 after an error.
+enum { ASM_MAX_EXPANSION = 4 };
+int asm_instruction(const AsmContext *context, const char *text, uint32_t words[ASM_MAX_EXPANSION]);
+
+// Prints every form of a mnemonic, real or pseudo, with its meaning. False if it is unknown.
+bool asm_describe(FILE *out, const char *mnemonic);
+
+// The nth mnemonic, for completion; NULL past the last.
+const char *asm_mnemonic(size_t index);

@@ -1,0 +1,92 @@
+// RV32IMAFDC and Zicsr: names, encoding, decoding and disassembly.
+#pragma once
+
+#include "apps/isa/table.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ISA_OP(id, ...) OP_##id,
+typedef enum { OP_ILLEGAL, ISA_TABLE(ISA_OP) OP_COUNT } Op;
+
+#define ISA_FORM(id, ...) FORM_##id,
+typedef enum { ISA_FORMS(ISA_FORM) FORM_COUNT } Form;
+
+// What kind of work an instruction is. For a float class, bit 25 of the word means double.
+typedef enum {
+    CLASS_ALU,
+    CLASS_UPPER,
+    CLASS_MUL,
+    CLASS_DIV,
+    CLASS_BRANCH,
+    CLASS_JUMP,
+    CLASS_LOAD,
+    CLASS_STORE,
+    CLASS_FLOAD,
+    CLASS_FSTORE,
+    CLASS_ATOMIC,
+    CLASS_FENCE,
+    CLASS_CSR,
+    CLASS_SYSTEM,
+    CLASS_FADD,
+    CLASS_FMUL,
+    CLASS_FDIV,
+    CLASS_FMISC,
+    CLASS_FMOVE,
+    CLASS_COUNT
+} InsnClass;
+
+typedef struct OpInfo {
+    const char *mnemonic, *meaning;
+    uint32_t match, mask;
+    uint8_t form, kind; // Form, InsnClass
+} OpInfo;
+
+typedef struct FormInfo {
+    const char *operands; // one letter each, see table.h
+    char format;          // R, I, S, B, U, J, or 4 for R4
+} FormInfo;
+
+extern const OpInfo isa_ops[OP_COUNT];
+extern const FormInfo isa_forms[FORM_COUNT];
+
+// Registers as one numbering: x0 to x31, then f0 to f31.
+enum { REG_ZERO, REG_RA, REG_SP, REG_GP, REG_TP, REG_T0, REG_T1, REG_T2, REG_S0, REG_S1 };
+enum { REG_A0 = 10, REG_A1, REG_A2, REG_A3, REG_A4, REG_A5, REG_A6, REG_A7 };
+enum { REG_F0 = 32, REG_FA0 = 42, REG_COUNT = 64 };
+
+// A decoded instruction. Registers use the numbering above, and are 0 where there is none.
+typedef struct Insn {
+    uint32_t word;    // a compressed instruction is given as the word that it stands for
+    int32_t imm;      // sign-extended and in place (lui: already shifted); a CSR's number
+    uint8_t op, kind; // Op, InsnClass
+    uint8_t rd, rs1, rs2, rs3;
+    uint8_t size;   // 2 or 4 bytes
+    uint8_t access; // how many bytes it loads or stores at x[rs1] + imm, else 0
+} Insn;
+
+// `bits` is the next four bytes of code; if it starts a compressed instruction, the upper half is
+// ignored. Anything unknown gives OP_ILLEGAL.
+Insn isa_decode(uint32_t bits);
+
+// The 32-bit word that a compressed instruction stands for, or 0.
+uint32_t isa_expand(uint16_t half);
+
+// The low five bits of each register are used. rs3, a rounding mode and aq/rl are ORed in after.
+uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm);
+
+// An immediate scattered into the bits of a format (I, S, B, U or J), and gathered back.
+uint32_t isa_place_immediate(char format, int32_t imm);
+int32_t isa_immediate(char format, uint32_t word);
+
+// Writes text that assembles back to the instruction, with targets as absolute addresses.
+enum { ISA_TEXT_SIZE = 48 };
+void isa_disassemble(char text[ISA_TEXT_SIZE], const Insn *insn, uint32_t pc);
+
+// Look-ups ignore case and give -1 for an unknown name.
+extern const char isa_register_names[REG_COUNT][5];
+int isa_find_register(const char *name, size_t length); // ABI names, fp, xN and fN
+extern const char *const isa_rounding_names[8];         // NULL where reserved
+int isa_find_csr(const char *name, size_t length);
+const char *isa_csr_name(uint32_t number); // or NULL

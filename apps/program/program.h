@@ -1,0 +1,92 @@
+// An assembled or loaded program: its bytes, symbols and source lines. It lives in an arena, and
+// does not change once built.
+#pragma once
+
+#include "kernel/arena.h"
+
+enum { REGION_READ = 1, REGION_WRITE = 2, REGION_EXECUTE = 4 };
+enum { MAP_REGIONS = 5 };
+
+typedef struct Region {
+    uint32_t base, size;
+    const char *name; // "text", "data", "stack"
+    uint8_t access;
+} Region;
+
+// The devices, start-up state and register view that go with a memory map.
+typedef enum { MACHINE_RARS, MACHINE_JIM, MACHINE_WISC } Machine;
+
+typedef struct MemoryMap {
+    Region
+        regions[MAP_REGIONS]; // unused ones have size 0; any other address is a device or a fault
+    uint32_t text, extern_base, data, heap, gp, sp, devices;
+    Machine machine;
+} MemoryMap;
+
+extern const MemoryMap map_default, map_compact_data_at_zero, map_compact_text_at_zero;
+
+typedef struct Symbol Symbol;
+
+typedef enum { SYMBOL_LABEL, SYMBOL_CONSTANT } SymbolKind;
+
+typedef struct SymbolInfo {
+    const char *name; // not terminated; stays valid as long as the program
+    size_t length;
+    uint32_t value;
+    SymbolKind kind;
+    bool global;
+} SymbolInfo;
+
+typedef struct SourceLine {
+    uint32_t file; // an index for program_file_name
+    uint32_t line; // from 1; for code from a macro, the line that used the macro
+} SourceLine;
+
+typedef struct Program {
+    Arena *arena;
+    const MemoryMap *map;
+    Buffer text;  // the bytes at map->text, which a guest reads in place
+    Buffer image; // every other initial byte that is not zero, see program_next_chunk
+    uint32_t entry;
+    uint32_t data_end;      // just past the last declared data
+    uint32_t heap;          // the first break
+    bool entry_is_function; // a global main: returning from it exits with a0
+    bool compressed;        // instructions may be two bytes long and two-byte aligned
+} Program;
+
+// NULL when the arena is full.
+Program *program_create(Arena *arena, const MemoryMap *map);
+
+// For loaders. False when the arena is full.
+bool program_add_bytes(Program *program, uint32_t address, const void *bytes, size_t size);
+bool program_add_symbol(Program *program, const SymbolInfo *symbol);
+
+// Walks the image. Start with *cursor = 0; `bytes` is stale after an allocation in the arena.
+typedef struct Chunk {
+    uint32_t address, size;
+    const uint8_t *bytes;
+} Chunk;
+bool program_next_chunk(const Program *program, uint32_t *cursor, Chunk *chunk);
+
+// Walks the defined labels and constants. Start with *cursor = NULL.
+bool program_next_symbol(const Program *program, const Symbol **cursor, SymbolInfo *symbol);
+
+// A global of that name, else one of any file.
+bool program_find_symbol(const Program *program, const char *name, size_t length,
+                         SymbolInfo *symbol);
+
+// The nearest label at or below the address, in the same region.
+bool program_label_at(const Program *program, uint32_t address, SymbolInfo *symbol);
+
+// The line that made the instruction at an address.
+bool program_line_at(const Program *program, uint32_t address, SourceLine *line);
+
+// The first instruction made by that line, or by the next line of the file that made any.
+bool program_address_of(const Program *program, SourceLine line, uint32_t *address);
+
+// NULL past the last file.
+const char *program_file_name(const Program *program, uint32_t file);
+
+// A line's text without its end, or NULL if there is no such line or the board had no RAM to keep
+// it. Not terminated, and stale after an allocation in the arena.
+const char *program_line_text(const Program *program, SourceLine line, size_t *length);

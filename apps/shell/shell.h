@@ -1,0 +1,79 @@
+// How a feature joins the shell. Commands and tools register themselves, each in its own file.
+#pragma once
+
+#include "apps/program/diagnostic.h"
+#include "apps/vm/guest.h"
+
+typedef enum {
+    GROUP_PROGRAM,
+    GROUP_RUN,
+    GROUP_INSPECT,
+    GROUP_DEVICES,
+    GROUP_FILES,
+    GROUP_SETTINGS,
+    GROUP_HOST, // for the host command; left out of help, and needs its colon at the prompt
+} CommandGroup;
+
+typedef struct Command {
+    const char *name;      // never a mnemonic
+    const char *arguments; // for help, as in "[N]"
+    const char *summary;
+    // `arguments` is the rest of the line, trimmed, and may be written to. Returns 0 or an
+    // ExitStatus.
+    int (*run)(char *arguments);
+    CommandGroup group;
+    bool repeats; // an empty line runs it again
+} Command;
+
+#define SHELL_ENTRY(type, table, id)                                                               \
+    static const type id __attribute__((used, section(table), aligned(sizeof(void *))))
+
+// SHELL_COMMAND(step) = {"step", "[N]", "execute N lines", command_step, GROUP_RUN, true};
+#define SHELL_COMMAND(id) SHELL_ENTRY(Command, "shell_commands", command_entry_##id)
+
+// A feature that follows the life of the prompt's guest. Hooks run in M-mode and may be NULL.
+typedef struct Tool {
+    void (*defaults)(void);      // a host attached or left: forget every setting
+    void (*forget)(void);        // the program is gone
+    void (*detach)(void);        // the guest is gone, with every block allocated since it began
+    bool (*start)(Guest *guest); // a new guest; false, after saying why, cancels it
+    void (*tick)(Guest *guest);  // a time slice ended, or the guest is about to wait
+    // A command stopped running the guest. Prints reports; returns 0 or an ExitStatus.
+    int (*stopped)(Guest *guest);
+} Tool;
+
+#define SHELL_TOOL(id) SHELL_ENTRY(Tool, "shell_tools", tool_entry_##id)
+
+// Splits off the next word, or NULL. Double quotes group, and \" \\ \n work inside them.
+char *shell_word(char **arguments);
+
+// A whole word as a decimal or 0x number.
+bool shell_number(const char *word, uint64_t *value);
+
+// The index of `word` in a list that ends with NULL; otherwise says what was expected, and gives
+// -1.
+int shell_choice(const char *word, const char *const *choices);
+
+// Prints "error: ..." and returns STATUS_FAILED.
+int shell_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// Prints a diagnostic and passes it to the host's report.
+void shell_diagnose(const Diagnostic *diagnostic);
+
+// The same, placed at the source line of the instruction at `pc`.
+void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, const char *help);
+
+// One member of the host's JSON report; nothing at a terminal. A dot in the name nests
+// ("registers.a0"). The value is a number if it reads as one, else a string.
+void shell_value(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+// A command's binary result, for the host; nothing at a terminal.
+void shell_data(const void *bytes, size_t size);
+
+// The next key, with escape sequences decoded, or a negative CONSOLE_ value.
+enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_HOME, KEY_END, KEY_DELETE };
+enum { KEY_PAGE_UP = 264, KEY_PAGE_DOWN, KEY_PASTE_BEGIN, KEY_PASTE_END, KEY_ESCAPE, KEY_UNKNOWN };
+int shell_key(uint64_t deadline_us);
+
+// Asks the terminal for its size; 80 by 24 if it does not answer.
+void shell_terminal_size(unsigned *columns, unsigned *rows);

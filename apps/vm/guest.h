@@ -1,0 +1,129 @@
+// A guest: one running program. All of it lives in its arena, and the code that runs it uses no
+// global variable, because it runs in the sandbox.
+#pragma once
+
+#include "apps/isa/isa.h"
+#include "apps/program/program.h"
+#include "apps/vm/csr.h"
+#include "apps/vm/services.h"
+
+typedef enum {
+    STOP_NONE,
+    // The guest can go on.
+    STOP_SLICE,    // `preempt` was set
+    STOP_STEPS,    // `instructions` reached `stop_at`
+    STOP_INPUT,    // a read has nothing yet; the instruction runs again
+    STOP_SLEEP,    // resume when the machine timer reaches `wake_at_us`, or, if
+                   // `wake_on_input`, a key comes
+    STOP_OBSERVER, // an observer returned false
+    STOP_EBREAK,   // counted; pc is past it
+    STOP_PROCESS,  // a process service: the ecall is counted, and the scheduler sets its result
+    // It cannot.
+    STOP_EXIT,
+    STOP_FAULT, // pc is at the instruction, which had no effect
+} Stop;
+
+// mcause values, then faults that are ours alone.
+typedef enum {
+    CAUSE_FETCH_MISALIGNED = 0,
+    CAUSE_FETCH_ACCESS = 1,
+    CAUSE_ILLEGAL = 2,
+    CAUSE_BREAKPOINT = 3,
+    CAUSE_LOAD_MISALIGNED = 4,
+    CAUSE_LOAD_ACCESS = 5,
+    CAUSE_STORE_MISALIGNED = 6,
+    CAUSE_STORE_ACCESS = 7,
+    CAUSE_ECALL_U = 8,
+    CAUSE_ECALL_M = 11,
+    CAUSE_SERVICE = 24,   // a service refused; see `detail`
+    CAUSE_NO_MEMORY = 25, // the arena is full; no handler sees this
+} Cause;
+
+typedef struct Fault {
+    Cause cause;
+    uint32_t value;     // the address, the instruction word or the service number
+    const char *detail; // a constant sentence, or NULL
+} Fault;
+
+typedef enum { ENGINE_TRANSLATE, ENGINE_INTERPRET } Engine;
+
+typedef struct Guest Guest;
+
+// One instruction, as observers see it.
+typedef struct Step {
+    Insn insn;
+    uint32_t pc;
+    uint32_t address; // of its load or store, if insn.access is not 0
+} Step;
+
+// Debugging, checks and timing models. Any observer makes the interpreter run. Hooks may be NULL;
+// they run in the sandbox, so an observer lives in the arena and prints nothing.
+typedef struct Observer {
+    // False stops before the instruction; the hook is asked again on resuming.
+    bool (*before)(struct Observer *self, Guest *guest, const Step *step);
+    // Only if the instruction completed; guest->pc is the next one. False stops.
+    bool (*after)(struct Observer *self, Guest *guest, const Step *step);
+    // Before guest_write changes memory for a service. Stores are seen through `before`.
+    void (*write)(struct Observer *self, Guest *guest, uint32_t address, uint32_t size);
+    // Before an exception or interrupt enters the guest's own handler.
+    void (*trap)(struct Observer *self, Guest *guest);
+    struct Observer *next;
+} Observer;
+
+struct Guest {
+    uint32_t x[32];
+    uint32_t pc;
+    uint64_t f[32]; // singles are NaN-boxed
+    uint64_t instructions;
+    uint64_t stop_at;
+    uint64_t stall_cycles; // the cycle counter is instructions + this, kept by a timing model
+    uint64_t wake_at_us;
+    volatile bool preempt;
+    bool wake_on_input;
+    bool resync;   // set by a CSR write or a device: call trap_poll before the next instruction
+    bool smc;      // text may be written; fixed by guest_create
+    Engine engine; // a wish: the interpreter runs where the translator cannot
+    Stop stop;
+    Fault fault;
+    int32_t exit_code;
+    bool ran_off_end; // STOP_EXIT without an exit call
+    Csrs csr;
+    Services services;
+    struct Devices *devices; // NULL until one is used
+    Observer *observers;
+    Arena *arena;
+    const Program *program;
+};
+
+// A guest at its program's entry, in the program's arena. NULL if that is full.
+Guest *guest_create(const Program *program, bool smc);
+
+// A copy of a guest and its memory, text included, in another arena, without observers or devices.
+Guest *guest_fork(const Guest *parent, Arena *arena);
+
+// The sandbox's entry: runs until guest->stop is set. Output has been flushed by then.
+void guest_run(void *guest);
+
+// Executes one word as if it stood at pc, then moves on only if it jumped. Not counted. For `do`.
+void guest_execute(Guest *guest, uint32_t word);
+
+void guest_observe(Guest *guest, Observer *observer);
+void guest_unobserve(Guest *guest, Observer *observer);
+
+// Records an exception and returns false. The instruction must have had no effect; the run loop
+// offers the exception to the guest's handler, and otherwise stops with STOP_FAULT.
+bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail);
+
+// Memory as a service sees it: any alignment, no devices. False after guest_raise. `bytes` must not
+// lie in a Buffer, since memory may grow.
+bool guest_read(Guest *guest, uint32_t address, void *bytes, size_t size);
+bool guest_write(Guest *guest, uint32_t address, const void *bytes, size_t size);
+
+// Memory as the debugger sees it: no fault, no observer. guest_peek never allocates; guest_poke
+// also writes text. False if unmapped or out of memory.
+bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size);
+bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size);
+
+// The cause of guest->fault in words, with the address and its nearest label or segment. Returns
+// a line of advice, or NULL.
+const char *guest_explain_fault(const Guest *guest, char *text, size_t size);

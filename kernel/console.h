@@ -1,0 +1,31 @@
+// The console: a terminal on one of the board's ports, or the host command through the link.
+// The shell's own text goes through stdout (printf), with \n line ends.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CONSOLE_FOREVER UINT64_MAX
+
+enum { CONSOLE_NONE = -1, CONSOLE_END = -2, CONSOLE_INTERRUPTED = -3 };
+
+// Called by the trap handler, with interrupts off, after any device interrupt.
+void console_interrupt(void);
+
+// The next input byte, waiting until timer_now_us reaches `deadline_us` (0 only looks). Flushes
+// stdout before it waits.
+int console_get(uint64_t deadline_us);
+
+// Whether Ctrl-C has come since the current command began. Long commands ask it often, because it
+// also keeps the link alive.
+bool console_interrupted(void);
+
+// Sleeps until the deadline. False if Ctrl-C cut it short.
+bool console_sleep(uint64_t deadline_us);
+
+// A guest's output to its descriptor 1 or 2.
+void console_write_guest(int descriptor, const uint8_t *bytes, size_t size);
+
+// Whether a person's terminal is at the other end, so that echo and ANSI sequences make sense.
+bool console_is_terminal(void);

@@ -1,0 +1,22 @@
+// Interrupts, sleep and the machine timer.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+// The timer interrupts this often while the sandbox runs, and ends the guest's time slice.
+#define TIME_SLICE_US 10000
+
+// Returns whether interrupts were on, for cpu_restore_interrupts.
+bool cpu_disable_interrupts(void);
+void cpu_restore_interrupts(bool were_on);
+
+// Call with interrupts off, after finding nothing to do. Sleeps in wfi until an interrupt is
+// pending or timer_now_us reaches `deadline_us`. The interrupt is served when they are restored.
+void cpu_idle(uint64_t deadline_us);
+
+// The firmware's own minstret.
+uint64_t cpu_instructions(void);
+
+uint64_t timer_now_us(void);
+uint32_t timer_hz(void);

@@ -1,0 +1,31 @@
+// Runs a function in U-mode behind PMP. It may execute and read the firmware's code and constants,
+// and use one range of RAM and a stack of its own. It cannot touch a global variable or a device.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Sandbox {
+    uint8_t *base; // readable, writable and executable; placed by sandbox_fit
+    size_t size;
+    volatile bool *preempt; // set by the timer when the slice ends, and by a receive interrupt
+    // Serves sandbox_request in M-mode with interrupts on. The arguments are untrusted.
+    intptr_t (*serve)(struct Sandbox *sandbox, uintptr_t request, uintptr_t a, uintptr_t b,
+                      uintptr_t c);
+    uint32_t cause, pc, value; // mcause, mepc and mtval, when sandbox_call returns false
+} Sandbox;
+
+// Sets base and size to the largest range inside [start, end) that this board's PMP can describe.
+void sandbox_fit(Sandbox *sandbox, uint8_t *start, uint8_t *end);
+
+// Calls function(argument). False means that a wall stopped it, or that it ignored *preempt for
+// seconds: a bug in an engine. The function may use every register, and errno.
+bool sandbox_call(Sandbox *sandbox, void (*function)(void *), void *argument);
+
+// From inside the sandbox: asks its `serve` function for something.
+intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c);
+
+// Whether, at boot, PMP really stopped a U-mode write to the kernel. If not, sandbox_call still
+// works, with the engines' own checks as the only wall.
+bool sandbox_enforced(void);
