@@ -20,10 +20,11 @@ typedef struct Buffer {
 
 typedef struct Arena {
     uint8_t *base, *end;
-    uint8_t *floor; // above the scratch block
-    uint8_t *top;   // the lowest block
-    Buffer *buffers;
-    uint32_t moves; // changes whenever a buffer moved or was dropped
+    uint8_t *floor;  // above the scratch block
+    uint8_t *tail;   // the end of the last buffer
+    uint8_t *top;    // the lowest block
+    Buffer *buffers; // in address order
+    uint32_t moves;  // changes whenever a buffer moved or was dropped
 } Arena;
 
 // Builds an empty arena inside `memory`, which holds the Arena itself too.
@@ -49,6 +50,9 @@ size_t arena_size(const Arena *arena);
 // All of these leave the buffer as it was when memory runs out. Growth is amortised.
 bool buffer_reserve(Arena *arena, Buffer *buffer, size_t capacity);
 void buffer_free(Arena *arena, Buffer *buffer);
+
+// Gives back the capacity beyond the size. Nothing moves.
+void buffer_trim(Arena *arena, Buffer *buffer);
 
 // Adds `size` uninitialised bytes and returns them, or NULL.
 static inline void *buffer_extend(Arena *arena, Buffer *buffer, size_t size) {

@@ -80,7 +80,7 @@ uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm)
 uint32_t isa_place_immediate(char format, int32_t imm);
 int32_t isa_immediate(char format, uint32_t word);
 
-// Writes text that assembles back to the instruction, with targets as absolute addresses.
+// Writes the real instruction, never a pseudo-instruction, with targets as absolute addresses.
 enum { ISA_TEXT_SIZE = 48 };
 void isa_disassemble(char text[ISA_TEXT_SIZE], const Insn *insn, uint32_t pc);
 

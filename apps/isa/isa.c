@@ -1,0 +1,108 @@
+// The table, and the way between its rows and instruction words.
+#include "apps/isa/isa.h"
+
+#define FORM_MASK(id, format, operands, mask) MASK_##id = (int32_t)(mask),
+enum { ISA_FORMS(FORM_MASK) };
+
+#define FORM_INFO(id, format, operands, mask) [FORM_##id] = {operands, format},
+const FormInfo isa_forms[FORM_COUNT] = {ISA_FORMS(FORM_INFO)};
+
+#define OP_INFO(id, mnemonic, match, form, kind, meaning)                                          \
+    [OP_##id] = {mnemonic, meaning, match, (uint32_t)MASK_##form, FORM_##form, CLASS_##kind},
+const OpInfo isa_ops[OP_COUNT] = {
+    [OP_ILLEGAL] = {"illegal", "not an instruction", 0, UINT32_MAX, FORM_NONE, CLASS_SYSTEM},
+    ISA_TABLE(OP_INFO)};
+
+enum { OPCODE_MASK = 0x7f };
+
+// Each row overrides the one before it, which leaves the last row of each major opcode.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverride-init"
+#define LAST_ROW(id, mnemonic, match, ...) [(match)&OPCODE_MASK] = OP_##id,
+static const uint8_t last_row[OPCODE_MASK + 1] = {ISA_TABLE(LAST_ROW)};
+#pragma GCC diagnostic pop
+
+uint32_t isa_place_immediate(char format, int32_t imm) {
+    uint32_t v = (uint32_t)imm;
+    switch (format) {
+    case 'I': return v << 20;
+    case 'S': return (v >> 5) << 25 | (v & 31) << 7;
+    case 'B': return (v >> 12) << 31 | (v >> 5 & 63) << 25 | (v & 30) << 7 | (v >> 11 & 1) << 7;
+    case 'U': return v & 0xfffff000;
+    case 'J': return (v >> 20) << 31 | (v & 0x7fe) << 20 | (v >> 11 & 1) << 20 | (v & 0xff000);
+    default: return 0;
+    }
+}
+
+int32_t isa_immediate(char format, uint32_t word) {
+    uint32_t top = (uint32_t)((int32_t)word >> 20);
+    uint32_t sign = (uint32_t)((int32_t)word >> 31);
+    switch (format) {
+    case 'I': return (int32_t)top;
+    case 'S': return (int32_t)((top & ~31u) | (word >> 7 & 31));
+    case 'B': return (int32_t)(sign << 12 | (word & 0x80) << 4 | (top & 0x7e0) | (word >> 7 & 30));
+    case 'U': return (int32_t)(word & 0xfffff000);
+    case 'J': return (int32_t)(sign << 20 | (word & 0xff000) | (top & 1) << 11 | (top & 0x7fe));
+    default: return 0;
+    }
+}
+
+uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm) {
+    const OpInfo *info = &isa_ops[op];
+    char format = isa_forms[info->form].format;
+    uint32_t fields = isa_place_immediate(format, imm);
+    if (format != 'S' && format != 'B')
+        fields |= (rd & 31) << 7;
+    if (format != 'U' && format != 'J')
+        fields |= (rs1 & 31) << 15 | (format == 'I' ? 0 : (rs2 & 31) << 20);
+    return info->match | (fields & ~info->mask);
+}
+
+static Op find_op(uint32_t word) {
+    for (unsigned op = last_row[word & OPCODE_MASK]; op != OP_ILLEGAL; op--) {
+        uint32_t difference = word ^ isa_ops[op].match;
+        if ((difference & isa_ops[op].mask) == 0)
+            return op;
+        if (difference & OPCODE_MASK)
+            break;
+    }
+    return OP_ILLEGAL;
+}
+
+static void decode_operand(Insn *insn, char letter) {
+    uint32_t word = insn->word;
+    switch (letter) {
+    case 'd': insn->rd = word >> 7 & 31; break;
+    case 'D': insn->rd = REG_F0 + (word >> 7 & 31); break;
+    case 's':
+    case 'l':
+    case 'w':
+    case 'a': insn->rs1 = word >> 15 & 31; break;
+    case 'S': insn->rs1 = REG_F0 + (word >> 15 & 31); break;
+    case 't': insn->rs2 = word >> 20 & 31; break;
+    case 'T': insn->rs2 = REG_F0 + (word >> 20 & 31); break;
+    case 'R': insn->rs3 = REG_F0 + (word >> 27); break;
+    case 'h': insn->imm &= 31; break;
+    case 'c': insn->imm &= 0xfff; break;
+    default: break;
+    }
+}
+
+Insn isa_decode(uint32_t bits) {
+    bool compressed = (bits & 3) != 3;
+    uint32_t word = compressed ? isa_expand((uint16_t)bits) : bits;
+    Op op = find_op(word);
+    const OpInfo *info = &isa_ops[op];
+    Insn insn = {.word = word, .op = op, .kind = info->kind, .size = compressed ? 2 : 4};
+    if (op == OP_ILLEGAL) {
+        insn.word = compressed ? (uint16_t)bits : bits;
+        return insn;
+    }
+    const FormInfo *form = &isa_forms[info->form];
+    insn.imm = isa_immediate(form->format, word);
+    for (const char *letter = form->operands; *letter; letter++)
+        decode_operand(&insn, *letter);
+    if (insn.kind >= CLASS_LOAD && insn.kind <= CLASS_ATOMIC)
+        insn.access = 1 << (word >> 12 & 3);
+    return insn;
+}
