@@ -8,7 +8,12 @@
 
 #define CONSOLE_FOREVER UINT64_MAX
 
-enum { CONSOLE_NONE = -1, CONSOLE_END = -2, CONSOLE_INTERRUPTED = -3 };
+enum {
+    CONSOLE_NONE = -1,
+    CONSOLE_END = -2,
+    CONSOLE_INTERRUPTED = -3,
+    CONSOLE_LOST = -4, // bytes are missing here
+};
 
 // Called by the trap handler, with interrupts off, after any device interrupt.
 void console_interrupt(void);
@@ -29,3 +34,30 @@ void console_write_guest(int descriptor, const uint8_t *bytes, size_t size);
 
 // Whether a person's terminal is at the other end, so that echo and ANSI sequences make sense.
 bool console_is_terminal(void);
+
+// Takes up to `size` bytes that have arrived from the host, without waiting. Gives a count, or as
+// console_get.
+int console_read_piped(uint8_t *bytes, size_t size);
+
+// Sleeps until there is input, Ctrl-C comes or the deadline passes; it may also return early.
+void console_wait(uint64_t deadline_us);
+
+// Forgets Ctrl-C. Returns whether it threw away input that had not been read.
+bool console_clear_interrupt(void);
+
+// Whether printing that many bytes now cannot make the board miss input.
+bool console_can_print(size_t size);
+
+// What stdout does with a byte. While diverted, the function gets it instead.
+void console_put(char byte);
+void console_divert(void (*put)(char byte));
+void console_flush(void);
+
+// Ends the line that a guest left open, so that a message starts on its own.
+void console_fresh_line(void);
+
+// Whether the host's standard input is a terminal.
+void console_set_host_terminal(bool terminal);
+
+// Frames the text so far, so that it reaches the host before another kind of frame.
+void console_end_message(void);

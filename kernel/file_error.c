@@ -1,0 +1,14 @@
+#include "kernel/files.h"
+
+const char *file_error_text(int32_t error) {
+    switch (error) {
+    case FILE_MISSING: return "no such file";
+    case FILE_REFUSED: return "it is outside the allowed folders; --allow DIR adds one";
+    case FILE_FULL: return "there is no space left";
+    case FILE_TOO_MANY: return "too many files are open";
+    case FILE_READ_ONLY: return "it is read-only";
+    case FILE_BAD_NAME: return "that is not a usable file name";
+    case FILE_NO_STORE: return "this board has no usable file store";
+    default: return "it could not be read or written";
+    }
+}

@@ -1,0 +1,37 @@
+// The board's end of the link to the host command; see protocol.h.
+#pragma once
+
+#include "kernel/frame.h"
+#include "kernel/protocol.h"
+
+bool link_attached(void);
+
+// Call when the terminal has just given FRAME_START. True if a host has attached.
+bool link_accept(void);
+
+// Handles Ctrl-C, and every frame that has arrived unasked.
+void link_poll(void);
+
+// Whether Ctrl-C, STOP or the loss of the link has come since link_clear_stop, which returns
+// whether unread terminal input went with it.
+bool link_stopped(void);
+bool link_clear_stop(void);
+
+// Waits for a COMMAND or a REPLY, which is valid until the next call here. False once detached.
+bool link_await(FrameType type, Frame *frame);
+
+// Sends `head` and then `body` as one frame, waiting for credit. Does nothing when detached.
+void link_send(FrameType type, const void *head, size_t head_size, const void *body, size_t size);
+
+// Sends any number of bytes, in as many frames as they need.
+void link_stream(FrameType type, const void *bytes, size_t size);
+
+// Ends a command.
+void link_done(int status);
+
+// The host's standard input, without waiting: a count, 0 if none has come yet, or -1 at its end.
+int link_input(uint8_t *bytes, size_t size);
+bool link_has_input(void);
+
+// Input belongs to one command: the next graded case must not see what this one left.
+void link_forget_input(void);
