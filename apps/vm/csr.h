@@ -1,12 +1,50 @@
-// The guest's CSRs and privilege mode. Plain data, so that history can copy it.
+// The guest's CSRs, privilege mode and clock. Plain data, so that history can copy it.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+
+// Bits of mip and mie, then of RARS's uip and uie. A bit's index is the interrupt's cause.
+enum { MIP_SOFTWARE = 0x8, MIP_TIMER = 0x80, MIP_EXTERNAL = 0x800 };
+enum { UIP_SOFTWARE = 0x1, UIP_TIMER = 0x10, UIP_EXTERNAL = 0x100 };
+
+enum {
+    USTATUS_UIE = 0x1,
+    USTATUS_UPIE = 0x10,
+    MSTATUS_MIE = 0x8,
+    MSTATUS_MPIE = 0x80,
+    MSTATUS_MPP = 0x1800,
+    MSTATUS_FS = 0x6000,
+    MSTATUS_MPRV = 0x20000,
+    MSTATUS_TW = 0x200000,
+};
+
+// What M-mode and RARS's user traps each have one of. `pending` is mip or uip.
+typedef struct TrapCsrs {
+    uint32_t status, enabled, vector, scratch, epc, cause, value, pending;
+} TrapCsrs;
+
+// See clock.h.
+typedef struct Clock {
+    uint64_t skipped;    // steps that passed in wfi or a sleep
+    uint64_t real_ticks; // the real clock when it was last read
+    uint64_t read_at_us;
+    bool by_steps;
+    bool running; // the real clock stands still while the guest is stopped at the prompt
+} Clock;
 
 typedef struct Csrs {
     uint8_t fflags, frm;
     bool user_mode;
     bool reserved; // lr.w holds `reservation`
     uint32_t reservation;
+    bool float_off; // mstatus.FS was on and has been cleared: float instructions are illegal
+    bool waiting;   // in wfi
+    uint8_t mcounteren;
+    uint8_t live_inputs; // LIVE_ bits of devices.h
+    // RARS holds one external and one timer interrupt until each is taken: their utval, or 0.
+    uint16_t held_external, held_timer;
+    TrapCsrs machine, user;
+    uint64_t cycle_offset, instret_offset; // from writes to mcycle and minstret
+    Clock clock;
 } Csrs;
