@@ -18,5 +18,11 @@ void cpu_idle(uint64_t deadline_us);
 // The firmware's own minstret.
 uint64_t cpu_instructions(void);
 
+// An mcause in words.
+const char *cpu_cause_name(uint32_t cause);
+
+// Reports a fault of the kernel on every port, and restarts.
+_Noreturn void cpu_panic(const char *what, uint32_t pc, uint32_t address);
+
 uint64_t timer_now_us(void);
 uint32_t timer_hz(void);

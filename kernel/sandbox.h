@@ -10,7 +10,8 @@ typedef struct Sandbox {
     uint8_t *base; // readable, writable and executable; placed by sandbox_fit
     size_t size;
     volatile bool *preempt; // set by the timer when the slice ends, and by a receive interrupt
-    // Serves sandbox_request in M-mode with interrupts on. The arguments are untrusted.
+    // Serves sandbox_request in M-mode with interrupts on. The arguments are untrusted. It has
+    // only the stack above the sandbox's part, and cannot use sandbox_call.
     intptr_t (*serve)(struct Sandbox *sandbox, uintptr_t request, uintptr_t a, uintptr_t b,
                       uintptr_t c);
     uint32_t cause, pc, value; // mcause, mepc and mtval, when sandbox_call returns false
@@ -25,6 +26,10 @@ bool sandbox_call(Sandbox *sandbox, void (*function)(void *), void *argument);
 
 // From inside the sandbox: asks its `serve` function for something.
 intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c);
+
+// For `serve`: whether the sandbox itself could write, or read, these bytes.
+bool sandbox_can_write(const Sandbox *sandbox, uintptr_t address, size_t size);
+bool sandbox_can_read(const Sandbox *sandbox, uintptr_t address, size_t size);
 
 // Whether, at boot, PMP really stopped a U-mode write to the kernel. If not, sandbox_call still
 // works, with the engines' own checks as the only wall.

@@ -1,0 +1,7 @@
+/* SiFive's boot loader owns the first 64 KiB of the flash, and jumps to what follows. */
+MEMORY {
+    ROM (rx) : ORIGIN = 0x20010000, LENGTH = 4M - 64K
+    RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 16K
+}
+STACK_SIZE = 2560;
+SANDBOX_STACK_SIZE = 1280;

@@ -1,0 +1,78 @@
+// Interrupts, and the last words of a kernel that faulted. entry.S calls both.
+#include "kernel/board.h"
+#include "kernel/cpu.h"
+#include "kernel/cpu/hart.h"
+#include "kernel/cpu/layout.h"
+#include "kernel/cpu/riscv.h"
+
+#include <stdio.h>
+
+#define REPORT_PATIENCE_US 100000
+
+bool cpu_disable_interrupts(void) {
+    uint32_t status;
+    __asm__ volatile("csrrc %0, mstatus, %1" : "=r"(status) : "K"(MSTATUS_MIE) : "memory");
+    return status & MSTATUS_MIE;
+}
+
+void cpu_restore_interrupts(bool were_on) {
+    if (were_on)
+        CSR_SET(mstatus, MSTATUS_MIE);
+}
+
+uint64_t cpu_instructions(void) {
+    uint32_t high, low;
+    do {
+        high = CSR_READ(minstreth);
+        low = CSR_READ(minstret);
+    } while (high != CSR_READ(minstreth));
+    return (uint64_t)high << 32 | low;
+}
+
+// False abandons the sandbox.
+bool trap_interrupt(bool from_sandbox) {
+    bool slice_ended = CSR_READ(mcause) == CAUSE_TIMER_INTERRUPT;
+    if (slice_ended)
+        timer_arm(TIME_SLICE_US);
+    else
+        board_interrupt();
+    return sandbox_interrupt(slice_ended, from_sandbox);
+}
+
+const char *cpu_cause_name(uint32_t cause) {
+    static const char *const names[] = {
+        "misaligned jump", "fetch access fault", "illegal instruction", "breakpoint",
+        "misaligned load", "load access fault",  "misaligned store",    "store access fault",
+    };
+    if (cause == CAUSE_TIMER_INTERRUPT)
+        return "time slice ignored";
+    return cause < sizeof names / sizeof *names ? names[cause] : "stray ecall";
+}
+
+// Goes round the console, whose state may be what is broken.
+static void report(const SerialPort *port, const char *text, size_t size) {
+    uint64_t deadline = timer_now_us() + REPORT_PATIENCE_US;
+    for (size_t sent = 0; sent < size && timer_now_us() < deadline;)
+        sent += port->write(port, (const uint8_t *)text + sent, size - sent);
+}
+
+_Noreturn void cpu_panic(const char *what, uint32_t pc, uint32_t address) {
+    char text[128];
+    cpu_disable_interrupts();
+    int size =
+        snprintf(text, sizeof text,
+                 "\r\nrvbox: kernel fault: %.40s at pc 0x%08x, address 0x%08x; restarting\r\n",
+                 what, pc, address);
+    for (const SerialPort *const *port = board.ports; port && *port; port++)
+        report(*port, text, size);
+    // The restart resets the UARTs, which are still sending.
+    for (uint64_t sent = timer_now_us() + TIME_SLICE_US; timer_now_us() < sent;) {
+    }
+    _start();
+}
+
+_Noreturn void trap_kernel_fault(uintptr_t sp) {
+    bool overflowed = sp < (uintptr_t)stack_bottom;
+    cpu_panic(overflowed ? "stack overflow" : cpu_cause_name(CSR_READ(mcause)), CSR_READ(mepc),
+              CSR_READ(mtval));
+}

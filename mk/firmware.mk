@@ -1,0 +1,51 @@
+# build/<board>/rvbox.elf for each boot/<board>/board.mk, which sets <board>_RAM_KIB and
+# <board>_DRIVERS. Each tests/firmware/X.c, a main for the hardware layer alone, becomes
+# build/<board>/X.elf.
+
+CROSS ?= riscv64-unknown-elf-
+
+# GCC picks its libraries by the exact -march, and version 2.2 of the ISA has the CSR instructions
+# and fence.i without naming them there.
+FIRMWARE_ARCH := -march=rv32imac -misa-spec=2.2 -mabi=ilp32 --specs=picolibc.specs
+
+# uint32_t is unsigned int, as on the host, so that one printf format suits both.
+INT32_IS_INT := -U__INT32_TYPE__ -D__INT32_TYPE__=int \
+	-U__UINT32_TYPE__ -D__UINT32_TYPE__='unsigned int' \
+	-U__INT32_MAX__ -D__INT32_MAX__=0x7fffffff -U__UINT32_MAX__ -D__UINT32_MAX__=0xffffffffU \
+	-U__INT32_C -D'__INT32_C(c)=c' -U__UINT32_C -D'__UINT32_C(c)=c\#\#U'
+
+FIRMWARE_CFLAGS := $(COMMON_CFLAGS) $(FIRMWARE_ARCH) $(INT32_IS_INT) -D_GNU_SOURCE \
+	-ffunction-sections -fdata-sections
+
+# picolibc's default build copies and fills memory a byte at a time.
+FIRMWARE_LDFLAGS := $(FIRMWARE_ARCH) --picolibc-buildtype=release -nostartfiles -T linker.ld \
+	-Wl,--gc-sections,--no-warn-rwx-segments
+
+include $(BOARDS:%=boot/%/board.mk)
+
+firmware_objects = $(patsubst %,build/$1/obj/%.o,$(basename $2))
+hardware_sources = $(wildcard boot/*.[cS] boot/$1/*.[cS] kernel/cpu/*.[cS]) \
+	$($1_DRIVERS:%=drivers/%.c)
+link_firmware = $(CROSS)gcc -Lboot/$1 $(FIRMWARE_LDFLAGS) $(LDEXTRA) $(filter %.o,$^) -lm -o $@
+
+define board_rules
+$1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) linker.ld boot/$1/memory.ld
+
+build/$1/obj/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) -DBOARD_RAM_KIB=$($1_RAM_KIB) -c $$< -o $$@
+
+build/$1/obj/%.o: %.S
+	@mkdir -p $$(@D)
+	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) -c $$< -o $$@
+
+build/$1/rvbox.elf: $(call firmware_objects,$1,$(PORTABLE_SOURCES)) $$($1_HARDWARE)
+	$$(call link_firmware,$1)
+
+build/$1/%.elf: build/$1/obj/tests/firmware/%.o $$($1_HARDWARE)
+	$$(call link_firmware,$1)
+
+all: build/$1/rvbox.elf
+endef
+
+$(foreach board,$(BOARDS),$(eval $(call board_rules,$(board))))

@@ -1,0 +1,22 @@
+#!/bin/sh
+# QEMU's virt machine. With --fast, standard input and output are a virtio console.
+. "${0%/*}/common.sh"
+
+DISK_BYTES=33554432
+
+if [ -n "$fast" ]; then
+    set -- "$@" -global virtio-mmio.force-legacy=false -device virtio-serial-device,max_ports=2 \
+        -device virtserialport,chardev=stdio,nr=1
+else
+    set -- "$@" -serial chardev:stdio
+fi
+
+if [ -n "$disk" ]; then
+    if [ ! -s "$disk" ]; then
+        head -c $DISK_BYTES /dev/zero | LC_ALL=C tr '\0' '\377' >"$disk" || fail "cannot create $disk"
+    fi
+    [ "$(wc -c <"$disk")" -eq $DISK_BYTES ] || fail "$disk is not a disk of virt, which has 32 MiB"
+    set -- "$@" -drive "if=pflash,unit=1,format=raw,file.filename=$(quote_commas "$disk")"
+fi
+
+exec qemu-system-riscv32 -M virt -m 512M -bios "$image" "$@"
