@@ -12,3 +12,17 @@ bool fpu_execute(Guest *guest, uint32_t word);
 enum { FPU_TEXT_SIZE = 32 };
 size_t fpu_format_single(char text[FPU_TEXT_SIZE], uint32_t bits);
 size_t fpu_format_double(char text[FPU_TEXT_SIZE], uint64_t bits);
+
+// Correctly rounded, from what Java's parseFloat and parseDouble take: a sign, then decimal,
+// hexadecimal with a p exponent, NaN or Infinity. False unless the whole text is such a number.
+bool fpu_parse_single(const char *text, size_t length, uint32_t *bits);
+bool fpu_parse_double(const char *text, size_t length, uint64_t *bits);
+
+// A single in a 64-bit register has all ones above it. Anything else there reads as NaN.
+static inline uint64_t fpu_box(uint32_t bits) {
+    return UINT64_C(0xffffffff00000000) | bits;
+}
+
+static inline uint32_t fpu_unbox(uint64_t boxed) {
+    return boxed >> 32 == UINT32_MAX ? (uint32_t)boxed : 0x7fc00000;
+}

@@ -1,0 +1,149 @@
+// The buffer of standard output, and the services that print.
+#include "apps/vm/services/handlers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { OUTPUT_BLOCK_BYTES = BY_RAM(0, 512, 16384), PIECE_BYTES = 64 };
+
+static uint8_t *buffer_of(Services *services) {
+    return services->output ? services->output : services->output_inline;
+}
+
+static void send(Services *services, int descriptor) {
+    if (services->output_size)
+        port_write(descriptor, buffer_of(services), services->output_size);
+    services->output_size = 0;
+}
+
+static void make_room(Guest *guest) {
+    Services *services = &guest->services;
+    uint8_t *block = NULL;
+    if (OUTPUT_BLOCK_BYTES > 0 && !services->output)
+        block = arena_alloc_small(guest->arena, OUTPUT_BLOCK_BYTES);
+    if (block)
+        services->output = memcpy(block, services->output_inline, services->output_size);
+    else
+        send(services, 1);
+}
+
+void services_put(Guest *guest, const void *bytes, size_t size) {
+    Services *services = &guest->services;
+    for (const uint8_t *next = bytes; size && !services->muted;) {
+        size_t capacity = services->output ? OUTPUT_BLOCK_BYTES : OUTPUT_INLINE_BYTES;
+        size_t count = MIN_OF(size, capacity - services->output_size);
+        memcpy(buffer_of(services) + services->output_size, next, count);
+        services->output_size += count;
+        next += count;
+        size -= count;
+        if (size)
+            make_room(guest);
+    }
+}
+
+void services_flush(Guest *guest) {
+    send(&guest->services, 1);
+    files_flush(guest);
+}
+
+// The memory must be readable.
+void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size) {
+    if (descriptor != 1)
+        send(&guest->services, 1);
+    for (uint32_t done = 0; done < size && !guest->services.muted; done += PIECE_BYTES) {
+        uint8_t piece[PIECE_BYTES];
+        uint32_t count = MIN_OF(size - done, PIECE_BYTES);
+        guest_peek(guest, address + done, piece, count);
+        if (descriptor == 1)
+            services_put(guest, piece, count);
+        else
+            port_write(descriptor, piece, count);
+    }
+}
+
+void output_text(Guest *guest, const char *text) {
+    services_put(guest, text, strlen(text));
+}
+
+// Not printf, which takes several times as long as all the rest of a service.
+static bool output_digits(Guest *guest, const char *prefix, uint32_t value, unsigned base,
+                          int width) {
+    char text[sizeof "0b" + 32], *end = text + sizeof text, *first = end;
+    for (; width > 0 || value; width--, value /= base)
+        *--first = "0123456789abcdef"[value % base];
+    for (size_t i = strlen(prefix); i--;)
+        *--first = prefix[i];
+    services_put(guest, first, (size_t)(end - first));
+    return true;
+}
+
+void output_int(Guest *guest, int32_t value) {
+    output_digits(guest, value < 0 ? "-" : "", value < 0 ? -(uint32_t)value : (uint32_t)value, 10,
+                  1);
+}
+
+void output_float(Guest *guest, uint64_t boxed) {
+    char text[FPU_TEXT_SIZE];
+    services_put(guest, text, fpu_format_single(text, fpu_unbox(boxed)));
+}
+
+void output_double(Guest *guest, uint64_t bits) {
+    char text[FPU_TEXT_SIZE];
+    services_put(guest, text, fpu_format_double(text, bits));
+}
+
+bool serve_print_int(Guest *guest, const uint32_t *arg) {
+    output_int(guest, (int32_t)arg[0]);
+    return true;
+}
+
+bool serve_print_unsigned(Guest *guest, const uint32_t *arg) {
+    return output_digits(guest, "", arg[0], 10, 1);
+}
+
+bool serve_print_hex(Guest *guest, const uint32_t *arg) {
+    return output_digits(guest, "0x", arg[0], 16, 8);
+}
+
+bool serve_print_binary(Guest *guest, const uint32_t *arg) {
+    return output_digits(guest, "", arg[0], 2, 32);
+}
+
+bool serve_ripes_print_binary(Guest *guest, const uint32_t *arg) {
+    return output_digits(guest, "0b", arg[0], 2, 32);
+}
+
+// The low byte is a Latin-1 character, and is written as UTF-8.
+bool serve_print_char(Guest *guest, const uint32_t *arg) {
+    uint8_t code = (uint8_t)arg[0], pair[] = {0xc0 | code >> 6, 0x80 | (code & 0x3f)};
+    services_put(guest, code < 0x80 ? &code : pair, code < 0x80 ? 1 : 2);
+    return true;
+}
+
+bool serve_print_string(Guest *guest, const uint32_t *arg) {
+    uint32_t length;
+    if (!service_string_length(guest, arg[0], &length))
+        return false;
+    output_memory(guest, 1, arg[0], length);
+    return true;
+}
+
+bool serve_print_float(Guest *guest, const uint32_t *arg UNUSED) {
+    output_float(guest, *service_float(guest, REG_FA0));
+    return true;
+}
+
+bool serve_print_double(Guest *guest, const uint32_t *arg UNUSED) {
+    output_double(guest, *service_float(guest, REG_FA0));
+    return true;
+}
+
+// Ripes has no float registers: the bits are in a0.
+bool serve_ripes_print_float(Guest *guest, const uint32_t *arg) {
+    char text[FPU_TEXT_SIZE];
+    float value;
+    memcpy(&value, arg, sizeof value);
+    snprintf(text, sizeof text, "%g", (double)value);
+    output_text(guest, text);
+    return true;
+}
