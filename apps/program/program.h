@@ -25,6 +25,9 @@ typedef struct MemoryMap {
 
 extern const MemoryMap map_default, map_compact_data_at_zero, map_compact_text_at_zero;
 
+// The region that holds an address, or NULL.
+const Region *map_region_at(const MemoryMap *map, uint32_t address);
+
 typedef struct Symbol Symbol;
 
 typedef enum { SYMBOL_LABEL, SYMBOL_CONSTANT } SymbolKind;
@@ -52,6 +55,11 @@ typedef struct Program {
     uint32_t heap;          // the first break
     bool entry_is_function; // a global main: returning from it exits with a0
     bool compressed;        // instructions may be two bytes long and two-byte aligned
+    // The rest is private to apps/program.
+    Symbol *first_symbol, *last_symbol;
+    Buffer labels;        // Symbol pointers by address; empty unless there are many
+    Buffer anchors, runs; // the line table, see lines.c
+    struct SourceFile *files;
 } Program;
 
 // NULL when the arena is full.
@@ -61,6 +69,9 @@ Program *program_create(Arena *arena, const MemoryMap *map);
 bool program_add_bytes(Program *program, uint32_t address, const void *bytes, size_t size);
 bool program_add_symbol(Program *program, const SymbolInfo *symbol);
 
+// After the last symbol: makes program_label_at quick, if the arena has room.
+void program_index_labels(Program *program);
+
 // Walks the image. Start with *cursor = 0; `bytes` is stale after an allocation in the arena.
 typedef struct Chunk {
     uint32_t address, size;
@@ -68,7 +79,7 @@ typedef struct Chunk {
 } Chunk;
 bool program_next_chunk(const Program *program, uint32_t *cursor, Chunk *chunk);
 
-// Walks the defined labels and constants. Start with *cursor = NULL.
+// Walks the labels and constants in the order of their definition. Start with *cursor = NULL.
 bool program_next_symbol(const Program *program, const Symbol **cursor, SymbolInfo *symbol);
 
 // A global of that name, else one of any file.
