@@ -9,6 +9,7 @@
 
 static void (*diversion)(char byte);
 static bool host_terminal, line_open;
+static uint32_t guest_bytes;
 
 // The shell's text, gathered into frames while a host is attached.
 static char message[BY_RAM(40, 512, 8192)];
@@ -63,10 +64,19 @@ void console_fresh_line(void) {
         console_put('\n');
 }
 
+bool console_at_line_start(void) {
+    return !line_open;
+}
+
+uint32_t console_guest_bytes(void) {
+    return guest_bytes;
+}
+
 void console_write_guest(int descriptor, const uint8_t *bytes, size_t size) {
     if (size == 0)
         return;
     line_open = bytes[size - 1] != '\n';
+    guest_bytes += size;
     if (link_attached()) {
         console_end_message();
         link_stream(descriptor == 2 ? FRAME_STDERR : FRAME_STDOUT, bytes, size);

@@ -55,6 +55,10 @@ void console_flush(void);
 
 // Ends the line that a guest left open, so that a message starts on its own.
 void console_fresh_line(void);
+bool console_at_line_start(void);
+
+// How many bytes guests have written; it wraps. Tells whether the screen has moved on.
+uint32_t console_guest_bytes(void);
 
 // Whether the host's standard input is a terminal.
 void console_set_host_terminal(bool terminal);

@@ -9,6 +9,7 @@ const char *file_error_text(int32_t error) {
     case FILE_READ_ONLY: return "it is read-only";
     case FILE_BAD_NAME: return "that is not a usable file name";
     case FILE_NO_STORE: return "this board has no usable file store";
+    case FILE_DAMAGED: return "the disk is damaged or of an unknown format; see df";
     default: return "it could not be read or written";
     }
 }

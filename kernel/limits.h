@@ -17,7 +17,10 @@
 // Guests
 #define LIMIT_OPEN_FILES BY_RAM(8, 32, 32)
 #define LIMIT_PATH_BYTES BY_RAM(128, 512, 1024)
-#define LIMIT_PROCESSES BY_RAM(1, 6, 16)
+#define LIMIT_PROCESSES BY_RAM(1, 5, 16) // the prompt's own guest is one
+#define LIMIT_ARGUMENTS BY_RAM(8, 64, 256)
+#define LIMIT_ARGUMENT_BYTES BY_RAM(48, 1024, 8192)
+#define LIMIT_ENTRY_BYTES BY_RAM(24, 256, 256)
 #define LIMIT_BREAKPOINTS BY_RAM(4, 32, 64)
 
 // Console and link

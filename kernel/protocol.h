@@ -68,4 +68,5 @@ typedef enum {
     FILE_READ_ONLY = -6,
     FILE_BAD_NAME = -7,
     FILE_NO_STORE = -8, // no host, and no usable flash
+    FILE_DAMAGED = -9,
 } FileError;

@@ -3,6 +3,7 @@
 
 #include "apps/program/diagnostic.h"
 #include "apps/vm/guest.h"
+#include "kernel/protocol.h"
 
 typedef enum {
     GROUP_PROGRAM,
@@ -33,11 +34,12 @@ typedef struct Command {
 
 // A feature that follows the life of the prompt's guest. Hooks run in M-mode and may be NULL.
 typedef struct Tool {
-    void (*defaults)(void);      // a host attached or left: forget every setting
-    void (*forget)(void);        // the program is gone
-    void (*detach)(void);        // the guest is gone, with every block allocated since it began
-    bool (*start)(Guest *guest); // a new guest; false, after saying why, cancels it
-    void (*tick)(Guest *guest);  // a time slice ended, or the guest is about to wait
+    void (*defaults)(void);       // a host attached or left: forget every setting
+    void (*forget)(void);         // the program is gone
+    void (*detach)(void);         // the guest is gone, with every block allocated since it began
+    bool (*start)(Guest *guest);  // a new guest; false, after saying why, cancels it
+    void (*tick)(Guest *guest);   // a time slice ended, or the guest is about to wait
+    bool (*resume)(Guest *guest); // an observer stopped the guest; true lets it run on
     // A command stopped running the guest. Prints reports; returns 0 or an ExitStatus.
     int (*stopped)(Guest *guest);
 } Tool;
@@ -60,7 +62,9 @@ int shell_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Prints a diagnostic and passes it to the host's report.
 void shell_diagnose(const Diagnostic *diagnostic);
 
-// The same, placed at the source line of the instruction at `pc`.
+// The same, placed at the source line of the instruction at `pc`, in the prompt's program or
+// another.
+void shell_diagnose_in(const Program *program, uint32_t pc, Diagnostic diagnostic);
 void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, const char *help);
 
 // One member of the host's JSON report; nothing at a terminal. A dot in the name nests
@@ -70,10 +74,15 @@ void shell_value(const char *name, const char *format, ...) __attribute__((forma
 // A command's binary result, for the host; nothing at a terminal.
 void shell_data(const void *bytes, size_t size);
 
-// The next key, with escape sequences decoded, or a negative CONSOLE_ value.
+// The next key, with any line end as '\n' and escape sequences decoded, or a negative CONSOLE_
+// value.
 enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_HOME, KEY_END, KEY_DELETE };
 enum { KEY_PAGE_UP = 264, KEY_PAGE_DOWN, KEY_PASTE_BEGIN, KEY_PASTE_END, KEY_ESCAPE, KEY_UNKNOWN };
 int shell_key(uint64_t deadline_us);
+
+// Whether shell_key has something to give by the deadline. The key is left for it.
+bool shell_key_waiting(uint64_t deadline_us);
+void shell_drop_key(void);
 
 // Asks the terminal for its size; 80 by 24 if it does not answer.
 void shell_terminal_size(unsigned *columns, unsigned *rows);

@@ -1,0 +1,23 @@
+// The settings that `option`, `dialect`, `speed` and `args` change.
+#pragma once
+
+#include "apps/asm/asm.h"
+#include "kernel/limits.h"
+
+typedef struct Options {
+    AsmOptions assembler;
+    uint64_t max_steps; // 0 for no limit, as are the next two
+    uint32_t timeout_ms;
+    uint32_t max_output;
+    uint64_t calendar_offset_ms; // from the machine timer to the time since 1970
+    uint32_t speed_hz;
+    uint8_t engine, convention; // Engine, Convention
+    bool smc, count, quiet;
+    uint16_t argument_count, argument_size;
+    char arguments[LIMIT_ARGUMENT_BYTES]; // each with its NUL
+    char entry[LIMIT_ENTRY_BYTES];
+} Options;
+
+extern Options options;
+
+void options_reset(void);
