@@ -1,0 +1,81 @@
+// rvbox asm.
+#include "kernel/bytes.h"
+#include "tools/export/image.h"
+#include "tools/session.h"
+#include "tools/subcommands.h"
+#include "tools/system.h"
+
+#include <string.h>
+
+typedef struct Format {
+    const char *name;   // also listed in the row of --format
+    const char *suffix; // of an output file that asks for it
+    int (*make)(Link *link, const struct Format *format, const Settings *settings, Text *out);
+    bool (*flat)(Text *out, const Segment *segments, size_t count);
+} Format;
+
+static int make_flat(Link *link, const Format *format, const Settings *settings, Text *out) {
+    Image image;
+    int status = image_fetch(link, &image);
+    bool of_data = settings->section && !strcmp(settings->section, "data");
+    if (!status &&
+        !format->flat(out, of_data ? image.data : &image.text, of_data ? image.data_count : 1))
+        status = complain("the data lies too far apart for %s; use ihex or elf", format->name);
+    image_free(&image);
+    return status;
+}
+
+static int make_elf(Link *link, const Format *format, const Settings *settings, Text *out) {
+    (void)format, (void)settings;
+    Image image;
+    Text symbols = {0};
+    int status = image_fetch(link, &image);
+    if (!status)
+        status = session_capture(link, &symbols, "export symbols");
+    if (!status)
+        format_elf(out, &image, text_string(&symbols));
+    text_free(&symbols);
+    image_free(&image);
+    return status;
+}
+
+// The board prints these itself: see apps/shell/export.c.
+static int make_printed(Link *link, const Format *format, const Settings *settings, Text *out) {
+    (void)settings;
+    return session_capture(link, out, "export %s", format->name);
+}
+
+static const Format formats[] = {
+    {"hex", ".hex", make_flat, format_hex},    {"bin", ".bin", make_flat, format_bin},
+    {"ihex", ".ihex", make_flat, format_ihex}, {"elf", ".elf", make_elf, NULL},
+    {"listing", ".lst", make_printed, NULL},   {"map", ".map", make_printed, NULL},
+};
+
+static const Format *choose_format(const char *name, const char *output) {
+    for (const Format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if (name ? !strcmp(name, format->name) : string_ends_with(output, format->suffix))
+            return format;
+    return formats;
+}
+
+int subcommand_asm(Settings *settings) {
+    const char *output = settings->output ? settings->output : "-";
+    const Format *format = choose_format(settings->format, output);
+    if (!settings->operands.count)
+        die("asm needs a source file; see `rvbox asm --help`");
+    if (settings->section && !format->flat)
+        die("--section goes with hex, bin and ihex; %s holds the whole program", format->name);
+    session_protect_sources(output, &settings->operands);
+
+    Text out = {0};
+    Link *link = session_create();
+    int status = session_open(link, settings, &settings->operands);
+    if (!status)
+        status = session_load(link, settings, &settings->operands);
+    if (!status)
+        status = format->make(link, format, settings, &out);
+    if (!status)
+        status = save_file(output, &out);
+    text_free(&out);
+    return session_close(link, settings, status);
+}

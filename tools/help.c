@@ -1,0 +1,61 @@
+// --help and shell completion, from the tables of subcommands and options.
+#include "tools/subcommands.h"
+
+#include <string.h>
+
+enum { HELP_COLUMN = 26 };
+
+void help_overview(FILE *out) {
+    fputs("Usage: rvbox SUBCOMMAND [OPTION...] ...\n"
+          "A RISC-V assembly lab that runs on a board, or on its emulator.\n\n",
+          out);
+    for (size_t i = 0; i < subcommand_count; i++)
+        fprintf(out, "  %-9s %s\n", subcommands[i].name, subcommands[i].summary);
+    fputs("\n`rvbox SUBCOMMAND --help` lists its options; `rvbox --version` gives the version.\n",
+          out);
+}
+
+static void print_option(const Option *option) {
+    int width = printf("  --%s%s%s", option->name, option->value ? " " : "",
+                       option->value ? option->value : "");
+    if (width > HELP_COLUMN - 2) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+void help_subcommand(const Subcommand *subcommand) {
+    printf("Usage: rvbox %s [OPTION...] %s\n  %s\n\n", subcommand->name, subcommand->operands,
+           subcommand->summary);
+    if (subcommand->details)
+        printf("%s\n\n", subcommand->details);
+    puts("Options:");
+    for (size_t i = 0; i < option_count; i++)
+        if (options[i].uses & subcommand->use)
+            print_option(&options[i]);
+}
+
+static void complete_word(Use use, const char *previous, const char *current) {
+    const Option *option = strncmp(previous, "--", 2) ? NULL : option_find(previous + 2, use);
+    const char *choices = option ? option_choices(option) : NULL;
+    if (choices) {
+        for (; *choices; choices++)
+            putchar(strchr("| ", *choices) ? '\n' : *choices);
+        putchar('\n');
+    } else if (*current == '-') {
+        for (size_t i = 0; i < option_count; i++)
+            if (options[i].uses & use)
+                printf("--%s\n", options[i].name);
+        puts("--help");
+    }
+}
+
+void help_complete(const char *subcommand, const char *previous, const char *current) {
+    for (size_t i = 0; i < subcommand_count; i++) {
+        if (!*subcommand)
+            puts(subcommands[i].name);
+        else if (!strcmp(subcommands[i].name, subcommand))
+            complete_word(subcommands[i].use, previous, current);
+    }
+}

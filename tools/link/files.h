@@ -1,0 +1,51 @@
+// The host's files, as far as a board may reach them.
+#pragma once
+
+#include "kernel/frame.h"
+#include "tools/text.h"
+
+typedef enum { ACCESS_NONE, ACCESS_SOURCE, ACCESS_READ, ACCESS_WRITE } Access; // each adds a right
+
+typedef struct Rule {
+    char *path; // resolved; covers all that is below it
+    Access access;
+} Rule;
+
+typedef struct NamedSource {
+    char *name;
+    Text bytes;
+} NamedSource;
+
+typedef struct OpenFile {
+    bool used;
+    int descriptor;
+    const Text *bytes; // of a named source, in place of a descriptor
+    size_t position;   // in `bytes`
+} OpenFile;
+
+enum { FILES_OPEN_MAX = 64 };
+
+// Zeroed, it allows nothing. The rule with the longest path decides.
+typedef struct FileServer {
+    Rule *rules;
+    size_t rule_count;
+    NamedSource *sources;
+    size_t source_count;
+    const char *guest_folder; // where a guest's relative names start; NULL is the working directory
+    uint64_t quota, written;  // bytes that a guest may write, if not 0; new files count too
+    OpenFile open[FILES_OPEN_MAX];
+    char *refused; // the first name that a guest was refused
+} FileServer;
+
+// False with errno set, if the path does not exist.
+bool files_allow(FileServer *server, const char *path, Access access);
+
+// Reads a file that the user named, even a pipe, and serves it to the assembler under `name`.
+// False with errno set.
+bool files_add_source(FileServer *server, const char *name, const char *path);
+
+// Writes the payload of the REPLY to a request, and returns its size.
+size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity);
+
+void files_close_all(FileServer *server);
+void files_free(FileServer *server);

@@ -1,0 +1,60 @@
+// The host's end of the link: one firmware command at a time, with all that it asks for.
+#pragma once
+
+#include "kernel/protocol.h"
+#include "tools/link/files.h"
+#include "tools/link/wire.h"
+
+#include <cjson/cJSON.h>
+#include <signal.h>
+#include <stdarg.h>
+
+// Where bytes go: to `text` if there is one, else to `descriptor`, and nowhere if that is 0.
+typedef struct Sink {
+    int descriptor;
+    Text *text;
+} Sink;
+
+// What a command reads and writes. Zeroed, it has no input and drops everything.
+typedef struct Streams {
+    Sink output, errors, messages, data;
+    bool reads_stdin;
+    void (*before_input)(void); // called before standard input is waited for
+    const char *input;          // what is left of the input, unless it is standard input
+    size_t input_size;
+    cJSON *report; // gains the command's values and diagnostics
+} Streams;
+
+typedef struct Link {
+    Wire wire;
+    Streams streams;
+    FileServer files;
+    const char *error; // why the link was lost, or NULL
+    int write_error;   // the errno with which a sink failed, which also ends the link
+    int64_t deadline;  // on the monotonic clock, in ms: when to give the board up; 0 is never
+
+    // The rest is private.
+    bool attached, done, pinged;
+    uint8_t next_sent, next_received;
+    uint32_t nonce, max_payload, wanted, uncredited, status;
+    int64_t quiet_since;
+    Text outgoing;
+    size_t outgoing_sent;
+    FrameReader reader;
+    uint8_t frame[LINK_MAX_PAYLOAD + FRAME_OVERHEAD];
+} Link;
+
+// Set from a signal handler: the running command is asked to stop.
+extern volatile sig_atomic_t link_stop_wanted;
+
+// Takes the board over from whatever it is doing, with default options and no program.
+bool link_attach(Link *link);
+
+// Returns the command's status; STATUS_FAILED, with link->error set, if the link is lost.
+int link_command(Link *link, const char *format, ...) PRINTF_LIKE(2);
+int link_command_list(Link *link, const char *format, va_list arguments);
+
+// Hands the board back to its terminal prompt, and closes the wire.
+void link_close(Link *link);
+
+bool sink_write(const Sink *sink, const void *bytes, size_t size);

@@ -1,0 +1,25 @@
+// The bytes' way to a board: an emulator that we start, or a serial port.
+#pragma once
+
+#include "tools/text.h"
+
+#include <stdint.h>
+#include <sys/types.h>
+
+typedef struct Target {
+    const char *board;
+    const char *port; // NULL starts the board's emulator
+    const char *disk;
+    bool count;
+} Target;
+
+typedef struct Wire {
+    int from_board, to_board; // neither blocks
+    uint32_t window;          // payload bytes that can wait for us without being dropped
+    pid_t emulator;
+    struct sp_port *port;
+} Wire;
+
+// False after saying why. An emulator dies with the thread that started it, however that ends.
+bool wire_open(Wire *wire, const Target *target);
+void wire_close(Wire *wire);

@@ -1,0 +1,84 @@
+#include "kernel/bytes.h"
+#include "kernel/protocol.h"
+#include "tools/subcommands.h"
+#include "tools/system.h"
+
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+const Subcommand subcommands[] = {
+    {"run", "FILE... [-- ARG...]", "assemble and run a program",
+     "The program's standard input, output and error are the command's. The exit status is the\n"
+     "program's own, or 122 for an assembly error, 123 for a fault, 124 for a limit, and 125 if\n"
+     "rvbox itself failed.",
+     FOR_RUN, subcommand_run},
+    {"asm", "FILE... [-o OUT]", "assemble a program and write it out", NULL, FOR_ASM,
+     subcommand_asm},
+    {"console", "[FILE...] [-- ARG...]", "open the board's prompt, with FILE loaded",
+     "Piped commands run in order, and then the console exits. At a terminal, Ctrl-D leaves.",
+     FOR_CONSOLE, subcommand_console},
+    {"explain", "INSTRUCTION|WORD", "show how an instruction is encoded", NULL, FOR_EXPLAIN,
+     subcommand_explain},
+};
+
+const size_t subcommand_count = COUNT_OF(subcommands);
+
+static const Subcommand *find_subcommand(const char *name) {
+    for (size_t i = 0; i < subcommand_count; i++)
+        if (!strcmp(subcommands[i].name, name))
+            return &subcommands[i];
+    die("%s is not a subcommand; see `rvbox --help`", name);
+}
+
+static bool is_help(const char *word) {
+    return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static bool asks_for_help(char **words) {
+    for (; *words && strcmp(*words, "--") != 0 && strcmp(*words, "pa") != 0; words++)
+        if (is_help(*words))
+            return true;
+    return false;
+}
+
+static void prepare_process(void) {
+    // A closed standard descriptor must not become the link.
+    for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    signal(SIGPIPE, SIG_IGN);
+    setlocale(LC_CTYPE, "C.UTF-8");
+}
+
+static int start(const Subcommand *subcommand, char **words) {
+    static Settings settings;
+    if (asks_for_help(words)) {
+        help_subcommand(subcommand);
+        return 0;
+    }
+    prepare_process();
+    options_parse(subcommand->name, subcommand->use, words, &settings);
+    return subcommand->run(&settings);
+}
+
+int main(int count, char **words) {
+    if (count < 2) {
+        help_overview(stderr);
+        return STATUS_FAILED;
+    }
+    bool help = is_help(words[1]) || !strcmp(words[1], "help");
+    if (help && count > 2)
+        help_subcommand(find_subcommand(words[2]));
+    else if (help)
+        help_overview(stdout);
+    else if (!strcmp(words[1], "--version"))
+        puts("rvbox " VERSION);
+    else if (!strcmp(words[1], "--complete") && count == 5)
+        help_complete(words[2], words[3], words[4]);
+    else
+        return start(find_subcommand(words[1]), words + 2);
+    return 0;
+}

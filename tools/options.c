@@ -1,0 +1,184 @@
+#include "tools/options.h"
+
+#include "kernel/bytes.h"
+#include "tools/system.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BY_HAND = FOR_RUN | FOR_CONSOLE,
+    RUNNING = BY_HAND | FOR_TEST | FOR_CASE,
+    ASSEMBLING = RUNNING | FOR_ASM,
+    LINKED = FOR_RUN | FOR_ASM | FOR_CONSOLE | FOR_TEST | FOR_EXPLAIN | FOR_RARS,
+};
+
+static void allow_folder(Settings *settings, const char *folder) {
+    if (!is_folder(folder))
+        die("--allow %s: no such folder", folder);
+    strings_add(&settings->allowed, "%s", folder);
+}
+
+static void set_timeout(Settings *settings, const char *seconds) {
+    strings_add(&settings->setup, "option timeout %.0f", ceil(strtod(seconds, NULL) * 1000));
+}
+
+// One more than the offset, so that 0 means none.
+#define FIELD(member) .field = offsetof(Settings, member) + 1
+
+// clang-format off
+const Option options[] = {
+    {"board", "BOARD", LINKED | FOR_FLASH, "the board, " BOARD_NAMES "; virt unless given", FIELD(target.board)},
+    {"port", "DEVICE", LINKED, "a real board's serial port, in place of the emulator", FIELD(target.port)},
+    {"disk", "FILE", FOR_RUN | FOR_CONSOLE, "keep the emulated board's flash in this file", FIELD(target.disk)},
+    {"allow", "DIR", (LINKED & ~FOR_EXPLAIN), "let programs reach this folder too; may be repeated", .apply = allow_folder},
+
+    {"output", "FILE", FOR_ASM, "where to write (also -o); standard output unless given", FIELD(output)},
+    {"format", "hex|bin|ihex|elf|listing|map", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
+    {"section", "text|data", FOR_ASM, "the part that hex, bin and ihex hold; text unless given", FIELD(section)},
+
+    {"dialect", "standard|gnu|jim|wisc", ASSEMBLING, "the source language", .command = "dialect %s"},
+    {"entry", "LABEL", ASSEMBLING, "start here", .command = "option entry %s"},
+    {"libc", NULL, ASSEMBLING, "link the small C library to hand-written source too", .command = "option libc on"},
+    {"no-pseudo", NULL, ASSEMBLING, "refuse pseudo-instructions", .command = "option pseudo off"},
+    {"map", "default|data-at-zero|text-at-zero", ASSEMBLING, "the memory map", .command = "option map %s"},
+
+    {"engine", "interpret|translate", RUNNING, "how to execute", .command = "option engine %s"},
+    {"services", "auto|rars|venus|ripes", RUNNING, "whose ecall convention the program uses", .command = "option services %s"},
+    {"smc", NULL, RUNNING, "let the program write to its text", .command = "option smc on"},
+    {"max-steps", "N", RUNNING, "stop after N instructions", .command = "option max-steps %s"},
+    {"timeout", "SECONDS", RUNNING, "stop after this much time", .apply = set_timeout},
+    {"max-output", "N", RUNNING, "stop after N bytes of output", .command = "option max-output %s"},
+    {"check", NULL, RUNNING, "check the calling convention and uninitialised reads", .command = "check on"},
+    {"clock", "real|steps", RUNNING, "where the program's time comes from", .command = "clock %s"},
+    {"timing", "MODEL", RUNNING, "count cycles on a pipeline model", .command = "timing %s"},
+    {"predictor", "SPEC", RUNNING, "branch prediction, as in two-bit,entries=64,penalty=3", .command = "predictor %s"},
+    {"icache", "SPEC", RUNNING, "an instruction cache, as in size=1024,line=16,ways=2", .command = "icache %s"},
+    {"dcache", "SPEC", RUNNING, "a data cache, as in size=1024,line=16,write=back", .command = "dcache %s"},
+    {"timing-lines", NULL, FOR_RUN, "list the cycles on each source line", FIELD(timing_lines)},
+
+    {"bitmap", "FILE", FOR_RUN, "save the bitmap display as a PNG picture", .command = "bitmap on", FIELD(bitmap)},
+    {"bitmap-size", "WxH", BY_HAND, "the display's size in pixels; 512x256 unless given", .command = "bitmap size %s"},
+    {"bitmap-unit", "WxH", BY_HAND, "the pixels that one word colours; 1x1 unless given", .command = "bitmap unit %s"},
+    {"bitmap-base", "ADDRESS", BY_HAND, "the display's memory, or its label; 0x10010000 unless given", .command = "bitmap base %s"},
+    {"pins-in", "FILE", BY_HAND, "drive the input pins from a timed script", .command = "pins in %s", FIELD(pins_in)},
+    {"pins-out", "FILE", BY_HAND, "log each change of an output pin", .command = "pins out %s", FIELD(pins_out)},
+
+    {"count", NULL, FOR_RUN, "report the firmware's own instructions (QEMU only)", .command = "option count on", FIELD(target.count)},
+    {"json", "FILE", FOR_RUN | FOR_ASM | FOR_TEST, "write a JSON report", FIELD(json)},
+};
+// clang-format on
+
+const size_t option_count = COUNT_OF(options);
+
+const Option *option_find(const char *name, Use use) {
+    for (size_t i = 0; i < option_count; i++)
+        if (options[i].uses & use && !strcmp(options[i].name, name))
+            return &options[i];
+    return NULL;
+}
+
+const char *option_choices(const Option *option) {
+    if (option->value && !strcmp(option->value, "BOARD"))
+        return BOARD_NAMES;
+    return option->value && strchr(option->value, '|') ? option->value : NULL;
+}
+
+static bool is_choice(const char *choices, const char *value) {
+    while (*choices) {
+        size_t length = strcspn(choices, "| ");
+        if (length == strlen(value) && !strncmp(choices, value, length))
+            return true;
+        choices += length + (choices[length] != '\0');
+    }
+    return false;
+}
+
+bool parse_count(const char *text, uint64_t *value) {
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+    return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static bool is_seconds(const char *text) {
+    char *end;
+    double seconds = strtod(text, &end);
+    return end != text && !*end && seconds >= 0 && seconds <= UINT32_MAX / 1000;
+}
+
+static const char *check_value(const Option *option, const char *value) {
+    uint64_t number;
+    if (option_choices(option))
+        return is_choice(option_choices(option), value) ? NULL : option_choices(option);
+    if (!strcmp(option->value, "N"))
+        return parse_count(value, &number) ? NULL : "a whole number";
+    if (!strcmp(option->value, "SECONDS"))
+        return is_seconds(value) ? NULL : "a number of seconds";
+    return *value ? NULL : option->value;
+}
+
+static void add_command(const Option *option, const char *value, Strings *setup) {
+    Text word = {0};
+    if (option->value && !strcmp(option->value, "FILE"))
+        text_add_word(&word, value);
+    strings_add(setup, option->command, word.size ? word.bytes + 1 : value);
+    text_free(&word);
+}
+
+const char *option_apply(const Option *option, const char *value, Settings *settings) {
+    const char *expected = option->value ? check_value(option, value) : NULL;
+    if (expected)
+        return expected;
+    if (option->command)
+        add_command(option, value, &settings->setup);
+    if (option->apply)
+        option->apply(settings, value);
+    if (option->field && option->value)
+        *(const char **)((char *)settings + option->field - 1) = value;
+    else if (option->field)
+        *(bool *)((char *)settings + option->field - 1) = true;
+    return NULL;
+}
+
+// Takes "--name", "--name value", "--name=value" or "-o value", and returns the last word used.
+static char **parse_option(const char *subcommand, Use use, char **words, Settings *settings) {
+    char *value = *words, *word = strsep(&value, "=");
+    const char *name = !strcmp(word, "-o") ? "output" : word[1] == '-' ? word + 2 : word;
+    const Option *option = option_find(name, use);
+    if (!option)
+        die("%s has no option %s; see `rvbox %s --help`", subcommand, word, subcommand);
+    if (value && !option->value)
+        die("%s takes no value", word);
+    if (!value && option->value && !(value = *++words))
+        die("%s needs a value: %s", word, option->value);
+    const char *expected = option_apply(option, value, settings);
+    if (expected)
+        die("%s %s: expected %s", word, value, expected);
+    return words;
+}
+
+// RARS's command line has negative numbers, and no end to its options.
+static bool is_option(const char *word, Use use) {
+    return word[0] == '-' && (use == FOR_RARS ? word[1] == '-' : word[1] != '\0');
+}
+
+void options_parse(const char *subcommand, Use use, char **words, Settings *settings) {
+    *settings = (Settings){.target.board = use == FOR_FLASH ? NULL : "virt"};
+    Strings *rest = NULL;
+    for (; *words; words++) {
+        if (!rest && !strcmp(*words, "--"))
+            rest = use & (FOR_RUN | FOR_CONSOLE) ? &settings->arguments : &settings->operands;
+        else if (!rest && is_option(*words, use))
+            words = parse_option(subcommand, use, words, settings);
+        else
+            strings_add(rest ? rest : &settings->operands, "%s", *words);
+        if (use == FOR_RARS && !strcasecmp(*words, "pa"))
+            rest = &settings->operands;
+    }
+    if (settings->target.port && (settings->target.count || settings->target.disk))
+        die("--count and --disk are for an emulator, and do not go with --port");
+}

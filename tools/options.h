@@ -1,0 +1,57 @@
+// The command line. One table of options drives parsing, --help and shell completion.
+#pragma once
+
+#include "tools/link/wire.h"
+
+#include <stdio.h>
+
+typedef enum {
+    FOR_RUN = 1 << 0,
+    FOR_ASM = 1 << 1,
+    FOR_CONSOLE = 1 << 2,
+    FOR_TEST = 1 << 3,
+    FOR_FLASH = 1 << 4,
+    FOR_EXPLAIN = 1 << 5,
+    FOR_RARS = 1 << 6,
+    FOR_CASE = 1 << 7, // may also be a line of a test case
+} Use;
+
+typedef struct Settings {
+    Target target;
+    Strings operands;
+    Strings arguments; // the guest's, after --
+    Strings allowed;   // folders
+    Strings setup;     // firmware commands, sent before the sources
+    const char *json, *junit, *csv, *output, *format, *section, *jobs, *bitmap, *pins_in, *pins_out;
+    const char *method, *drive;
+    bool project, verbose, timing_lines;
+} Settings;
+
+typedef struct Option {
+    const char *name;
+    const char *value; // as help shows it: N, SECONDS, FILE, "a|b" and so on; NULL for a switch
+    unsigned uses;
+    const char *help;
+    // What it does; any of these.
+    const char *command; // a firmware command for `setup`, with %s for the value
+    size_t field;        // the offset of a string in Settings, or of a bool for a switch
+    void (*apply)(Settings *settings, const char *value);
+} Option;
+
+extern const Option options[];
+extern const size_t option_count;
+
+// NULL if no option of that name serves that use.
+const Option *option_find(const char *name, Use use);
+
+// Returns NULL, or what the value should have been. The value must outlive the settings.
+const char *option_apply(const Option *option, const char *value, Settings *settings);
+
+// The values that an option takes, separated by "|" or spaces; NULL if they are not a fixed set.
+const char *option_choices(const Option *option);
+
+// Fills `settings` from a subcommand's words, or exits after saying what is wrong.
+void options_parse(const char *subcommand, Use use, char **words, Settings *settings);
+
+// A whole string as a decimal or 0x number.
+bool parse_count(const char *text, uint64_t *value);

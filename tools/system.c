@@ -1,0 +1,156 @@
+#include "tools/system.h"
+
+#include "kernel/protocol.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void say(const char *format, va_list arguments) {
+    fputs("rvbox: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+int complain(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    return STATUS_FAILED;
+}
+
+void die(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    exit(STATUS_FAILED);
+}
+
+int64_t clock_ms(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+bool write_all(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(descriptor, (const char *)bytes + done, size - done);
+        if (count >= 0)
+            done += count;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool read_all(int descriptor, Text *text) {
+    char block[1 << 16];
+    ssize_t count;
+    while ((count = read(descriptor, block, sizeof block)) > 0) {
+        text_add(text, block, count);
+        if (text->size > LIMIT_HOST_FILE_BYTES) {
+            errno = EFBIG;
+            return false;
+        }
+    }
+    return count == 0;
+}
+
+bool read_file(const char *path, Text *text) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (descriptor < 0)
+        return false;
+    bool complete = read_all(descriptor, text);
+    close(descriptor);
+    return complete;
+}
+
+int save_file(const char *path, const Text *text) {
+    // Opening /dev/stdout anew would empty a file that it is redirected to.
+    bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+    int descriptor =
+        standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0 || !write_all(descriptor, text->bytes, text->size) || close(descriptor))
+        return complain("cannot write %s: %s", path, strerror(errno));
+    return 0;
+}
+
+bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+char *folder_of(const char *path) {
+    char *copy = string_of("%s", path);
+    char *folder = string_of("%s", dirname(copy));
+    free(copy);
+    return folder;
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+bool list_folder(const char *folder, Strings *paths) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, versionsort);
+    if (count < 0)
+        return false;
+    const char *slash = string_ends_with(folder, "/") ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        strings_add(paths, "%s%s%s", folder, slash, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+// The command is ROOT/build/rvbox, or PREFIX/bin/rvbox with the same tree in PREFIX/share/rvbox.
+static char *find_root(void) {
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self)
+        die("cannot find the firmware images without /proc/self/exe: %s", strerror(errno));
+    const char *prefix = dirname(dirname(self));
+    char *root = string_of("%s/share/rvbox", prefix);
+    if (!is_folder(root))
+        root[strlen(prefix)] = '\0';
+    free(self);
+    return root;
+}
+
+char *installed_path(const char *format, const char *board) {
+    char *root = find_root(), *relative = string_of(format, board);
+    char *path = string_of("%s/%s", root, relative);
+    free(root);
+    free(relative);
+    return path;
+}
+
+char *installed_image(const char *board) {
+    char *image = installed_path("build/%s/rvbox.uf2", board);
+    if (access(image, F_OK) == 0)
+        return image;
+    free(image);
+    image = installed_path("build/%s/rvbox.elf", board);
+    if (access(image, R_OK) != 0)
+        die("cannot read the firmware %s: %s; `make` builds it", image, strerror(errno));
+    return image;
+}

@@ -1,0 +1,39 @@
+// Small services of the operating system: errors, time, whole files, folders and installed files.
+#pragma once
+
+#include "tools/text.h"
+
+#include <stdint.h>
+#include <time.h>
+
+// Prints "rvbox: ..." and returns STATUS_FAILED, or exits with it.
+int complain(const char *format, ...) PRINTF_LIKE(1);
+_Noreturn void die(const char *format, ...) PRINTF_LIKE(1);
+
+int64_t clock_ms(clockid_t clock);
+
+// Waits for a slow reader, even on a descriptor that does not block. False with errno set.
+bool write_all(int descriptor, const void *bytes, size_t size);
+
+// Both give false with errno set; EFBIG past LIMIT_HOST_FILE_BYTES.
+#define LIMIT_HOST_FILE_BYTES (64u << 20)
+bool read_all(int descriptor, Text *text);
+bool read_file(const char *path, Text *text);
+
+// "-" is standard output. Returns 0, or STATUS_FAILED after saying why.
+int save_file(const char *path, const Text *text);
+
+bool is_folder(const char *path);
+bool is_same_file(const char *path, const char *other);
+
+// The folder part of a path, as a new string.
+char *folder_of(const char *path);
+
+// Adds "FOLDER/NAME" for each name that does not start with a dot, with numbers in their order.
+bool list_folder(const char *folder, Strings *paths);
+
+// A file of the checkout or installation that this command belongs to, as a new string.
+char *installed_path(const char *format, const char *board);
+
+// The firmware file that a board boots from, as a new string.
+char *installed_image(const char *board);

@@ -1,0 +1,130 @@
+#include "tools/text.h"
+
+#include "kernel/bytes.h"
+#include "tools/system.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+void *allocated(void *pointer) {
+    if (!pointer)
+        die("out of memory");
+    return pointer;
+}
+
+void *array_grow(void *array, size_t count, size_t element_size) {
+    bool full = (count & (count - 1)) == 0; // the capacity is the next power of two
+    if (full)
+        array = allocated(reallocarray(array, MAX_OF(2 * count, 1), element_size));
+    memset((char *)array + count * element_size, 0, element_size);
+    return array;
+}
+
+static char *string_from(const char *format, va_list arguments) {
+    char *string;
+    return allocated(vasprintf(&string, format, arguments) < 0 ? NULL : string);
+}
+
+char *string_of(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = string_from(format, arguments);
+    va_end(arguments);
+    return string;
+}
+
+bool string_ends_with(const char *string, const char *suffix) {
+    size_t length = strlen(string), suffix_length = strlen(suffix);
+    return length >= suffix_length && !strcmp(string + length - suffix_length, suffix);
+}
+
+void text_add(Text *text, const void *bytes, size_t size) {
+    if (!text->bytes || text->capacity - text->size <= size) {
+        text->capacity = 2 * (text->size + size) + 64;
+        text->bytes = allocated(realloc(text->bytes, text->capacity));
+    }
+    if (size)
+        memcpy(text->bytes + text->size, bytes, size);
+    text->size += size;
+    text->bytes[text->size] = '\0';
+}
+
+void text_print(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *string = string_from(format, arguments);
+    va_end(arguments);
+    text_add(text, string, strlen(string));
+    free(string);
+}
+
+const char *text_string(const Text *text) {
+    return text->bytes ? text->bytes : "";
+}
+
+void text_clear(Text *text) {
+    text->size = 0;
+    text_add(text, "", 0);
+}
+
+void text_free(Text *text) {
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+// main selects a UTF-8 locale.
+void text_add_utf8(Text *text, const char *bytes, size_t size) {
+    for (const char *end = bytes + size; bytes < end;) {
+        wchar_t character = 0;
+        size_t length = mbrtowc(&character, bytes, end - bytes, &(mbstate_t){0});
+        bool valid = length >= 1 && length <= 4 && character <= 0x10ffff;
+        text_add(text, valid ? bytes : "\ufffd", valid ? length : 3);
+        bytes += valid ? length : 1;
+    }
+}
+
+void text_add_word(Text *text, const char *word) {
+    text_add(text, " \"", 2);
+    for (; *word; word++) {
+        if (strchr("\"\\\n", *word))
+            text_add(text, "\\", 1);
+        text_add(text, *word == '\n' ? "n" : word, 1);
+    }
+    text_add(text, "\"", 1);
+}
+
+void strings_add(Strings *list, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    *ARRAY_ADD(list->items, list->count) = string_from(format, arguments);
+    va_end(arguments);
+}
+
+void strings_extend(Strings *list, const Strings *more) {
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(list, "%s", more->items[i]);
+}
+
+bool strings_contain(const Strings *list, const char *item) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!strcmp(list->items[i], item))
+            return true;
+    return false;
+}
+
+bool strings_equal(const Strings *a, const Strings *b) {
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+void strings_free(Strings *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+    *list = (Strings){0};
+}
