@@ -15,5 +15,6 @@ unsigned panel_print_line(const Guest *guest, unsigned columns, unsigned rows, u
 // While set, the caller draws the devices and reads the keys, and the panel does neither.
 void panel_embed(bool embedded);
 
-// Serves port_pins: drives the board's pins that stand behind the guest's, and returns their levels.
+// Serves port_pins: drives the board's pins that stand behind the guest's, and returns their
+// levels.
 uint32_t panel_pins(uint32_t outputs, uint32_t levels);
