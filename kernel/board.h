@@ -11,7 +11,7 @@ typedef struct Board {
     const Flash *flash;             // where files are kept, or NULL
     uint32_t cpu_hz;                // 0 when unknown
     uint32_t safe_pins;             // bit n: a guest may use GPIO n
-    uint32_t led_pins;
+    uint32_t led_pins;              // among the safe pins; level 1 lights one
 } Board;
 
 // Valid once main runs: the reset code has set up clocks, pins, traps, the timer and the ports,

@@ -45,7 +45,7 @@ build/$1/rvbox.elf: $(call firmware_objects,$1,$(PORTABLE_SOURCES)) $$($1_HARDWA
 build/$1/%.elf: build/$1/obj/tests/firmware/%.o $$($1_HARDWARE)
 	$$(call link_firmware,$1)
 
-all: build/$1/rvbox.elf
+all: build/$1/rvbox.elf $($1_IMAGES)
 endef
 
 $(foreach board,$(BOARDS),$(eval $(call board_rules,$(board))))

@@ -16,7 +16,7 @@ quote_commas() {
 command -v qemu-system-riscv32 >/dev/null ||
     fail "qemu-system-riscv32 is not installed (on Debian and Ubuntu: qemu-system-misc)"
 
-image=$1 fast= disk= extra=
+image=$1 fast= disk= extra=$RVBOX_QEMU_ARGS
 shift
 while [ $# -gt 0 ]; do
     option=$1

@@ -53,7 +53,7 @@ static bool is_emulated(void) {
 
 static void pins_init(void) {
     REG32(GPIO_OUTPUT_ENABLE) &= ~SAFE_PINS;
-    REG32(GPIO_INVERT) &= ~(SAFE_PINS | UART0_PINS);
+    REG32(GPIO_INVERT) = LED_PINS; // they light when low
     REG32(GPIO_INPUT_ENABLE) |= SAFE_PINS;
     REG32(GPIO_FUNCTION_SELECT) &= ~UART0_PINS;
     REG32(GPIO_FUNCTION_ENABLE) = (REG32(GPIO_FUNCTION_ENABLE) & ~SAFE_PINS) | UART0_PINS;
@@ -84,7 +84,7 @@ static void set_safe_bits(uintptr_t address, uint32_t bits) {
 uint32_t board_pins(uint32_t outputs, uint32_t levels) {
     set_safe_bits(GPIO_OUTPUT, levels);
     set_safe_bits(GPIO_OUTPUT_ENABLE, outputs);
-    return REG32(GPIO_INPUT) & SAFE_PINS;
+    return (REG32(GPIO_INPUT) ^ (outputs & LED_PINS)) & SAFE_PINS;
 }
 
 void board_power_off(void) {

@@ -1,0 +1,12 @@
+// A USB serial port (CDC ACM), which Linux, macOS and Windows 10 drive without installing anything.
+// It works through drivers/rp2_usb.h. Call all of these with interrupts off.
+#pragma once
+
+#include "drivers/serial.h"
+
+// Answers the host's requests. Call it on the controller's interrupt.
+void usb_cdc_serve(void);
+
+size_t usb_cdc_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *lost);
+size_t usb_cdc_write(const SerialPort *port, const uint8_t *bytes, size_t size);
+void usb_cdc_listen(const SerialPort *port, bool on);
