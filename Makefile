@@ -8,6 +8,9 @@ VERSION := 0.1.0
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc 2>/dev/null || echo 2)
 
+# V=1 shows each command.
+MAKEFLAGS += --no-print-directory $(if $(V),,--silent)
+
 COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"'
 
 # Everything above the hardware: built for each board, and for this machine under the sanitizers.

@@ -70,6 +70,36 @@ static int32_t host_cwd(char *path, size_t size) {
     return await_reply(path, size);
 }
 
+// Handles of the board's own files, among the host's.
+enum { BOARD_HANDLES = 0x4000 };
+
+static int32_t either_open(const char *path, FileMode mode) {
+    int32_t handle = host_open(path, mode);
+    if (handle != FILE_MISSING || mode != FILE_SOURCE)
+        return handle;
+    handle = store_files()->open(path, mode);
+    return handle < 0 ? FILE_MISSING : handle + BOARD_HANDLES;
+}
+
+static const FileSystem *owner(int32_t handle) {
+    return handle >= BOARD_HANDLES ? store_files() : files_current();
+}
+
+static int32_t either_read(int32_t handle, void *bytes, size_t size) {
+    return owner(handle)->read(handle % BOARD_HANDLES, bytes, size);
+}
+
+static int32_t either_seek(int32_t handle, int32_t offset, int whence) {
+    return owner(handle)->seek(handle % BOARD_HANDLES, offset, whence);
+}
+
+static int32_t either_close(int32_t handle) {
+    return owner(handle)->close(handle % BOARD_HANDLES);
+}
+
+const FileSystem files_host_then_board = {either_open, either_read,  host_write,
+                                          either_seek, either_close, host_cwd};
+
 const FileSystem *files_current(void) {
     static const FileSystem host = {host_open, host_read,  host_write,
                                     host_seek, host_close, host_cwd};

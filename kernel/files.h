@@ -18,5 +18,8 @@ typedef struct FileSystem {
 
 const FileSystem *files_current(void);
 
+// For `rvbox console`: the host's files, but a program that it lacks is looked for on the board.
+extern const FileSystem files_host_then_board;
+
 // The cause in words, as in "cannot open x.s: no such file".
 const char *file_error_text(int32_t error);

@@ -49,6 +49,7 @@ static int command_prompt(char *arguments) {
     (void)arguments;
     if (terminal_shared_with_prompt)
         return shell_fail("this is the prompt already");
+    options.assembler.files = &files_host_then_board;
     int status = prompt_loop();
     if (console_is_terminal()) {
         console_fresh_line();
