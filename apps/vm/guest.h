@@ -5,6 +5,7 @@
 #include "apps/isa/isa.h"
 #include "apps/program/program.h"
 #include "apps/vm/csr.h"
+#include "apps/vm/extent.h"
 #include "apps/vm/services.h"
 
 typedef enum {
@@ -46,6 +47,15 @@ typedef struct Fault {
 } Fault;
 
 typedef enum { ENGINE_TRANSLATE, ENGINE_INTERPRET } Engine;
+
+// What a global main finds in ra. Reaching it exits with a0.
+#define GUEST_RETURN_ADDRESS 0xfffffff0u
+
+// Something an engine has worked out from the guest's code, in a spare buffer.
+typedef struct Cache {
+    Buffer buffer;
+    uint32_t stamp; // memory_stamp when it was last emptied
+} Cache;
 
 typedef struct Guest Guest;
 
@@ -93,6 +103,12 @@ struct Guest {
     Observer *observers;
     Arena *arena;
     const Program *program;
+    // The rest is the engines' own.
+    Memory memory;
+    Cache steps, blocks, traces;
+    uint32_t jump_from, jump_to; // the last jalr that was stepped, to blame for a wild jump
+    uint32_t *generated;         // the translator's code, see guest_discard
+    uint32_t generated_words;
 };
 
 // A guest at its program's entry, in the program's arena. NULL if that is full.
@@ -101,10 +117,16 @@ Guest *guest_create(const Program *program, bool smc);
 // A copy of a guest and its memory, text included, in another arena, without observers or devices.
 Guest *guest_fork(const Guest *parent, Arena *arena);
 
-// The sandbox's entry: runs until guest->stop is set. Output has been flushed by then.
+// Call before a guest's memory is released. QEMU is slow to write to a page that once held code
+// until all of that code has been overwritten.
+void guest_discard(Guest *guest);
+
+// The sandbox's entry: runs until guest->stop is set. Output has been flushed by then. A stop that
+// the guest can go on from is cleared first; STOP_SLICE clears `preempt`.
 void guest_run(void *guest);
 
 // Executes one word as if it stood at pc, then moves on only if it jumped. Not counted. For `do`.
+// A fault sets STOP_FAULT, and is not offered to the guest's handler.
 void guest_execute(Guest *guest, uint32_t word);
 
 void guest_observe(Guest *guest, Observer *observer);
@@ -127,3 +149,6 @@ bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size);
 // The cause of guest->fault in words, with the address and its nearest label or segment. Returns
 // a line of advice, or NULL.
 const char *guest_explain_fault(const Guest *guest, char *text, size_t size);
+
+// The instruction to show for a fault: pc, or the jump that led there if pc holds no code.
+uint32_t guest_fault_pc(const Guest *guest);

@@ -1,0 +1,256 @@
+// Reading and writing a guest's memory the careful way: for services, for the debugger, and for
+// whatever an engine's quick path leaves.
+#include "apps/vm/devices.h"
+#include "apps/vm/memory.h"
+#include "kernel/bytes.h"
+
+#include <string.h>
+
+static uint8_t *mark_byte(const Memory *memory, uint32_t address) {
+    return &memory->code_marks[address / 32 % CODE_MARK_BYTES];
+}
+
+static uint8_t mark_bit(uint32_t address) {
+    return (uint8_t)(1u << (address / 4 % 8));
+}
+
+static bool may_be_cached(const Memory *memory, uint32_t address, uint32_t size) {
+    if (!memory->code_marks)
+        return true;
+    for (uint32_t offset = 0; offset < size + address % 4; offset += 4)
+        if (*mark_byte(memory, address + offset) & mark_bit(address + offset))
+            return true;
+    return false;
+}
+
+// From now on a store to this word takes the careful way, which empties the engines' caches.
+static void note_fetch(Guest *guest, uint32_t address) {
+    Memory *memory = &guest->memory;
+    *mark_byte(memory, address) |= mark_bit(address);
+    Extent *extent = memory_extent(guest, address);
+    if (extent && extent->plain_from <= address) {
+        extent->plain_from = (address | 3) + 1;
+        memory->narrowings++;
+    }
+}
+
+// Copies out the bytes that lie in one place, and says how many those were.
+static uint32_t read_some(const Guest *guest, uint32_t address, uint8_t *bytes, uint32_t size) {
+    const Extent *extent = memory_extent(guest, address);
+    const Buffer *buffer = extent ? &extent->bytes : &guest->program->text;
+    uint32_t offset = address - (extent ? extent->base : guest->program->map->text);
+    if ((extent || guest->memory.text_in_place) && offset < buffer->size) {
+        size = MIN_OF(size, buffer->size - offset);
+        memcpy(bytes, buffer->bytes + offset, size);
+        return size;
+    }
+    size = MIN_OF(size, 4 - address % 4);
+    memset(bytes, 0, size);
+    return size;
+}
+
+static void read_mapped(const Guest *guest, uint32_t address, void *bytes, size_t size) {
+    for (uint32_t done = 0; done < size;)
+        done += read_some(guest, address + done, (uint8_t *)bytes + done, (uint32_t)size - done);
+}
+
+// The same for writing; 0 if the arena is full. `bytes` is an offset into `source`, if there is
+// one, because growing may move that.
+static uint32_t write_some(Guest *guest, uint32_t address, const Buffer *source, uintptr_t bytes,
+                           uint32_t size) {
+    const Region *region = memory_region(guest, address);
+    Extent *extent = region ? memory_back(guest, region, address, size) : NULL;
+    if (!extent)
+        return 0;
+    uint32_t offset = address - extent->base;
+    size = MIN_OF(size, extent->bytes.size - offset);
+    memcpy(extent->bytes.bytes + offset, source ? source->bytes + bytes : (uint8_t *)bytes, size);
+    if (address < extent->plain_from && may_be_cached(&guest->memory, address, size))
+        guest->memory.changes++;
+    return size;
+}
+
+static bool write_from(Guest *guest, uint32_t address, const Buffer *source, uintptr_t bytes,
+                       uint32_t size) {
+    for (uint32_t done = 0, some; done < size; done += some)
+        if (!(some = write_some(guest, address + done, source, bytes + done, size - done)))
+            return false;
+    return true;
+}
+
+static bool write_mapped(Guest *guest, uint32_t address, const void *bytes, size_t size) {
+    return write_from(guest, address, NULL, (uintptr_t)bytes, (uint32_t)size);
+}
+
+// How many bytes from the address on allow an access.
+static size_t accessible(const Guest *guest, uint32_t address, size_t size, unsigned access) {
+    size_t done = 0;
+    while (done < size) {
+        uint32_t next = address + (uint32_t)done;
+        const Region *region = memory_region(guest, next);
+        if (!memory_allows(guest, region, access))
+            return done;
+        done += MIN_OF(size - done, region->size - (next - region->base));
+    }
+    return size;
+}
+
+static bool check_access(Guest *guest, uint32_t address, size_t size, bool store) {
+    size_t good = accessible(guest, address, size, store ? REGION_WRITE : REGION_READ);
+    return good == size || guest_raise(guest, store ? CAUSE_STORE_ACCESS : CAUSE_LOAD_ACCESS,
+                                       address + (uint32_t)good, NULL);
+}
+
+static bool copy_text(Guest *guest) {
+    const Program *program = guest->program;
+    if (!write_from(guest, program->map->text, &program->text, 0, program->text.size))
+        return false;
+    guest->memory.text_in_place = false;
+    guest->memory.changes++;
+    return true;
+}
+
+static bool has_writable_code(const Guest *guest, const Region *region) {
+    return region && region->size && memory_allows(guest, region, REGION_WRITE | REGION_EXECUTE);
+}
+
+static bool create_marks(Guest *guest) {
+    const Region *regions = guest->program->map->regions;
+    for (const Region *region = regions; region < regions + MAP_REGIONS; region++)
+        if (has_writable_code(guest, region))
+            return (guest->memory.code_marks = arena_alloc(guest->arena, CODE_MARK_BYTES)) != NULL;
+    return true;
+}
+
+bool memory_create(Guest *guest) {
+    const Program *program = guest->program;
+    guest->memory.text_in_place = true;
+    if (!create_marks(guest) || (guest->memory.code_marks && !copy_text(guest)))
+        return false;
+    Chunk chunk;
+    for (uint32_t cursor = 0; program_next_chunk(program, &cursor, &chunk);)
+        if (!write_from(guest, chunk.address, &program->image,
+                        (uintptr_t)(chunk.bytes - program->image.bytes), chunk.size))
+            return false;
+    return true;
+}
+
+bool memory_copy(Guest *guest, const Guest *parent) {
+    guest->memory = (Memory){.count = parent->memory.count};
+    for (unsigned i = 0; i < parent->memory.count; i++) {
+        const Extent *from = &parent->memory.extents[i];
+        Extent *to = &guest->memory.extents[i];
+        *to = (Extent){.base = from->base, .plain_from = from->plain_from};
+        if (!buffer_append(guest->arena, &to->bytes, from->bytes.bytes, from->bytes.size))
+            return false;
+    }
+    guest->memory.text_in_place = parent->memory.text_in_place;
+    return create_marks(guest);
+}
+
+bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size) {
+    if (accessible(guest, address, size, 0) < size)
+        return false;
+    read_mapped(guest, address, bytes, size);
+    return true;
+}
+
+bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size) {
+    if (accessible(guest, address, size, 0) < size)
+        return false;
+    if (guest->memory.text_in_place && accessible(guest, address, size, REGION_WRITE) < size &&
+        !copy_text(guest))
+        return false;
+    return write_mapped(guest, address, bytes, size);
+}
+
+bool guest_read(Guest *guest, uint32_t address, void *bytes, size_t size) {
+    if (!check_access(guest, address, size, false))
+        return false;
+    read_mapped(guest, address, bytes, size);
+    return true;
+}
+
+static bool write_or_raise(Guest *guest, uint32_t address, const void *bytes, size_t size) {
+    return write_mapped(guest, address, bytes, size) ||
+           guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
+}
+
+bool guest_write(Guest *guest, uint32_t address, const void *bytes, size_t size) {
+    if (!check_access(guest, address, size, true))
+        return false;
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->write)
+            observer->write(observer, guest, address, (uint32_t)size);
+    return write_or_raise(guest, address, bytes, size);
+}
+
+static bool load_device(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
+    uint32_t word = 0;
+    if (size > 4)
+        return guest_raise(guest, CAUSE_LOAD_ACCESS, address, NULL);
+    bool done = device_load(guest, address, size, &word);
+    *value = word;
+    return done;
+}
+
+bool memory_load(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
+    if (address & alignment_mask(size))
+        return guest_raise(guest, CAUSE_LOAD_MISALIGNED, address, NULL);
+    const Region *region = memory_region(guest, address);
+    if (!region)
+        return load_device(guest, address, size, value);
+    if (address < memory_floor(guest))
+        return guest_raise(guest, CAUSE_LOAD_ACCESS, address, NULL);
+    memory_back_if_cheap(guest, region, address);
+    *value = 0;
+    return guest_read(guest, address, value, size);
+}
+
+bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value) {
+    if (address & alignment_mask(size))
+        return guest_raise(guest, CAUSE_STORE_MISALIGNED, address, NULL);
+    const Region *region = memory_region(guest, address);
+    if (!region && size <= 4)
+        return device_store(guest, address, size, (uint32_t)value & UINT32_MAX >> (32 - 8 * size));
+    if (address < memory_floor(guest))
+        return guest_raise(guest, CAUSE_STORE_ACCESS, address, NULL);
+    if (!check_access(guest, address, size, true))
+        return false;
+    memory_back_if_cheap(guest, region, address);
+    bool untouched = !memory_extent(guest, address) && !memory_extent(guest, address + size - 1);
+    return (untouched && value == 0) || write_or_raise(guest, address, &value, size);
+}
+
+static bool fetch_half(Guest *guest, uint32_t address, uint32_t *bits) {
+    uint8_t bytes[2];
+    if (!memory_allows(guest, memory_region(guest, address), REGION_EXECUTE))
+        return false;
+    if (guest->memory.code_marks)
+        note_fetch(guest, address);
+    read_mapped(guest, address, bytes, sizeof bytes);
+    *bits = get_le16(bytes);
+    return true;
+}
+
+bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
+    const Program *program = guest->program;
+    uint32_t offset = pc - program->map->text, low, high = 0;
+    if (pc & pc_alignment_mask(guest))
+        return false;
+    if (guest->memory.text_in_place && offset < program->text.size &&
+        program->text.size - offset >= 4)
+        low = get_le32(program->text.bytes + offset);
+    else if (!fetch_half(guest, pc, &low) ||
+             ((low % 4 == 3 || !program->compressed) && !fetch_half(guest, pc + 2, &high)))
+        return false;
+    uint32_t bits = low | high << 16;
+    if (bits % 4 != 3 && program->compressed)
+        bits &= 0xffff;
+    if (bits == 0 && offset >= program->text.size && program->text.size)
+        return false;
+    *insn = bits % 4 == 3 || program->compressed ? isa_decode(bits) : (Insn){.size = 4};
+    if (insn->op == OP_ILLEGAL)
+        *insn = (Insn){.word = bits, .size = insn->size, .kind = CLASS_SYSTEM};
+    return true;
+}

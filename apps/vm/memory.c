@@ -1,0 +1,176 @@
+// How extents are placed, grown and joined.
+#include "apps/vm/memory.h"
+
+#include "kernel/bytes.h"
+
+#include <string.h>
+
+// Extents start and end on a multiple of GRANULE. A touch further than GAP from all of them, and
+// further than the nearest is long, starts a new one.
+enum { GRANULE = BY_RAM(32, 256, 1024), GAP = BY_RAM(128, 4096, 65536) };
+
+// Addresses from `low` up to and including `last`, so that a range can end at the top of memory.
+typedef struct Range {
+    uint32_t low, last;
+} Range;
+
+bool memory_allows(const Guest *guest, const Region *region, unsigned access) {
+    return region && (guest->smc || (region->access & access) == access);
+}
+
+Extent *memory_extent(const Guest *guest, uint32_t address) {
+    const Extent *extents = guest->memory.extents;
+    for (const Extent *extent = extents; extent < extents + guest->memory.count; extent++)
+        if (address - extent->base < extent->bytes.size)
+            return (Extent *)extent;
+    return NULL;
+}
+
+static uint32_t last_of(const Extent *extent) {
+    return extent->base + extent->bytes.size - 1;
+}
+
+static bool lies_in(const Extent *extent, const Region *region) {
+    return extent->bytes.size && last_of(extent) - region->base < region->size + 3;
+}
+
+// The stretch of a region around an address that no extent holds, and the extents at its ends.
+typedef struct Hole {
+    Range range;
+    Extent *below, *above;
+} Hole;
+
+static Hole find_hole(Guest *guest, const Region *region, uint32_t address) {
+    Hole hole = {.range = {region->base & ~3u, (region->base + region->size - 1) | 3}};
+    for (unsigned i = 0; i < guest->memory.count; i++) {
+        Extent *extent = &guest->memory.extents[i];
+        if (!lies_in(extent, region))
+            continue;
+        if (extent->base < address && last_of(extent) >= hole.range.low) {
+            hole.below = extent;
+            hole.range.low = last_of(extent) + 1;
+        } else if (extent->base > address && extent->base <= hole.range.last) {
+            hole.above = extent;
+            hole.range.last = extent->base - 1;
+        }
+    }
+    return hole;
+}
+
+static unsigned count_extents(const Guest *guest, const Region *region) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < guest->memory.count; i++)
+        count += lies_in(&guest->memory.extents[i], region);
+    return count;
+}
+
+// Every region must still be able to have one extent.
+static bool can_spare_extent(const Guest *guest) {
+    const Region *regions = guest->program->map->regions;
+    unsigned promised = 0;
+    for (const Region *region = regions; region < regions + MAP_REGIONS; region++)
+        if (region->size)
+            promised += MAX_OF(count_extents(guest, region), 1u);
+    return promised < LIMIT_EXTENTS;
+}
+
+static Extent *unused_extent(Guest *guest, const Region *region, uint32_t base) {
+    Memory *memory = &guest->memory;
+    Extent *extent = memory->extents;
+    while (extent->bytes.size)
+        extent++;
+    memory->count = MAX_OF(memory->count, extent - memory->extents + 1);
+    extent->base = base;
+    extent->plain_from = memory_allows(guest, region, REGION_WRITE) ? 0 : UINT32_MAX;
+    return extent;
+}
+
+// The extent to stretch over the range, or NULL for a new one.
+static Extent *choose_extent(const Guest *guest, const Hole *hole, Range range) {
+    uint32_t down = hole->below ? range.low - hole->range.low : UINT32_MAX;
+    uint32_t up = hole->above ? hole->range.last - range.last : UINT32_MAX;
+    Extent *nearest = down <= up ? hole->below : hole->above;
+    if (nearest && MIN_OF(down, up) > MAX_OF((uint32_t)GAP, nearest->bytes.size) &&
+        can_spare_extent(guest))
+        return NULL;
+    return nearest;
+}
+
+// Widens a range by some slack on either side, and to whole granules, as far as the hole allows.
+static Range pad(Range range, uint32_t before, uint32_t after, const Hole *hole) {
+    range.low -= MIN_OF(before, range.low - hole->range.low);
+    range.last += MIN_OF(after, hole->range.last - range.last);
+    return (Range){MAX_OF(range.low & -GRANULE, hole->range.low),
+                   MIN_OF(range.last | (GRANULE - 1), hole->range.last)};
+}
+
+// Makes an extent cover a range as well, with zeros.
+static bool stretch(Guest *guest, Extent *extent, Range range) {
+    uint32_t old_size = extent->bytes.size;
+    uint32_t low = old_size ? MIN_OF(range.low, extent->base) : range.low;
+    uint32_t size = (old_size ? MAX_OF(range.last, last_of(extent)) : range.last) - low + 1;
+    uint32_t shift = old_size ? extent->base - low : 0;
+    if (!buffer_reserve(guest->arena, &extent->bytes, size))
+        return false;
+    uint8_t *bytes = extent->bytes.bytes;
+    if (shift)
+        memmove(bytes + shift, bytes, old_size);
+    memset(bytes, 0, shift);
+    memset(bytes + shift + old_size, 0, size - shift - old_size);
+    extent->base = low;
+    extent->bytes.size = size;
+    buffer_trim(guest->arena, &extent->bytes);
+    guest->memory.changes++;
+    return true;
+}
+
+// One long extent is quicker to use than two that touch.
+static void join(Guest *guest, Extent *lower, Extent *upper) {
+    if (!lower || !upper || lower == upper || last_of(lower) + 1 != upper->base ||
+        arena_room(guest->arena) < upper->bytes.size ||
+        !stretch(guest, lower, (Range){upper->base, last_of(upper)}))
+        return;
+    memcpy(lower->bytes.bytes + (upper->base - lower->base), upper->bytes.bytes, upper->bytes.size);
+    lower->plain_from = MAX_OF(lower->plain_from, upper->plain_from);
+    buffer_free(guest->arena, &upper->bytes);
+}
+
+// Doubles an extent while RAM is plentiful, and adds ever less as it runs out.
+static uint32_t slack_for(const Guest *guest, const Extent *extent) {
+    return (uint32_t)MIN_OF(extent ? extent->bytes.size : 0, arena_room(guest->arena) / 16);
+}
+
+// `budget` is the most RAM that it may take.
+static Extent *back(Guest *guest, const Region *region, uint32_t address, uint32_t size,
+                    size_t budget) {
+    Hole hole = find_hole(guest, region, address);
+    Range needed = {address, address + MIN_OF(size - 1, hole.range.last - address)};
+    Extent *extent = choose_extent(guest, &hole, needed);
+    uint32_t slack = slack_for(guest, extent);
+    Range range =
+        extent == hole.above ? pad(needed, slack, 0, &hole) : pad(needed, 0, slack, &hole);
+    if (extent && extent == hole.above)
+        range.last = hole.range.last;
+    else if (extent)
+        range.low = hole.range.low;
+    if (range.last - range.low >= budget)
+        return NULL;
+    extent = extent ? extent : unused_extent(guest, region, range.low);
+    if (!stretch(guest, extent, range) && !stretch(guest, extent, pad(needed, 0, 0, &hole)))
+        return NULL;
+    join(guest, extent, hole.above);
+    join(guest, hole.below, extent);
+    return memory_extent(guest, address);
+}
+
+Extent *memory_back(Guest *guest, const Region *region, uint32_t address, uint32_t size) {
+    Extent *extent = memory_extent(guest, address);
+    return extent ? extent : back(guest, region, address, size, SIZE_MAX);
+}
+
+void memory_back_if_cheap(Guest *guest, const Region *region, uint32_t address) {
+    size_t room = arena_room(guest->arena);
+    if (room > arena_size(guest->arena) / 2 && !(region->access & REGION_EXECUTE) &&
+        !memory_extent(guest, address))
+        back(guest, region, address, 1, room / 8);
+}

@@ -1,0 +1,325 @@
+// One instruction at a time: the definition of the guest machine. Observers see every step of it,
+// and the faster engines leave anything rare to it.
+#include "apps/vm/engine.h"
+#include "apps/vm/fpu.h"
+#include "apps/vm/semantics.h"
+#include "apps/vm/trap.h"
+#include "kernel/bytes.h"
+
+// A call and its return cost QEMU more than the rest of a step.
+#define INLINE static inline __attribute__((always_inline))
+
+enum { MOST_CACHED_STEPS = BY_RAM(32, 1024, 16384) };
+
+bool is_special_jump(const Guest *guest, const Insn *insn) {
+    return jumps_to_itself(insn) || ((uint32_t)insn->imm & pc_alignment_mask(guest));
+}
+
+static bool finish(Guest *guest, int32_t exit_code, bool ran_off_end) {
+    guest->stop = STOP_EXIT;
+    guest->exit_code = exit_code;
+    guest->ran_off_end = ran_off_end;
+    return false;
+}
+
+INLINE uint8_t *quick_pointer(const Guest *guest, const Step *step, bool store) {
+    if ((step->address & (step->insn.access - 1)) || guest->csr.user_mode)
+        return NULL;
+    return memory_at(guest, step->address, store);
+}
+
+INLINE bool load(Guest *guest, const Step *step) {
+    uint64_t value;
+    const uint8_t *bytes = quick_pointer(guest, step, false);
+    if (!bytes) {
+        if (!memory_load(guest, step->address, step->insn.access, &value))
+            return false;
+        bytes = (const uint8_t *)&value;
+    }
+#define LOAD_CASE(op, type, extended)                                                              \
+    case OP_##op:                                                                                  \
+        guest->x[step->insn.rd] = (uint32_t)(int32_t)(extended) * (const type *)bytes;             \
+        break;
+    switch (step->insn.op) { LOAD_OPS(LOAD_CASE) }
+    return true;
+}
+
+INLINE bool store(Guest *guest, const Step *step) {
+    uint32_t value = guest->x[step->insn.rs2];
+    uint8_t *bytes = quick_pointer(guest, step, true);
+    if (!bytes)
+        return memory_store(guest, step->address, step->insn.access, value);
+#define STORE_CASE(op, type)                                                                       \
+    case OP_##op: *(type *)bytes = (type)value; break;
+    switch (step->insn.op) { STORE_OPS(STORE_CASE) }
+    return true;
+}
+
+INLINE bool jump(Guest *guest, const Step *step, uint32_t target, uint32_t *next_pc) {
+    if (target & pc_alignment_mask(guest))
+        return guest_raise(guest, CAUSE_FETCH_MISALIGNED, target, NULL);
+    if (target == step->pc && jumps_to_itself(&step->insn) && !trap_can_interrupt(guest))
+        return finish(guest, 0, true);
+    guest->x[step->insn.rd] = *next_pc;
+    *next_pc = target;
+    return true;
+}
+
+static bool load_float(Guest *guest, const Step *step) {
+    uint64_t value;
+    if (!memory_load(guest, step->address, step->insn.access, &value))
+        return false;
+    guest->f[step->insn.rd - REG_F0] = step->insn.access == 4 ? value | NAN_BOX : value;
+    return true;
+}
+
+static bool execute_float(Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
+    if (guest->csr.float_off)
+        return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "floating point is off in mstatus");
+    if (insn->kind == CLASS_FLOAD)
+        return load_float(guest, step);
+    if (insn->kind == CLASS_FSTORE)
+        return memory_store(guest, step->address, insn->access, guest->f[insn->rs2 - REG_F0]);
+    return fpu_execute(guest, insn->word);
+}
+
+static uint32_t combine(unsigned op, uint32_t a, uint32_t b) {
+    switch (op) {
+        AMO_OPS(RESULT_CASE)
+    default: return b;
+    }
+}
+
+// Whatever goes wrong in an AMO is a store's fault.
+static bool load_for_store(Guest *guest, uint32_t address, uint64_t *value) {
+    if (memory_load(guest, address, 4, value))
+        return true;
+    if (guest->fault.cause == CAUSE_LOAD_MISALIGNED || guest->fault.cause == CAUSE_LOAD_ACCESS)
+        guest->fault.cause += CAUSE_STORE_ACCESS - CAUSE_LOAD_ACCESS;
+    return false;
+}
+
+static bool store_conditional(Guest *guest, const Step *step) {
+    bool held = guest->csr.reserved && guest->csr.reservation == step->address;
+    if (step->address % 4)
+        return guest_raise(guest, CAUSE_STORE_MISALIGNED, step->address, NULL);
+    if (held && !memory_store(guest, step->address, 4, guest->x[step->insn.rs2]))
+        return false;
+    guest->csr.reserved = false;
+    guest->x[step->insn.rd] = !held;
+    return true;
+}
+
+static bool execute_atomic(Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
+    uint64_t old;
+    if (insn->op == OP_SC_W)
+        return store_conditional(guest, step);
+    if (insn->op == OP_LR_W) {
+        if (!memory_load(guest, step->address, 4, &old))
+            return false;
+        guest->csr.reserved = true;
+        guest->csr.reservation = step->address;
+    } else if (!load_for_store(guest, step->address, &old) ||
+               !memory_store(guest, step->address, 4,
+                             combine(insn->op, (uint32_t)old, guest->x[insn->rs2]))) {
+        return false;
+    }
+    guest->x[insn->rd] = (uint32_t)old;
+    return true;
+}
+
+static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
+    switch (step->insn.kind) {
+    case CLASS_FENCE: return true;
+    case CLASS_ATOMIC: return execute_atomic(guest, step);
+    case CLASS_CSR:
+    case CLASS_SYSTEM:
+        if (step->insn.op == OP_ILLEGAL)
+            return guest_raise(guest, CAUSE_ILLEGAL, step->insn.word, NULL);
+        return trap_execute(guest, &step->insn, next_pc);
+    default: return execute_float(guest, step);
+    }
+}
+
+INLINE bool dispatch(Guest *guest, const Step *step, uint32_t *next_pc) {
+    const Insn *insn = &step->insn;
+    uint32_t *x = guest->x, imm = (uint32_t)insn->imm;
+    if (insn->op == OP_ADDI) {
+        x[insn->rd] = x[insn->rs1] + imm;
+    } else if (insn->kind == CLASS_UPPER) {
+        x[insn->rd] = imm + (insn->op == OP_AUIPC ? step->pc : 0);
+    } else if (insn->kind <= CLASS_DIV) {
+        x[insn->rd] = compute(insn->op, x[insn->rs1], x[insn->rs2] + imm);
+    } else if (insn->kind == CLASS_BRANCH) {
+        return !is_taken(insn->op, x[insn->rs1], x[insn->rs2]) ||
+               jump(guest, step, step->pc + imm, next_pc);
+    } else if (insn->kind == CLASS_LOAD) {
+        return load(guest, step);
+    } else if (insn->kind == CLASS_STORE) {
+        return store(guest, step);
+    } else if (insn->op == OP_JAL) {
+        return jump(guest, step, step->pc + imm, next_pc);
+    } else if (insn->op == OP_JALR) {
+        guest->jump_from = step->pc;
+        guest->jump_to = (x[insn->rs1] + imm) & ~1u;
+        return jump(guest, step, guest->jump_to, next_pc);
+    } else {
+        return execute_rare(guest, step, next_pc);
+    }
+    return true;
+}
+
+// True if the instruction completed: it is then counted, and pc has moved on.
+INLINE bool execute(Guest *guest, const Step *step) {
+    uint32_t next_pc = step->pc + step->insn.size;
+    bool completed = dispatch(guest, step, &next_pc);
+    guest->x[0] = 0;
+    if (completed) {
+        guest->pc = next_pc;
+        guest->instructions++;
+    }
+    return completed;
+}
+
+INLINE Step step_at_pc(const Guest *guest, const Insn *insn) {
+    return (Step){*insn, guest->pc, guest->x[insn->rs1 % 32] + (uint32_t)insn->imm};
+}
+
+static bool execute_at_pc(Guest *guest, const Insn *insn) {
+    Step step = step_at_pc(guest, insn);
+    return execute(guest, &step);
+}
+
+// After an instruction did not complete. A handler that faults at once would never end.
+static bool handle_fault(Guest *guest) {
+    if (guest->stop)
+        return false;
+    uint32_t pc = guest->pc;
+    bool user_mode = guest->csr.user_mode;
+    if (guest->fault.cause == CAUSE_NO_MEMORY || !trap_deliver(guest) ||
+        (guest->pc == pc && guest->csr.user_mode == user_mode))
+        guest->stop = STOP_FAULT;
+    return false;
+}
+
+// The pc holds no instruction.
+static bool leave_code(Guest *guest) {
+    const Program *program = guest->program;
+    uint32_t pc = guest->pc;
+    if (pc == GUEST_RETURN_ADDRESS && program->entry_is_function)
+        return finish(guest, (int32_t)guest->x[REG_A0], false);
+    if (pc == program->map->text + program->text.size && program->text.size)
+        return finish(guest, 0, true);
+    guest_raise(guest, pc & pc_alignment_mask(guest) ? CAUSE_FETCH_MISALIGNED : CAUSE_FETCH_ACCESS,
+                pc, NULL);
+    return handle_fault(guest);
+}
+
+INLINE bool can_go_on(const Guest *guest) {
+    return !(guest->stop | guest->resync | guest->preempt);
+}
+
+bool step_decoded(Guest *guest, const Insn *insn) {
+    if (!execute_at_pc(guest, insn))
+        return handle_fault(guest);
+    return can_go_on(guest) && !needs_stepping(guest);
+}
+
+bool step_once(Guest *guest) {
+    Insn insn;
+    return memory_fetch(guest, guest->pc, &insn) ? step_decoded(guest, &insn) : leave_code(guest);
+}
+
+void guest_execute(Guest *guest, uint32_t word) {
+    Insn insn = isa_decode(word);
+    uint32_t pc = guest->pc;
+    guest->stop = STOP_NONE;
+    if (insn.op == OP_ILLEGAL)
+        insn = (Insn){.word = word, .kind = CLASS_SYSTEM};
+    insn.size = 4;
+    if (execute_at_pc(guest, &insn)) {
+        guest->instructions--;
+        bool jumps = insn.kind == CLASS_JUMP || (insn.kind == CLASS_BRANCH && insn.imm == 4);
+        if (guest->pc == pc + 4 && !jumps)
+            guest->pc = pc;
+    } else if (!guest->stop) {
+        guest->stop = STOP_FAULT;
+    }
+    services_flush(guest);
+}
+
+// Decoded steps, direct-mapped by pc. Without RAM for more, it is the one step in `own`.
+typedef struct StepCache {
+    Step *steps;
+    uint32_t mask, stamp;
+    Step own;
+} StepCache;
+
+static void open_cache(Guest *guest, StepCache *cache) {
+    uint32_t wanted = MIN_OF(2 * cache_code_estimate(guest) + 8, (uint32_t)MOST_CACHED_STEPS);
+    CacheState state = cache_refresh(guest, &guest->steps, 4 * sizeof(Step),
+                                     power_of_two_below(wanted) * sizeof(Step));
+    const Buffer *buffer = &guest->steps.buffer;
+    cache->steps = state == CACHE_NONE ? &cache->own : (Step *)buffer->bytes;
+    cache->mask = state == CACHE_NONE ? 0 : power_of_two_below(buffer->size / sizeof(Step)) - 1;
+    cache->stamp = memory_stamp(guest);
+    for (uint32_t i = 0; state != CACHE_VALID && i <= cache->mask; i++)
+        cache->steps[i].insn.size = 0;
+}
+
+// NULL if pc holds no instruction.
+INLINE const Insn *cached_insn(Guest *guest, StepCache *cache) {
+    uint32_t pc = guest->pc;
+    if (cache->stamp != memory_stamp(guest))
+        open_cache(guest, cache);
+    Step *step = &cache->steps[(pc >> 2 ^ (pc & 2) << 3) & cache->mask];
+    if (step->pc == pc && step->insn.size)
+        return &step->insn;
+    if (!memory_fetch(guest, pc, &step->insn))
+        return NULL;
+    step->pc = pc;
+    return &step->insn;
+}
+
+INLINE bool observe_before(Guest *guest, const Step *step) {
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->before && !observer->before(observer, guest, step))
+            return false;
+    return true;
+}
+
+// Every observer hears of the instruction, even if one of them stops the run.
+INLINE bool observe_after(Guest *guest, const Step *step) {
+    bool go_on = true;
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->after)
+            go_on &= observer->after(observer, guest, step);
+    return go_on;
+}
+
+static bool stop_for_observer(Guest *guest) {
+    if (!guest->stop)
+        guest->stop = STOP_OBSERVER;
+    return false;
+}
+
+INLINE bool step_observed(Guest *guest, StepCache *cache) {
+    const Insn *insn = cached_insn(guest, cache);
+    if (!insn || (guest->csr.user_mode && guest->pc < memory_floor(guest)))
+        return leave_code(guest);
+    Step step = step_at_pc(guest, insn); // a copy, since a hook may move the cache
+    if (!observe_before(guest, &step))
+        return stop_for_observer(guest);
+    if (!execute(guest, &step))
+        return handle_fault(guest);
+    return observe_after(guest, &step) ? can_go_on(guest) : stop_for_observer(guest);
+}
+
+__attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
+    StepCache cache;
+    open_cache(guest, &cache);
+    while (step_observed(guest, &cache) && --fuel)
+        continue;
+}
