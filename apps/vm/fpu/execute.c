@@ -1,0 +1,95 @@
+// The commonest instructions on normal numbers, rounded to nearest. Each is a leaf function that
+// leaves everything else, untouched, to fpu_execute_any.
+#include "apps/vm/fpu/decode.h"
+#include "kernel/limits.h"
+
+// QEMU links jumps directly only within a page, so this file's code starts one.
+#define HOT __attribute__((noinline, no_reorder, section(".text.fpu_hot")))
+#define STARTS_PAGE __attribute__((aligned(BY_RAM(4, 4, 4096))))
+
+FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
+    if (!(n.significand >> POINT & rounds_to_normal(format, n)))
+        return fpu_execute_any(guest, word);
+    guest->csr.fflags |= is_inexact(format, n);
+    return float_result(format, guest, word,
+                        with_sign(format, rounded_magnitude(format, ROUND_EVEN, n), n.negative));
+}
+
+FPU_INLINE bool add(Format format, Guest *guest, uint32_t word) {
+    uint64_t a = operand(format, guest, word, FIELD_RS1);
+    uint64_t b = negated_if(format, operand(format, guest, word, FIELD_RS2), word >> 27);
+    if (!is_normal(format, a) || !is_normal(format, b))
+        return fpu_execute_any(guest, word);
+    return finish(format, guest, word,
+                  number_add(unpack_normal(format, a), unpack_normal(format, b)));
+}
+
+FPU_INLINE bool multiply(Format format, Guest *guest, uint32_t word) {
+    uint64_t a = operand(format, guest, word, FIELD_RS1),
+             b = operand(format, guest, word, FIELD_RS2);
+    if (!is_normal(format, a) || !is_normal(format, b))
+        return fpu_execute_any(guest, word);
+    return finish(format, guest, word,
+                  number_multiply(unpack_normal(format, a), unpack_normal(format, b)));
+}
+
+FPU_INLINE bool fused(Format format, Guest *guest, uint32_t word) {
+    uint64_t a =
+        negated_if(format, operand(format, guest, word, FIELD_RS1), word & WORD_NEGATE_PRODUCT);
+    uint64_t b = operand(format, guest, word, FIELD_RS2);
+    uint64_t c =
+        negated_if(format, operand(format, guest, word, FIELD_RS3), word & WORD_NEGATE_ADDEND);
+    if (!is_normal(format, a) || !is_normal(format, b) || !is_normal(format, c))
+        return fpu_execute_any(guest, word);
+    return finish(format, guest, word,
+                  number_multiply_add(format, unpack_normal(format, a), unpack_normal(format, b),
+                                      unpack_normal(format, c)));
+}
+
+FPU_INLINE bool compare(Format format, Guest *guest, uint32_t word) {
+    uint64_t a = operand(format, guest, word, FIELD_RS1),
+             b = operand(format, guest, word, FIELD_RS2);
+    if (is_nan(format, a) || is_nan(format, b))
+        return fpu_execute_any(guest, word);
+    int64_t left = rank_of(format, a), right = rank_of(format, b);
+    return integer_result(guest, word,
+                          ((left < right) & (funct3_of(word) != COMPARE_EQUAL)) |
+                              ((left == right) & (funct3_of(word) != COMPARE_LESS)));
+}
+
+FPU_INLINE bool inject_sign(Format format, Guest *guest, uint32_t word) {
+    enum { COPY, NEGATE, XOR };
+    uint64_t a = operand(format, guest, word, FIELD_RS1),
+             b = operand(format, guest, word, FIELD_RS2);
+    bool flip = funct3_of(word) == XOR ? is_negative(format, a) : funct3_of(word) == NEGATE;
+    return float_result(format, guest, word,
+                        with_sign(format, magnitude_of(format, a), is_negative(format, b) != flip));
+}
+
+#define FOR_BOTH_WIDTHS(name, placement)                                                           \
+    static HOT placement bool name##_double(Guest *guest, uint32_t word) {                         \
+        return name(DOUBLE, guest, word);                                                          \
+    }                                                                                              \
+    static HOT bool name##_single(Guest *guest, uint32_t word) {                                   \
+        return name(SINGLE, guest, word);                                                          \
+    }
+#define BY_WIDTH(name)                                                                             \
+    (word & WORD_DOUBLE ? name##_double(guest, word) : name##_single(guest, word))
+
+FOR_BOTH_WIDTHS(add, STARTS_PAGE)
+FOR_BOTH_WIDTHS(multiply, )
+FOR_BOTH_WIDTHS(compare, )
+FOR_BOTH_WIDTHS(inject_sign, )
+FOR_BOTH_WIDTHS(fused, )
+
+HOT bool fpu_execute(Guest *guest, uint32_t word) {
+    Function function = word >> 27;
+    bool nearest = rounding_of(guest, word) == ROUND_EVEN;
+    if (!(word & WORD_NOT_FUSED))
+        return nearest ? BY_WIDTH(fused) : fpu_execute_any(guest, word);
+    if (nearest && function <= FUNCTION_MULTIPLY)
+        return function == FUNCTION_MULTIPLY ? BY_WIDTH(multiply) : BY_WIDTH(add);
+    if (function == FUNCTION_COMPARE)
+        return BY_WIDTH(compare);
+    return function == FUNCTION_SIGN ? BY_WIDTH(inject_sign) : fpu_execute_any(guest, word);
+}
