@@ -12,3 +12,9 @@ flash: build/rvbox build/$(BOARD)/rvbox.elf $$($(BOARD)_IMAGES)
 
 debug: build/$(BOARD)/rvbox.elf $$($(BOARD)_IMAGES) $(if $(PROBE),,$$($(BOARD)_EMULATOR))
 	qemu/debug.sh $(BOARD) $< $(if $(PROBE),--probe)
+
+# What the tests of the hardware layer need.
+.PHONY: test-firmware
+test-firmware: $(BOARDS:%=build/%/hardware.elf) build/pico2/hardware.uf2 rp2350js
+
+build/native/pmp: build/native/obj/kernel/cpu/pmp.o

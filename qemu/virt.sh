@@ -13,7 +13,8 @@ fi
 
 if [ -n "$disk" ]; then
     if [ ! -s "$disk" ]; then
-        head -c $DISK_BYTES /dev/zero | LC_ALL=C tr '\0' '\377' >"$disk" || fail "cannot create $disk"
+        head -c $DISK_BYTES /dev/zero | LC_ALL=C tr '\0' '\377' >"$disk.new" &&
+            mv -- "$disk.new" "$disk" || fail "cannot create $disk"
     fi
     [ "$(wc -c <"$disk")" -eq $DISK_BYTES ] || fail "$disk is not a disk of virt, which has 32 MiB"
     set -- "$@" -drive "if=pflash,unit=1,format=raw,file.filename=$(quote_commas "$disk")"
