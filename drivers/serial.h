@@ -14,7 +14,7 @@ typedef struct SerialPort {
     // Called with interrupts off.
     size_t (*read)(const struct SerialPort *port, uint8_t *bytes, size_t room, bool *lost);
     // Returns how many bytes the device took, without waiting; 0 means try again. A port with
-    // nobody at the other end takes and discards everything.
+    // nobody at the other end takes and discards everything. Called with interrupts off.
     size_t (*write)(const struct SerialPort *port, const uint8_t *bytes, size_t size);
     // Turns the receive interrupt on or off. It starts on. What `read` leaves behind, or arrives
     // while it is off, may raise no interrupt: read again on turning it on.

@@ -20,6 +20,9 @@ void sifive_uart_init(const SerialPort *port, uint32_t clock_hz) {
     REG32(port->base + DIVISOR) = clock_hz / SERIAL_BAUD - 1;
     REG32(port->base + TX_CONTROL) = ENABLE;
     REG32(port->base + RX_CONTROL) = ENABLE;
+    // What came before the rate was set is noise.
+    while (!port->holds_sender && !(REG32(port->base + RX_DATA) & RX_EMPTY)) {
+    }
     sifive_uart_listen(port, true);
 }
 

@@ -1,5 +1,5 @@
 // A USB serial port (CDC ACM), which Linux, macOS and Windows 10 drive without installing anything.
-// It works through drivers/rp2_usb.h. Call all of these with interrupts off.
+// It works through drivers/rp2_usb.h.
 #pragma once
 
 #include "drivers/serial.h"

@@ -1,5 +1,5 @@
-# Sourced by the QEMU boards' scripts. Reads IMAGE [--fast] [--count] [--disk FILE] [--gdb] [-- ARG...]
-# into $image, $fast and $disk, and leaves the shared QEMU arguments, then each ARG, in "$@".
+# Sourced by the QEMU boards' scripts. Reads their arguments into $image, $fast and $disk, and leaves
+# in "$@" the shared QEMU arguments, the words of $RVBOX_QEMU_ARGS, and whatever follows `--`.
 
 fail() {
     echo "$0: $1" >&2

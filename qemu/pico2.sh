@@ -3,7 +3,7 @@
 here=${0%/*}
 
 if ! command -v node >/dev/null || [ ! -d "$here/rp2350/node_modules" ]; then
-    echo "$0: the Pico 2's emulator is not installed: install node and npm, then make rp2350js" >&2
+    echo "$0: rp2350js is missing: install node and npm, then run make emulator-pico2" >&2
     exit 125
 fi
 

@@ -1,5 +1,6 @@
 """The hardware layer alone, through tests/firmware/hardware.c, and the files that flash a board."""
 
+import itertools
 import os
 import random
 import re
@@ -17,11 +18,14 @@ LOAD_FAULT, STORE_FAULT = 5, 7
 WITH_PMP = ("virt", "hifive1")
 
 
+def emulator(board, *options):
+    script, firmware = ROOT / "qemu" / f"{board}.sh", BUILD / board / "hardware.elf"
+    return ["timeout", "300", script, firmware, *map(str, options)]
+
+
 class Hardware(Terminal):
     def __init__(self, board, *options):
-        script, firmware = ROOT / "qemu" / f"{board}.sh", BUILD / board / "hardware.elf"
-        super().__init__(board, wait=False,
-                         command=["timeout", "300", script, firmware, *map(str, options)])
+        super().__init__(board, command=emulator(board, *options), wait=False)
 
     def __enter__(self):
         self.facts = self.first_answer()
@@ -93,6 +97,14 @@ def test_hifive1_measures_qemus_timer(options):
         assert hardware.facts["timer_hz"] == (32768 if has_real_rate else 10000000)
 
 
+def test_ticks_become_microseconds_at_every_boards_rate():
+    with Hardware("hifive1") as hardware:
+        for hz, high in itertools.product((32768, 1000000, 10000000), (0, 300)):
+            answer = hardware.ask("t", hz, high)
+            before, after = (((high << 32) + answer[key]) * 1e6 / hz for key in ("before", "after"))
+            assert before - 1 <= answer["us"] <= after * (1 + 1e-8)
+
+
 @pytest.mark.parametrize("board, options, port, size", [
     ("virt", (), "uart", 3000), ("virt", ("--fast",), "virtio", 80000),
     ("hifive1", (), "uart", 3000), ("pico2", (), "uart", 3000), ("pico2", ("--usb",), "usb", 1000)])
@@ -128,10 +140,11 @@ def test_the_stack_is_measured_and_its_overflow_faults():
         hardware.expect("kernel fault: stack overflow at pc")
 
 
-def test_the_firmware_can_stop_its_emulator(hardware):
-    with Hardware(hardware.board) as other:
-        other.tell("q")
-        assert other.process.wait(TIME_LIMIT) == 0
+@pytest.mark.parametrize("board", BOARDS)
+def test_the_firmware_can_stop_its_emulator(board):
+    with Hardware(board) as hardware:
+        hardware.tell("q")
+        assert hardware.process.wait(TIME_LIMIT) == 0
 
 
 @pytest.mark.parametrize("board", ["virt", "pico2"])
@@ -154,8 +167,7 @@ def test_virt_has_no_flash_without_a_disk():
 def test_another_file_is_not_taken_for_a_disk(board, tmp_path):
     notes = tmp_path / "notes.txt"
     notes.write_text("keep me")
-    result = subprocess.run([ROOT / "qemu" / f"{board}.sh", BUILD / board / "hardware.elf", "--disk",
-                             notes], stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT)
+    result = subprocess.run(emulator(board, "--disk", notes), input=b"", capture_output=True)
     assert (result.returncode, notes.read_text()) == (125, "keep me")
     assert b"disk" in result.stderr
 
@@ -203,7 +215,7 @@ def test_the_link_fails_when_an_image_outgrows_its_board(board, section, size, c
 @pytest.mark.skipif(not shutil.which("openocd"), reason="needs OpenOCD")
 def test_openocd_loads_the_hifive1s_configuration():
     """Stops it at `init`, where it would go looking for a board."""
-    stop = 'rename init {}; proc init {} { echo "[adapter name] [target names] [flash list]"; shutdown }'
+    stop = 'rename init {}; proc init {} {echo "[adapter name] [target names] [flash list]"; exit}'
     result = subprocess.run(["openocd", "-c", stop, "-f", ROOT / "boot/hifive1/openocd.cfg"],
                             capture_output=True, text=True, timeout=TIME_LIMIT)
     assert re.search(r"jlink riscv\.cpu\.0 .*fespi base 536870912", result.stderr), result.stderr

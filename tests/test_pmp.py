@@ -1,4 +1,4 @@
-"""The PMP values, read back as the privileged specification and the RP2350's datasheet read them."""
+"""The PMP values, read back by the privileged specification's rules and by the RP2350's."""
 
 import random
 
@@ -56,7 +56,8 @@ def random_ranges(low, high, count=300):
 
 
 def test_the_pico2_values_by_hand():
-    [(memory, addresses, words)] = plan("napot", 32, PICO_CODE, PICO_STACK, [(0x2000B123, PICO_END)])
+    free = (0x2000B123, PICO_END)
+    [(memory, addresses, words)] = plan("napot", 32, PICO_CODE, PICO_STACK, [free])
     assert memory == (0x2000C000, PICO_END)
     assert addresses == [0x0401FFFF, 0x080003FF, 0x080037FF, 0x08005FFF, 0x0800BFFF, 0x08017FFF,
                          0x080203FF, 0x1FFFFFFF]

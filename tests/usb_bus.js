@@ -1,5 +1,5 @@
-// usb_bus.js UF2: a Pico 2 whose USB controller is modelled down to single transactions, after the
-// RP2350 datasheet. Each line of input is one, and gets one line back.
+// usb_bus.js UF2: a Pico 2 whose USB controller is modelled down to single transactions, with the
+// registers of the Pico SDK. Each line of input is one, and gets one line back.
 //
 //   reset | suspend | resume | attached      ok, or yes or no
 //   setup ADDRESS 0 HEX                      ack | silent
@@ -84,8 +84,8 @@ class Controller {
 
   in(address, endpoint) {
     return this.transact(address, 2 * endpoint, (buffer, control) => {
-      const hex = Buffer.from(this.ram.subarray(buffer, buffer + (control & LENGTH))).toString('hex');
-      return [`data ${control & DATA1 ? 1 : 0} ${hex}`, control & ~FULL];
+      const bytes = Buffer.from(this.ram.subarray(buffer, buffer + (control & LENGTH)));
+      return [`data ${control & DATA1 ? 1 : 0} ${bytes.toString('hex')}`, control & ~FULL];
     });
   }
 

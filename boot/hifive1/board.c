@@ -20,6 +20,7 @@ enum {
     GPIO_INPUT_ENABLE = GPIO + 0x04,
     GPIO_OUTPUT_ENABLE = GPIO + 0x08,
     GPIO_OUTPUT = GPIO + 0x0c,
+    GPIO_PULL_UP = GPIO + 0x10,
     GPIO_FUNCTION_ENABLE = GPIO + 0x38,
     GPIO_FUNCTION_SELECT = GPIO + 0x3c,
     GPIO_INVERT = GPIO + 0x40,
@@ -53,6 +54,7 @@ static bool is_emulated(void) {
 
 static void pins_init(void) {
     REG32(GPIO_OUTPUT_ENABLE) &= ~SAFE_PINS;
+    REG32(GPIO_PULL_UP) &= ~SAFE_PINS;
     REG32(GPIO_INVERT) = LED_PINS; // they light when low
     REG32(GPIO_INPUT_ENABLE) |= SAFE_PINS;
     REG32(GPIO_FUNCTION_SELECT) &= ~UART0_PINS;

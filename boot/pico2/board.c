@@ -7,7 +7,6 @@
 #include "drivers/rp2_usb.h"
 #include "drivers/usb_cdc.h"
 #include "kernel/console.h"
-#include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
 #include "kernel/cpu/riscv.h"
 
@@ -39,17 +38,8 @@ enum {
 // The header's pins, less the UART's: 2-22 and 26-28.
 #define SAFE_PINS (0x1fffffu << 2 | 7u << 26 | LED_PINS)
 
-// The interrupt handler uses the controller too.
-static size_t write_usb(const SerialPort *port, const uint8_t *bytes, size_t size) {
-    bool were_on = cpu_disable_interrupts();
-    size = usb_cdc_write(port, bytes, size);
-    cpu_restore_interrupts(were_on);
-    return size;
-}
-
 static SerialPort uart = {"uart", SERIAL_DRIVER(pl011), UART0, false};
-static const SerialPort usb = {"usb", usb_cdc_read, write_usb, usb_cdc_listen,
-                               .holds_sender = true};
+static const SerialPort usb = {"usb", SERIAL_DRIVER(usb_cdc), .holds_sender = true};
 static const SerialPort *const ports[] = {&uart, &usb, NULL};
 
 Board board = {.name = "pico2",

@@ -13,6 +13,3 @@ pico2_EMULATOR := qemu/rp2350/node_modules/.package-lock.json
 
 $(pico2_EMULATOR): qemu/rp2350/package-lock.json
 	cd qemu/rp2350 && npm ci --ignore-scripts --no-audit --no-fund
-
-.PHONY: rp2350js
-rp2350js: $(pico2_EMULATOR)

@@ -31,7 +31,8 @@ static void *rom_routine(const char code[2]) {
 
 // The flash cannot be read meanwhile, so this lies in RAM and calls only the ROM. The ROM leaves a
 // slow read mode behind; the one that it found at boot is put back.
-__attribute__((section(".ram_code"), noipa)) static void without_xip(const Operation *operation) {
+__attribute__((section(".ram_code"), noinline)) static void
+without_xip(const Operation *operation) {
     uint32_t pads[PAD_COUNT], read_mode[READ_MODE_WORDS];
     for (unsigned i = 0; i < PAD_COUNT; i++)
         pads[i] = REG32(QSPI_PADS + 4 * i);

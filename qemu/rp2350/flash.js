@@ -34,7 +34,9 @@ class Qmi extends Registers {
     const { flash, flash16, flash32 } = chip, zeros = new ArrayBuffer(flash.length);
     Object.assign(this, { chip, persist, bytes: flash, mapped: { flash, flash16, flash32 } });
     this.unmapped = {
-      flash: new Uint8Array(zeros), flash16: new Uint16Array(zeros), flash32: new Uint32Array(zeros),
+      flash: new Uint8Array(zeros),
+      flash16: new Uint16Array(zeros),
+      flash32: new Uint32Array(zeros),
     };
   }
 

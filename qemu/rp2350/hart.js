@@ -46,7 +46,8 @@ function fixHart(chip, microseconds) {
     step(instruction) {
       this.retired++;
       if ((instruction & SLTIU_MASK) !== SLTIU) return super.step(instruction);
-      const less = this.registerSet.getRegisterU((instruction >> 15) & 31) < (instruction >> 20) >>> 0;
+      const source = this.registerSet.getRegisterU((instruction >> 15) & 31);
+      const less = source < (instruction >> 20) >>> 0;
       this.registerSet.setRegister((instruction >> 7) & 31, less ? 1 : 0);
       return super.step(0);
     }

@@ -18,7 +18,9 @@ function readOptions() {
   const flag = { type: 'boolean' }, value = { type: 'string' };
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { fast: flag, count: flag, disk: value, gdb: flag, usb: flag, wire: flag, drop: value },
+    options: {
+      fast: flag, count: flag, disk: value, gdb: flag, usb: flag, wire: flag, drop: value,
+    },
   });
   if (positionals.length !== 1) throw new Error('expected one IMAGE');
   const wire = values.wire || values.drop !== undefined;
@@ -31,7 +33,8 @@ class Runner {
   asleepSince = null;
 
   constructor(options) {
-    this.board = new Board(options.image, { disk: options.disk, countCycles: options.count || options.wire });
+    const countCycles = options.count || options.wire;
+    this.board = new Board(options.image, { disk: options.disk, countCycles });
     this.board.wirePins(process.env.RVBOX_GPIO_LOG);
     if (!options.wire) this.board.tellFirmwareThatInputWaits();
     const Line = options.usb ? UsbLine : options.wire ? WireUart : HeldUart;
@@ -51,9 +54,10 @@ class Runner {
     hart.run(BATCH);
     if (!hart.waiting) return true;
     this.line.poll();
-    if (this.line.due !== Infinity)
-      this.board.slept += Math.max(0, Math.min(this.line.due, hart.deadline) - microseconds());
-    return this.line.due !== Infinity || hart.wakingInterruptPending() || hart.deadline <= microseconds();
+    if (hart.wakingInterruptPending() || hart.deadline <= microseconds()) return true;
+    if (this.line.due === Infinity) return false;
+    this.board.slept += Math.max(0, Math.min(this.line.due, hart.deadline) - microseconds());
+    return true;
   }
 
   turn() {
@@ -78,9 +82,10 @@ class Runner {
   // rp2350js's GDB server runs the chip itself. Its own listener would bind every interface.
   serveGdb() {
     const load = (file) => require(path.join(require.resolve('rp2350js'), '../gdb', file));
-    const server = new (load('riscv-gdb-server').RISCVGDBServer)(this.board.chip);
+    const { RISCVGDBServer } = load('riscv-gdb-server'), { GDBConnection } = load('gdb-connection');
+    const server = new RISCVGDBServer(this.board.chip);
     require('net').createServer((socket) => {
-      const connection = new (load('gdb-connection').GDBConnection)(server, (text) => socket.write(text));
+      const connection = new GDBConnection(server, (text) => socket.write(text));
       socket.setNoDelay(true);
       socket.on('data', (bytes) => connection.feedData(bytes.toString()));
       socket.on('error', () => socket.destroy());

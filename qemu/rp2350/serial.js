@@ -62,7 +62,8 @@ class WireUart extends HeldUart {
     if (this.due === Infinity) this.due = now + BYTE_US;
     for (; this.waiting && this.due <= now; this.due += BYTE_US) {
       const byte = this.take();
-      if (++this.arrived === this.drop || this.uart.flags & RX_FULL) this.uart.interruptStatus |= OVERRUN;
+      const lost = ++this.arrived === this.drop || this.uart.flags & RX_FULL;
+      if (lost) this.uart.interruptStatus |= OVERRUN;
       else this.uart.feedByte(byte);
     }
     if (!this.waiting) this.due = Infinity;

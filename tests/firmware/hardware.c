@@ -52,7 +52,10 @@ static uint32_t get_word(void) {
 
 static int put(char character, FILE *file) {
     (void)file;
-    while (!port->write(port, (const uint8_t *)&character, 1)) {
+    for (size_t sent = 0; !sent;) {
+        cpu_disable_interrupts();
+        sent = port->write(port, (const uint8_t *)&character, 1);
+        cpu_restore_interrupts(true);
     }
     return 0;
 }
@@ -162,6 +165,16 @@ static void sleep_us(uint32_t delay) {
     printf("us=%llu wakes=%u\n", timer_now_us() - start, wakes);
 }
 
+// Pretends that the timer has another rate, and has run for a long time.
+static void convert_time(uint32_t hz) {
+    volatile uint32_t *mtime = (volatile uint32_t *)board_hart.mtime;
+    timer_init(hz);
+    mtime[1] = get_word();
+    uint32_t before = mtime[0];
+    uint64_t us = timer_now_us();
+    printf("before=%u us=%llu after=%u\n", before, us, mtime[0]);
+}
+
 static void echo(uint32_t size) {
     while (size--)
         putchar(get());
@@ -203,6 +216,7 @@ static void obey(uint8_t command) {
     case 's': run_slices(); break;
     case 'a': run_away(); break;
     case 'z': sleep_us(get_word()); break;
+    case 't': convert_time(get_word()); break;
     case 'e': echo(get_word()); break;
     case 'F': write_flash(get_word()); break;
     case 'f': read_flash(get_word()); break;
