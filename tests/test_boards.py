@@ -215,7 +215,8 @@ def test_the_link_fails_when_an_image_outgrows_its_board(board, section, size, c
 @pytest.mark.skipif(not shutil.which("openocd"), reason="needs OpenOCD")
 def test_openocd_loads_the_hifive1s_configuration():
     """Stops it at `init`, where it would go looking for a board."""
-    stop = 'rename init {}; proc init {} {echo "[adapter name] [target names] [flash list]"; exit}'
+    stop = ('rename init {}; '
+            'proc init {} {echo "[adapter name] [target names] [flash list]"; shutdown}')
     result = subprocess.run(["openocd", "-c", stop, "-f", ROOT / "boot/hifive1/openocd.cfg"],
                             capture_output=True, text=True, timeout=TIME_LIMIT)
     assert re.search(r"jlink riscv\.cpu\.0 .*fespi base 536870912", result.stderr), result.stderr
