@@ -1,5 +1,5 @@
 // Floats as text, digit for digit as RARS prints them. Java 17 does not always choose the shortest
-// digits (1.0E23 is 1.0E23, but 2.0E23 is 1.9999999999999998E23), so no library call will do: this
+// digits (2.0E23 comes out as 1.9999999999999998E23), so no library call will do: this
 // is Steele and White's method, with Java's choices at each point where they show.
 #include "apps/vm/fpu.h"
 #include "apps/vm/fpu/big.h"
@@ -32,7 +32,7 @@ typedef struct Fraction {
 static int estimate_decade(Number n) {
     int64_t from_middle = (int64_t)(n.significand >> (POINT - 30)) - (3 << 29);
     return (
-        int)(((from_middle * 1243520702 >> 30) + 756306199 + n.exponent * INT64_C(1292913986)) >>
+        int)(((from_middle * 1243520395 >> 30) + 756306199 + n.exponent * INT64_C(1292913986)) >>
              32);
 }
 
