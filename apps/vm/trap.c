@@ -18,11 +18,9 @@ void trap_reset(Guest *guest) {
 
 static bool holds_code(const Guest *guest, uint32_t address) {
     const Program *program = guest->program;
-    for (const Region *region = program->map->regions; region < program->map->regions + MAP_REGIONS;
-         region++)
-        if (address - region->base < region->size && region->access & REGION_EXECUTE &&
-            region->access & REGION_WRITE)
-            return true;
+    const Region *region = map_region_at(program->map, address);
+    if (region && region->access & REGION_EXECUTE && region->access & REGION_WRITE)
+        return true;
     return address - program->map->text < program->text.size;
 }
 
@@ -130,13 +128,17 @@ static bool came_from_service(const Guest *guest) {
            guest_peek(guest, guest->pc, &word, sizeof word) && word == isa_ops[OP_ECALL].match;
 }
 
+static bool is_unknown_service(const Guest *guest) {
+    return guest->fault.cause == CAUSE_ECALL_U && !guest->csr.user_mode;
+}
+
 // RARS gives utval only for loads and stores, and traps an unknown service but no other ecall.
 static bool deliver_to_user(Guest *guest) {
     const Fault *fault = &guest->fault;
     if (!(guest->csr.user.status & USTATUS_UIE))
         return false;
-    if (fault->cause == CAUSE_SERVICE)
-        return !fault->detail && enter_user(guest, CAUSE_ECALL_U, 0);
+    if (is_unknown_service(guest))
+        return enter_user(guest, CAUSE_ECALL_U, 0);
     if (fault->cause == CAUSE_BREAKPOINT || fault->cause > CAUSE_STORE_ACCESS)
         return false;
     if (!enter_user(guest, fault->cause, fault->cause >= CAUSE_LOAD_MISALIGNED ? fault->value : 0))
@@ -150,7 +152,8 @@ static bool deliver_to_machine(Guest *guest) {
     const Csrs *csr = &guest->csr;
     // A fault in the handler's first instruction would repeat for ever.
     bool in_handler = !csr->user_mode && guest->pc == (csr->machine.vector & ~VECTOR_MODE);
-    if (guest->fault.cause >= CAUSE_SERVICE || in_handler || !has_machine_handler(guest))
+    if (guest->fault.cause >= CAUSE_SERVICE || is_unknown_service(guest) || in_handler ||
+        !has_machine_handler(guest))
         return false;
     enter_machine(guest, guest->fault.cause, guest->fault.value);
     return true;

@@ -54,13 +54,16 @@ void pins_update(Guest *guest, Outlook *outlook) {
     const Pins *pins = pins_of(guest);
     if (!((pins->on_rise | pins->on_fall) & ~pins->outputs))
         return;
+    registers_of(guest)->used |= USES_PIN_INPUTS;
     exchange(guest);
     outlook->live |= LIVE_PERSON | LIVE_PINS;
 }
 
 static void sample(Guest *guest, const Access *access) {
-    if (access->offset == GPIO_INPUT)
-        exchange(guest);
+    if (access->offset != GPIO_INPUT)
+        return;
+    registers_of(guest)->used |= USES_PIN_INPUTS;
+    exchange(guest);
 }
 
 static uint32_t peek_gpio(const Guest *guest, uint32_t offset) {

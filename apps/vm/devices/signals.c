@@ -2,10 +2,6 @@
 #include "apps/vm/devices/device.h"
 #include "kernel/bytes.h"
 
-static uint32_t with_bit(uint32_t bits, unsigned index, bool set) {
-    return (bits & ~(1u << index)) | (uint32_t)set << index;
-}
-
 void devices_input(Guest *guest, const Signal *signal) {
     Registers *registers = registers_of(guest);
     Pins *pins = &registers->pins;

@@ -15,6 +15,7 @@ enum {
     USES_LEDS = 1 << 6,
     USES_BUTTONS = 1 << 7,
     USES_LCD = 1 << 8,
+    USES_PIN_INPUTS = 1 << 9,
 };
 
 typedef struct MachineTimer {
@@ -131,6 +132,10 @@ typedef struct Devices {
     uint32_t stride;     // instructions between looks at the real clock
     uint64_t looked_at_tick, looked_at_step;
 } Devices;
+
+static inline uint32_t with_bit(uint32_t bits, unsigned index, bool set) {
+    return (bits & ~(1u << index)) | (uint32_t)set << index;
+}
 
 // Applies an input now. Safe outside the sandbox.
 void devices_input(Guest *guest, const Signal *signal);

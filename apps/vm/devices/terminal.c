@@ -26,7 +26,7 @@ static void try_key(Guest *guest) {
             hold_interrupt(guest, UTVAL_KEYBOARD);
     } else if (key == PORT_NO_KEY && !guest->csr.waiting) {
         terminal->key_due = clock_steps(guest) + KEY_STEPS;
-    } else if (key != PORT_NO_KEY && key != PORT_WAIT) {
+    } else if (key == KEYS_ENDED) {
         terminal->input_ended = true;
     }
 }
