@@ -75,7 +75,7 @@ Guest *process_load(Arena *arena, const char *path, int32_t *error) {
     if (program && !guest)
         shell_fail("out of memory: %s does not fit a process's %zu bytes", path, arena_size(arena));
     if (guest)
-        guest->engine = options.engine;
+        options_apply(guest);
     return guest;
 }
 

@@ -21,12 +21,19 @@ void options_reset(void) {
     receive_set_flow(FLOW_AUTO);
 }
 
+void options_apply(Guest *guest) {
+    guest->engine = options.engine;
+    guest->services.convention = options.convention;
+    guest->services.terminal = console_is_terminal();
+}
+
 typedef enum {
     OPTION_ENGINE,
     OPTION_MAX_STEPS,
     OPTION_TIMEOUT,
     OPTION_MAX_OUTPUT,
     OPTION_SMC,
+    OPTION_EBREAK,
     OPTION_SERVICES,
     OPTION_ENTRY,
     OPTION_RARS_ENTRY,
@@ -53,6 +60,7 @@ static const struct {
     [OPTION_TIMEOUT] = {"timeout", NULL, "MILLISECONDS", "stop after that long; 0 never does"},
     [OPTION_MAX_OUTPUT] = {"max-output", NULL, "BYTES", "stop after that much; 0 never does"},
     [OPTION_SMC] = {"smc", off_on, NULL, "let the program write its text"},
+    [OPTION_EBREAK] = {"ebreak", CHOICES("pass", "stop"), NULL, "when there is no prompt"},
     [OPTION_SERVICES] = {"services", CHOICES("auto", "rars", "venus", "ripes"), NULL,
                          "whose ecall convention"},
     [OPTION_ENTRY] = {"entry", NULL, "[LABEL]", "start there"},
@@ -77,6 +85,7 @@ static void set_option(OptionId id, uint64_t value) {
     case OPTION_TIMEOUT: options.timeout_ms = MIN_OF(value, UINT32_MAX); break;
     case OPTION_MAX_OUTPUT: options.max_output = MIN_OF(value, UINT32_MAX); break;
     case OPTION_SMC: options.smc = value; break;
+    case OPTION_EBREAK: options.stop_at_ebreak = value; break;
     case OPTION_SERVICES: options.convention = value; break;
     case OPTION_RARS_ENTRY: options.assembler.rars_entry = value; break;
     case OPTION_LIBC: options.assembler.libc = value; break;

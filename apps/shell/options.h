@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/asm/asm.h"
+#include "apps/vm/guest.h"
 #include "kernel/limits.h"
 
 typedef struct Options {
@@ -12,7 +13,7 @@ typedef struct Options {
     uint64_t calendar_offset_ms; // from the machine timer to the time since 1970
     uint32_t speed_hz;
     uint8_t engine, convention; // Engine, Convention
-    bool smc, count, quiet;
+    bool smc, stop_at_ebreak, count, quiet;
     uint16_t argument_count, argument_size;
     char arguments[LIMIT_ARGUMENT_BYTES]; // each with its NUL
     char entry[LIMIT_ENTRY_BYTES];
@@ -21,3 +22,6 @@ typedef struct Options {
 extern Options options;
 
 void options_reset(void);
+
+// Gives a guest the settings that it carries itself.
+void options_apply(Guest *guest);

@@ -33,7 +33,7 @@ static Verdict explain_stop(const Guest *guest) {
         scheduler_report_fault(guest);
         return (Verdict){"fault", STATUS_FAULT};
     }
-    if (guest->stop == STOP_EBREAK)
+    if (guest->stop == STOP_EBREAK && !options.quiet)
         shell_diagnose_at(guest->pc, SEVERITY_NOTE, "stopped here, after an ebreak", NULL);
     return (Verdict){guest->stop == STOP_EXIT ? "exit" : "stopped", 0};
 }

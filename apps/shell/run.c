@@ -101,7 +101,8 @@ static bool has_stopped(Guest *guest, uint64_t goal) {
             return true;
         break;
     case STOP_EBREAK:
-        if (terminal_shared_with_prompt) // as in RARS, a run with no debugger passes over it
+        // As in RARS, a run with no debugger passes over it.
+        if (terminal_shared_with_prompt || options.stop_at_ebreak)
             return true;
         break;
     case STOP_SLICE:
@@ -167,7 +168,7 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
         return RUN_STOPPED;
     uint64_t goal = guest->instructions + MIN_OF(instructions, UINT64_MAX - guest->instructions);
     uint64_t began_us = timer_now_us(), began_count = options.count ? cpu_instructions() : 0;
-    guest->engine = options.engine;
+    options_apply(guest);
     foreground.job = process_of_prompt()->job;
     RunResult result = run_prompts_job(guest, goal, deadline_after(began_us, elapsed_us));
     foreground.job = 0;

@@ -54,8 +54,7 @@ static void create_guest(const Program *program) {
         guest = NULL;
         return;
     }
-    guest->engine = options.engine;
-    guest->services.convention = options.convention;
+    options_apply(guest);
     const char *name = program_file_name(program, 0);
     process_begin(process_of_prompt(), guest, NULL, name ? name : "program");
     process_of_prompt()->state = PROCESS_PAUSED;
