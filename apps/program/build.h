@@ -69,6 +69,7 @@ typedef struct SourceFile {
     struct SourceFile *next;
     Buffer text;   // spare
     Buffer starts; // spare: the offset of every LINES_PER_START'th line
+    bool compiled;
     char name[];
 } SourceFile;
 

@@ -95,6 +95,9 @@ bool program_line_at(const Program *program, uint32_t address, SourceLine *line)
 // The first instruction made by that line, or by the next line of the file that made any.
 bool program_address_of(const Program *program, SourceLine line, uint32_t *address);
 
+// Whether the code at an address is a compiler's, the small C library's, or came without source.
+bool program_is_compiled(const Program *program, uint32_t address);
+
 // NULL past the last file.
 const char *program_file_name(const Program *program, uint32_t file);
 

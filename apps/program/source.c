@@ -28,6 +28,13 @@ const char *program_file_name(const Program *program, uint32_t index) {
     return file ? file->name : NULL;
 }
 
+bool program_is_compiled(const Program *program, uint32_t address) {
+    SourceLine line;
+    if (!program_line_at(program, address, &line))
+        return !program->files;
+    return program_file(program, line.file)->compiled;
+}
+
 // A table with a gap would be wrong, so one that cannot grow is given up for good.
 static void *extend_or_drop(Arena *arena, Buffer *buffer, size_t size) {
     void *added = buffer->dropped ? NULL : buffer_extend(arena, buffer, size);
