@@ -28,7 +28,7 @@ _Noreturn void boot(void) {
 
 void board_free_memory(uint8_t **start, uint8_t **end) {
     *start = bss_end;
-    *end = ram_end;
+    *end = (uint8_t *)((uintptr_t)ram_end - board.absent_ram);
 }
 
 size_t board_stack_peak(void) {

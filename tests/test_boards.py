@@ -158,6 +158,13 @@ def test_flash_survives_a_power_cut(board, tmp_path):
         assert bytes.fromhex(hardware.expect("\n")) == (b"\xff" * 252 + data).ljust(4096, b"\xff")
 
 
+@pytest.mark.parametrize("mebibytes", [32, 128, 512, 1024])
+def test_virt_uses_the_ram_that_qemu_has(mebibytes):
+    with Hardware("virt", "--", "-m", mebibytes) as hardware:
+        assert hardware.facts["memory"] >> 20 == min(mebibytes, 512) - 3
+        assert hardware.ask("w")["last_word"] == 0
+
+
 def test_virt_has_no_flash_without_a_disk():
     with Hardware("virt") as hardware:
         assert hardware.facts["blocks"] == 0

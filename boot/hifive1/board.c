@@ -14,6 +14,7 @@
 #define UART0 0x10013000
 #define FLASH_IS_MAPPED (QSPI0 + 0x60)
 
+enum { SEMIHOST_EXIT = 0x18, APPLICATION_EXIT = 0x20026 };
 enum { UART0_SOURCE = 3, LAST_SOURCE = 52 };
 enum {
     GPIO_INPUT = GPIO + 0x00,
@@ -30,8 +31,6 @@ enum {
 #define LED_PINS (1u << 19 | 1u << 21 | 1u << 22)
 // The header's pins, less the UART's and the SPI lines to the wireless module (3-5, 9 and 10).
 #define SAFE_PINS (7u << 0 | 7u << 11 | 0x3fu << 18)
-
-void semihost_exit(void);
 
 static const SerialPort real_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, false};
 static const SerialPort emulated_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, true};
@@ -89,10 +88,20 @@ uint32_t board_pins(uint32_t outputs, uint32_t levels) {
     return (REG32(GPIO_INPUT) ^ (outputs & LED_PINS)) & SAFE_PINS;
 }
 
+// Traps if QEMU was started without semihosting. The three instructions must not cross a page.
+static void semihost_exit(uintptr_t reason) {
+    __asm__ volatile("mv a1, %0; li a0, %1\n"
+                     ".balign 16; .option push; .option norvc\n"
+                     "slli zero, zero, 0x1f; ebreak; srai zero, zero, 7\n"
+                     ".option pop" ::"r"(reason),
+                     "i"(SEMIHOST_EXIT)
+                     : "a0", "a1");
+}
+
 void board_power_off(void) {
     if (!is_emulated())
         return;
     bool were_on = cpu_disable_interrupts();
-    semihost_exit();
+    cpu_try(APPLICATION_EXIT, semihost_exit);
     cpu_restore_interrupts(were_on);
 }

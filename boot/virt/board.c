@@ -8,6 +8,7 @@
 #include "drivers/virtio_console.h"
 #include "kernel/console.h"
 #include "kernel/cpu/hart.h"
+#include "kernel/cpu/layout.h"
 
 #define FINISHER 0x00100000
 #define CLINT 0x02000000
@@ -19,6 +20,7 @@
 enum { FINISHER_PASS = 0x5555, TIMER_HZ = 10000000, UART_CLOCK_HZ = 3686400 };
 enum { VIRTIO_SOURCE = 1, UART_SOURCE = 10, LAST_SOURCE = 52 };
 enum { VIRTIO_SLOTS = 8, VIRTIO_STRIDE = 0x1000 };
+enum { RAM_STEP = 4 << 20 };
 enum { PFLASH_BLOCK = 256 << 10, PFLASH_BLOCKS = 128 };
 
 static const SerialPort uart = {"uart", SERIAL_DRIVER(ns16550), UART, .holds_sender = true};
@@ -43,7 +45,20 @@ static void find_virtio_console(void) {
     }
 }
 
+static void read_word_below(uintptr_t end) {
+    (void)REG32(end - 4);
+}
+
+// QEMU has 128 MiB unless it is told otherwise.
+static uint32_t absent_ram(void) {
+    uintptr_t end = (uintptr_t)ram_end;
+    while (!cpu_try(end, read_word_below))
+        end -= RAM_STEP;
+    return (uintptr_t)ram_end - end;
+}
+
 void board_init(void) {
+    board.absent_ram = absent_ram();
     timer_init(TIMER_HZ);
     plic_init(PLIC, LAST_SOURCE);
     plic_enable(PLIC, UART_SOURCE);

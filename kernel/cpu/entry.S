@@ -91,6 +91,7 @@ exception:
     seqz    a0, a0
 leave:
     addi    sp, sp, INTERRUPT_FRAME
+unwind:
     callee_saved lw
     addi    sp, sp, ENTER_FRAME
     ret
@@ -126,3 +127,23 @@ sandbox_request:
 
 sandbox_return:
     ecall
+
+// bool cpu_try(uintptr_t argument, void (*attempt)(uintptr_t))
+    .globl cpu_try
+cpu_try:
+    addi    sp, sp, -ENTER_FRAME
+    callee_saved sw
+    csrw    mscratch, sp
+    la      t0, 1f
+    csrw    mtvec, t0
+    jalr    a1
+    li      a0, 1
+    j       2f
+    .balign 64
+1:  li      a0, 0
+    li      t0, MSTATUS_MPP
+    csrc    mstatus, t0
+2:  la      t0, trap_entry
+    csrw    mtvec, t0
+    csrrw   sp, mscratch, zero
+    j       unwind

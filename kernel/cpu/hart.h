@@ -15,6 +15,9 @@ void board_init(void);
 // Serves an external interrupt: quiets the device and calls console_interrupt.
 void board_interrupt(void);
 
+// Calls attempt(argument) in M-mode, and says whether it ended without a trap. Interrupts are off.
+bool cpu_try(uintptr_t argument, void (*attempt)(uintptr_t));
+
 void timer_init(uint32_t hz);
 // Interrupts once, `delay_us` from now.
 void timer_arm(uint32_t delay_us);
