@@ -8,8 +8,7 @@
 #include "kernel/transmit.h"
 
 static void (*diversion)(char byte);
-static bool host_terminal, line_open;
-static uint32_t guest_bytes;
+static bool host_terminal, line_open, overlay_shown;
 
 // The shell's text, gathered into frames while a host is attached.
 static char message[BY_RAM(40, 512, 8192)];
@@ -44,12 +43,7 @@ void console_divert(void (*put)(char byte)) {
     diversion = put;
 }
 
-void console_put(char byte) {
-    if (diversion) {
-        diversion(byte);
-        return;
-    }
-    line_open = byte != '\n';
+static void put_text(char byte) {
     if (!link_attached()) {
         put_terminal((uint8_t)byte);
         return;
@@ -57,6 +51,23 @@ void console_put(char byte) {
     message[message_size++] = byte;
     if (message_size == sizeof message)
         console_end_message();
+}
+
+static void erase_overlay(void) {
+    overlay_shown = false;
+    for (const char *next = "\033[J"; *next; next++)
+        put_text(*next);
+}
+
+void console_put(char byte) {
+    if (diversion) {
+        diversion(byte);
+        return;
+    }
+    if (overlay_shown)
+        erase_overlay();
+    line_open = byte != '\n';
+    put_text(byte);
 }
 
 void console_fresh_line(void) {
@@ -68,15 +79,24 @@ bool console_at_line_start(void) {
     return !line_open;
 }
 
-uint32_t console_guest_bytes(void) {
-    return guest_bytes;
+void console_overlay(void (*draw)(void)) {
+    bool was_open = line_open;
+    overlay_shown = false;
+    draw();
+    overlay_shown = true;
+    line_open = was_open;
+}
+
+bool console_overlay_shown(void) {
+    return overlay_shown;
 }
 
 void console_write_guest(int descriptor, const uint8_t *bytes, size_t size) {
     if (size == 0)
         return;
+    if (overlay_shown)
+        erase_overlay();
     line_open = bytes[size - 1] != '\n';
-    guest_bytes += size;
     if (link_attached()) {
         console_end_message();
         link_stream(descriptor == 2 ? FRAME_STDERR : FRAME_STDOUT, bytes, size);

@@ -57,8 +57,9 @@ void console_flush(void);
 void console_fresh_line(void);
 bool console_at_line_start(void);
 
-// How many bytes guests have written; it wraps. Tells whether the screen has moved on.
-uint32_t console_guest_bytes(void);
+// Calls `draw`, which prints below the cursor and puts the cursor back. The next output erases it.
+void console_overlay(void (*draw)(void));
+bool console_overlay_shown(void);
 
 // Whether the host's standard input is a terminal.
 void console_set_host_terminal(bool terminal);

@@ -1,6 +1,7 @@
 // `help` and `info`.
 #include "apps/process/process.h"
 #include "apps/shell/commands.h"
+#include "apps/shell/options.h"
 #include "apps/shell/session.h"
 #include "kernel/board.h"
 #include "kernel/bytes.h"
@@ -42,10 +43,20 @@ static void list_commands(void) {
     }
 }
 
+static void list_services(void) {
+    size_t cursor = 0;
+    uint32_t number;
+    puts("Put the number in a7, then ecall:");
+    for (const char *name; (name = service_next(options.convention, &cursor, &number));)
+        printf("%6u  %s\n", number, name);
+}
+
 static int command_help(char *arguments) {
     const Command *command = command_find(arguments, strlen(arguments));
     if (*arguments == '\0')
         list_commands();
+    else if (strcmp(arguments, "services") == 0)
+        list_services();
     else if (command)
         describe(command);
     else if (!asm_describe(stdout, arguments))
@@ -54,7 +65,7 @@ static int command_help(char *arguments) {
 }
 
 SHELL_COMMAND(help) = {
-    "help",       "[WORD]",       "list the commands, or explain one or a mnemonic",
+    "help",       "[WORD]",       "this list; or a command, a mnemonic, or services",
     command_help, GROUP_SETTINGS, false};
 
 static void print_program(const Program *program) {

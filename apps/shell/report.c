@@ -83,10 +83,10 @@ static void send_values(const Guest *guest, Verdict verdict) {
 }
 
 int session_report(Guest *guest, RunResult result) {
-    if (result == RUN_BROKEN) {
+    if (result == RUN_BROKEN)
         source_discard();
+    if (result == RUN_BROKEN || result == RUN_CANCELLED)
         return STATUS_FAILED;
-    }
     Verdict verdict = explain(guest, result);
     print_summary(guest, result);
     EACH_TOOL(tool) {

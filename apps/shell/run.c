@@ -131,9 +131,10 @@ static RunResult run_guest(Guest *guest, uint64_t goal, uint64_t deadline_us) {
         if (foreground.broken || flooded())
             return foreground.broken ? RUN_BROKEN : RUN_OUTPUT_LIMIT;
         pace(guest, guest->instructions - before);
-        if (has_stopped(guest, goal))
-            break;
+        bool stopped = has_stopped(guest, goal);
         tick_tools(guest);
+        if (stopped)
+            break;
     }
     return result;
 }
@@ -163,9 +164,19 @@ static RunResult run_prompts_job(Guest *guest, uint64_t goal, uint64_t deadline_
     return result;
 }
 
+static bool prepare_tools(Guest *guest) {
+    EACH_TOOL(tool) {
+        if (tool->prepare && !tool->prepare(guest))
+            return false;
+    }
+    return true;
+}
+
 RunResult session_run(Guest *guest, uint64_t instructions) {
     if (guest->stop == STOP_EXIT || guest->stop == STOP_FAULT)
         return RUN_STOPPED;
+    if (!prepare_tools(guest))
+        return RUN_CANCELLED;
     uint64_t goal = guest->instructions + MIN_OF(instructions, UINT64_MAX - guest->instructions);
     uint64_t began_us = timer_now_us(), began_count = options.count ? cpu_instructions() : 0;
     options_apply(guest);

@@ -30,7 +30,8 @@ typedef enum {
     RUN_STEP_LIMIT,
     RUN_TIME_LIMIT,
     RUN_OUTPUT_LIMIT,
-    RUN_BROKEN, // a wall stopped the engine; the program is to be thrown away
+    RUN_CANCELLED, // by a tool, which has said why
+    RUN_BROKEN,    // a wall stopped the engine; the program is to be thrown away
 } RunResult;
 
 // Runs the guest in its sandbox for at most that many instructions, serving its input, sleeps and

@@ -34,12 +34,13 @@ typedef struct Command {
 
 // A feature that follows the life of the prompt's guest. Hooks run in M-mode and may be NULL.
 typedef struct Tool {
-    void (*defaults)(void);       // a host attached or left: forget every setting
-    void (*forget)(void);         // the program is gone
-    void (*detach)(void);         // the guest is gone, with every block allocated since it began
-    bool (*start)(Guest *guest);  // a new guest; false, after saying why, cancels it
-    void (*tick)(Guest *guest);   // a time slice ended, or the guest is about to wait
-    bool (*resume)(Guest *guest); // an observer stopped the guest; true lets it run on
+    void (*defaults)(void);        // a host attached or left: forget every setting
+    void (*forget)(void);          // the program is gone
+    void (*detach)(void);          // the guest is gone, with every block allocated since it began
+    bool (*start)(Guest *guest);   // a new guest; false, after saying why, cancels it
+    bool (*prepare)(Guest *guest); // it is about to run; false, after saying why, cancels that
+    void (*tick)(Guest *guest);    // a time slice ended, or the guest is about to wait
+    bool (*resume)(Guest *guest);  // an observer stopped the guest; true lets it run on
     // A command stopped running the guest. Prints reports; returns 0 or an ExitStatus.
     int (*stopped)(Guest *guest);
 } Tool;
