@@ -11,3 +11,19 @@ const FileSystem *store_files(void);
 // The name of the file to run at power-on, in `name`; or NULL. Silent, and quick on any disk.
 enum { STORE_NAME_SIZE = 64 };
 const char *store_autorun(char *name, size_t size);
+
+// The file that holds that name.
+#define STORE_AUTORUN_FILE ".autorun"
+
+// Closes a file that is being written, and keeps the old one.
+void store_abandon(int32_t handle);
+
+// These give 0 or a FileError. A rename replaces any file of the new name.
+int32_t store_remove(const char *path);
+int32_t store_rename(const char *from, const char *to);
+
+// Whether the flash holds that file. An example does not count.
+bool store_holds(const char *path);
+
+// The flash, mounted at first use; NULL if the board has none.
+struct Disk *store_disk(void);

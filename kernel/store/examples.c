@@ -1,0 +1,6 @@
+#include "kernel/store/examples.h"
+
+const Example examples[] = {
+#include "build/examples.inc"
+    {0},
+};
