@@ -1,0 +1,187 @@
+// The latest instructions as rows, and cycles as columns. A run of cycles in which every row only
+// waits is folded into one column.
+#include "apps/timing/report.h"
+#include "kernel/bytes.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LABEL_WIDTH = 22, CELL_WIDTH = 4, NOTE_WIDTH = 12, MAX_WIDTH = BY_RAM(100, 200, 200) };
+enum { MAX_STAGES = 5 };
+
+static const char waiting[] = "--", working[] = "==", nothing[] = "";
+
+// Cycles are signed here, because an instruction is fetched before it issues.
+typedef struct Row {
+    const Passage *passage;
+    int32_t start;
+    int32_t enters[MAX_STAGES];
+    int32_t end; // one past its last cycle
+} Row;
+
+typedef struct Diagram {
+    const Pipeline *pipeline;
+    const Model *model;
+    unsigned stages;
+    uint64_t first, last; // instruction numbers; `last` is one past
+} Diagram;
+
+static const Passage *passage_of(const Diagram *diagram, uint64_t number) {
+    return &diagram->pipeline->passages[number % LIMIT_DIAGRAM_ROWS];
+}
+
+// An instruction enters each stage before issue as soon as the one ahead of it has left.
+static void place_front(const Diagram *diagram, Row *row, const Row *ahead) {
+    const Passage *passage = row->passage;
+    int32_t issue_stage = diagram->model->issue_stage;
+    int32_t arrival = (int32_t)passage->issue - passage->wait;
+    bool follows = ahead && !ahead->passage->penalty && !passage->fetch_wait;
+    for (int32_t stage = 0; stage < issue_stage; stage++)
+        row->enters[stage] = follows ? ahead->enters[stage + 1] : arrival - issue_stage + stage;
+    row->start = (issue_stage ? row->enters[0] : arrival) - passage->fetch_wait;
+    if (issue_stage)
+        row->enters[0] = row->start;
+}
+
+static Row place(const Diagram *diagram, const Passage *passage, const Row *ahead) {
+    Row row = {.passage = passage};
+    place_front(diagram, &row, ahead);
+    // A load or store is held in the stage after issue, anything else where it issued.
+    unsigned issue_stage = diagram->model->issue_stage;
+    unsigned held = MIN_OF(issue_stage + passage->held_by_memory, diagram->stages - 1);
+    row.end = (int32_t)passage->issue;
+    for (unsigned stage = issue_stage; stage < diagram->stages; stage++) {
+        row.enters[stage] = row.end;
+        row.end += 1 + (stage == held ? passage->hold : 0);
+    }
+    if (!diagram->model->stages[0])
+        row.end += passage->latency - 1;
+    return row;
+}
+
+// Steps `row` on to instruction `number`; the first call needs a zeroed row.
+static bool next_row(const Diagram *diagram, Row *row, uint64_t number) {
+    if (number == diagram->last)
+        return false;
+    *row = place(diagram, passage_of(diagram, number), row->passage ? row : NULL);
+    return true;
+}
+
+static const char *cell(const Diagram *diagram, const Row *row, int32_t cycle) {
+    static const char *const pipes[] = {[PIPE_A] = "A", [PIPE_B] = "B", [PIPE_BOTH] = "A+B"};
+    if (cycle < row->start || cycle >= row->end)
+        return nothing;
+    for (unsigned stage = 0; stage < diagram->stages; stage++)
+        if (cycle == row->enters[stage])
+            return diagram->model->stages[0] ? diagram->model->stages[stage]
+                                             : pipes[row->passage->pipes];
+    return cycle < (int32_t)row->passage->issue ? waiting : working;
+}
+
+static int32_t sooner(int32_t best, int32_t event, int32_t cycle) {
+    return event >= cycle && event < best ? event : best;
+}
+
+// The first cycle, from this one on, in which some row starts, moves or ends.
+static int32_t next_event(const Diagram *diagram, int32_t cycle) {
+    int32_t best = INT32_MAX;
+    Row row = {0};
+    for (uint64_t number = diagram->first; next_row(diagram, &row, number); number++) {
+        best = sooner(sooner(best, row.start, cycle), row.end - 1, cycle);
+        for (unsigned stage = 0; stage < diagram->stages; stage++)
+            best = sooner(best, row.enters[stage], cycle);
+    }
+    return best;
+}
+
+// The cycle of the column after this one, or INT32_MAX after the last.
+static int32_t next_column(const Diagram *diagram, int32_t cycle) {
+    int32_t event = next_event(diagram, cycle);
+    if (event - cycle > 2)
+        return event;
+    return next_event(diagram, cycle + 1) == INT32_MAX ? INT32_MAX : cycle + 1;
+}
+
+// Fills `cycles` with the columns' cycles and INT32_MAX. False if there are more than `room`.
+static bool find_columns(const Diagram *diagram, int32_t *cycles, unsigned room) {
+    cycles[0] = next_event(diagram, INT32_MIN);
+    for (unsigned i = 0; i < room; i++)
+        if ((cycles[i + 1] = next_column(diagram, cycles[i])) == INT32_MAX)
+            return true;
+    cycles[room] = INT32_MAX;
+    return false;
+}
+
+static bool is_folded(const int32_t *column) {
+    return column[1] != INT32_MAX && column[1] - column[0] > 1;
+}
+
+static char *put(char *end, int width, const char *text) {
+    return end + sprintf(end, "%-*.*s", width, width - 1, text);
+}
+
+static void write_heading(const Diagram *diagram, const int32_t *cycles, char *text) {
+    uint64_t base = diagram->pipeline->epoch + diagram->model->issue_stage + 1;
+    char label[32];
+    snprintf(label, sizeof label, "cycle %llu", (unsigned long long)(base + cycles[0]));
+    text = put(text, LABEL_WIDTH, label);
+    for (; *cycles != INT32_MAX; cycles++) {
+        snprintf(label, sizeof label, "%u", (unsigned)((base + *cycles) % 1000));
+        text = put(text, CELL_WIDTH, is_folded(cycles) ? "..." : label);
+    }
+}
+
+static void write_note(const Passage *passage, char *text) {
+    const char *note = passage->hold && passage->held_by_memory ? "dcache miss" : "";
+    if (passage->wait && passage->reg)
+        sprintf(text, "waits: %s", isa_register_names[passage->reg]);
+    else if (passage->wait)
+        put(text, NOTE_WIDTH, "waits: unit");
+    else if (passage->penalty)
+        sprintf(text, "flushes %u", passage->penalty);
+    else
+        put(text, NOTE_WIDTH, passage->fetch_wait ? "slow fetch" : note);
+}
+
+static void write_row(const Diagram *diagram, const Guest *guest, const Row *row,
+                      const int32_t *cycles, char *text) {
+    char label[ISA_TEXT_SIZE];
+    report_disassemble(label, guest, row->passage->pc);
+    text = put(text, LABEL_WIDTH, label);
+    for (; *cycles != INT32_MAX; cycles++)
+        text = put(text, CELL_WIDTH, cell(diagram, row, *cycles));
+    write_note(row->passage, text);
+}
+
+static const char *trim(char *text, size_t columns) {
+    size_t length = strnlen(text, columns);
+    while (length && text[length - 1] == ' ')
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+unsigned report_diagram(const Pipeline *pipeline, const Guest *guest, unsigned rows,
+                        unsigned columns, DiagramLine *line, void *context) {
+    columns = MIN_OF(columns, MAX_WIDTH);
+    if (rows < 2 || columns < LABEL_WIDTH + NOTE_WIDTH + CELL_WIDTH || !pipeline->instructions)
+        return 0;
+    uint64_t count = MIN_OF(pipeline->instructions, MIN_OF(rows - 1, LIMIT_DIAGRAM_ROWS));
+    Diagram diagram = {pipeline, pipeline->model, 1, pipeline->instructions - count,
+                       pipeline->instructions};
+    while (diagram.model->stages[diagram.stages])
+        diagram.stages++;
+    int32_t cycles[MAX_WIDTH / CELL_WIDTH];
+    unsigned room = (columns - LABEL_WIDTH - NOTE_WIDTH + 1) / CELL_WIDTH;
+    while (!find_columns(&diagram, cycles, room) && diagram.first + 1 < diagram.last)
+        diagram.first++;
+    char text[MAX_WIDTH + 2];
+    write_heading(&diagram, cycles, text);
+    line(context, trim(text, columns));
+    Row row = {0};
+    for (uint64_t number = diagram.first; next_row(&diagram, &row, number); number++) {
+        write_row(&diagram, guest, &row, cycles, text);
+        line(context, trim(text, columns));
+    }
+    return diagram.last - diagram.first + 1;
+}
