@@ -151,8 +151,8 @@ def parsed(texts):
 @pytest.mark.parametrize("f, texts", [
     (SINGLE, "0.0 -0.0 1.0 100.0 0.001 9.0E-4 9999999.0 1.0E7 1.23456788E10 1.4E-45 3.4028235E38 "
              "NaN -Infinity"),
-    (DOUBLE, "0.1 -123456.789 9.999999999999999E22 1.9999999999999998E23 4.9E-324 1.7976931348623157E308 "
-             "2.2250738585072014E-308 Infinity")])
+    (DOUBLE, "0.1 -123456.789 9.999999999999999E22 1.9999999999999998E23 4.9E-324 "
+             "1.7976931348623157E308 2.2250738585072014E-308 Infinity")])
 def test_floats_print_as_java_17_does(f, texts):
     assert formatted(f, [bits_of(f, float(text)) for text in texts.split()]) == texts.split()
 

@@ -26,6 +26,7 @@ typedef struct ServiceState {
     uint32_t input_position; // the next unread byte of `input`
     uint32_t input_searched; // so many unread bytes are known to hold no line end
     bool after_return;       // the last line ended in CR, so an LF that follows is part of its end
+    bool after_key;          // a character was typed, so an Enter that follows only belongs to it
     bool prompted;           // the dialog that is waiting has shown its message
 } ServiceState;
 

@@ -71,7 +71,7 @@ static bool find_line_end(Services *services) {
     return at < size;
 }
 
-bool input_line(Guest *guest, Line *line) {
+static bool await_line(Guest *guest, Line *line) {
     static const char byte_order_mark[] = {'\xef', '\xbb', '\xbf'};
     Services *services = &guest->services;
     int32_t count;
@@ -92,6 +92,17 @@ void input_consume(Guest *guest, const Line *line) {
         services->state.after_return = *unread(services) == '\r';
         advance(services, 1);
     }
+}
+
+bool input_line(Guest *guest, Line *line) {
+    bool *after_key = &guest->services.state.after_key;
+    if (!await_line(guest, line))
+        return false;
+    bool skip = *after_key && !line->length && !line->missing;
+    *after_key = false;
+    if (skip)
+        input_consume(guest, line);
+    return !skip || await_line(guest, line);
 }
 
 // Through the stack, because the input may move as the guest's memory grows.
@@ -155,6 +166,7 @@ static bool typed_character(Guest *guest, int32_t *code) {
         return false;
     size = MIN_OF(size, unread_size(services));
     *code = size ? first_character(unread(services), size) : -1;
+    services->state.after_key = *code > 0 && *code != '\n';
     advance(services, size);
     return true;
 }
