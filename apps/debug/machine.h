@@ -1,0 +1,65 @@
+// The terms in which the debugger speaks of each machine, and small facts about instructions.
+#pragma once
+
+#include "apps/vm/guest.h"
+
+typedef struct Terms {
+    unsigned register_count;         // how many `regs` and `view` show
+    const uint8_t *register_numbers; // each one's number in isa.h, or NULL if it is its index
+    const char (*register_names)[5]; // by that number
+    int (*find_register)(const char *name, size_t length);
+    uint8_t word_bytes;
+    // The machine's address n is the guest's address_base + (n << address_shift).
+    uint8_t address_shift;
+    uint32_t address_base;
+    bool native; // its programs are RISC-V, so that their instructions are worth showing
+} Terms;
+
+const Terms *terms_of(const Program *program);
+
+static inline int terms_digits(const Terms *terms) {
+    return 2 * terms->word_bytes;
+}
+
+static inline unsigned terms_register(const Terms *terms, unsigned index) {
+    return terms->register_numbers ? terms->register_numbers[index] : index;
+}
+
+static inline uint32_t terms_unsigned(const Terms *terms, uint32_t value) {
+    return value & UINT32_MAX >> (32 - 8 * terms->word_bytes);
+}
+
+static inline int32_t terms_signed(const Terms *terms, uint32_t value) {
+    unsigned unused = 32 - 8u * terms->word_bytes;
+    return (int32_t)(value << unused) >> unused;
+}
+
+static inline uint32_t terms_to_guest(const Terms *terms, uint32_t address) {
+    return terms->address_base + (terms_unsigned(terms, address) << terms->address_shift);
+}
+
+static inline uint32_t terms_from_guest(const Terms *terms, uint32_t address) {
+    return (address - terms->address_base) >> terms->address_shift;
+}
+
+static inline bool insn_stores(const Insn *insn) {
+    return insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE ||
+           (insn->kind == CLASS_ATOMIC && insn->op != OP_LR_W);
+}
+
+static inline bool guest_has_ended(const Guest *guest) {
+    return guest->stop == STOP_EXIT || guest->stop == STOP_FAULT;
+}
+
+static inline uint64_t register_bits(const Guest *guest, unsigned reg) {
+    return reg < REG_F0 ? guest->x[reg] : guest->f[reg - REG_F0];
+}
+
+// False if there is no memory at that address.
+bool fetch_instruction(const Guest *guest, uint32_t address, Insn *insn);
+
+// As guest_peek, but it also sees the devices that can be read without disturbing them.
+bool peek_anywhere(const Guest *guest, uint32_t address, void *bytes, size_t size);
+
+// Whether an instruction is the first that its source line made, or has no line.
+bool starts_line(const Program *program, uint32_t address);
