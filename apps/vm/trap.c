@@ -214,7 +214,7 @@ static void take_interrupt(Guest *guest) {
     uint32_t user = (held_interrupts(csr) | (csr->user.pending & UIP_SOFTWARE)) & user_enabled(csr);
     if (machine)
         take_machine_interrupt(guest, machine);
-    else if (user)
+    if (user && guest->stop == STOP_NONE)
         take_user_interrupt(guest, user);
 }
 
