@@ -1,0 +1,45 @@
+/* Links a C program for rvbox's default memory map. The loader places the data and clears the
+   rest, so nothing is copied at start-up. */
+
+ENTRY(_start)
+
+PHDRS
+{
+    text PT_LOAD FLAGS(5);
+    data PT_LOAD FLAGS(6);
+    tls PT_TLS;
+}
+
+SECTIONS
+{
+    . = 0x00400000;
+    .text : { KEEP(*(.text.start)) *(.text .text.*) } :text
+
+    . = 0x10010000;
+    .rodata : { *(.rodata .rodata.*) } :data
+    .init_array : ALIGN(4) {
+        __preinit_array_start = .;
+        KEEP(*(.preinit_array))
+        __preinit_array_end = .;
+        __init_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+        __init_array_end = .;
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+        __fini_array_end = .;
+    } :data
+    .data : {
+        *(.data .data.* .got .got.*)
+        __global_pointer$ = . + 0x800;
+        *(.srodata .srodata.* .sdata .sdata.*)
+    } :data
+
+    /* One thread uses its variables (errno, for one) in place. The zeroed ones go in .tdata too,
+       because the linker would give .tbss no room. */
+    .tdata : { *(.tdata .tdata.* .tbss .tbss.* .tcommon) } :data :tls
+    __tls_base = ADDR(.tdata);
+
+    .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
+
+    /DISCARD/ : { *(.eh_frame .eh_frame.* .note .note.*) }
+}
