@@ -1,5 +1,5 @@
 #!/bin/sh
-# packages.sh GROUP...   Makes sure that the Debian packages of each group (run, test, lint) are
+# packages.sh GROUP...   Makes sure that the Debian packages of each group (run, pico2, test, lint, fuzz) are
 # there. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
 set -eu
 
@@ -19,6 +19,7 @@ run python3 $PYTHON --version
 pico2 nodejs node --version
 pico2 npm command -v npm
 test qemu-user qemu-riscv32 --version
+test gdb-multiarch gdb-multiarch --version
 test openocd openocd --version
 test python3-pytest has_module pytest
 test python3-pytest-xdist has_module xdist
@@ -31,7 +32,6 @@ lint flake8 has_module flake8
 lint mypy has_module mypy
 fuzz clang clang --version
 fuzz libclang-rt-dev has_fuzzer
-debug gdb-multiarch gdb-multiarch --version
 EOF
 }
 

@@ -1,7 +1,7 @@
 # make run: the prompt on an emulated board, with its flash kept in disks/; or FILE=x.s.
 
 need_packages = PYTHON=$(PYTHON) mk/packages.sh
-RUN_IMAGE = build/$(BOARD)/rvbox.$(if $(filter pico2,$(BOARD)),uf2,elf)
+RUN_IMAGE = $(or $($(BOARD)_IMAGES),build/$(BOARD)/rvbox.elf)
 
 # The build is a second make, because it must not start before the packages are there.
 .PHONY: run
