@@ -143,10 +143,14 @@ static bool read_script(Guest *guest) {
 }
 
 // A script stands in for the board's own inputs.
-static bool attach_script(Guest *guest) {
+static bool note_live_inputs(Guest *guest) {
     guest->csr.live_inputs = (console_is_terminal() ? LIVE_PERSON : 0) |
                              (board.safe_pins ? BOARD_HAS_PINS : 0) |
                              (board.safe_pins && !script_file.system ? LIVE_PINS : 0);
+    return true;
+}
+
+static bool attach_script(Guest *guest) {
     if (guest->devices)
         guest->devices->script.size = guest->devices->registers.script_position = 0;
     return !script_file.system || (panel_need_devices(guest) && read_script(guest));
@@ -250,8 +254,11 @@ static void close_files(void) {
 }
 
 static bool attach_files(Guest *guest) {
-    return attach_script(guest) && attach_log(guest);
+    return note_live_inputs(guest) && attach_script(guest) && attach_log(guest);
 }
 
-SHELL_TOOL(pin_files) = {
-    .defaults = close_files, .start = attach_files, .tick = drain_log, .stopped = finish_log};
+SHELL_TOOL(pin_files) = {.defaults = close_files,
+                         .start = attach_files,
+                         .prepare = note_live_inputs,
+                         .tick = drain_log,
+                         .stopped = finish_log};
