@@ -18,7 +18,7 @@ void step_many(Guest *guest, uint32_t fuel);
 
 // Whether the guest is in a rare mode that only step.c knows about.
 static inline bool needs_stepping(const Guest *guest) {
-    return guest->csr.float_off || memory_floor(guest);
+    return guest->csr.float_off || guest->csr.frm > 4 || memory_floor(guest);
 }
 
 // Whether a branch or jal needs more than a change of pc if it is taken.
@@ -29,8 +29,8 @@ bool is_special_jump(const Guest *guest, const Insn *insn);
 enum { LONGEST_BLOCK = BY_RAM(16, 32, 32) };
 
 // Runs until the next block would need more fuel than is left, which must be LONGEST_BLOCK at
-// least. interpret_block stops at the end of the first block, and answers as step_once does.
-void interpret(Guest *guest, uint32_t fuel);
+// least. interpret_block stops at the end of the first block. Both answer as step_once does.
+bool interpret(Guest *guest, uint32_t fuel);
 bool interpret_block(Guest *guest);
 
 // translate/: traces of native code.

@@ -159,10 +159,12 @@ step:
     return step_once(guest);
 }
 
-void interpret(Guest *guest, uint32_t fuel) {
+bool interpret(Guest *guest, uint32_t fuel) {
     uint32_t end = (uint32_t)guest->instructions + fuel;
-    while (run_blocks(guest, fuel) && (fuel = end - (uint32_t)guest->instructions) >= LONGEST_BLOCK)
-        continue;
+    for (; fuel >= LONGEST_BLOCK; fuel = end - (uint32_t)guest->instructions)
+        if (!run_blocks(guest, fuel))
+            return false;
+    return true;
 }
 
 bool interpret_block(Guest *guest) {

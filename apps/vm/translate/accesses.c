@@ -1,0 +1,198 @@
+// Loads and stores. Each is checked against the extent that it fell in when it was recorded. One
+// check serves all the later accesses through the same register.
+#include "apps/vm/translate/translator.h"
+
+#include "kernel/bytes.h"
+
+// Accesses that share a check lie this close to the first, so every offset fits an immediate.
+enum { REACH = 1000 };
+
+// Where an access is in the host's memory.
+typedef struct Place {
+    unsigned base;
+    int32_t offset;
+} Place;
+
+// The accesses that share a check. The addresses are those that were recorded.
+typedef struct Group {
+    uint64_t members; // a bit for each step
+    uint32_t low, end;
+    unsigned mask; // the strictest alignment_mask
+} Group;
+
+static bool is_store(const Insn *insn) {
+    return insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE;
+}
+
+Window window_for(const Guest *guest, const Step *step) {
+    Window window = memory_window(guest, step->address, is_store(&step->insn));
+    bool fits = window_holds(window, step->address + step->insn.access - 1);
+    return fits && !(step->address & alignment_mask(step->insn.access)) ? window : (Window){0};
+}
+
+unsigned window_values(const Guest *guest, Window window) {
+    const Extent *extent = memory_extent(guest, window.low);
+    if (!extent || extent->bytes.size != window.size)
+        return 0;
+    return FIRST_EXTENT_VALUE + (unsigned)(extent - guest->memory.extents) * EXTENT_VALUES;
+}
+
+static void add_member(Group *group, unsigned index, const Step *step) {
+    group->members |= (uint64_t)1 << index;
+    group->low = MIN_OF(group->low, step->address);
+    group->end = MAX_OF(group->end, step->address + step->insn.access);
+    group->mask |= alignment_mask(step->insn.access);
+}
+
+// Looks ahead for as long as the base register changes only by constants, and nothing is called.
+static Group find_group(const Translator *translator, unsigned first, Window window) {
+    const Trace *trace = &translator->trace;
+    const Step *leader = &trace->steps[first].step;
+    unsigned base = leader->insn.rs1;
+    Group group = {.low = leader->address};
+    for (unsigned i = first; i < trace->count; i++) {
+        const Step *step = &trace->steps[i].step;
+        const Insn *insn = &step->insn;
+        if (insn->access && insn->rs1 == base && !trace->steps[i].pointer &&
+            step->address - leader->address + REACH < 2 * REACH &&
+            window_for(translator->guest, step).bytes == window.bytes)
+            add_member(&group, i, step);
+        if (insn->kind >= CLASS_FADD ||
+            (insn->rd == base && (insn->op != OP_ADDI || insn->rs1 != base)))
+            break;
+    }
+    return group;
+}
+
+// The pointer register that the fewest steps to come rely on. They lose it.
+static unsigned claim_pointer(Translator *translator, unsigned index) {
+    Trace *trace = &translator->trace;
+    uint8_t users[32] = {0};
+    unsigned best = REG_A0;
+    for (unsigned i = index; i < trace->count; i++)
+        users[trace->steps[i].pointer]++;
+    for (unsigned host = 1; host < 32; host++)
+        if (has_bit(translator->registers.unused, host) && users[host] < users[best])
+            best = host;
+    for (unsigned i = index; i < trace->count; i++)
+        if (trace->steps[i].pointer == best)
+            trace->steps[i].pointer = 0;
+    return best;
+}
+
+static unsigned window_operand(Translator *translator, Window window, unsigned which) {
+    unsigned first = window_values(translator->guest, window);
+    if (first)
+        return emit_source(translator, first + which, TEMP1);
+    const uint32_t constants[EXTENT_VALUES] = {window.low, window.size, address_of(window.bytes)};
+    emit_constant(translator, TEMP1, constants[which]);
+    return TEMP1;
+}
+
+// The guest address whose offset in the window is checked: the base register's own if that will do,
+// which saves an addition.
+static uint32_t choose_anchor(const Step *leader, const Group *group, Window window) {
+    uint32_t base = leader->address - (uint32_t)leader->insn.imm;
+    bool single = group->end - group->low <= group->mask + 1;
+    if (!single && group->low - base < REACH / 2 && !(base & group->mask) &&
+        window_holds(window, base) && group->end - base < 2 * REACH)
+        return base;
+    return group->low & ~group->mask;
+}
+
+// Leaves the anchor's offset in TEMP0. A misaligned one is made too large, so one branch does.
+static void emit_check(Translator *translator, unsigned index, const Group *group, Window window,
+                       uint32_t anchor) {
+    const Step *step = &translator->trace.steps[index].step;
+    Facts *facts = &translator->facts;
+    int32_t offset = (int32_t)(anchor - step->address) + step->insn.imm;
+    int32_t beyond = (int32_t)((group->end - 1 - anchor) & ~group->mask);
+    emit_settle(translator);
+    unsigned base = emit_source(translator, step->insn.rs1, TEMP0);
+    emit(translator, OP_SUB, TEMP0, base, window_operand(translator, window, EXTENT_BASE), 0);
+    for (int32_t part; offset; offset -= part) {
+        part = MAX_OF(MIN_OF(offset, 2047), -2048);
+        emit(translator, OP_ADDI, TEMP0, TEMP0, 0, part);
+    }
+    if (group->mask && !has_bit(facts->aligned, step->insn.rs1)) {
+        emit(translator, OP_SLLI, TEMP1, TEMP0, 0, group->mask == 1 ? 31 : 30);
+        emit(translator, OP_OR, TEMP0, TEMP0, TEMP1, 0);
+        facts->aligned |= (uint32_t)(group->mask == 3) << step->insn.rs1;
+    }
+    unsigned limit = window_operand(translator, window, EXTENT_SIZE);
+    if (beyond)
+        emit(translator, OP_ADDI, TEMP1, limit, 0, -beyond);
+    emit_retry_guard(translator, OP_BGEU, TEMP0, beyond ? TEMP1 : limit, index);
+}
+
+static void check_group(Translator *translator, unsigned index, Window window) {
+    Trace *trace = &translator->trace;
+    Group group = find_group(translator, index, window);
+    bool alone = group.members == (uint64_t)1 << index;
+    unsigned pointer = alone ? TEMP0 : claim_pointer(translator, index);
+    uint32_t anchor = choose_anchor(&trace->steps[index].step, &group, window);
+    emit_check(translator, index, &group, window, anchor);
+    emit(translator, OP_ADD, pointer, TEMP0, window_operand(translator, window, EXTENT_BYTES), 0);
+    translator->facts.anchor[pointer] = anchor;
+    for (unsigned i = index; i < trace->count; i++)
+        if (group.members >> i & 1)
+            trace->steps[i].pointer = (uint8_t)pointer;
+}
+
+// An address that is the same on every pass needs no check.
+static Place fixed_place(Translator *translator, const uint8_t *bytes, unsigned size) {
+    if (size <= 4)
+        return (Place){TEMP0, emit_upper(translator, TEMP0, address_of(bytes))};
+    emit_constant(translator, TEMP0, address_of(bytes));
+    return (Place){TEMP0, 0};
+}
+
+static Place locate(Translator *translator, unsigned index) {
+    const Recorded *recorded = &translator->trace.steps[index];
+    const Step *step = &recorded->step;
+    if (!recorded->pointer) {
+        Window window = window_for(translator->guest, step);
+        if (has_bit(translator->facts.known, step->insn.rs1))
+            return fixed_place(translator, window.bytes + (step->address - window.low),
+                               step->insn.access);
+        check_group(translator, index, window);
+    }
+    return (Place){recorded->pointer,
+                   (int32_t)(step->address - translator->facts.anchor[recorded->pointer])};
+}
+
+static void emit_copy(Translator *translator, Place to, Place from, unsigned size) {
+    for (int32_t done = 0; done < (int32_t)size; done += 4) {
+        emit(translator, OP_LW, TEMP1, from.base, 0, from.offset + done);
+        emit(translator, OP_SW, 0, to.base, TEMP1, to.offset + done);
+    }
+}
+
+static Place float_register(unsigned number) {
+    return (Place){STATE, (int32_t)(offsetof(Guest, f) + (number - REG_F0) * sizeof(uint64_t))};
+}
+
+static void emit_float_load(Translator *translator, const Insn *insn, Place place) {
+    Place rd = float_register(insn->rd);
+    emit_copy(translator, rd, place, insn->access);
+    if (insn->access == 4) {
+        emit_constant(translator, TEMP1, UINT32_MAX);
+        emit(translator, OP_SW, 0, STATE, TEMP1, rd.offset + 4);
+    }
+}
+
+void emit_access(Translator *translator, unsigned index) {
+    const Insn *insn = &translator->trace.steps[index].step.insn;
+    Place place = locate(translator, index);
+    if (insn->kind == CLASS_FLOAD) {
+        emit_float_load(translator, insn, place);
+    } else if (insn->kind == CLASS_FSTORE) {
+        emit_copy(translator, place, float_register(insn->rs2), insn->access);
+    } else if (insn->kind == CLASS_STORE) {
+        unsigned value = emit_source(translator, insn->rs2, TEMP1);
+        emit(translator, insn->op, 0, place.base, value, place.offset);
+    } else {
+        emit(translator, insn->op, destination(translator, insn->rd), place.base, 0, place.offset);
+        emit_result(translator, insn->rd);
+    }
+}
