@@ -26,6 +26,12 @@ Extent *memory_extent(const Guest *guest, uint32_t address) {
     return NULL;
 }
 
+// The caches give way to memory, so what fits does not depend on the engine.
+static size_t room_for_memory(const Guest *guest) {
+    return arena_room(guest->arena) + guest->steps.buffer.capacity + guest->blocks.buffer.capacity +
+           guest->traces.buffer.capacity;
+}
+
 static uint32_t last_of(const Extent *extent) {
     return extent->base + extent->bytes.size - 1;
 }
@@ -127,7 +133,7 @@ static bool stretch(Guest *guest, Extent *extent, Range range) {
 // One long extent is quicker to use than two that touch.
 static void join(Guest *guest, Extent *lower, Extent *upper) {
     if (!lower || !upper || lower == upper || last_of(lower) + 1 != upper->base ||
-        arena_room(guest->arena) < upper->bytes.size ||
+        room_for_memory(guest) < upper->bytes.size ||
         !stretch(guest, lower, (Range){upper->base, last_of(upper)}))
         return;
     memcpy(lower->bytes.bytes + (upper->base - lower->base), upper->bytes.bytes, upper->bytes.size);
@@ -137,7 +143,7 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
 
 // Doubles an extent while RAM is plentiful, and adds ever less as it runs out.
 static uint32_t slack_for(const Guest *guest, const Extent *extent) {
-    return (uint32_t)MIN_OF(extent ? extent->bytes.size : 0, arena_room(guest->arena) / 16);
+    return (uint32_t)MIN_OF(extent ? extent->bytes.size : 0, room_for_memory(guest) / 16);
 }
 
 // `budget` is the most RAM that it may take.
@@ -169,7 +175,7 @@ Extent *memory_back(Guest *guest, const Region *region, uint32_t address, uint32
 }
 
 void memory_back_if_cheap(Guest *guest, const Region *region, uint32_t address) {
-    size_t room = arena_room(guest->arena);
+    size_t room = room_for_memory(guest);
     if (room > arena_size(guest->arena) / 2 && !(region->access & REGION_EXECUTE) &&
         !memory_extent(guest, address))
         back(guest, region, address, 1, room / 8);

@@ -1,0 +1,14 @@
+# tests/native/engines.c with each board's build of the engines, as a semihosted program for QEMU's
+# virt machine: build/<board>/engines.elf.
+
+ENGINES_LAYOUT := __flash=0x80000000 __flash_size=0x200000 __ram=0x80200000 __ram_size=0x2000000 \
+	__stack_size=0x10000
+ENGINES_SOURCES := $(filter apps/isa/% apps/program/% apps/vm/% apps/process/port.c \
+	kernel/arena.c kernel/bytes.c,$(PORTABLE_SOURCES)) tests/native/engines.c
+ENGINES_IMAGES := $(BOARDS:%=build/%/engines.elf)
+
+$(ENGINES_IMAGES): build/%/engines.elf: $(addprefix build/%/obj/,$(ENGINES_SOURCES:.c=.o))
+	$(CROSS)gcc $(FIRMWARE_ARCH) --picolibc-buildtype=release --crt0=semihost --oslib=semihost \
+		$(ENGINES_LAYOUT:%=-Wl,--defsym=%) -Wl,--gc-sections $^ -lm -o $@
+
+test-images: $(ENGINES_IMAGES)
