@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    WARM_UP = BY_RAM(0, 8192, 32768), // a shorter run is over sooner without the translator
+    WARM_UP = BY_RAM(8192, 8192, 32768), // a shorter run is over sooner without the translator
     HOT = 16,
     // QEMU is slow to write to a page that holds code, and to jump from one page to another.
     PAGE = BY_RAM(4, 4, 4096),
