@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/vm/fpu.h"
-#include "apps/vm/guest.h"
+#include "apps/vm/memory.h"
 #include "apps/vm/port.h"
 #include "kernel/bytes.h"
 #include "kernel/limits.h"
@@ -43,9 +43,6 @@ bool service_can_keep(Guest *guest, const Buffer *log, size_t size);
 // Both fault, and return false.
 bool service_refuse(Guest *guest, const char *why);
 bool service_out_of_memory(Guest *guest);
-
-// The region of the memory map that holds an address, or NULL.
-const Region *service_region(const Guest *guest, uint32_t address);
 
 // Memory; false after a fault.
 bool service_string_length(Guest *guest, uint32_t address, uint32_t *length);

@@ -5,31 +5,28 @@
 
 enum { PIECE_BYTES = 32 };
 
-const Region *service_region(const Guest *guest, uint32_t address) {
-    const Region *regions = guest->program->map->regions;
-    for (int i = 0; i < MAP_REGIONS; i++)
-        if (address - regions[i].base < regions[i].size)
-            return &regions[i];
-    return NULL;
-}
-
 bool service_string_length(Guest *guest, uint32_t address, uint32_t *length) {
-    uint8_t piece[PIECE_BYTES];
-    for (uint32_t at = address, size;; at += size) {
-        size = guest_peek(guest, at, piece, PIECE_BYTES) ? PIECE_BYTES : 1;
-        if (size == 1 && !guest_read(guest, at, piece, 1))
-            return false;
-        const uint8_t *end = memchr(piece, 0, size);
+    for (uint32_t at = address;;) {
+        uint8_t byte;
+        Window window = memory_window(guest, at, false);
+        if (!window.size) {
+            if (!guest_read(guest, at, &byte, 1))
+                return false;
+            window = (Window){at, 1, &byte};
+        }
+        const uint8_t *end =
+            memchr(window.bytes + (at - window.low), 0, window.size - (at - window.low));
         if (end) {
-            *length = at - address + (uint32_t)(end - piece);
+            *length = window.low + (uint32_t)(end - window.bytes) - address;
             return true;
         }
+        at = window.low + window.size;
     }
 }
 
 bool service_check_readable(Guest *guest, uint32_t address, uint32_t size) {
     uint8_t piece[PIECE_BYTES];
-    const Region *region = service_region(guest, address);
+    const Region *region = memory_region(guest, address);
     if (region && size <= region->base + region->size - address)
         return true;
     for (uint32_t done = 0; done < size; done += PIECE_BYTES)
@@ -39,7 +36,7 @@ bool service_check_readable(Guest *guest, uint32_t address, uint32_t size) {
 }
 
 static bool heap_reaches(const Guest *guest, uint64_t end) {
-    const Region *region = service_region(guest, guest->program->heap);
+    const Region *region = memory_region(guest, guest->program->heap);
     return region && end >= guest->program->heap && end < (uint64_t)region->base + region->size;
 }
 
@@ -70,7 +67,7 @@ bool serve_brk(Guest *guest, const uint32_t *arg) {
 }
 
 bool serve_ripes_brk(Guest *guest, const uint32_t *arg) {
-    bool refused = arg[0] && !service_region(guest, arg[0]);
+    bool refused = arg[0] && !memory_region(guest, arg[0]);
     return serve_brk(guest, arg) && service_result(guest, refused ? UINT32_MAX : 0);
 }
 

@@ -4,10 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { OUTPUT_BLOCK_BYTES = BY_RAM(0, 512, 16384), PIECE_BYTES = 64 };
+enum { OUTPUT_BLOCK_BYTES = BY_RAM(0, 512, 16384) };
 
 static uint8_t *buffer_of(Services *services) {
     return services->output ? services->output : services->output_inline;
+}
+
+static size_t capacity_of(const Services *services) {
+    return services->output ? OUTPUT_BLOCK_BYTES : OUTPUT_INLINE_BYTES;
 }
 
 static void send(Services *services, int descriptor) {
@@ -16,28 +20,27 @@ static void send(Services *services, int descriptor) {
     services->output_size = 0;
 }
 
-static void make_room(Guest *guest) {
+// How many of `size` bytes can be added, at least one.
+static size_t make_room(Guest *guest, int descriptor, size_t size) {
     Services *services = &guest->services;
-    uint8_t *block = NULL;
-    if (OUTPUT_BLOCK_BYTES > 0 && !services->output)
-        block = arena_alloc_small(guest->arena, OUTPUT_BLOCK_BYTES);
-    if (block)
-        services->output = memcpy(block, services->output_inline, services->output_size);
-    else
-        send(services, 1);
+    if (services->output_size == capacity_of(services)) {
+        uint8_t *block = OUTPUT_BLOCK_BYTES > 0 && !services->output
+                             ? arena_alloc_small(guest->arena, OUTPUT_BLOCK_BYTES)
+                             : NULL;
+        if (block)
+            services->output = memcpy(block, services->output_inline, OUTPUT_INLINE_BYTES);
+        else
+            send(services, descriptor);
+    }
+    return MIN_OF(size, capacity_of(services) - services->output_size);
 }
 
 void services_put(Guest *guest, const void *bytes, size_t size) {
     Services *services = &guest->services;
-    for (const uint8_t *next = bytes; size && !services->muted;) {
-        size_t capacity = services->output ? OUTPUT_BLOCK_BYTES : OUTPUT_INLINE_BYTES;
-        size_t count = MIN_OF(size, capacity - services->output_size);
-        memcpy(buffer_of(services) + services->output_size, next, count);
+    for (size_t done = 0, count; done < size && !services->muted; done += count) {
+        count = make_room(guest, 1, size - done);
+        memcpy(buffer_of(services) + services->output_size, (const uint8_t *)bytes + done, count);
         services->output_size += count;
-        next += count;
-        size -= count;
-        if (size)
-            make_room(guest);
     }
 }
 
@@ -46,19 +49,18 @@ void services_flush(Guest *guest) {
     files_flush(guest);
 }
 
-// The memory must be readable.
+// The memory must be readable. Standard error borrows the buffer, and leaves it empty.
 void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size) {
+    Services *services = &guest->services;
     if (descriptor != 1)
-        send(&guest->services, 1);
-    for (uint32_t done = 0; done < size && !guest->services.muted; done += PIECE_BYTES) {
-        uint8_t piece[PIECE_BYTES];
-        uint32_t count = MIN_OF(size - done, PIECE_BYTES);
-        guest_peek(guest, address + done, piece, count);
-        if (descriptor == 1)
-            services_put(guest, piece, count);
-        else
-            port_write(descriptor, piece, count);
+        send(services, 1);
+    for (uint32_t done = 0, count; done < size && !services->muted; done += count) {
+        count = make_room(guest, descriptor, size - done);
+        guest_peek(guest, address + done, buffer_of(services) + services->output_size, count);
+        services->output_size += count;
     }
+    if (descriptor != 1)
+        send(services, descriptor);
 }
 
 void output_text(Guest *guest, const char *text) {

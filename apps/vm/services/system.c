@@ -39,7 +39,7 @@ static bool poke_word(Guest *guest, uint32_t address, uint32_t word) {
 // Just above the first argument's NUL.
 static uint32_t arguments_top(const Guest *guest) {
     uint32_t sp = guest->x[REG_SP];
-    const Region *stack = service_region(guest, sp);
+    const Region *stack = memory_region(guest, sp);
     return sp + 1 + (stack ? MIN_OF(stack->base + stack->size - 4 - sp, ARGUMENT_AREA_BYTES) : 0);
 }
 
