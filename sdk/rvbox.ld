@@ -34,10 +34,13 @@ SECTIONS
         *(.srodata .srodata.* .sdata .sdata.*)
     } :data
 
-    /* One thread uses its variables (errno, for one) in place. The zeroed ones go in .tdata too,
-       because the linker would give .tbss no room. */
-    .tdata : { *(.tdata .tdata.* .tbss .tbss.* .tcommon) } :data :tls
-    __tls_base = ADDR(.tdata);
+    /* The one thread uses its variables (errno, for one) in place. The linker would give .tbss no
+       room of its own. */
+    . = ALIGN(64);
+    __tls_base = .;
+    .tdata : { *(.tdata .tdata.*) } :data :tls
+    .tbss : { *(.tbss .tbss.* .tcommon) } :data :tls
+    . = ADDR(.tbss) + SIZEOF(.tbss);
 
     .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
 

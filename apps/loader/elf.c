@@ -177,36 +177,32 @@ static const Segment *segment_at(const Layout *layout, uint32_t address) {
     return NULL;
 }
 
-// The text is the executable sections, since a segment may hold data beside its code.
+static bool find_entry(Loader *loader) {
+    uint32_t entry = loader->header.e_entry;
+    const Segment *home = segment_at(&loader->layout, entry);
+    if (!home || !(home->access & REGION_EXECUTE) || entry % 2)
+        return refuse(loader, "the entry point is not in the program's code",
+                      "define _start, and make it .globl");
+    loader->layout.text = (Span){home->span.start, home->span.start + home->file_size};
+    return true;
+}
+
+// Narrows the text to its executable sections, since a segment may hold data beside its code.
 static bool read_sections(Loader *loader) {
-    Span *text = &loader->layout.text;
-    *text = (Span){UINT32_MAX, 0};
+    Span *text = &loader->layout.text, code = {UINT32_MAX, 0};
     for (uint32_t i = 0; i < loader->header.e_shnum; i++) {
         Elf32_Shdr section;
         if (!read_section(loader, i, &section))
             return false;
         if (section.sh_type == SHT_SYMTAB)
             loader->symbols = section;
-        if (section.sh_flags & SHF_EXECINSTR && section.sh_size &&
-            segment_at(&loader->layout, section.sh_addr) &&
-            is_below_devices(section.sh_addr, section.sh_size)) {
-            text->start = MIN_OF(text->start, section.sh_addr);
-            text->end = MAX_OF(text->end, section.sh_addr + section.sh_size);
+        if (section.sh_flags & SHF_EXECINSTR && span_holds(*text, section.sh_addr) &&
+            section.sh_size <= text->end - section.sh_addr) {
+            code.start = MIN_OF(code.start, section.sh_addr);
+            code.end = MAX_OF(code.end, section.sh_addr + section.sh_size);
         }
     }
-    return true;
-}
-
-static bool settle_text(Loader *loader) {
-    Span *text = &loader->layout.text;
-    uint32_t entry = loader->header.e_entry;
-    const Segment *home = segment_at(&loader->layout, entry);
-    if (!home || !(home->access & REGION_EXECUTE) || entry % 2)
-        return refuse(loader, "the entry point is not in the program's code",
-                      "define _start, and make it .globl");
-    if (!span_holds(*text, entry))
-        *text = (Span){home->span.start, home->span.start + home->file_size};
-    text->start -= text->start % 4;
+    *text = span_in_words(span_holds(code, loader->header.e_entry) ? code : *text);
     return true;
 }
 
@@ -220,10 +216,8 @@ static bool create_program(Loader *loader, Arena *arena) {
         return refuse(loader, "the program's segments lie in too many separate places",
                       "link it with sdk/rvbox.ld");
     Program *program = loader->program = program_create(arena, loader->map);
-    uint32_t size = loader->layout.text.end - loader->layout.text.start;
-    if (!program || !buffer_extend(arena, &program->text, size))
+    if (!program)
         return out_of_memory(loader);
-    memset(program->text.bytes, 0, size);
     program->entry = loader->header.e_entry;
     program->data_end = layout_data_end(&loader->layout);
     program->heap = loader->map->heap;
@@ -232,18 +226,12 @@ static bool create_program(Loader *loader, Arena *arena) {
 }
 
 static bool load_segment(Loader *loader, const Segment *segment) {
-    Span text = loader->layout.text;
     for (uint32_t done = 0, part; done < segment->file_size; done += part) {
-        uint32_t address = segment->span.start + done;
         part = MIN_OF(segment->file_size - done, WINDOW_BYTES);
-        if (address < text.end)
-            part = MIN_OF(part, (address < text.start ? text.start : text.end) - address);
         const uint8_t *bytes = view(loader, segment->file_offset + done, part);
         if (!bytes)
             return false;
-        if (span_holds(text, address))
-            memcpy(loader->program->text.bytes + (address - text.start), bytes, part);
-        else if (!program_add_bytes(loader->program, address, bytes, part))
+        if (!program_add_bytes(loader->program, segment->span.start + done, bytes, part))
             return out_of_memory(loader);
     }
     return true;
@@ -313,7 +301,7 @@ static bool load_symbols(Loader *loader, Arena *arena) {
 
 static bool load(Loader *loader, Arena *arena) {
     return read_header(loader) && each_segment(loader, add_segment) &&
-           each_segment(loader, add_load_image) && read_sections(loader) && settle_text(loader) &&
+           each_segment(loader, add_load_image) && find_entry(loader) && read_sections(loader) &&
            create_program(loader, arena) && load_segments(loader) && load_symbols(loader, arena);
 }
 

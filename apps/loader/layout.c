@@ -49,8 +49,8 @@ static Span default_region_at(uint32_t address) {
 static bool fits_default_map(const Layout *layout) {
     for (unsigned i = 0; i < layout->count; i++) {
         Span span = layout->segments[i].span;
-        if (!lies_within(span, layout->text) &&
-            !lies_within(span, default_region_at(map_default.data)))
+        bool is_code = layout->segments[i].access & REGION_EXECUTE;
+        if (!lies_within(span, is_code ? layout->text : default_region_at(map_default.data)))
             return false;
     }
     return layout->text.start == map_default.text &&
@@ -72,21 +72,26 @@ static void add_region(Builder *builder, Span span, const char *name, uint8_t ac
 }
 
 // Spans come in order of address. Neighbours share a region, unless the text lies between them.
-static void add_data(Builder *builder, Span span) {
+static void add_data(Builder *builder, Span span, uint8_t access) {
     if (span.start >= span.end)
         return;
     Region *last = &builder->map->regions[builder->count - 1];
-    bool joins = builder->count > 1 && span.start - span_of(last).end <= HEAP_BYTES &&
+    bool joins = builder->count > 1 && span.start <= (uint64_t)span_of(last).end + HEAP_BYTES &&
                  !spans_overlap((Span){last->base, span.end}, span_of(builder->map->regions));
-    if (joins)
+    if (joins) {
         last->size = span.end - last->base;
-    else
-        add_region(builder, span, "data", READ_WRITE);
+        last->access |= access;
+    } else {
+        add_region(builder, span, "data", access);
+    }
 }
 
-static void add_data_around_text(Builder *builder, Span span, Span text) {
-    add_data(builder, (Span){span.start, MIN_OF(span.end, text.start)});
-    add_data(builder, (Span){MAX_OF(span.start, text.end), span.end});
+// Code in a segment other than the text's stays executable.
+static void add_data_around_text(Builder *builder, Span span, uint8_t access, Span text) {
+    span = span_in_words(span);
+    access = READ_WRITE | (spans_overlap(span, text) ? 0 : access);
+    add_data(builder, (Span){span.start, MIN_OF(span.end, text.start)}, access);
+    add_data(builder, (Span){MAX_OF(span.start, text.end), span.end}, access);
 }
 
 static bool is_free(const Builder *builder, Span span) {
@@ -123,7 +128,7 @@ bool layout_map(const Layout *layout, MemoryMap *map) {
             map->extern_base = map->data = span.start;
             span.end = next - span.end > HEAP_BYTES + HEAP_ALIGNMENT ? heap + HEAP_BYTES : next;
         }
-        add_data_around_text(&builder, span, layout->text);
+        add_data_around_text(&builder, span, layout->segments[i].access, layout->text);
     }
     add_stack(&builder);
     while (builder.count < MAP_REGIONS)

@@ -18,7 +18,7 @@ typedef struct Segment {
 typedef struct Layout {
     Segment segments[LIMIT_ELF_SEGMENTS]; // in order of address
     unsigned count;
-    Span text;
+    Span text; // in whole words
 } Layout;
 
 static inline bool span_holds(Span span, uint32_t address) {
@@ -27,6 +27,10 @@ static inline bool span_holds(Span span, uint32_t address) {
 
 static inline bool spans_overlap(Span a, Span b) {
     return a.start < b.end && b.start < a.end;
+}
+
+static inline Span span_in_words(Span span) {
+    return (Span){span.start & ~3u, (span.end + 3) & ~3u};
 }
 
 // False if the segment overlaps another, or there are too many.

@@ -258,7 +258,9 @@ static void start_epoch(Pipeline *pipeline) {
         pipeline->passages[i].issue = earlier(pipeline->passages[i].issue, shift);
 }
 
-static bool time_instruction(Observer *observer, Guest *guest, const Step *step) {
+// QEMU chains jumps only within a page.
+__attribute__((aligned(4096))) static bool time_instruction(Observer *observer, Guest *guest,
+                                                            const Step *step) {
     Pipeline *pipeline = (Pipeline *)observer;
     uint32_t start = pipeline->clock;
     Work work = work_of(&step->insn);

@@ -134,7 +134,7 @@ int32_t disk_commit(Disk *disk, const char *name, Contents contents) {
     int32_t room = log_reserve(&disk->log, RECORD_NAME, header.length);
     if (room < 0)
         return room;
-    const Record *record = log_append(&disk->log, header, name);
+    const Record *record = log_append(&disk->log, &header, name);
     return record && enter(disk, record) ? 0 : FILE_FAILED;
 }
 
@@ -146,7 +146,7 @@ int32_t disk_remove(Disk *disk, const char *name) {
     int32_t room = log_reserve(&disk->log, RECORD_REMOVE, 0);
     if (room < 0)
         return room;
-    if (!log_append(&disk->log, header, ""))
+    if (!log_append(&disk->log, &header, ""))
         return FILE_FAILED;
     forget(disk, header.file);
     return 0;

@@ -66,7 +66,7 @@ static void flush(Disk *disk) {
                          .offset = file->written.size - left};
         if (room < 0)
             file->error = (int8_t)room;
-        else if (!log_append(&disk->log, header, disk->buffer + done))
+        else if (!log_append(&disk->log, &header, disk->buffer + done))
             file->error = FILE_FAILED;
         done += header.length;
     }

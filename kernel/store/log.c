@@ -279,13 +279,13 @@ int32_t log_reserve(Log *log, RecordKind kind, uint32_t length) {
     return log->flash->block_size - log->end - sizeof(Record) - kept;
 }
 
-const Record *log_append(Log *log, Record header, const void *payload) {
-    uint32_t start = block_start(log, log->newest) + log->end, seal = sizeof header.seal;
-    header.payload_crc = crc32_update(0, payload, header.length);
-    header.header_crc = header_crc(&header);
-    log->end += record_size(header.length);
-    bool written = program(log, start + seal, (uint8_t *)&header + seal, sizeof header - seal) &&
-                   program(log, start + sizeof header, payload, header.length) &&
+const Record *log_append(Log *log, Record *header, const void *payload) {
+    uint32_t start = block_start(log, log->newest) + log->end, seal = sizeof header->seal;
+    header->payload_crc = crc32_update(0, payload, header->length);
+    header->header_crc = header_crc(header);
+    log->end += record_size(header->length);
+    bool written = program(log, start + seal, (uint8_t *)header + seal, sizeof *header - seal) &&
+                   program(log, start + sizeof *header, payload, header->length) &&
                    clear_word(log, start);
     return written ? (const Record *)(log->flash->bytes + start) : NULL;
 }

@@ -61,8 +61,9 @@ uint32_t record_size(uint32_t length);
 // Gives the most that now fits, or a FileError. A removal always finds room.
 int32_t log_reserve(Log *log, RecordKind kind, uint32_t length);
 
-// Follows log_reserve. `header` needs no CRCs; `payload` lies in RAM. NULL if the flash failed.
-const Record *log_append(Log *log, Record header, const void *payload);
+// Follows log_reserve. It fills in the CRCs of `header`; `payload` lies in RAM. NULL if the flash
+// failed.
+const Record *log_append(Log *log, Record *header, const void *payload);
 
 // The bytes that records can take, and that the wanted ones do.
 uint32_t log_capacity(const Log *log);

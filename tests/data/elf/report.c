@@ -33,6 +33,11 @@ static void descend(int depth) {
     descend(depth - 1);
 }
 
+static void use_longjmp(void) {
+    if (setjmp(escape) == 0)
+        descend(50);
+}
+
 static void use_lists(const int *values, int count) {
     Node *list = NULL;
     for (int i = 0; i < 2000; i++) {
@@ -80,8 +85,7 @@ int main(int argc, char **argv) {
         printf("%+05d ", values[i]);
     use_lists(values, count);
     use_files();
-    if (setjmp(escape) == 0)
-        descend(50);
+    use_longjmp();
     counter += 2 + zeroed++;
     printf("%d %d %d\n", constructed, counter, zeroed);
     fprintf(stderr, "to stderr");
