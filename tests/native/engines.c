@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARENA_BYTES = BY_RAM(6 << 10, 256 << 10, 3 << 20), MOST_WORDS = 400, PAUSES = 6 };
+enum { ARENA_BYTES = BY_RAM(8 << 10, 256 << 10, 3 << 20), MOST_WORDS = 400, PAUSES = 6 };
 enum { STEPPED, INTERPRETED, TRANSLATED, RUNNERS };
 enum { CSR_FRM = 0x002, CSR_MTVEC = 0x305, CSR_MEPC = 0x341, CSR_INSTRET = 0xc02 };
 
