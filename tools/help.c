@@ -26,8 +26,8 @@ static void print_option(const Option *option) {
 }
 
 void help_subcommand(const Subcommand *subcommand) {
-    printf("Usage: rvbox %s [OPTION...] %s\n  %s\n\n", subcommand->name, subcommand->operands,
-           subcommand->summary);
+    printf("Usage: rvbox %s [OPTION...]%s%s\n  %s\n\n", subcommand->name,
+           *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary);
     if (subcommand->details)
         printf("%s\n\n", subcommand->details);
     puts("Options:");

@@ -20,13 +20,42 @@ const Subcommand subcommands[] = {
     {"console", "[FILE...] [-- ARG...]", "open the board's prompt, with FILE loaded",
      "Piped commands run in order, and then the console exits. At a terminal, Ctrl-D leaves.",
      FOR_CONSOLE, subcommand_console},
+    {"test", "CASES [PROGRAM|CLASS...]", "grade programs against expected results",
+     "CASES is a folder of NAME.in, NAME.out and NAME.case files, or has one called cases. Each\n"
+     "source file and each folder in a CLASS folder is a submission. With neither PROGRAM nor\n"
+     "CLASS, the class is CASES/submissions, or else CASES itself. The exit status is 0 if all\n"
+     "passed, 1 if not, and 125 if rvbox itself failed.\n\n"
+     "A .case file, and the file `defaults` for all cases, holds KEY: VALUE lines.\n"
+     "  Given:     stdin, args, file NAME, with, set PLACE, call\n"
+     "  Expected:  stdout, stderr, exit, status, REGISTER, memory ADDRESS, writes NAME, "
+     "max-cycles\n"
+     "  Marking:   compare, convention, points\n"
+     "  Options:   those below that concern assembling and running, as in `max-steps: 5000`",
+     FOR_TEST, subcommand_test},
+    {"rars", "ARG...", "take RARS's command line, in place of java -jar rars.jar",
+     "ARG is a source file, or one of RARS's words:\n"
+     "  a              only assemble                   p      assemble the file's whole folder\n"
+     "  ae<n> se<n>    exit status after an error      np     refuse pseudo-instructions\n"
+     "  <n>            stop after n steps              sm     start at a global main\n"
+     "  ic             print the instruction count     smc    let the program write to its text\n"
+     "  <register>     print it at the end             we     warnings are errors\n"
+     "  <m>-<n>        print this memory at the end    me     messages go to standard error\n"
+     "  hex dec ascii  how to print them               nc     no banner\n"
+     "  b              leave out names and addresses   pa     the rest are the program's "
+     "arguments\n"
+     "  mc Default|CompactDataAtZero|CompactTextAtZero\n"
+     "  dump .text|.data|<m>-<n> HexText|BinaryText|AsciiText|Binary|HEX|SegmentWindow FILE",
+     FOR_RARS, subcommand_rars},
+    {"flash", "", "write the firmware to a board",
+     "A HiFive1 is written through OpenOCD. For a Pico 2, hold BOOTSEL while you plug it in.",
+     FOR_FLASH, subcommand_flash},
     {"explain", "INSTRUCTION|WORD", "show how an instruction is encoded", NULL, FOR_EXPLAIN,
      subcommand_explain},
 };
 
 const size_t subcommand_count = COUNT_OF(subcommands);
 
-static const Subcommand *find_subcommand(const char *name) {
+const Subcommand *subcommand_find(const char *name) {
     for (size_t i = 0; i < subcommand_count; i++)
         if (!strcmp(subcommands[i].name, name))
             return &subcommands[i];
@@ -71,7 +100,7 @@ int main(int count, char **words) {
     }
     bool help = is_help(words[1]) || !strcmp(words[1], "help");
     if (help && count > 2)
-        help_subcommand(find_subcommand(words[2]));
+        help_subcommand(subcommand_find(words[2]));
     else if (help)
         help_overview(stdout);
     else if (!strcmp(words[1], "--version"))
@@ -79,6 +108,6 @@ int main(int count, char **words) {
     else if (!strcmp(words[1], "--complete") && count == 5)
         help_complete(words[2], words[3], words[4]);
     else
-        return start(find_subcommand(words[1]), words + 2);
+        return start(subcommand_find(words[1]), words + 2);
     return 0;
 }

@@ -22,6 +22,10 @@ static void allow_folder(Settings *settings, const char *folder) {
     strings_add(&settings->allowed, "%s", folder);
 }
 
+static void choose_source(Settings *settings, const char *name) {
+    strings_add(&settings->chosen_sources, "%s", name);
+}
+
 static void set_timeout(Settings *settings, const char *seconds) {
     strings_add(&settings->setup, "option timeout %.0f", ceil(strtod(seconds, NULL) * 1000));
 }
@@ -50,9 +54,9 @@ const Option options[] = {
     {"services", "auto|rars|venus|ripes", RUNNING, "whose ecall convention the program uses", .command = "option services %s"},
     {"smc", NULL, RUNNING, "let the program write to its text", .command = "option smc on"},
     {"max-steps", "N", RUNNING, "stop after N instructions", .command = "option max-steps %s"},
-    {"timeout", "SECONDS", RUNNING, "stop after this much time", .apply = set_timeout},
+    {"timeout", "SECONDS", RUNNING, "stop after this much time", FIELD(timeout), .apply = set_timeout},
     {"max-output", "N", RUNNING, "stop after N bytes of output", .command = "option max-output %s"},
-    {"check", NULL, RUNNING, "check the calling convention and uninitialised reads", .command = "check on"},
+    {"check", NULL, RUNNING, "check the calling convention and uninitialised reads", .command = "check all"},
     {"clock", "real|steps", RUNNING, "where the program's time comes from", .command = "clock %s"},
     {"timing", "MODEL", RUNNING, "count cycles on a pipeline model", .command = "timing %s"},
     {"predictor", "SPEC", RUNNING, "branch prediction, as in two-bit,entries=64,penalty=3", .command = "predictor %s"},
@@ -69,6 +73,15 @@ const Option options[] = {
 
     {"count", NULL, FOR_RUN, "report the firmware's own instructions (QEMU only)", .command = "option count on", FIELD(target.count)},
     {"json", "FILE", FOR_RUN | FOR_ASM | FOR_TEST, "write a JSON report", FIELD(json)},
+    {"junit", "FILE", FOR_TEST, "write a JUnit XML report", FIELD(junit)},
+    {"csv", "FILE", FOR_TEST, "write a table of marks", FIELD(csv)},
+    {"jobs", "N", FOR_TEST, "emulators to run at once; one a core unless given", FIELD(jobs)},
+    {"project", NULL, FOR_TEST, "take a folder as one program, not as a class", FIELD(project)},
+    {"source", "NAME", FOR_TEST | FOR_CASE, "assemble only this file of a folder; may be repeated", .apply = choose_source},
+    {"quiet", NULL, FOR_TEST, "print the marks without the reasons", FIELD(quiet)},
+
+    {"openocd", NULL, FOR_FLASH, "use a debug probe, even for a board that takes UF2 files", FIELD(openocd)},
+    {"drive", "DIR", FOR_FLASH, "where the board's UF2 drive is mounted; found unless given", FIELD(drive)},
 };
 // clang-format on
 
@@ -87,14 +100,14 @@ const char *option_choices(const Option *option) {
     return option->value && strchr(option->value, '|') ? option->value : NULL;
 }
 
-static bool is_choice(const char *choices, const char *value) {
-    while (*choices) {
+int choice_index(const char *choices, const char *value) {
+    for (int index = 0; *choices; index++) {
         size_t length = strcspn(choices, "| ");
         if (length == strlen(value) && !strncmp(choices, value, length))
-            return true;
+            return index;
         choices += length + (choices[length] != '\0');
     }
-    return false;
+    return -1;
 }
 
 bool parse_count(const char *text, uint64_t *value) {
@@ -113,7 +126,7 @@ static bool is_seconds(const char *text) {
 static const char *check_value(const Option *option, const char *value) {
     uint64_t number;
     if (option_choices(option))
-        return is_choice(option_choices(option), value) ? NULL : option_choices(option);
+        return choice_index(option_choices(option), value) >= 0 ? NULL : option_choices(option);
     if (!strcmp(option->value, "N"))
         return parse_count(value, &number) ? NULL : "a whole number";
     if (!strcmp(option->value, "SECONDS"))

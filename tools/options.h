@@ -22,9 +22,11 @@ typedef struct Settings {
     Strings arguments; // the guest's, after --
     Strings allowed;   // folders
     Strings setup;     // firmware commands, sent before the sources
-    const char *json, *junit, *csv, *output, *format, *section, *jobs, *bitmap, *pins_in, *pins_out;
-    const char *method, *drive;
-    bool project, verbose, timing_lines;
+    Strings chosen_sources;
+    const char *output, *format, *section;
+    const char *json, *junit, *csv, *bitmap, *pins_in, *pins_out;
+    const char *timeout, *jobs, *drive;
+    bool timing_lines, project, quiet, openocd;
 } Settings;
 
 typedef struct Option {
@@ -52,6 +54,9 @@ const char *option_choices(const Option *option);
 
 // Fills `settings` from a subcommand's words, or exits after saying what is wrong.
 void options_parse(const char *subcommand, Use use, char **words, Settings *settings);
+
+// The place of a value among such choices, or -1.
+int choice_index(const char *choices, const char *value);
 
 // A whole string as a decimal or 0x number.
 bool parse_count(const char *text, uint64_t *value);

@@ -122,7 +122,11 @@ static int save_report(cJSON *report, const char *path, int status, bool failed)
                                                              : "failed"));
     if (strcmp(json_string(report, "status"), "exit") != 0)
         json_set(report, "exit_code", cJSON_CreateNumber(status));
-    return json_save(path, report) ? STATUS_FAILED : status;
+    Text text = {0};
+    json_print(&text, report);
+    status = save_file(path, &text) ? STATUS_FAILED : status;
+    text_free(&text);
+    return status;
 }
 
 static int explain_loss(const Link *link) {
@@ -151,5 +155,5 @@ int session_close(Link *link, const Settings *settings, int status) {
 void session_protect_sources(const char *output, const Strings *sources) {
     for (size_t i = 0; output && i < sources->count; i++)
         if (is_same_file(output, sources->items[i]))
-            die("%s is a source file, and will not be overwritten", output);
+            die("%s is one of the inputs, and will not be overwritten", output);
 }

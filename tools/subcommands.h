@@ -21,6 +21,9 @@ int subcommand_test(Settings *settings);
 int subcommand_rars(Settings *settings);
 int subcommand_flash(Settings *settings);
 
+// Exits if there is none of that name.
+const Subcommand *subcommand_find(const char *name);
+
 void help_overview(FILE *out);
 void help_subcommand(const Subcommand *subcommand);
 

@@ -77,14 +77,28 @@ bool read_file(const char *path, Text *text) {
     return complete;
 }
 
+// Opening /dev/stdout anew would empty a file that it is redirected to.
+bool is_standard_output(const char *path) {
+    return !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
+}
+
+bool write_file(const char *path, const Text *text) {
+    int descriptor = is_standard_output(path)
+                         ? dup(STDOUT_FILENO)
+                         : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    bool written = write_all(descriptor, text->bytes, text->size);
+    return close(descriptor) == 0 && written;
+}
+
 int save_file(const char *path, const Text *text) {
-    // Opening /dev/stdout anew would empty a file that it is redirected to.
-    bool standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
-    int descriptor =
-        standard ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0 || !write_all(descriptor, text->bytes, text->size) || close(descriptor))
-        return complain("cannot write %s: %s", path, strerror(errno));
-    return 0;
+    return write_file(path, text) ? 0 : complain("cannot write %s: %s", path, strerror(errno));
+}
+
+bool is_source_name(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot && (!strcasecmp(dot, ".s") || !strcasecmp(dot, ".asm"));
 }
 
 bool is_folder(const char *path) {

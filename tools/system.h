@@ -20,9 +20,14 @@ bool write_all(int descriptor, const void *bytes, size_t size);
 bool read_all(int descriptor, Text *text);
 bool read_file(const char *path, Text *text);
 
-// "-" is standard output. Returns 0, or STATUS_FAILED after saying why.
+// "-" is standard output. False with errno set.
+bool write_file(const char *path, const Text *text);
+
+// The same; returns 0, or STATUS_FAILED after saying why.
 int save_file(const char *path, const Text *text);
 
+bool is_standard_output(const char *path);
+bool is_source_name(const char *name);
 bool is_folder(const char *path);
 bool is_same_file(const char *path, const char *other);
 

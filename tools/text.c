@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
 
 void *allocated(void *pointer) {
     if (!pointer)
@@ -34,6 +35,10 @@ char *string_of(const char *format, ...) {
     char *string = string_from(format, arguments);
     va_end(arguments);
     return string;
+}
+
+bool string_starts_with(const char *string, const char *prefix) {
+    return !strncmp(string, prefix, strlen(prefix));
 }
 
 bool string_ends_with(const char *string, const char *suffix) {
@@ -75,14 +80,33 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
-// main selects a UTF-8 locale.
+// The length of the character that the bytes start with; 0 for a NUL or if there is none. main
+// selects a UTF-8 locale.
+static size_t decode(const char *bytes, const char *end, wchar_t *character) {
+    size_t length = mbrtowc(character, bytes, end - bytes, &(mbstate_t){0});
+    return length <= 4 && *character <= 0x10ffff ? length : 0;
+}
+
 void text_add_utf8(Text *text, const char *bytes, size_t size) {
     for (const char *end = bytes + size; bytes < end;) {
-        wchar_t character = 0;
-        size_t length = mbrtowc(&character, bytes, end - bytes, &(mbstate_t){0});
-        bool valid = length >= 1 && length <= 4 && character <= 0x10ffff;
-        text_add(text, valid ? bytes : "\ufffd", valid ? length : 3);
-        bytes += valid ? length : 1;
+        wchar_t character;
+        size_t length = decode(bytes, end, &character);
+        text_add(text, length ? bytes : "\ufffd", length ? length : 3);
+        bytes += MAX_OF(length, 1);
+    }
+}
+
+void text_add_visible(Text *text, const char *bytes, size_t size) {
+    for (size_t at = 0, length; at < size; at += MAX_OF(length, 1)) {
+        wchar_t character;
+        length = decode(bytes + at, bytes + size, &character);
+        length = length && iswprint(character) ? length : 0;
+        if (length)
+            text_add(text, bytes + at, length);
+        else if (bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == '\t')
+            text_print(text, "\\%c", bytes[at] == '\n' ? 'n' : bytes[at] == '\r' ? 'r' : 't');
+        else
+            text_print(text, "\\x%02x", (uint8_t)bytes[at]);
     }
 }
 

@@ -21,6 +21,9 @@ void text_free(Text *text);
 // Adds bytes as valid UTF-8: U+FFFD stands for NUL and for each byte that is not a character's.
 void text_add_utf8(Text *text, const char *bytes, size_t size);
 
+// Adds bytes as one printable line, with C escapes for all else.
+void text_add_visible(Text *text, const char *bytes, size_t size);
+
 // Adds one word of a firmware command, in quotes.
 void text_add_word(Text *text, const char *word);
 
@@ -38,6 +41,7 @@ void strings_free(Strings *list);
 
 // A new string.
 char *string_of(const char *format, ...) PRINTF_LIKE(1);
+bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 
 // Makes room for one more element, and returns it zeroed.

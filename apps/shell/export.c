@@ -1,4 +1,6 @@
 // `export PART` gives the host command an assembled program: its bytes as data, the rest as text.
+#include "apps/shell/export.h"
+
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "kernel/bytes.h"
@@ -104,9 +106,9 @@ static void export_listing(const Program *program) {
 }
 
 static int command_export(char *arguments) {
-    static const char *const parts[] = {"image", "symbols", "map", "listing", NULL};
+    static const char *const parts[] = {"image", "symbols", "map", "listing", "window", NULL};
     static void (*const writers[])(const Program *) = {export_image, export_symbols, export_map,
-                                                       export_listing};
+                                                       export_listing, export_rars_window};
     int part = shell_choice(shell_word(&arguments), parts);
     if (part < 0)
         return STATUS_FAILED;

@@ -15,16 +15,24 @@
 enum { NEW_FILE_COST = 4096 };
 
 bool files_allow(FileServer *server, const char *path, Access access) {
-    char *resolved = realpath(path, NULL);
+    char *resolved = path ? realpath(path, NULL) : NULL;
     if (resolved)
         *ARRAY_ADD(server->rules, server->rule_count) = (Rule){resolved, access};
     return resolved;
 }
 
-bool files_add_source(FileServer *server, const char *name, const char *path) {
+static Text *add_source(FileServer *server, const char *name) {
     NamedSource *source = ARRAY_ADD(server->sources, server->source_count);
     source->name = string_of("%s", name);
-    return read_file(path, &source->bytes);
+    return &source->bytes;
+}
+
+bool files_add_source(FileServer *server, const char *name, const char *path) {
+    return read_file(path, add_source(server, name));
+}
+
+void files_add_text(FileServer *server, const char *name, const Text *bytes) {
+    text_add(add_source(server, name), bytes->bytes, bytes->size);
 }
 
 // Of two rules for one path, the later one decides.
@@ -115,8 +123,8 @@ static bool charge(FileServer *server, uint64_t bytes) {
 }
 
 static int32_t open_confined(FileServer *server, const char *name, FileMode mode) {
-    bool moved = server->guest_folder && mode != FILE_SOURCE && *name != '/';
-    char *path = string_of("%s%s%s", moved ? server->guest_folder : "", moved ? "/" : "", name);
+    const char *folder = mode == FILE_SOURCE ? server->source_folder : server->guest_folder;
+    char *path = folder && *name != '/' ? string_of("%s/%s", folder, name) : string_of("%s", name);
     char *resolved = resolve(path);
     Access needed = mode == FILE_SOURCE ? ACCESS_SOURCE
                     : mode == FILE_READ ? ACCESS_READ
@@ -240,14 +248,19 @@ void files_close_all(FileServer *server) {
             serve_close(&server->open[i]);
 }
 
-void files_free(FileServer *server) {
+void files_withdraw(FileServer *server, size_t rules_kept) {
     files_close_all(server);
-    for (size_t i = 0; i < server->rule_count; i++)
-        free(server->rules[i].path);
-    for (size_t i = 0; i < server->source_count; i++) {
-        free(server->sources[i].name);
-        text_free(&server->sources[i].bytes);
+    while (server->rule_count > rules_kept)
+        free(server->rules[--server->rule_count].path);
+    while (server->source_count > 0) {
+        NamedSource *source = &server->sources[--server->source_count];
+        free(source->name);
+        text_free(&source->bytes);
     }
+}
+
+void files_free(FileServer *server) {
+    files_withdraw(server, 0);
     free(server->rules);
     free(server->sources);
     free(server->refused);

@@ -31,21 +31,29 @@ typedef struct FileServer {
     size_t rule_count;
     NamedSource *sources;
     size_t source_count;
-    const char *guest_folder; // where a guest's relative names start; NULL is the working directory
-    uint64_t quota, written;  // bytes that a guest may write, if not 0; new files count too
+    // Where the relative names of the assembler and of a guest start; NULL is the working
+    // directory.
+    const char *source_folder, *guest_folder;
+    uint64_t quota, written; // bytes that a guest may write, if not 0; new files count too
     OpenFile open[FILES_OPEN_MAX];
     char *refused; // the first name that a guest was refused
 } FileServer;
 
-// False with errno set, if the path does not exist.
+// False, with errno set, if the path does not exist. A NULL path is ignored.
 bool files_allow(FileServer *server, const char *path, Access access);
 
 // Reads a file that the user named, even a pipe, and serves it to the assembler under `name`.
 // False with errno set.
 bool files_add_source(FileServer *server, const char *name, const char *path);
 
+// The same from memory.
+void files_add_text(FileServer *server, const char *name, const Text *bytes);
+
 // Writes the payload of the REPLY to a request, and returns its size.
 size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity);
+
+// Takes back every rule but the first so many, and every named source.
+void files_withdraw(FileServer *server, size_t rules_kept);
 
 void files_close_all(FileServer *server);
 void files_free(FileServer *server);

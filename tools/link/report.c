@@ -94,12 +94,8 @@ bool report_diagnostic(cJSON *report, const Frame *frame) {
     return cJSON_AddItemToArray(list, diagnostic);
 }
 
-int json_save(const char *path, const cJSON *json) {
+void json_print(Text *out, const cJSON *json) {
     char *printed = allocated(cJSON_Print(json));
-    Text text = {0};
-    text_print(&text, "%s\n", printed);
-    int status = save_file(path, &text);
-    text_free(&text);
+    text_print(out, "%s\n", printed);
     free(printed);
-    return status;
 }

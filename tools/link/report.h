@@ -21,5 +21,4 @@ cJSON *json_text(const char *string);
 const char *json_string(const cJSON *object, const char *name); // "" if there is none
 double json_number(const cJSON *object, const char *name);      // 0 if there is none
 
-// Returns 0, or STATUS_FAILED after saying why.
-int json_save(const char *path, const cJSON *json);
+void json_print(Text *out, const cJSON *json);

@@ -1,0 +1,256 @@
+// One line of a .case file: KEY [SUBJECT]: VALUE.
+#include "tools/grade/case.h"
+
+#include "apps/isa/isa.h"
+#include "kernel/bytes.h"
+#include "tools/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ARGUMENT_REGISTERS = 8 };
+
+static const char BLANKS[] = " \t";
+
+typedef struct Line {
+    Suite *suite;
+    Case *test;
+    const char *subject, *value;
+} Line;
+
+const char *case_read_file(Suite *suite, const char *name, Content *content) {
+    *content = (Content){.name = string_of("%s", name)};
+    strings_add(&suite->paths, "%s/%s", suite->folder, name);
+    return read_file(suite->paths.items[suite->paths.count - 1], &content->bytes) ? NULL
+                                                                                  : strerror(errno);
+}
+
+static const char *parse_whole(const char *text, Value *value) {
+    const char *error = value_parse(&text, value);
+    return error ? error : *text ? "there is more after the value" : NULL;
+}
+
+// Text in quotes, or the name of a file beside the case.
+static const char *parse_content(const Line *line, Content *content) {
+    if (*line->value != '"')
+        return case_read_file(line->suite, line->value, content);
+    Value string;
+    const char *error = parse_whole(line->value, &string);
+    *content = (Content){string_of("text"), string.bytes};
+    content->bytes.size -= !error;
+    return error;
+}
+
+static const char *parse_named_content(const Line *line, Content *content) {
+    const char *error = parse_content(line, content);
+    free(content->name);
+    content->name = string_of("%s", line->subject);
+    return strchr(line->subject, '/') ? "the file's name may not have a folder" : error;
+}
+
+static const char *parse_place(const Line *line, Place *place, bool may_be_register) {
+    int number = may_be_register ? isa_find_register(line->subject, strlen(line->subject)) : -1;
+    *place = (Place){.name = string_of("%s", line->subject), .in_memory = number < 0};
+    const char *error = parse_whole(line->value, &place->value);
+    ValueKind kind = place->value.kind;
+    if (error || number < 0)
+        return error;
+    if (number >= REG_F0)
+        return kind == VALUE_FLOAT ? NULL : "a float register holds a number like 2.0 or 2.0f";
+    return kind == VALUE_INTEGER || kind == VALUE_EXPRESSION
+               ? NULL
+               : "this register holds an integer; `memory REGISTER:` is what it points to";
+}
+
+static const char *choose(const char *value, const char *choices, int *index) {
+    *index = choice_index(choices, value);
+    return *index < 0 ? string_of("expected %s", choices) : NULL;
+}
+
+static const char *key_stdin(const Line *line) {
+    return parse_content(line, &line->test->input);
+}
+
+static const char *key_stdout(const Line *line) {
+    return parse_content(line, &line->test->output);
+}
+
+static const char *key_stderr(const Line *line) {
+    return parse_content(line, &line->test->errors);
+}
+
+static const char *key_file(const Line *line) {
+    return parse_named_content(line, ARRAY_ADD(line->test->files, line->test->file_count));
+}
+
+static const char *key_writes(const Line *line) {
+    return parse_named_content(line, ARRAY_ADD(line->test->written, line->test->written_count));
+}
+
+static const char *key_with(const Line *line) {
+    Case *test = line->test;
+    return case_read_file(line->suite, line->value, ARRAY_ADD(test->drivers, test->driver_count));
+}
+
+static const char *key_set(const Line *line) {
+    return parse_place(line, ARRAY_ADD(line->test->presets, line->test->preset_count), true);
+}
+
+static const char *key_memory(const Line *line) {
+    return parse_place(line, ARRAY_ADD(line->test->results, line->test->result_count), false);
+}
+
+static const char *key_args(const Line *line) {
+    Strings *arguments = &line->test->settings.arguments;
+    strings_free(arguments);
+    for (const char *next = line->value; *next; next += strspn(next, BLANKS)) {
+        Value word = {0};
+        const char *error = *next == '"' ? value_parse(&next, &word) : NULL;
+        if (error)
+            return error;
+        int length = word.bytes.size ? 0 : (int)strcspn(next, BLANKS);
+        strings_add(arguments, "%s%.*s", text_string(&word.bytes), length, next);
+        next += length;
+        text_free(&word.bytes);
+    }
+    return NULL;
+}
+
+static const char *key_call(const Line *line) {
+    Case *test = line->test;
+    size_t length = strcspn(line->value, BLANKS), counts[2] = {0};
+    test->function = string_of("%.*s", (int)length, line->value);
+    test->call_argument_count = 0;
+    if (!length || strchr(test->function, '('))
+        return "write the function and its arguments as in `call: gcd 12, 18`";
+    for (const char *next = line->value + length; *(next += strspn(next, BLANKS));) {
+        Value argument;
+        const char *error = value_parse(&next, &argument);
+        if (error)
+            return error;
+        if (++counts[argument.kind == VALUE_FLOAT] > ARGUMENT_REGISTERS)
+            return "a call takes at most 8 integers or pointers, and 8 floats";
+        test->call_arguments[test->call_argument_count++] = argument;
+    }
+    return NULL;
+}
+
+static const char *key_exit(const Line *line) {
+    uint64_t code = 0;
+    bool any = !strcmp(line->value, "any"), negative = *line->value == '-';
+    if (!any && !(parse_count(line->value + negative, &code) && code <= UINT8_MAX))
+        return "expected 0 to 255, or any";
+    line->test->exit_code = any ? ANY_EXIT_CODE : (uint8_t)(negative ? -code : code);
+    return NULL;
+}
+
+static const char *key_status(const Line *line) {
+    int index;
+    line->test->status = line->value;
+    return choose(line->value, "exit|fault|step_limit|time_limit|output_limit", &index);
+}
+
+static const char *key_compare(const Line *line) {
+    int index;
+    const char *error = choose(line->value, "lines|exact|words", &index);
+    line->test->comparison = (Comparison)index;
+    return error;
+}
+
+static const char *key_convention(const Line *line) {
+    int index;
+    const char *error = choose(line->value, "on|off", &index);
+    line->test->any_convention = index == 1;
+    return error;
+}
+
+static const char *key_max_cycles(const Line *line) {
+    return parse_count(line->value, &line->test->max_cycles) ? NULL : "expected a whole number";
+}
+
+static const char *key_points(const Line *line) {
+    char *end;
+    double points = line->test->points = strtod(line->value, &end);
+    return end == line->value || *end || !(points >= 0 && points < 1e9) ? "expected a number"
+                                                                        : NULL;
+}
+
+static const struct {
+    const char *name;
+    const char *(*apply)(const Line *line);
+    bool has_subject, is_expectation;
+} keys[] = {
+    {"stdin", key_stdin, false, false},
+    {"args", key_args, false, false},
+    {"file", key_file, true, false},
+    {"with", key_with, false, false},
+    {"set", key_set, true, false},
+    {"call", key_call, false, false},
+    {"stdout", key_stdout, false, true},
+    {"stderr", key_stderr, false, true},
+    {"writes", key_writes, true, true},
+    {"memory", key_memory, true, true},
+    {"exit", key_exit, false, true},
+    {"status", key_status, false, true},
+    {"max-cycles", key_max_cycles, false, true},
+    {"compare", key_compare, false, false},
+    {"convention", key_convention, false, false},
+    {"points", key_points, false, false},
+};
+
+static const char *apply_option(const Option *option, const Line *line) {
+    if (!option->value && strcmp(line->value, "on") != 0)
+        return "expected on";
+    const char *expected = option_apply(option, line->value, &line->test->settings);
+    return expected ? string_of("expected %s", expected) : NULL;
+}
+
+static const char *apply_key(const char *key, Line *line) {
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (strcasecmp(keys[i].name, key) != 0)
+            continue;
+        if (keys[i].has_subject != (*line->subject != '\0'))
+            return keys[i].has_subject ? "a name must come before the colon"
+                                       : "only the key may come before the colon";
+        line->test->expects_something |= keys[i].is_expectation;
+        return keys[i].apply(line);
+    }
+    const Option *option = option_find(key, FOR_CASE);
+    if (*line->subject || (!option && isa_find_register(key, strlen(key)) < 0))
+        return "unknown key; `rvbox test --help` lists them";
+    if (option)
+        return apply_option(option, line);
+    line->subject = key;
+    line->test->expects_something = true;
+    return parse_place(line, ARRAY_ADD(line->test->results, line->test->result_count), true);
+}
+
+static char *trim(char *text) {
+    text += strspn(text, BLANKS);
+    for (char *end = text + strlen(text); end > text && strchr(BLANKS, end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+static void drop_comment(char *text) {
+    char quote = '\0';
+    for (; *text && (quote || *text != '#'); text++) {
+        if (quote && *text == '\\' && text[1])
+            text++;
+        else if (*text == quote)
+            quote = '\0';
+        else if (!quote && strchr("\"'", *text))
+            quote = *text;
+    }
+    *text = '\0';
+}
+
+const char *case_apply_line(Suite *suite, Case *test, char *text) {
+    drop_comment(text);
+    char *subject = trim(strsep(&text, ":"));
+    if (!text)
+        return *subject ? "expected KEY: VALUE" : NULL;
+    const char *key = strsep(&subject, BLANKS);
+    return apply_key(key, &(Line){suite, test, subject ? trim(subject) : "", trim(text)});
+}

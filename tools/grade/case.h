@@ -1,0 +1,59 @@
+// Test cases, read from a folder; docs/grading.md describes the files.
+#pragma once
+
+#include "tools/grade/diff.h"
+#include "tools/grade/value.h"
+#include "tools/options.h"
+
+// A register, or the address of memory, with its value.
+typedef struct Place {
+    char *name;
+    bool in_memory;
+    Value value;
+} Place;
+
+typedef struct Content {
+    char *name; // NULL if the case does not give it
+    Text bytes;
+} Content;
+
+enum { CALL_MAX_ARGUMENTS = 16, ANY_EXIT_CODE = -1 };
+
+typedef struct Case {
+    char *name;
+    Settings settings; // its setup commands, arguments and choice of sources
+    Strings limits;    // commands that may change without a new assembly
+    double points;
+
+    Content input;
+    Content *drivers, *files;
+    Place *presets;
+    char *function; // to call in place of running the program, or NULL
+    Value call_arguments[CALL_MAX_ARGUMENTS];
+    size_t driver_count, file_count, preset_count, call_argument_count;
+
+    const char *status; // as the JSON report of a run names it
+    int exit_code;
+    Comparison comparison;
+    bool any_convention;
+    uint64_t max_cycles;
+    Content output, errors;
+    Content *written;
+    Place *results;
+    size_t written_count, result_count;
+    bool expects_something;
+} Case;
+
+typedef struct Suite {
+    const char *folder;
+    Case *cases;
+    size_t count;
+    Strings paths; // of every file that the cases were read from
+} Suite;
+
+// Exits after saying what is wrong, if anything is.
+void suite_load(Suite *suite, const char *folder, const Settings *settings);
+
+// For suite_load. Each returns NULL, or what is wrong.
+const char *case_apply_line(Suite *suite, Case *test, char *line);
+const char *case_read_file(Suite *suite, const char *name, Content *content);

@@ -1,0 +1,125 @@
+#include "tools/grade/class.h"
+
+#include "tools/system.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static bool is_same_place(const char *path, const char *other) {
+    char *a = realpath(path, NULL), *b = realpath(other, NULL);
+    bool same = a && b && !strcmp(a, b);
+    free(a);
+    free(b);
+    return same;
+}
+
+// Cases and submissions may share a folder.
+static bool belongs_to_suite(const Suite *suite, const char *path) {
+    bool is_source = is_source_name(path);
+    for (size_t i = 0; is_source && i < suite->paths.count; i++)
+        if (is_source_name(suite->paths.items[i]) && is_same_file(suite->paths.items[i], path))
+            return true;
+    return is_same_place(path, suite->folder);
+}
+
+static void add_submission(Class *class, const char *name, const char *path, bool is_link) {
+    *ARRAY_ADD(class->submissions, class->count) = (Submission){
+        string_of("%s", name), string_of("%s", path), !is_link && is_folder(path), is_link, NULL};
+}
+
+static void add_class_folder(Class *class, const char *folder, bool alone) {
+    Strings paths = {0};
+    if (!list_folder(folder, &paths))
+        die("cannot read %s: %s", folder, strerror(errno));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct stat status;
+        bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+        if ((is_source_name(path) || is_folder(path)) &&
+            (is_link || !belongs_to_suite(&class->suite, path)))
+            add_submission(class, alone ? basename(path) : path, path, is_link);
+    }
+    strings_free(&paths);
+}
+
+static void add_operand(Class *class, const char *path, bool alone) {
+    struct stat status;
+    if (stat(path, &status))
+        die("cannot read %s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode) && !class->settings->project)
+        add_class_folder(class, path, alone);
+    else
+        add_submission(class, path, path, false);
+}
+
+static const char *subfolder_or_self(const char *folder, const char *name) {
+    char *path = string_of("%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", name);
+    if (is_folder(path))
+        return path;
+    free(path);
+    return folder;
+}
+
+void class_load(Class *class, const Settings *settings) {
+    const Strings *operands = &settings->operands;
+    *class = (Class){.settings = settings};
+    suite_load(&class->suite, subfolder_or_self(operands->items[0], "cases"), settings);
+    if (operands->count == 1)
+        add_operand(class, subfolder_or_self(operands->items[0], "submissions"), true);
+    for (size_t i = 1; i < operands->count; i++)
+        add_operand(class, operands->items[i], operands->count == 2);
+    if (!class->count)
+        die("found no .s or .asm file to grade; name a program or a folder after the cases");
+}
+
+static bool is_supplied(const Case *test, const char *name) {
+    for (size_t i = 0; i < test->driver_count; i++)
+        if (!strcmp(test->drivers[i].name, name))
+            return true;
+    for (size_t i = 0; i < test->file_count; i++)
+        if (!strcmp(test->files[i].name, name))
+            return true;
+    return false;
+}
+
+// A program with no global main starts in its first file, so main.s goes first.
+static void add_folder_sources(const char *folder, const Case *test, Strings *names) {
+    Strings paths = {0};
+    list_folder(folder, &paths);
+    for (int pass = 0; pass < 2; pass++)
+        for (size_t i = 0; i < paths.count; i++) {
+            const char *name = basename(paths.items[i]);
+            bool is_main = !strncasecmp(name, "main.", 5);
+            if (is_source_name(name) && is_main == (pass == 0) && !is_supplied(test, name))
+                strings_add(names, "%s", name);
+        }
+    strings_free(&paths);
+}
+
+void submission_sources(const Submission *submission, const Case *test, Strings *names) {
+    const char *name = basename(submission->path);
+    if (!submission->is_folder)
+        strings_add(names, "%s%s", is_supplied(test, name) ? "./" : "", name);
+    else if (test->settings.chosen_sources.count)
+        strings_extend(names, &test->settings.chosen_sources);
+    else
+        add_folder_sources(submission->path, test, names);
+}
+
+bool result_is(const Result *result, const char *verdict) {
+    return !strcmp(result->verdict, verdict);
+}
+
+Score submission_score(const Class *class, const Submission *submission) {
+    Score score = {0};
+    for (size_t i = 0; i < class->suite.count; i++) {
+        bool passed = result_is(&submission->results[i], "pass");
+        score.passed += passed;
+        score.errors += result_is(&submission->results[i], "error");
+        score.points += passed ? class->suite.cases[i].points : 0;
+        score.max_points += class->suite.cases[i].points;
+    }
+    return score;
+}

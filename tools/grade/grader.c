@@ -1,0 +1,226 @@
+#include "tools/grade/grader.h"
+
+#include "tools/grade/trial.h"
+#include "tools/session.h"
+#include "tools/system.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LIMIT_TEST_FILE_BYTES (8u << 20) // that a guest may write in one case
+
+enum { ATTEMPTS = 3, GRACE_MS = 120000 }; // past a case's time limit, before a board is given up
+
+// Whatever --allow opens, the cases, the reports and all submissions stay out of reach.
+static void set_fixed_rules(Grader *grader, const char *scratch_root) {
+    FileServer *files = &grader->link.files;
+    const Class *class = grader->class;
+    const Settings *settings = class->settings;
+    for (size_t i = 0; i < settings->allowed.count; i++)
+        files_allow(files, settings->allowed.items[i], ACCESS_READ);
+    files_allow(files, class->suite.folder, ACCESS_NONE);
+    for (size_t i = 0; i < class->suite.paths.count; i++)
+        files_allow(files, class->suite.paths.items[i], ACCESS_NONE);
+    for (size_t i = 0; i < class->count; i++)
+        if (!class->submissions[i].is_link)
+            files_allow(files, class->submissions[i].path, ACCESS_NONE);
+    files_allow(files, settings->json, ACCESS_NONE);
+    files_allow(files, settings->junit, ACCESS_NONE);
+    files_allow(files, settings->csv, ACCESS_NONE);
+    files_allow(files, scratch_root, ACCESS_NONE);
+    files_allow(files, grader->scratch, ACCESS_WRITE);
+    files->guest_folder = grader->scratch;
+    files->quota = LIMIT_TEST_FILE_BYTES;
+    grader->fixed_rules = files->rule_count;
+}
+
+static bool reconnect(Grader *grader) {
+    Link *link = &grader->link;
+    link_close(link);
+    grader->assembled_for = NULL;
+    if (!wire_open(&link->wire, &grader->class->settings->target))
+        return false;
+    if (!link_attach(link))
+        complain("%s", link->error);
+    return !link->error;
+}
+
+// A mistake in a case's options is the teacher's, and must not count against a submission.
+static bool try_options(Grader *grader) {
+    const Suite *suite = &grader->class->suite;
+    for (const Case *test = suite->cases; test < suite->cases + suite->count; test++) {
+        if (test != suite->cases && strings_equal(&test->settings.setup, &test[-1].settings.setup))
+            continue;
+        if (session_send(&grader->link, &test->settings.setup) && !grader->link.error) {
+            fputs(text_string(&grader->messages), stderr);
+            complain("the board refuses an option of the case %s", test->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool grader_open(Grader *grader, const Class *class, const char *scratch_root) {
+    grader->class = class;
+    grader->scratch = string_of("%s/XXXXXX", scratch_root);
+    if (!mkdtemp(grader->scratch))
+        die("cannot make a folder in %s: %s", scratch_root, strerror(errno));
+    grader->link.streams.messages.text = &grader->messages;
+    set_fixed_rules(grader, scratch_root);
+    return reconnect(grader) && try_options(grader);
+}
+
+// A guest cannot make folders.
+static void empty_scratch(Grader *grader) {
+    FileServer *files = &grader->link.files;
+    files_close_all(files);
+    DIR *folder = opendir(grader->scratch);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (entry->d_type != DT_DIR)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    if (folder)
+        closedir(folder);
+    free(files->refused);
+    files->refused = NULL;
+    files->written = 0;
+}
+
+static void fill_scratch(Grader *grader, const Case *test) {
+    empty_scratch(grader);
+    for (size_t i = 0; i < test->file_count; i++) {
+        char *path = string_of("%s/%s", grader->scratch, test->files[i].name);
+        if (save_file(path, &test->files[i].bytes))
+            exit(STATUS_FAILED);
+        free(path);
+    }
+}
+
+static bool same_contents(const Content *a, size_t a_count, const Content *b, size_t b_count) {
+    for (size_t i = 0; i < a_count && i < b_count; i++)
+        if (strcmp(a[i].name, b[i].name) != 0 || a[i].bytes.size != b[i].bytes.size ||
+            memcmp(text_string(&a[i].bytes), text_string(&b[i].bytes), a[i].bytes.size) != 0)
+            return false;
+    return a_count == b_count;
+}
+
+static bool shares_assembly(const Case *a, const Case *b) {
+    return a && strings_equal(&a->settings.setup, &b->settings.setup) &&
+           strings_equal(&a->settings.chosen_sources, &b->settings.chosen_sources) &&
+           same_contents(a->drivers, a->driver_count, b->drivers, b->driver_count) &&
+           same_contents(a->files, a->file_count, b->files, b->file_count);
+}
+
+// The case's own files can be included by name, and its drivers are assembled first.
+static void offer_sources(Grader *grader, const Submission *submission, const Case *test,
+                          Strings *names) {
+    FileServer *files = &grader->link.files;
+    files_withdraw(files, grader->fixed_rules);
+    files_allow(files, submission->path, ACCESS_SOURCE);
+    for (size_t i = 0; i < test->file_count; i++)
+        files_add_text(files, test->files[i].name, &test->files[i].bytes);
+    for (size_t i = 0; i < test->driver_count; i++) {
+        files_add_text(files, test->drivers[i].name, &test->drivers[i].bytes);
+        strings_add(names, "%s", test->drivers[i].name);
+    }
+    submission_sources(submission, test, names);
+}
+
+// A new HELLO makes the board forget all that the last submission did.
+static void assemble(Grader *grader, const Submission *submission, const Case *test) {
+    Link *link = &grader->link;
+    Strings names = {0};
+    char *folder = submission->is_folder ? NULL : folder_of(submission->path);
+    link->files.source_folder = folder ? folder : submission->path;
+    offer_sources(grader, submission, test, &names);
+    text_clear(&grader->messages);
+    text_clear(&grader->refusal.details);
+    *grader->refusal.verdict = '\0';
+    if (names.count == test->driver_count)
+        result_note(&grader->refusal, "assembly_error", "there is no .s or .asm file");
+    else if (!link_attach(link) ||
+             session_load(link, &(Settings){.setup = test->settings.setup}, &names))
+        result_quote(&grader->refusal, "assembly_error", &grader->messages);
+    grader->assembled_for = test;
+    grader->limits_of = NULL;
+    link->files.source_folder = NULL;
+    free(folder);
+    strings_free(&names);
+}
+
+static bool start_case(Grader *grader, const Case *test) {
+    Link *link = &grader->link;
+    const Case *last = grader->limits_of;
+    grader->limits_of = test;
+    return (!last || link_command(link, "reset") == 0) &&
+           (!last || !last->settings.arguments.count || link_command(link, "args") == 0) &&
+           ((last && strings_equal(&last->limits, &test->limits)) ||
+            session_send(link, &test->limits) == 0) &&
+           session_send_each(link, "args", &test->settings.arguments) == 0;
+}
+
+static void attempt(Grader *grader, const Submission *submission, const Case *test,
+                    Result *result) {
+    int64_t limit_ms = (int64_t)(strtod(test->settings.timeout, NULL) * 1000);
+    grader->link.deadline = limit_ms ? clock_ms(CLOCK_MONOTONIC) + limit_ms + GRACE_MS : 0;
+    if (!shares_assembly(grader->assembled_for, test))
+        assemble(grader, submission, test);
+    text_clear(&grader->messages);
+    if (*grader->refusal.verdict) {
+        memcpy(result->verdict, grader->refusal.verdict, sizeof result->verdict);
+        text_print(&result->details, "%s", text_string(&grader->refusal.details));
+    } else if (start_case(grader, test)) {
+        fill_scratch(grader, test);
+        trial_run(&grader->link, test, result);
+    } else {
+        result_quote(result, "error", &grader->messages);
+    }
+    grader->link.deadline = 0;
+}
+
+// A result that came over a broken link is thrown away. False if the board cannot be regained.
+static bool grade_case(Grader *grader, const Submission *submission, const Case *test,
+                       Result *result) {
+    for (int attempts = 1;; attempts++) {
+        attempt(grader, submission, test, result);
+        const char *error = grader->link.error;
+        if (!error)
+            return true;
+        text_free(&result->details);
+        *result = (Result){0};
+        if (!reconnect(grader))
+            return false;
+        if (attempts == ATTEMPTS) {
+            result_note(result, "error", "%s", error);
+            return true;
+        }
+    }
+}
+
+Result *grader_grade(Grader *grader, const Submission *submission) {
+    const Suite *suite = &grader->class->suite;
+    Result *results = allocated(calloc(suite->count, sizeof *results));
+    grader->assembled_for = NULL;
+    for (size_t i = 0; i < suite->count; i++) {
+        if (submission->is_link) {
+            result_note(&results[i], "assembly_error", "a submission may not be a symbolic link");
+        } else if (!grade_case(grader, submission, &suite->cases[i], &results[i])) {
+            free(results);
+            return NULL;
+        }
+    }
+    return results;
+}
+
+void grader_close(Grader *grader) {
+    link_close(&grader->link);
+    empty_scratch(grader);
+    rmdir(grader->scratch);
+    files_free(&grader->link.files);
+    free(grader->scratch);
+    text_free(&grader->messages);
+    text_free(&grader->refusal.details);
+}

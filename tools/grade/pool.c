@@ -1,0 +1,94 @@
+// Shares a class among graders, each a thread with a board of its own.
+#include "kernel/bytes.h"
+#include "tools/grade/grader.h"
+#include "tools/system.h"
+#include "tools/terminal.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_JOBS = 256 };
+
+typedef struct Pool {
+    Class *class;
+    char *scratch_root;
+    pthread_mutex_t lock; // guards all below, the results and the printing
+    size_t taken, finished, printed;
+    bool failed;
+} Pool;
+
+static void show_progress(Pool *pool) {
+    Class *class = pool->class;
+    Text text = {0};
+    while (pool->printed < class->count && class->submissions[pool->printed].results)
+        print_submission(&text, class, &class->submissions[pool->printed++]);
+    bool live = isatty(STDERR_FILENO);
+    if (live)
+        fputs("\r\033[K", stderr);
+    sink_write(&(Sink){.descriptor = class_summary_descriptor(class)}, text.bytes, text.size);
+    if (live && pool->finished < class->count)
+        fprintf(stderr, "graded %zu of %zu", pool->finished, class->count);
+    text_free(&text);
+}
+
+// Hands in the last submission, if any, and takes the next; NULL when there is no more to do.
+static Submission *exchange(Pool *pool, Submission *last, Result *results, bool healthy) {
+    pthread_mutex_lock(&pool->lock);
+    pool->failed |= !healthy || terminal_was_interrupted();
+    if (last && !pool->failed) {
+        last->results = results;
+        pool->finished++;
+        show_progress(pool);
+    }
+    bool more = !pool->failed && pool->taken < pool->class->count;
+    Submission *next = more ? &pool->class->submissions[pool->taken++] : NULL;
+    pthread_mutex_unlock(&pool->lock);
+    return next;
+}
+
+static void *work(void *argument) {
+    Pool *pool = argument;
+    Grader *grader = allocated(calloc(1, sizeof *grader));
+    bool healthy = grader_open(grader, pool->class, pool->scratch_root);
+    for (Submission *submission = exchange(pool, NULL, NULL, healthy); submission;) {
+        Result *results = grader_grade(grader, submission);
+        submission = exchange(pool, submission, results, results);
+    }
+    grader_close(grader);
+    free(grader);
+    return NULL;
+}
+
+static size_t count_jobs(const Class *class) {
+    cpu_set_t cores;
+    uint64_t jobs = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+    if (class->settings->jobs)
+        parse_count(class->settings->jobs, &jobs);
+    return class->settings->target.port ? 1
+                                        : MAX_OF(MIN_OF(jobs, MIN_OF(class->count, MAX_JOBS)), 1);
+}
+
+int class_grade(Class *class) {
+    const char *temporary = getenv("TMPDIR");
+    Pool pool = {.class = class,
+                 .scratch_root = string_of("%s/rvbox-XXXXXX", temporary ? temporary : P_tmpdir),
+                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!mkdtemp(pool.scratch_root))
+        die("cannot make the folder %s: %s", pool.scratch_root, strerror(errno));
+    terminal_forward_interrupts(true);
+    pthread_t helpers[MAX_JOBS];
+    size_t started = 0;
+    for (size_t jobs = count_jobs(class); started + 1 < jobs; started++)
+        if (pthread_create(&helpers[started], NULL, work, &pool))
+            break;
+    work(&pool);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    rmdir(pool.scratch_root);
+    free(pool.scratch_root);
+    return terminal_was_interrupted() ? 128 + SIGINT : pool.failed ? STATUS_FAILED : 0;
+}

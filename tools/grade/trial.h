@@ -1,0 +1,15 @@
+// One case, run on a program that the board has assembled.
+#pragma once
+
+#include "tools/grade/class.h"
+#include "tools/link/link.h"
+
+// Fills in the result, which means nothing if the link was lost. The link's messages must go to a
+// Text, and its guest folder must hold the case's files and no others.
+void trial_run(Link *link, const Case *test, Result *result);
+
+// Sets a verdict unless there is one, and adds a line to the details.
+void result_note(Result *result, const char *verdict, const char *format, ...) PRINTF_LIKE(3);
+
+// The same for the first lines of what the board said.
+void result_quote(Result *result, const char *verdict, const Text *messages);

@@ -1,0 +1,40 @@
+#include "tools/guest.h"
+
+#include "kernel/bytes.h"
+#include "tools/session.h"
+
+#include <inttypes.h>
+
+bool guest_value(Link *link, const char *expression, uint64_t *value, Text *as_float) {
+    Text reply = {0};
+    bool known = session_fetch(link, &reply, "probe %s", expression) == 0 && reply.size >= 8;
+    const uint8_t *bytes = (const uint8_t *)reply.bytes;
+    *value = known ? get_le32(bytes) | (uint64_t)get_le32(bytes + 4) << 32 : 0;
+    if (known && as_float)
+        text_add(as_float, bytes + 8, reply.size - 8);
+    text_free(&reply);
+    return known;
+}
+
+bool guest_set_register(Link *link, const char *name, uint64_t value) {
+    return link_command(link, "preset %s 0x%" PRIx64, name, value) == 0;
+}
+
+bool guest_get_memory(Link *link, uint32_t address, uint32_t size, Text *bytes) {
+    return session_fetch(link, bytes, "peek 0x%x %u", address, size) == 0;
+}
+
+bool guest_set_memory(Link *link, uint32_t address, const Text *bytes) {
+    enum { COMMAND_OVERHEAD = 16, LONGEST_COMMAND = 1024 };
+    size_t step = (MIN_OF(link->max_payload, LONGEST_COMMAND) - COMMAND_OVERHEAD) / 2;
+    Text hex = {0};
+    int status = 0;
+    for (size_t offset = 0; offset < bytes->size && !status; offset += step) {
+        text_clear(&hex);
+        for (size_t i = offset; i < MIN_OF(offset + step, bytes->size); i++)
+            text_print(&hex, "%02x", (uint8_t)bytes->bytes[i]);
+        status = link_command(link, "poke 0x%x %s", (uint32_t)(address + offset), hex.bytes);
+    }
+    text_free(&hex);
+    return status == 0;
+}
