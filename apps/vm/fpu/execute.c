@@ -7,6 +7,26 @@
 #define HOT __attribute__((noinline, no_reorder, section(".text.fpu_hot")))
 #define STARTS_PAGE __attribute__((aligned(BY_RAM(4, 4, 4096))))
 
+#define BY_WIDTH(name)                                                                             \
+    (word & WORD_DOUBLE ? name##_double(guest, word) : name##_single(guest, word))
+
+typedef bool Operation(Guest *guest, uint32_t word);
+static Operation add_double, add_single, multiply_double, multiply_single, compare_double,
+    compare_single, inject_sign_double, inject_sign_single, fused_double, fused_single;
+
+// Tests, not a table: an indirect jump is costly too.
+HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
+    Function function = word >> 27;
+    bool nearest = rounding_of(guest, word) == ROUND_EVEN;
+    if (!(word & WORD_NOT_FUSED))
+        return nearest ? BY_WIDTH(fused) : fpu_execute_any(guest, word);
+    if (nearest && function <= FUNCTION_MULTIPLY)
+        return function == FUNCTION_MULTIPLY ? BY_WIDTH(multiply) : BY_WIDTH(add);
+    if (function == FUNCTION_COMPARE)
+        return BY_WIDTH(compare);
+    return function == FUNCTION_SIGN ? BY_WIDTH(inject_sign) : fpu_execute_any(guest, word);
+}
+
 FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
     if (!(n.significand >> POINT & rounds_to_normal(format, n)))
         return fpu_execute_any(guest, word);
@@ -66,30 +86,16 @@ FPU_INLINE bool inject_sign(Format format, Guest *guest, uint32_t word) {
                         with_sign(format, magnitude_of(format, a), is_negative(format, b) != flip));
 }
 
-#define FOR_BOTH_WIDTHS(name, placement)                                                           \
-    static HOT placement bool name##_double(Guest *guest, uint32_t word) {                         \
+#define FOR_BOTH_WIDTHS(name)                                                                      \
+    static HOT bool name##_double(Guest *guest, uint32_t word) {                                   \
         return name(DOUBLE, guest, word);                                                          \
     }                                                                                              \
     static HOT bool name##_single(Guest *guest, uint32_t word) {                                   \
         return name(SINGLE, guest, word);                                                          \
     }
-#define BY_WIDTH(name)                                                                             \
-    (word & WORD_DOUBLE ? name##_double(guest, word) : name##_single(guest, word))
 
-FOR_BOTH_WIDTHS(add, STARTS_PAGE)
-FOR_BOTH_WIDTHS(multiply, )
-FOR_BOTH_WIDTHS(compare, )
-FOR_BOTH_WIDTHS(inject_sign, )
-FOR_BOTH_WIDTHS(fused, )
-
-HOT bool fpu_execute(Guest *guest, uint32_t word) {
-    Function function = word >> 27;
-    bool nearest = rounding_of(guest, word) == ROUND_EVEN;
-    if (!(word & WORD_NOT_FUSED))
-        return nearest ? BY_WIDTH(fused) : fpu_execute_any(guest, word);
-    if (nearest && function <= FUNCTION_MULTIPLY)
-        return function == FUNCTION_MULTIPLY ? BY_WIDTH(multiply) : BY_WIDTH(add);
-    if (function == FUNCTION_COMPARE)
-        return BY_WIDTH(compare);
-    return function == FUNCTION_SIGN ? BY_WIDTH(inject_sign) : fpu_execute_any(guest, word);
-}
+FOR_BOTH_WIDTHS(add)
+FOR_BOTH_WIDTHS(multiply)
+FOR_BOTH_WIDTHS(compare)
+FOR_BOTH_WIDTHS(inject_sign)
+FOR_BOTH_WIDTHS(fused)
