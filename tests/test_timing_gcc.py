@@ -6,9 +6,10 @@ import subprocess
 
 from harness import CROSS, rvbox
 
-FUNCTIONS = 400
+FUNCTIONS = 450
 PARAMETERS = ("int *p, int **q, float *r, double *s, int i0, int i1, int i2, "
               "float f0, float f1, double d0, double d1")
+PRELUDE = "typedef union { int i; float f; } Bits;"
 TYPES = {"i": "int", "f": "float", "d": "double"}
 
 # {i}, {f} and {d} are earlier values, {n} a small number and {k} a large one.
@@ -62,17 +63,18 @@ def random_function(name, templates, chance):
 
 
 def scheduled_cycles(assembly, dump):
-    """Each function of one basic block, as (instruction, cycle) in the order of the code."""
+    """(instruction, cycle) in the order of the code, for each function that is one basic block.
+    One with a stack frame is left out: GCC gives a pipe to a barrier there that is no instruction.
+    """
     sections = re.split(r";; Function (\w+)", dump)[1:]
     for name, section in zip(sections[::2], sections[1::2]):
-        lines = re.findall(r"(\d+)--> b +(\d+): i +(\d+) ", section)
-        if len({block for _, block, _ in lines}) == 1:
-            cycles = {number: int(cycle) for cycle, _, number in lines}
-            code = assembly.split(f"\n{name}:\n")[1].split("\t.size")[0]
-            expected = []
-            for text, number in re.findall(r"^\t([a-z][^#\n]*)(?:.*# (\d+)\t)?", code, re.M):
-                expected.append((text.strip(), cycles[number] if number else expected[-1][1]))
-            yield name, expected
+        cycles = {number: int(cycle)
+                  for cycle, number in re.findall(r"(\d+)--> b +\d+: i +(\d+) ", section)}
+        code = assembly.split(f"\n{name}:\n")[1].split("\t.size")[0]
+        if ".L" not in code and "sp" not in re.findall(r"\w+", code):
+            yield name, [(text.strip(), cycles[number])
+                         for line, number in re.findall(r"^\t([^#\n]+).*# (\d+)\t", code, re.M)
+                         for text in line.split(";")[:2]]
 
 
 def timed_cycles(listing):
@@ -92,11 +94,12 @@ def test_sifive7_issues_every_instruction_when_gcc_does(tmp_path):
     names = [f"function{number}" for number in range(FUNCTIONS)]
     functions = [random_function(name, INTEGER + FLOAT if number % 2 else INTEGER, chance)
                  for number, name in enumerate(names)]
-    (tmp_path / "k.c").write_text("typedef union { int i; float f; } Bits;\n" + "\n".join(functions))
+    (tmp_path / "k.c").write_text("\n".join([PRELUDE, *functions]))
     (tmp_path / "start.s").write_text(
         ".globl _start\n_start:\n" + "".join(map(CALL.format, names)) + DRIVER)
     gcc = [CROSS + "gcc", "-march=rv32imfd", "-mabi=ilp32d", "-mno-relax"]
     subprocess.run([*gcc, "-O2", "-mtune=sifive-7-series", "-fno-math-errno", "-fno-ipa-icf",
+                    "-fno-isolate-erroneous-paths-dereference",
                     "-fsched-verbose=1", "-fdump-rtl-sched2=k.sched2", "-dp", "-S", "k.c"],
                    cwd=tmp_path, check=True)
     subprocess.run([*gcc, "-nostdlib", "start.s", "k.s", "-o", "k.elf"], cwd=tmp_path, check=True)
