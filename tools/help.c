@@ -1,6 +1,7 @@
-// --help and shell completion, from the tables of subcommands and options.
+// --help, the man page and shell completion, from the tables of subcommands and options.
 #include "tools/subcommands.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { HELP_COLUMN = 26 };
@@ -34,6 +35,48 @@ void help_subcommand(const Subcommand *subcommand) {
     for (size_t i = 0; i < option_count; i++)
         if (options[i].uses & subcommand->use)
             print_option(&options[i]);
+}
+
+static void print_roff(const char *request, const char *text) {
+    printf("%s\n\\&", request);
+    for (; *text; text++) {
+        if (*text == '-')
+            putchar('\\');
+        putchar(*text);
+    }
+    putchar('\n');
+}
+
+static void print_manual_section(const Subcommand *subcommand) {
+    printf(".SS rvbox %s [OPTION...] %s\n", subcommand->name, subcommand->operands);
+    print_roff(".PP", subcommand->summary);
+    if (subcommand->details) {
+        print_roff(".PP\n.nf", subcommand->details);
+        puts(".fi");
+    }
+    for (const Option *option = options; option < options + option_count; option++) {
+        if (!(option->uses & subcommand->use))
+            continue;
+        char *usage = string_of("--%s %s", option->name, option->value ? option->value : "");
+        print_roff(".TP\n.B", usage);
+        print_roff(".", option->help);
+        free(usage);
+    }
+}
+
+void help_manual(void) {
+    puts(".TH RVBOX 1 \"\" \"rvbox " VERSION "\"\n"
+         ".SH NAME\nrvbox \\- assemble, run, debug and grade RISC-V programs on a board\n"
+         ".SH SYNOPSIS\n.B rvbox\n.I SUBCOMMAND\n[OPTION...] ...\n"
+         ".SH DESCRIPTION\nrvbox is firmware that assembles RV32 programs and runs them in a "
+         "sandbox.\nThis command starts it under an emulator, or talks to it on a real board, and "
+         "serves it input and files.\nA program reaches files only below the working directory, "
+         "the folders of its sources, and those named by \\-\\-allow.\n"
+         ".SH SUBCOMMANDS");
+    for (size_t i = 0; i < subcommand_count; i++)
+        print_manual_section(&subcommands[i]);
+    puts(".SH FILES\nThe firmware images are in\n.I ../share/rvbox\nand the manual in\n"
+         ".IR ../share/doc/rvbox ,\nseen from the command's own folder.");
 }
 
 static void complete_word(Use use, const char *previous, const char *current) {

@@ -46,6 +46,9 @@ const Subcommand subcommands[] = {
      "  mc Default|CompactDataAtZero|CompactTextAtZero\n"
      "  dump .text|.data|<m>-<n> HexText|BinaryText|AsciiText|Binary|HEX|SegmentWindow FILE",
      FOR_RARS, subcommand_rars},
+    {"cp", "FILE :[NAME] | :NAME FILE", "copy a file to or from the board's flash",
+     "A name after a colon is the board's. An emulated board keeps its files in --disk.", FOR_CP,
+     subcommand_cp},
     {"flash", "", "write the firmware to a board",
      "A HiFive1 is written through OpenOCD. For a Pico 2, hold BOOTSEL while you plug it in.",
      FOR_FLASH, subcommand_flash},
@@ -105,6 +108,8 @@ int main(int count, char **words) {
         help_overview(stdout);
     else if (!strcmp(words[1], "--version"))
         puts("rvbox " VERSION);
+    else if (!strcmp(words[1], "--manual"))
+        help_manual();
     else if (!strcmp(words[1], "--complete") && count == 5)
         help_complete(words[2], words[3], words[4]);
     else

@@ -13,7 +13,7 @@ enum {
     BY_HAND = FOR_RUN | FOR_CONSOLE,
     RUNNING = BY_HAND | FOR_TEST | FOR_CASE,
     ASSEMBLING = RUNNING | FOR_ASM,
-    LINKED = FOR_RUN | FOR_ASM | FOR_CONSOLE | FOR_TEST | FOR_EXPLAIN | FOR_RARS,
+    LINKED = FOR_RUN | FOR_ASM | FOR_CONSOLE | FOR_TEST | FOR_RARS,
 };
 
 static void allow_folder(Settings *settings, const char *folder) {
@@ -35,10 +35,10 @@ static void set_timeout(Settings *settings, const char *seconds) {
 
 // clang-format off
 const Option options[] = {
-    {"board", "BOARD", LINKED | FOR_FLASH, "the board, " BOARD_NAMES "; virt unless given", FIELD(target.board)},
-    {"port", "DEVICE", LINKED, "a real board's serial port, in place of the emulator", FIELD(target.port)},
-    {"disk", "FILE", FOR_RUN | FOR_CONSOLE, "keep the emulated board's flash in this file", FIELD(target.disk)},
-    {"allow", "DIR", (LINKED & ~FOR_EXPLAIN), "let programs reach this folder too; may be repeated", .apply = allow_folder},
+    {"board", "BOARD", LINKED | FOR_EXPLAIN | FOR_CP | FOR_FLASH, "the board, " BOARD_NAMES "; virt unless given", FIELD(target.board)},
+    {"port", "DEVICE", LINKED | FOR_EXPLAIN | FOR_CP, "a real board's serial port, in place of the emulator", FIELD(target.port)},
+    {"disk", "FILE", BY_HAND | FOR_CP, "keep the emulated board's flash in this file", FIELD(target.disk)},
+    {"allow", "DIR", LINKED, "let programs reach this folder too; may be repeated", .apply = allow_folder},
 
     {"output", "FILE", FOR_ASM, "where to write (also -o); standard output unless given", FIELD(output)},
     {"format", "hex|bin|ihex|elf|listing|map", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
@@ -48,7 +48,7 @@ const Option options[] = {
     {"entry", "LABEL", ASSEMBLING, "start here", .command = "option entry %s"},
     {"libc", NULL, ASSEMBLING, "link the small C library to hand-written source too", .command = "option libc on"},
     {"no-pseudo", NULL, ASSEMBLING, "refuse pseudo-instructions", .command = "option pseudo off"},
-    {"map", "default|data-at-zero|text-at-zero", ASSEMBLING, "the memory map", .command = "option map %s"},
+    {"map", "default|data-at-zero|text-at-zero|jim", ASSEMBLING, "the memory map", .command = "option map %s"},
 
     {"engine", "interpret|translate", RUNNING, "how to execute", .command = "option engine %s"},
     {"services", "auto|rars|venus|ripes", RUNNING, "whose ecall convention the program uses", .command = "option services %s"},
@@ -56,7 +56,8 @@ const Option options[] = {
     {"max-steps", "N", RUNNING, "stop after N instructions", .command = "option max-steps %s"},
     {"timeout", "SECONDS", RUNNING, "stop after this much time", FIELD(timeout), .apply = set_timeout},
     {"max-output", "N", RUNNING, "stop after N bytes of output", .command = "option max-output %s"},
-    {"check", NULL, RUNNING, "check the calling convention and uninitialised reads", .command = "check all"},
+    {"check", NULL, FOR_TEST | FOR_CASE, "fail a broken calling convention or an uninitialised read", .command = "check on"},
+    {"check", NULL, BY_HAND, "check the calling convention and uninitialised reads", .command = "check all"},
     {"clock", "real|steps", RUNNING, "where the program's time comes from", .command = "clock %s"},
     {"timing", "MODEL", RUNNING, "count cycles on a pipeline model", .command = "timing %s"},
     {"predictor", "SPEC", RUNNING, "branch prediction, as in two-bit,entries=64,penalty=3", .command = "predictor %s"},

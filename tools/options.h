@@ -13,7 +13,8 @@ typedef enum {
     FOR_FLASH = 1 << 4,
     FOR_EXPLAIN = 1 << 5,
     FOR_RARS = 1 << 6,
-    FOR_CASE = 1 << 7, // may also be a line of a test case
+    FOR_CP = 1 << 7,
+    FOR_CASE = 1 << 8, // may also be a line of a test case
 } Use;
 
 typedef struct Settings {

@@ -19,6 +19,7 @@ int subcommand_asm(Settings *settings);
 int subcommand_explain(Settings *settings);
 int subcommand_test(Settings *settings);
 int subcommand_rars(Settings *settings);
+int subcommand_cp(Settings *settings);
 int subcommand_flash(Settings *settings);
 
 // Exits if there is none of that name.
@@ -26,6 +27,7 @@ const Subcommand *subcommand_find(const char *name);
 
 void help_overview(FILE *out);
 void help_subcommand(const Subcommand *subcommand);
+void help_manual(void); // the man page
 
 // Prints the words that may follow these, one a line; nothing where a file name belongs.
 void help_complete(const char *subcommand, const char *previous, const char *current);

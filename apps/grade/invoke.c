@@ -1,4 +1,5 @@
 // Calls one function as a caller would, and tells the host which of its promises it broke.
+#include "apps/debug/check.h"
 #include "apps/grade/probe.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
@@ -80,6 +81,8 @@ static int command_invoke(char *arguments) {
         return STATUS_ASSEMBLY_ERROR;
     if (!enter(guest, function, &caller))
         return shell_fail("there is no room for the caller's stack");
+    if (check_stops() && !check_begin_call(guest))
+        return STATUS_FAILED;
     RunResult result = session_run(guest, RUN_UNBOUNDED);
     if (result != RUN_BROKEN && has_returned(guest)) {
         result = RUN_STOPPED;

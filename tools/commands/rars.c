@@ -1,5 +1,4 @@
 // rvbox rars: assembles and runs, and words the outcome as RARS does.
-#include "apps/vm/guest.h"
 #include "tools/link/report.h"
 #include "tools/rars/request.h"
 #include "tools/session.h"
@@ -10,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// mcause values.
+enum { CAUSE_FETCH_MISALIGNED = 0, CAUSE_FETCH_ACCESS = 1 };
+enum { CAUSE_LOAD_MISALIGNED = 4, CAUSE_LOAD_ACCESS, CAUSE_STORE_MISALIGNED, CAUSE_STORE_ACCESS };
 
 // The first file, the other sources beside it, and then the rest.
 static void add_project_files(Request *request) {
@@ -74,7 +77,7 @@ static const char *address_fault(const Request *request, const cJSON *ending) {
     bool half = json_number(ending, "access") == 2;
     double address = json_number(ending, "value");
     bool in_text = address >= request->layout->text.first && address < request->layout->text.last;
-    switch ((Cause)json_number(ending, "cause")) {
+    switch ((int)json_number(ending, "cause")) {
     case CAUSE_LOAD_MISALIGNED:
         return half ? "Load address not aligned on halfword boundary "
                     : "Load address not aligned to word boundary ";
@@ -95,7 +98,7 @@ static void print_fault(const Request *request, const cJSON *report) {
         error = strcmp(json_string(each, "severity"), "error") ? error : each;
     }
     const char *words = address_fault(request, ending);
-    Cause cause = (Cause)json_number(ending, "cause");
+    int cause = (int)json_number(ending, "cause");
     FILE *out = request->out;
     if (cause == CAUSE_FETCH_ACCESS || cause == CAUSE_FETCH_MISALIGNED) {
         fprintf(out, "Error in : Instruction load %s error\n",
