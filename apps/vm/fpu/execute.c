@@ -1,4 +1,4 @@
-// The commonest instructions on normal numbers, rounded to nearest. Each is a leaf function that
+// The commonest instructions on ordinary numbers, rounded to nearest. Each is a leaf function that
 // leaves everything else, untouched, to fpu_execute_any.
 #include "apps/vm/fpu/decode.h"
 #include "kernel/limits.h"
@@ -12,7 +12,8 @@
 
 typedef bool Operation(Guest *guest, uint32_t word);
 static Operation add_double, add_single, multiply_double, multiply_single, compare_double,
-    compare_single, inject_sign_double, inject_sign_single, fused_double, fused_single;
+    compare_single, inject_sign_double, inject_sign_single, fused_double, fused_single,
+    divide_double, divide_single, convert_double, convert_single;
 
 // Tests, not a table: an indirect jump is costly too.
 HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
@@ -24,6 +25,10 @@ HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
         return function == FUNCTION_MULTIPLY ? BY_WIDTH(multiply) : BY_WIDTH(add);
     if (function == FUNCTION_COMPARE)
         return BY_WIDTH(compare);
+    if (nearest && function == FUNCTION_DIVIDE)
+        return BY_WIDTH(divide);
+    if (nearest && function == FUNCTION_FROM_INTEGER)
+        return BY_WIDTH(convert);
     return function == FUNCTION_SIGN ? BY_WIDTH(inject_sign) : fpu_execute_any(guest, word);
 }
 
@@ -35,22 +40,50 @@ FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
                         with_sign(format, rounded_magnitude(format, ROUND_EVEN, n), n.negative));
 }
 
+// One is zero, and neither is infinite or NaN.
+FPU_INLINE bool zero_and_plain(Format format, uint64_t a, uint64_t b) {
+    return (is_zero(format, a) && is_finite(format, b)) ||
+           (is_zero(format, b) && is_finite(format, a));
+}
+
 FPU_INLINE bool add(Format format, Guest *guest, uint32_t word) {
     uint64_t a = operand(format, guest, word, FIELD_RS1);
     uint64_t b = negated_if(format, operand(format, guest, word, FIELD_RS2), word >> 27);
-    if (!is_normal(format, a) || !is_normal(format, b))
+    if (is_normal(format, a) && is_normal(format, b))
+        return finish(format, guest, word,
+                      number_add(unpack_normal(format, a), unpack_normal(format, b)));
+    if (!zero_and_plain(format, a, b))
         return fpu_execute_any(guest, word);
-    return finish(format, guest, word,
-                  number_add(unpack_normal(format, a), unpack_normal(format, b)));
+    return float_result(format, guest, word,
+                        !is_zero(format, a)   ? a
+                        : !is_zero(format, b) ? b
+                                              : a & b);
 }
 
 FPU_INLINE bool multiply(Format format, Guest *guest, uint32_t word) {
     uint64_t a = operand(format, guest, word, FIELD_RS1),
              b = operand(format, guest, word, FIELD_RS2);
+    if (is_normal(format, a) && is_normal(format, b))
+        return finish(format, guest, word,
+                      number_multiply(unpack_normal(format, a), unpack_normal(format, b)));
+    if (!zero_and_plain(format, a, b))
+        return fpu_execute_any(guest, word);
+    return float_result(format, guest, word, (a ^ b) & sign_bit(format));
+}
+
+FPU_INLINE bool divide(Format format, Guest *guest, uint32_t word) {
+    uint64_t a = operand(format, guest, word, FIELD_RS1),
+             b = operand(format, guest, word, FIELD_RS2);
     if (!is_normal(format, a) || !is_normal(format, b))
         return fpu_execute_any(guest, word);
     return finish(format, guest, word,
-                  number_multiply(unpack_normal(format, a), unpack_normal(format, b)));
+                  number_divide(format, unpack_normal(format, a), unpack_normal(format, b)));
+}
+
+FPU_INLINE bool convert(Format format, Guest *guest, uint32_t word) {
+    uint32_t value = guest->x[field_of(word, FIELD_RS1)];
+    return value ? finish(format, guest, word, unpack_integer(value, field_of(word, FIELD_RS2)))
+                 : float_result(format, guest, word, 0);
 }
 
 FPU_INLINE bool fused(Format format, Guest *guest, uint32_t word) {
@@ -99,3 +132,5 @@ FOR_BOTH_WIDTHS(multiply)
 FOR_BOTH_WIDTHS(compare)
 FOR_BOTH_WIDTHS(inject_sign)
 FOR_BOTH_WIDTHS(fused)
+FOR_BOTH_WIDTHS(divide)
+FOR_BOTH_WIDTHS(convert)

@@ -7,10 +7,6 @@ typedef struct Context {
     uint8_t *flags;
 } Context;
 
-FPU_INLINE bool is_zero(Format format, uint64_t bits) {
-    return !magnitude_of(format, bits);
-}
-
 FPU_INLINE bool is_infinite(Format format, uint64_t bits) {
     return magnitude_of(format, bits) == infinity_bits(format);
 }
@@ -78,10 +74,6 @@ FPU_INLINE uint64_t unbounded_sum(Context c, uint64_t a, uint64_t b, uint64_t ad
     if (!infinite)
         return addend;
     return addend == (product ^ sign_bit(f)) ? not_a_number(c, true) : product;
-}
-
-FPU_INLINE bool is_finite(Format format, uint64_t bits) {
-    return exponent_field(format, bits) <= 2 * (uint32_t)bias_of(format);
 }
 
 FPU_INLINE uint64_t multiply_add(Context c, uint64_t a, uint64_t b, uint64_t addend) {
@@ -154,9 +146,7 @@ FPU_INLINE uint64_t resize(Context c, Format from, uint64_t a) {
 }
 
 FPU_INLINE uint64_t from_integer(Context c, uint32_t value, bool is_unsigned) {
-    bool negative = !is_unsigned && value >> 31;
-    uint64_t magnitude = negative ? -value : value;
-    return value ? rounded(c, normalized((Number){magnitude << (POINT - 31), 31, negative})) : 0;
+    return value ? rounded(c, unpack_integer(value, is_unsigned)) : 0;
 }
 
 FPU_INLINE uint32_t to_integer(Context c, uint64_t a, bool is_unsigned) {

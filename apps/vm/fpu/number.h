@@ -79,6 +79,14 @@ FPU_INLINE bool is_normal(Format format, uint64_t bits) {
     return exponent_field(format, bits) - 1 < 2 * (uint32_t)bias_of(format);
 }
 
+FPU_INLINE bool is_zero(Format format, uint64_t bits) {
+    return !magnitude_of(format, bits);
+}
+
+FPU_INLINE bool is_finite(Format format, uint64_t bits) {
+    return exponent_field(format, bits) <= 2 * (uint32_t)bias_of(format);
+}
+
 FPU_INLINE bool is_nan(Format format, uint64_t bits) {
     return magnitude_of(format, bits) > infinity_bits(format);
 }
@@ -128,6 +136,13 @@ FPU_INLINE Number unpack(Format format, uint64_t bits) {
         return unpack_normal(format, bits);
     return normalized((Number){magnitude_of(format, bits) << (POINT - format), 1 - bias_of(format),
                                is_negative(format, bits)});
+}
+
+// For any but 0.
+FPU_INLINE Number unpack_integer(uint32_t value, bool is_unsigned) {
+    bool negative = !is_unsigned && value >> 31;
+    uint64_t magnitude = negative ? -value : value;
+    return normalized((Number){magnitude << (POINT - 31), 31, negative});
 }
 
 // What to add to a value, before its low `dropped` bits are cut off, to round it.
