@@ -1,0 +1,146 @@
+"""Prints the project's figures as Markdown tables. Set RARS_JAR to time RARS in the same run."""
+
+import argparse
+import re
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+
+import measure
+import programs
+from measure import BUILD, RVBOX, SCRATCH, Program
+
+Row = Sequence[str]
+Table = Iterator[Row]  # the headings come first
+
+BOARDS = ("virt", "hifive1", "pico2")
+INTERPRET = ("--engine", "interpret")
+TIME_HEADINGS = ("rvbox, s", "RARS, s", "Times RARS")
+
+
+def against_rars(program: Program, seconds: float) -> Row:
+    rars = measure.rars(program)
+    if not rars:
+        return f"{seconds:.3f}", "", ""
+    return f"{seconds:.3f}", f"{rars.seconds:.2f}", f"{rars.seconds / seconds:.1f}"
+
+
+def timed(program: Program, *options: str) -> Row:
+    return against_rars(program, measure.seconds(program, *options))
+
+
+def costs(workloads: Sequence[Program], columns: dict[str, Sequence[str]]) -> Table:
+    yield "Workload", *columns
+    rows = []
+    for program in workloads:
+        rows.append([measure.cost(program, *options) for options in columns.values()])
+        yield program.name, *(f"{cost:.2f}" for cost in rows[-1])
+    yield "geometric mean", *(f"{statistics.geometric_mean(each):.2f}" for each in zip(*rows))
+
+
+def times(workloads: Sequence[Program], *options: str) -> Table:
+    yield "Workload", *TIME_HEADINGS
+    for program in workloads:
+        yield program.name, *timed(program, *options)
+
+
+def cost() -> Table:
+    """Firmware instructions per guest instruction"""
+    return costs(programs.INTEGER, {"Translator": (), "Interpreter": INTERPRET,
+                                    "Interpreter, hifive1": ("--board", "hifive1")})
+
+
+def translator() -> Table:
+    """Whole runs"""
+    return times(programs.INTEGER)
+
+
+def interpreter() -> Table:
+    """Whole runs with --engine interpret"""
+    return times(programs.INTEGER, *INTERPRET)
+
+
+def other_cost() -> Table:
+    """Other kinds of code: firmware instructions per guest instruction"""
+    return costs(programs.untuned(), {"Translator": (), "Interpreter": INTERPRET})
+
+
+def other() -> Table:
+    """Other kinds of code: whole runs"""
+    return times(programs.untuned())
+
+
+def services() -> Table:
+    """Floating point, output, input of 20,000 lines, and a small program"""
+    return times([programs.MANDEL, programs.PRINT, programs.reader(20000), programs.SMALL])
+
+
+def sources() -> Table:
+    """Long sources"""
+    yield "Lines", *TIME_HEADINGS, "Nanoseconds per byte, beyond one line"
+    empty = measure.seconds(programs.straight_line(1))
+    for lines in (1000, 10000, 100000):
+        program = programs.straight_line(lines)
+        seconds = measure.seconds(program)
+        per_byte = (seconds - empty) * 1e9 / program.path.stat().st_size
+        yield f"{lines:,}", *against_rars(program, seconds), f"{per_byte:.0f}"
+
+
+def debugged_seconds(program: Program) -> float:
+    """With history, and a breakpoint that is never reached."""
+    source = programs.save(program.name, program.path.read_text() + "unreached: nop\n")
+    timing = measure.median_run([RVBOX, "console", source], b"break unreached\nrun\n")
+    if not program.prints or program.prints not in timing.output:
+        raise SystemExit(f"{program.name} printed {timing.output!r} under the debugger")
+    return timing.seconds
+
+
+def observed() -> Table:
+    """Runs under the debugger, the checks and a timing model, against RARS's plain run"""
+    yield "Workload", "With", *TIME_HEADINGS
+    for program in programs.INTEGER:
+        yield program.name, "a breakpoint and history", *against_rars(program,
+                                                                      debugged_seconds(program))
+        for options in (("--check",), ("--timing", "sifive7")):
+            yield program.name, " ".join(options), *timed(program, *options)
+
+
+def memory() -> Table:
+    """Memory, in bytes; the stack is the kernel's, after assembling and running a small program"""
+    yield "Board", "Code and constants", "Static RAM and stacks", "Stack used", "Stack"
+    for board in BOARDS:
+        sizes = measure.run(["riscv64-unknown-elf-size", BUILD / board / "rvbox.elf"]).output
+        text, data, bss = map(int, sizes.splitlines()[1].split()[:3])
+        info = measure.run([RVBOX, "console", "--board", board, programs.SMALL.path],
+                           b"run\ninfo\n").output
+        stack = re.findall(rb"stack +(\d+) of (\d+)", info)[0]
+        yield board, *(f"{int(size):,}" for size in (text, data + bss, *stack))
+
+
+TABLES: dict[str, Callable[[], Table]] = {
+    table.__name__.replace("_", "-"): table
+    for table in (cost, translator, interpreter, other_cost, other, services, sources, observed,
+                  memory)}
+
+
+def print_table(make_table: Callable[[], Table]) -> None:
+    print(f"## {make_table.__doc__}\n")
+    for number, row in enumerate(make_table()):
+        print("| " + " | ".join(row) + " |", flush=True)
+        if number == 0:
+            print("|---" + "|--:" * (len(row) - 1) + "|")
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help="any of " + ", ".join(TABLES))
+    names = parser.parse_args().tables or list(TABLES)
+    if unknown := set(names) - set(TABLES):
+        parser.error(f"no table {', '.join(sorted(unknown))}; there are {', '.join(TABLES)}")
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        print_table(TABLES[name])
+
+
+if __name__ == "__main__":
+    main()
