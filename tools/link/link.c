@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 // Times are in milliseconds. An emulator on a loaded machine needs far longer than a board.
-enum { PING_AFTER = 1000, PORT_PATIENCE = 6000, EMULATOR_PATIENCE = 30000 };
+enum { PING_AFTER = 1000, PORT_PATIENCE = 8000, EMULATOR_PATIENCE = 30000 };
 enum { FIRST_HELLO_WAIT = 250, LAST_HELLO_WAIT = 2000 };
 enum { MIN_PAYLOAD = 16 };
 
@@ -285,7 +285,7 @@ int link_command(Link *link, const char *format, ...) {
 }
 
 void link_close(Link *link) {
-    if (link->wire.port) {
+    if (link->wire.to_board && !link->wire.emulator) {
         if (link->error)
             queue_bytes(link, (uint8_t[]){LINK_BREAK}, 1);
         else

@@ -11,6 +11,7 @@
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <termios.h>
 #include <unistd.h>
 
 enum { BAUD_RATE = 115200, SERIAL_WINDOW = 4096, PIPE_BYTES = 1 << 20 };
@@ -71,21 +72,37 @@ static bool refuse_port(const char *name, int error) {
     return false;
 }
 
+// Gives the descriptor, or -1 with errno set. The Pico 2's USB port talks only while DTR is on.
+static int open_hardware(struct sp_port *port) {
+    int descriptor;
+    bool failed = sp_open(port, SP_MODE_READ_WRITE) || sp_get_port_handle(port, &descriptor) ||
+                  sp_set_baudrate(port, BAUD_RATE) || sp_set_bits(port, 8) ||
+                  sp_set_parity(port, SP_PARITY_NONE) || sp_set_stopbits(port, 1) ||
+                  sp_set_flowcontrol(port, SP_FLOWCONTROL_NONE) || sp_set_dtr(port, SP_DTR_ON);
+    return failed ? -1 : descriptor;
+}
+
+// libserialport takes only ports that have hardware behind them.
+static int open_pseudo_terminal(const char *name) {
+    struct termios modes;
+    int descriptor = open(name, O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0 || tcgetattr(descriptor, &modes))
+        return -1;
+    cfmakeraw(&modes);
+    return tcsetattr(descriptor, TCSANOW, &modes) ? -1 : descriptor;
+}
+
 static bool open_serial(Wire *wire, const char *name) {
-    struct sp_port *port;
-    int descriptor = -1;
-    if (sp_get_port_by_name(name, &port) != SP_OK)
+    struct sp_port *port = NULL;
+    bool is_hardware = sp_get_port_by_name(name, &port) == SP_OK;
+    int descriptor = is_hardware ? open_hardware(port) : open_pseudo_terminal(name);
+    if (descriptor < 0)
         return refuse_port(name, errno);
-    if (sp_open(port, SP_MODE_READ_WRITE) != SP_OK || sp_get_port_handle(port, &descriptor) ||
-        sp_set_baudrate(port, BAUD_RATE) || sp_set_bits(port, 8) ||
-        sp_set_parity(port, SP_PARITY_NONE) || sp_set_stopbits(port, 1) ||
-        sp_set_flowcontrol(port, SP_FLOWCONTROL_NONE)) {
-        int error = errno;
-        sp_free_port(port);
-        return refuse_port(name, error);
-    }
-    *wire = (Wire){descriptor, descriptor, SERIAL_WINDOW, 0, port};
-    return true;
+    *wire = (Wire){descriptor, descriptor, SERIAL_WINDOW, 0, is_hardware ? port : NULL};
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    wire_close(wire);
+    return refuse_port(name, EBUSY);
 }
 
 bool wire_open(Wire *wire, const Target *target) {
@@ -101,6 +118,8 @@ void wire_close(Wire *wire) {
         kill(wire->emulator, SIGKILL); // it may not have its session yet
         waitpid(wire->emulator, NULL, 0);
         close(wire->from_board);
+        close(wire->to_board);
+    } else if (wire->to_board) {
         close(wire->to_board);
     }
     *wire = (Wire){0};

@@ -17,7 +17,7 @@ typedef struct Wire {
     int from_board, to_board; // neither blocks
     uint32_t window;          // payload bytes that can wait for us without being dropped
     pid_t emulator;
-    struct sp_port *port;
+    struct sp_port *port; // NULL for a pseudo-terminal too
 } Wire;
 
 // False after saying why. An emulator dies with the thread that started it, however that ends.

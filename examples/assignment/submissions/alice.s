@@ -1,0 +1,21 @@
+# Correct.
+main:   li   a7, 5              # read an integer
+        ecall
+        mv   s0, a0
+        ecall
+        mv   a1, s0
+        call gcd
+        li   a7, 1              # print an integer
+        ecall
+        li   a0, 10
+        li   a7, 11             # print a character
+        ecall
+        li   a7, 10             # exit
+        ecall
+
+gcd:    beqz a1, done
+        remu t0, a0, a1
+        mv   a0, a1
+        mv   a1, t0
+        j    gcd
+done:   ret
