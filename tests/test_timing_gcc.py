@@ -115,5 +115,5 @@ def test_sifive7_issues_every_instruction_when_gcc_does(tmp_path):
         assert found == expected, name
     mnemonics = {text.split()[0] for expected in scheduled.values() for text, _ in expected}
     assert len(scheduled) >= 300
-    assert mnemonics >= {"div", "mulh", "lh", "bge", "fdiv.d", "fsqrt.s", "fmadd.d", "fmv.x.s",
-                         "fmv.s.x", "flt.s", "fcvt.w.d", "fld", "fsw", "li"}
+    assert mnemonics >= {"div", "mulh", "lh", "bge", "fdiv.d", "fsqrt.s", "fmadd.d", "fmv.x.w",
+                         "fmv.w.x", "flt.s", "fcvt.w.d", "fld", "fsw", "li"}

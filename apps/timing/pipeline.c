@@ -52,6 +52,8 @@ INLINE Work work_of(const Insn *insn) {
     if (work == WORK_CSR_WRITE && insn->op != OP_CSRRW && insn->op != OP_CSRRWI &&
         (insn->word >> 15 & 31) == 0)
         return WORK_CSR_READ;
+    if (insn->op == OP_FCVT_D_W && insn->rs1 == REG_ZERO)
+        return WORK_TO_FLOAT; // how RV32 moves a zero into a double
     return insn->op == OP_FMV_X_W ? WORK_FROM_FLOAT : work;
 }
 

@@ -7,8 +7,8 @@
 #include "kernel/store/log.h"
 #include "kernel/store/store.h"
 
-#define LIMIT_DISK_FILES BY_RAM(1, 128, 512)
-#define LIMIT_DISK_OPEN_FILES BY_RAM(1, 12, 48)
+#define LIMIT_DISK_FILES BY_RAM(128, 128, 512)
+#define LIMIT_DISK_OPEN_FILES BY_RAM(12, 12, 48)
 
 enum { DISK_RECORD_BYTES = 1024 };
 

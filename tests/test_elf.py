@@ -1,0 +1,141 @@
+"""ELF executables from the GNU toolchain, and the kit in sdk/ that builds them."""
+
+import struct
+import subprocess
+
+import pytest
+
+from harness import CROSS, ROOT, rvbox
+
+REPORT = ROOT / "tests" / "data" / "elf" / "report.c"
+NUMBERS = "5 -3\n 12 0\n99\n"
+
+# Uses initialised data, zeroed data, constants, the stack and the heap; prints "ok" and exits 42.
+ASSEMBLY = """
+    .globl _start
+_start:
+    la a0, message; li a7, 4; ecall
+    lw s0, forty
+    la t0, zeros + 4000; lw t1, 0(t0); add s0, s0, t1
+    li a0, 100000; li a7, 9; ecall
+    sw s0, 96(a0); lw s0, 96(a0)
+    sw s0, -8(sp); lw a0, -8(sp)
+finish:
+    addi a0, a0, 2
+    sw a0, forty, t0
+    li a7, 93; ecall
+    .section .rodata
+message: .string "ok"
+    .data
+    .align 2
+forty: .word 40
+    .bss
+    .align 2
+zeros: .space 4096
+"""
+
+
+def link(folder, *options, source=ASSEMBLY, name="a.elf"):
+    (folder / "a.s").write_text(source)
+    subprocess.run([CROSS + "gcc", "-march=rv32imac", "-mabi=ilp32", "-nostdlib", *options,
+                    "-Wl,--no-warn-rwx-segments", "a.s", "-o", name], cwd=folder, check=True)
+    return folder / name
+
+
+def results(result, folder):
+    files = {path.name: path.read_bytes() for path in folder.glob("*.txt")}
+    return result.stdout, result.stderr, result.returncode, files
+
+
+@pytest.fixture(scope="module")
+def on_host(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    subprocess.run(["cc", REPORT, "-lm", "-o", "report"], cwd=folder, check=True)
+    return results(subprocess.run(["./report", "one", "t w o"], input=NUMBERS.encode(), cwd=folder,
+                                  capture_output=True, check=False), folder)
+
+
+@pytest.mark.parametrize("build, run", [
+    ("", ""),
+    ("-O0", "--engine interpret"),
+    ("-Os -march=rv32imafdc -mabi=ilp32d", "--timing sifive7"),
+    ("", "--board pico2"),
+])
+def test_a_c_program_does_what_it_does_on_the_host(tmp_path, on_host, build, run):
+    subprocess.run([ROOT / "sdk" / "rvbox-cc", *build.split(), REPORT, "-o", "report.elf"],
+                   cwd=tmp_path, check=True)
+    result = rvbox("run", *run.split(), "report.elf", "--", "one", "t w o", stdin=NUMBERS,
+                   cwd=tmp_path)
+    result.stderr = result.stderr.split(b"sifive7:")[0].rstrip()
+    assert results(result, tmp_path) == on_host
+
+
+@pytest.mark.parametrize("options", [
+    "",
+    "-s -mno-relax",
+    "-Wl,-N",
+    "-march=rv32im -Wl,-Ttext=0x80000000",
+    "-Wl,-Ttext=0",
+    "-Wl,-Ttext=0x7ff00000",
+    "-Wl,-Ttext=0x20000000,-Tdata=0x1000",
+    "-Wl,-Ttext=0x400000,-Tdata=0x10010000",
+])
+def test_it_runs_wherever_it_was_linked(tmp_path, options):
+    result = rvbox("run", link(tmp_path, *options.split()))
+    assert (result.stdout, result.returncode) == (b"ok", 42), result.stderr
+
+
+def test_picolibcs_own_start_up_finds_its_data_in_rom(tmp_path):
+    (tmp_path / "a.c").write_text(
+        'volatile int value = 42; int main(void) { register int a0 __asm__("a0") = value;'
+        '__asm__ volatile("li a7, 93; ecall" :: "r"(a0)); }')
+    subprocess.run([CROSS + "gcc", "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs",
+                    "a.c"], cwd=tmp_path, check=True)
+    assert rvbox("run", tmp_path / "a.out").returncode == 42
+
+
+def test_the_smallest_board_runs_one(tmp_path):
+    result = rvbox("run", "--board", "hifive1", link(tmp_path))
+    assert (result.stdout, result.returncode) == (b"ok", 42), result.stderr
+
+
+def test_the_debugger_knows_its_symbols(tmp_path):
+    result = rvbox("console", link(tmp_path), stdin="break finish\nrun\nprint a0 + *forty\n")
+    assert b"finish" in result.stdout and b"80" in result.stdout.splitlines()[-2], result.stdout
+
+
+def patched(original, offset, layout, value):
+    copy = bytearray(original)
+    struct.pack_into(layout, copy, offset, value)
+    return bytes(copy)
+
+
+def test_each_wrong_or_damaged_file_is_explained(tmp_path):
+    good = link(tmp_path).read_bytes()
+    text, data = [offset for offset in range(52, 52 + 3 * 32, 32) if good[offset] == 1]
+    text_address, = struct.unpack_from("<I", good, text + 8)
+    cases = [
+        (link(tmp_path, "-c").read_bytes(), "an object file"),
+        (link(tmp_path, "-march=rv64imac", "-mabi=lp64").read_bytes(), "for RV64"),
+        (patched(good, 18, "<H", 62), "another processor"),
+        (patched(good, 5, "B", 2), "not little-endian"),
+        (patched(good, 16, "<H", 3), "-static -no-pie"),
+        (patched(good, data, "<I", 2), "shared libraries"),
+        (patched(good, 42, "<H", 31), "header is damaged"),
+        (patched(good, 24, "<I", 0x5000), "entry point"),
+        (patched(good, data + 8, "<I", text_address), "overlap"),
+        (patched(good, data + 8, "<I", 0xfffeff00), "reaches the devices"),
+        (patched(good, data + 20, "<I", 1), "sizes disagree"),
+        (patched(good, data + 4, "<I", 0xffffffff), "cut short"),
+        (good[:20], "cut short"),
+        (good[:-1], "cut short"),
+    ]
+    for number, (contents, _) in enumerate(cases):
+        (tmp_path / f"{number}.elf").write_bytes(contents)
+    result = rvbox("console", cwd=tmp_path,
+                   stdin="".join(f"load {number}.elf\n" for number in range(len(cases))))
+    answers = result.stdout.decode().split(".elf: error: ")[1:]
+    assert len(answers) == len(cases), result.stdout
+    for answer, (_, words) in zip(answers, cases):
+        assert words in answer
+    assert rvbox("run", "0.elf", cwd=tmp_path).returncode == 122
