@@ -3,34 +3,13 @@
 #include "apps/vm/fpu/decode.h"
 #include "kernel/limits.h"
 
-// QEMU links jumps directly only within a page, so this file's code starts one.
+// QEMU links jumps directly only within a page, so each width's code starts one and stays in order.
+#if __has_attribute(no_reorder)
 #define HOT __attribute__((noinline, no_reorder, section(".text.fpu_hot")))
+#else
+#define HOT
+#endif
 #define STARTS_PAGE __attribute__((aligned(BY_RAM(4, 4, 4096))))
-
-#define BY_WIDTH(name)                                                                             \
-    (word & WORD_DOUBLE ? name##_double(guest, word) : name##_single(guest, word))
-
-typedef bool Operation(Guest *guest, uint32_t word);
-static Operation add_double, add_single, multiply_double, multiply_single, compare_double,
-    compare_single, inject_sign_double, inject_sign_single, fused_double, fused_single,
-    divide_double, divide_single, convert_double, convert_single;
-
-// Tests, not a table: an indirect jump is costly too.
-HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
-    Function function = word >> 27;
-    bool nearest = rounding_of(guest, word) == ROUND_EVEN;
-    if (!(word & WORD_NOT_FUSED))
-        return nearest ? BY_WIDTH(fused) : fpu_execute_any(guest, word);
-    if (nearest && function <= FUNCTION_MULTIPLY)
-        return function == FUNCTION_MULTIPLY ? BY_WIDTH(multiply) : BY_WIDTH(add);
-    if (function == FUNCTION_COMPARE)
-        return BY_WIDTH(compare);
-    if (nearest && function == FUNCTION_DIVIDE)
-        return BY_WIDTH(divide);
-    if (nearest && function == FUNCTION_FROM_INTEGER)
-        return BY_WIDTH(convert);
-    return function == FUNCTION_SIGN ? BY_WIDTH(inject_sign) : fpu_execute_any(guest, word);
-}
 
 FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
     if (!(n.significand >> POINT & rounds_to_normal(format, n)))
@@ -119,18 +98,45 @@ FPU_INLINE bool inject_sign(Format format, Guest *guest, uint32_t word) {
                         with_sign(format, magnitude_of(format, a), is_negative(format, b) != flip));
 }
 
-#define FOR_BOTH_WIDTHS(name)                                                                      \
-    static HOT bool name##_double(Guest *guest, uint32_t word) {                                   \
-        return name(DOUBLE, guest, word);                                                          \
-    }                                                                                              \
-    static HOT bool name##_single(Guest *guest, uint32_t word) {                                   \
-        return name(SINGLE, guest, word);                                                          \
-    }
+// clang-format off
+#define OPERATIONS(X) X(add) X(multiply) X(fused) X(compare) X(inject_sign) X(divide) X(convert)
+#define DECLARE(name) static Operation name##_double, name##_single;
+#define DEFINE(name, width, format) \
+    static HOT bool name##_##width(Guest *guest, uint32_t word) { return name(format, guest, word); }
+#define DEFINE_DOUBLE(name) DEFINE(name, double, DOUBLE)
+#define DEFINE_SINGLE(name) DEFINE(name, single, SINGLE)
+#define CALL(name) (format == DOUBLE ? name##_double(guest, word) : name##_single(guest, word))
+// clang-format on
 
-FOR_BOTH_WIDTHS(add)
-FOR_BOTH_WIDTHS(multiply)
-FOR_BOTH_WIDTHS(compare)
-FOR_BOTH_WIDTHS(inject_sign)
-FOR_BOTH_WIDTHS(fused)
-FOR_BOTH_WIDTHS(divide)
-FOR_BOTH_WIDTHS(convert)
+typedef bool Operation(Guest *guest, uint32_t word);
+static Operation execute_single;
+OPERATIONS(DECLARE)
+
+// Tests, not a table: an indirect jump is costly too.
+FPU_INLINE bool dispatch(Format format, Guest *guest, uint32_t word) {
+    Function function = word >> 27;
+    bool nearest = rounding_of(guest, word) == ROUND_EVEN;
+    if (!(word & WORD_NOT_FUSED))
+        return nearest ? CALL(fused) : fpu_execute_any(guest, word);
+    if (nearest && function <= FUNCTION_MULTIPLY)
+        return function == FUNCTION_MULTIPLY ? CALL(multiply) : CALL(add);
+    if (function == FUNCTION_COMPARE)
+        return CALL(compare);
+    if (nearest && function == FUNCTION_DIVIDE)
+        return CALL(divide);
+    if (nearest && function == FUNCTION_FROM_INTEGER)
+        return CALL(convert);
+    return function == FUNCTION_SIGN ? CALL(inject_sign) : fpu_execute_any(guest, word);
+}
+
+HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
+    return word & WORD_DOUBLE ? dispatch(DOUBLE, guest, word) : execute_single(guest, word);
+}
+
+OPERATIONS(DEFINE_DOUBLE)
+
+static HOT STARTS_PAGE bool execute_single(Guest *guest, uint32_t word) {
+    return dispatch(SINGLE, guest, word);
+}
+
+OPERATIONS(DEFINE_SINGLE)

@@ -68,7 +68,7 @@ FPU_INLINE bool is_negative(Format format, uint64_t bits) {
 }
 
 FPU_INLINE uint64_t with_sign(Format format, uint64_t magnitude, bool negative) {
-    return magnitude | (uint64_t)negative << (format == DOUBLE ? 63 : 31);
+    return magnitude | negative * sign_bit(format);
 }
 
 FPU_INLINE uint32_t exponent_field(Format format, uint64_t bits) {

@@ -78,7 +78,7 @@ static bool open_path(Guest *guest, uint32_t address, FileMode mode) {
     if (!file)
         return service_out_of_memory(guest);
     file->name_hash = crc32_update(0, path, length);
-    if (descriptor < FIRST_FILE + LIMIT_OPEN_FILES && !is_open(guest, file->name_hash))
+    if (!is_open(guest, file->name_hash))
         file->handle = port_file_open(path, length, mode);
     file->start = file->end = 0;
     file->writing = mode != FILE_READ;

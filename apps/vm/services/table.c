@@ -14,11 +14,11 @@ typedef enum {
 } Reach;
 
 typedef struct Service {
-    uint16_t number;
-    uint8_t offered_by;
+    uint32_t number;
+    unsigned offered_by;
     const char *name;
     uint16_t reads, writes;
-    uint8_t reach;
+    Reach reach;
     Handler *handler;
 } Service;
 
