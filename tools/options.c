@@ -175,9 +175,9 @@ static char **parse_option(const char *subcommand, Use use, char **words, Settin
     return words;
 }
 
-// RARS's command line has negative numbers, and no end to its options.
+// The operands of rars and explain include negative numbers.
 static bool is_option(const char *word, Use use) {
-    return word[0] == '-' && (use == FOR_RARS ? word[1] == '-' : word[1] != '\0');
+    return word[0] == '-' && (use & (FOR_RARS | FOR_EXPLAIN) ? word[1] == '-' : word[1] != '\0');
 }
 
 void options_parse(const char *subcommand, Use use, char **words, Settings *settings) {

@@ -116,6 +116,7 @@ static void finish_case(const Suite *suite, Case *test) {
     if (test->comparison != COMPARE_EXACT) {
         strip_byte_order_mark(suite, &test->input);
         strip_byte_order_mark(suite, &test->output);
+        strip_byte_order_mark(suite, &test->errors);
     }
     separate_limits(test);
 }

@@ -1,0 +1,3 @@
+        .globl helper
+helper: li   a0, 9
+        ret

@@ -1,0 +1,3 @@
+        call helper
+        li   a7, 10
+        ecall
