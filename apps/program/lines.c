@@ -107,10 +107,8 @@ static const Anchor *find_anchor(const Program *program, uint32_t address) {
     return low ? &anchors[low - 1] : NULL;
 }
 
-bool program_line_at(const Program *program, uint32_t address, SourceLine *line) {
-    const Anchor *anchor = find_anchor(program, address);
-    if (!anchor)
-        return false;
+static bool search_runs(const Program *program, const Anchor *anchor, uint32_t address,
+                        SourceLine *line) {
     for (Run run = before_first_run(anchor); next_run(program, &run);) {
         uint32_t word = (address - run.address) / 4;
         if (word < run.words) {
@@ -119,6 +117,27 @@ bool program_line_at(const Program *program, uint32_t address, SourceLine *line)
         }
     }
     return false;
+}
+
+bool program_line_at(const Program *program, uint32_t address, SourceLine *line) {
+    const Anchor *anchor = find_anchor(program, address);
+    return anchor && search_runs(program, anchor, address, line);
+}
+
+bool program_search_lines(const Program *program, uint32_t address, SourceLine *line) {
+    const Anchor *anchors = (const Anchor *)program->anchors.bytes;
+    for (size_t i = 0; i < anchor_count(program); i++)
+        if (!anchors[i].section && search_runs(program, &anchors[i], address, line))
+            return true;
+    return false;
+}
+
+uint32_t program_first_instruction(const Program *program) {
+    const Anchor *anchors = (const Anchor *)program->anchors.bytes;
+    for (size_t i = 0; i < anchor_count(program); i++)
+        if (anchors[i].address - program->map->text < program->text.size)
+            return anchors[i].address;
+    return program->map->text;
 }
 
 bool program_address_of(const Program *program, SourceLine line, uint32_t *address) {

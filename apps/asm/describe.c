@@ -1,0 +1,52 @@
+// Shows the forms of a mnemonic, for help and for errors.
+#include "apps/asm/instruction.h"
+
+static const char *operand_text(char letter) {
+    static const struct {
+        char letters[4];
+        const char *text;
+    } names[] = {
+        {"dDe", "rd"},    {"sSB", "rs1"},   {"tT", "rs2"},  {"R", "rs3"},
+        {"iuz", "imm"},   {"h", "shamt"},   {"a", "(rs1)"}, {"lw", "offset(rs1)"},
+        {"bjA", "label"}, {"vkK", "value"}, {"c", "csr"},   {"m", "[rounding]"},
+        {"p", "before"},  {"q", "after"},
+    };
+    size_t i = 0;
+    while (!strchr(names[i].letters, letter))
+        i++;
+    return names[i].text;
+}
+
+void form_text(char text[FORM_TEXT_SIZE], const Forms *forms) {
+    int used = snprintf(text, FORM_TEXT_SIZE, "%s", mnemonic_name(forms->mnemonic));
+    for (const char *letter = forms->operands; *letter; letter++)
+        used += snprintf(text + used, FORM_TEXT_SIZE - used, "%s %s",
+                         letter == forms->operands ? "" : ",", operand_text(*letter));
+}
+
+static void print_expansion(FILE *out, const Forms *forms) {
+    static const char *const leads[] = {
+        [LEAD_NOTHING] = "",           [LEAD_LUI] = "lui + ",
+        [LEAD_AUIPC] = "auipc + ",     [LEAD_LUI_IF_LARGE] = "addi, or lui + ",
+        [LEAD_SHIFT_LEFT] = "slli + ",
+    };
+    fprintf(out, " (pseudo: %s%s)", leads[forms->pseudo->lead], isa_ops[forms->op].mnemonic);
+}
+
+bool asm_describe(FILE *out, const char *name) {
+    Mnemonic mnemonic = mnemonic_find((Span){name, strlen(name)});
+    if (!mnemonic_exists(mnemonic))
+        return false;
+    for (Forms forms = {.mnemonic = mnemonic}; forms_next(&forms);) {
+        if (forms.pseudo && forms.pseudo->only == ONLY_GNU)
+            continue;
+        char text[FORM_TEXT_SIZE];
+        form_text(text, &forms);
+        fprintf(out, "%-26s %s", text,
+                forms.pseudo ? forms.pseudo->meaning : isa_ops[forms.op].meaning);
+        if (forms.pseudo)
+            print_expansion(out, &forms);
+        fputc('\n', out);
+    }
+    return true;
+}

@@ -1,0 +1,141 @@
+// Makes the next line of a macro or a repeated block, with its arguments put in.
+#include "apps/asm/macro.h"
+
+enum { COST_OF_A_LINE = 8 }; // in bytes of the limit, beyond its text
+
+const char *next_binding(const char *binding) {
+    binding += strlen(binding) + 1;
+    return binding + strlen(binding) + 1;
+}
+
+const char *find_binding(const char *bindings, Span name) {
+    for (; *bindings; bindings = next_binding(bindings))
+        if (*bindings == *name.start && !strncmp(bindings, name.start, name.length) &&
+            !bindings[name.length])
+            return bindings + name.length + 2;
+    return NULL;
+}
+
+const Symbol *frame_macro(const Assembler *as, const Frame *frame) {
+    return definition_at(as, frame->body.definition)->macro;
+}
+
+static void put(Assembler *as, const char *text, size_t length) {
+    if (length > LIMIT_LINE_BYTES - as->line_length) {
+        as->line_too_long = true;
+        return;
+    }
+    for (size_t i = 0; i < length; i++)
+        as->line[as->line_length + i] = text[i];
+    as->line_length += length;
+}
+
+static void put_serial(Assembler *as, const char *prefix) {
+    char text[16];
+    put(as, text, snprintf(text, sizeof text, "%s%u", prefix, as->frame.body.serial));
+}
+
+// An argument that was left out or empty takes the parameter's default.
+static bool put_argument(Assembler *as, Span name) {
+    const char *declared = (const char *)as->definitions.bytes + as->frame.body.binding;
+    const char *value = NULL;
+    if (as->frame.kind == FRAME_MACRO)
+        value = find_binding((const char *)as->stack.bytes + as->frame.base, name);
+    if ((!value || !*value) && (as->frame.kind == FRAME_MACRO || span_equals(name, declared)))
+        value = find_binding(declared, name);
+    if (value)
+        put(as, value, strlen(value));
+    return value != NULL;
+}
+
+// GNU's \name, \@ and \(), which work inside strings too. Gives the text that follows.
+static const char *put_escape(Assembler *as, const char *next) {
+    Span name = span_between(next + 1, skip_name(next + 1));
+    if (name.length && put_argument(as, name))
+        return span_end(name);
+    if (next[1] == '(' && next[2] == ')')
+        return next + 3;
+    if (next[1] == '@' && as->frame.kind == FRAME_MACRO) {
+        put_serial(as, "");
+        return next + 2;
+    }
+    size_t length = next[1] == '\n' ? 1 : 2;
+    put(as, next, length);
+    return next + length;
+}
+
+// RARS's %name and $name, and the labels that belong to this use of the macro.
+static const char *put_word(Assembler *as, const Definition *definition, const char *next) {
+    Span word = span_between(next, skip_name(next + (*next == '%')));
+    if (!word.length)
+        word.length = 1;
+    if ((*next == '%' || *next == '$') && put_argument(as, word))
+        return span_end(word);
+    put(as, next, word.length);
+    const char *labels = (const char *)as->definitions.bytes + definition->body_end;
+    if (*labels && find_binding(labels, word))
+        put_serial(as, "_M");
+    return span_end(word);
+}
+
+static const char *put_quoted(Assembler *as, const char *next, const char *end) {
+    const char *after = skip_quoted(next);
+    if (after > end)
+        after = end;
+    put(as, next, after - next);
+    return after;
+}
+
+static void substitute(Assembler *as, const Definition *definition, const char *next,
+                       const char *end) {
+    while (next < end) {
+        if (*next == '\\') {
+            next = put_escape(as, next);
+        } else if (definition->rars_style && (*next == '"' || *next == '\'')) {
+            next = put_quoted(as, next, end);
+        } else if (definition->rars_style &&
+                   (*next == '%' || char_is(*next, CHAR_NAME | CHAR_HIGH))) {
+            next = put_word(as, definition, next);
+        } else {
+            put(as, next++, 1);
+        }
+    }
+}
+
+static bool next_turn(Assembler *as, const Definition *definition) {
+    Frame *frame = &as->frame;
+    if (frame->kind == FRAME_MACRO)
+        return false;
+    if (!--frame->body.repeats) {
+        if (definition->end == as->definitions.size)
+            as->definitions.size = frame->body.definition;
+        return false;
+    }
+    const char *binding = (const char *)as->definitions.bytes + frame->body.binding;
+    if (definition->has_bindings)
+        frame->body.binding += next_binding(binding) - binding;
+    frame->cursor = definition->body;
+    frame->at.line = definition->at.line - 1;
+    return true;
+}
+
+bool expand_line(Assembler *as) {
+    Frame *frame = &as->frame;
+    const Definition *definition = definition_at(as, frame->body.definition);
+    if (frame->cursor == definition->body_end && !next_turn(as, definition))
+        return false;
+    const char *start = (const char *)as->definitions.bytes + frame->cursor;
+    const char *end = strchr(start, '\n');
+    frame->cursor += end + 1 - start;
+    frame->at.line++;
+    if (definition->is_macro || definition->has_bindings)
+        substitute(as, definition, start, end);
+    else
+        put(as, start, end - start);
+    // Searching many labels takes time, which this limit is there to bound.
+    uint32_t labels = (definition->end - definition->body_end) / 16;
+    if (input_charge(as, (end - start) + as->line_length / 2 + labels + COST_OF_A_LINE))
+        return true;
+    report_at(as, frame->origin, (Span){0});
+    return false;
+}

@@ -1,0 +1,281 @@
+// The one expression evaluator. What cannot be computed yet is left to deferred.c.
+#include "apps/asm/assembler.h"
+
+// Each level of precedence recurses too, so parentheses alone do not bound the stack.
+#define MAX_RECURSION BY_RAM(LIMIT_EXPRESSION_DEPTH + 5, 200, 512)
+
+// clang-format off
+const Operator gnu_operators[] = {
+    {"+", 4, DO_ADD},           {"-", 4, DO_SUBTRACT},       {"*", 6, DO_MULTIPLY},
+    {"/", 6, DO_DIVIDE},        {"%", 6, DO_REMAINDER},      {"<<", 6, DO_SHIFT_LEFT},
+    {">>", 6, DO_SHIFT_RIGHT},  {"&&", 2, DO_BOTH},          {"||", 1, DO_EITHER},
+    {"==", 3, DO_EQUAL},        {"!=", 3, DO_UNEQUAL},       {"<>", 3, DO_UNEQUAL},
+    {"<=", 3, DO_LESS_EQUAL},   {">=", 3, DO_GREATER_EQUAL}, {"<", 3, DO_LESS},
+    {">", 3, DO_GREATER},       {"&", 5, DO_AND},            {"|", 5, DO_OR},
+    {"^", 5, DO_XOR},           {"!", 5, DO_OR_NOT},         {"", 0, 0},
+};
+// clang-format on
+
+static int64_t truth(bool condition) {
+    return condition ? -1 : 0;
+}
+
+// Dividing the most negative number by -1 would trap.
+static int64_t compute(Operation operation, int64_t left, int64_t right) {
+    uint64_t a = left, b = right;
+    uint32_t a32 = left, b32 = right;
+    switch (operation) {
+    case DO_ADD: return a + b;
+    case DO_SUBTRACT: return a - b;
+    case DO_MULTIPLY: return a * b;
+    case DO_DIVIDE: return right == -1 ? (int64_t)-a : left / right;
+    case DO_REMAINDER: return right == -1 ? 0 : left % right;
+    case DO_SHIFT_LEFT: return b < 64 ? a << b : 0;
+    case DO_SHIFT_RIGHT: return b < 64 ? a >> b : 0;
+    case DO_AND: return a & b;
+    case DO_OR: return a | b;
+    case DO_XOR: return a ^ b;
+    case DO_OR_NOT: return a | ~b;
+    case DO_BOTH: return a && b;
+    case DO_EITHER: return a || b;
+    case DO_NEITHER: return !a && !b;
+    case DO_EQUAL: return truth(a == b);
+    case DO_UNEQUAL: return truth(a != b);
+    case DO_LESS: return truth(left < right);
+    case DO_LESS_EQUAL: return truth(left <= right);
+    case DO_GREATER: return truth(left > right);
+    case DO_GREATER_EQUAL: return truth(left >= right);
+    case DO_DIVIDE32: return a32 / b32;
+    case DO_REMAINDER32: return a32 % b32;
+    case DO_SHIFT_RIGHT32: return b32 < 32 ? a32 >> b32 : 0;
+    case DO_TOP_BIT32: return a32 ? 31 - __builtin_clz(a32) : -1;
+    case DO_LESS32: return truth(a32 < b32);
+    case DO_LESS_EQUAL32: return truth(a32 <= b32);
+    case DO_GREATER32: return truth(a32 > b32);
+    default: return truth(a32 >= b32);
+    }
+}
+
+bool operation_apply(Operation operation, bool wraps, int64_t *left, int64_t right) {
+    if (wraps) {
+        *left = (int32_t)*left;
+        right = (int32_t)right;
+    }
+    if (((operation == DO_DIVIDE || operation == DO_REMAINDER) && !right) ||
+        ((operation == DO_DIVIDE32 || operation == DO_REMAINDER32) && !(uint32_t)right))
+        return false;
+    *left = compute(operation, *left, right);
+    if (wraps)
+        *left = (int32_t)*left;
+    return true;
+}
+
+// Whether the unknown parts add or cancel, so that only the numbers need computing.
+static bool fold_unknowns(Operation operation, Value *left, const Value *right) {
+    if (value_is_known(right))
+        return value_is_known(left) || operation == DO_ADD || operation == DO_SUBTRACT;
+    if (operation == DO_ADD && value_is_known(left)) {
+        left->symbol = right->symbol;
+        left->section = right->section;
+        return true;
+    }
+    if (operation != DO_SUBTRACT || left->symbol != right->symbol ||
+        left->section != right->section)
+        return false;
+    left->symbol = NULL;
+    left->section = 0;
+    return true;
+}
+
+bool value_fold(Operation operation, Value *left, const Value *right) {
+    if (!fold_unknowns(operation, left, right))
+        return false;
+    left->is_address = operation <= DO_SUBTRACT ? left->is_address != right->is_address
+                                                : left->is_address && operation == DO_AND;
+    return true;
+}
+
+bool value_combine(Parser *parser, Operation operation, Value *left, const Value *right) {
+    if (!value_fold(operation, left, right))
+        return defer_operation(parser->as, operation, left, right);
+    return operation_apply(operation, parser->syntax->wraps, &left->number, right->number) ||
+           parser_fail(parser, (Span){parser->consumed - 1, 1}, "division by zero");
+}
+
+static bool context_value(const AsmContext *context, Span name, Value *value) {
+    SymbolInfo symbol = {.value = context->pc, .kind = SYMBOL_LABEL};
+    if (context->lookup && context->lookup(context->user, name.start, name.length, &symbol.value))
+        symbol.kind = SYMBOL_CONSTANT;
+    else if (!span_equals(name, ".") &&
+             !(context->program &&
+               program_find_symbol(context->program, name.start, name.length, &symbol)))
+        return false;
+    *value = (Value){.number = (int32_t)symbol.value, .is_address = symbol.kind == SYMBOL_LABEL};
+    return true;
+}
+
+bool name_value(Parser *parser, Span name, Value *value) {
+    if (parser->as)
+        return symbol_value(parser->as, name, value);
+    return context_value(parser->context, name, value) ||
+           refuse_undefined(parser, parser->context->program, name, name);
+}
+
+bool name_is_defined(Parser *parser, Span name) {
+    SymbolInfo info;
+    if (!parser->as)
+        return parser->context->program &&
+               program_find_symbol(parser->context->program, name.start, name.length, &info);
+    const Symbol *symbol = symbol_find(parser->as, name, SPACE_VALUES);
+    return symbol && symbol->kind != KIND_UNDEFINED;
+}
+
+// 1b and 1f are numeric labels; 0b1 and 0x1f are numbers.
+static bool is_numeric_label(Span text) {
+    char last = span_end(text)[-1];
+    return (last == 'b' || last == 'f') && strspn(text.start, "0123456789") == text.length - 1;
+}
+
+// number = digits | digits "b" | digits "f"
+static bool number(Parser *parser, Value *value) {
+    Span text = parser->token.text;
+    lex_next(parser);
+    if (!parser->as || !is_numeric_label(text))
+        return parse_number(parser, text, &value->number);
+    return numeric_label_value(parser->as, (Span){text.start, text.length - 1},
+                               span_end(text)[-1] == 'f', value);
+}
+
+// name = NAME ["@plt"]
+static bool name(Parser *parser, Value *value) {
+    Span text = parser->token.text;
+    lex_next(parser);
+    if (parser->token.kind == '@' && !strncmp(parser->token.text.start, "@plt", 4))
+        lex_from(parser, parser->token.text.start + 4);
+    return name_value(parser, text, value);
+}
+
+static bool load_word(Parser *parser, const char *start, Value *value) {
+    uint32_t word, address = value->number;
+    if (!parser->context->load(parser->context->user, address, &word))
+        return parser_fail(parser, lex_since(parser, start), "cannot read 0x%08x", address);
+    *value = (Value){.number = (int32_t)word};
+    return true;
+}
+
+// nested = "(" expression ")" | ("+" | "-" | "~" | "!" | "*") unary
+static bool nested(Parser *parser, Value *value) {
+    static const Value zero, minus_one = {.number = -1};
+    const char *start = parser->token.text.start;
+    lex_next(parser);
+    if (*start == '(')
+        return parse_expression(parser, value) && parser_expect(parser, ')');
+    if (!parse_unary(parser, value))
+        return false;
+    switch (*start) {
+    case '-': return value_combine(parser, DO_MULTIPLY, value, &minus_one);
+    case '~': return value_combine(parser, DO_XOR, value, &minus_one);
+    case '!': return value_combine(parser, DO_NEITHER, value, &zero);
+    case '*': return load_word(parser, start, value);
+    default: return true;
+    }
+}
+
+static bool starts_nested(const Parser *parser) {
+    int kind = parser->token.kind;
+    return kind == '-' || kind == '(' || kind == '+' || kind == '~' || kind == '!' ||
+           (kind == '*' && parser->context && parser->context->load);
+}
+
+static bool too_deep(Parser *parser) {
+    return parser_past_limit(parser, parser->token.text, "levels in an expression",
+                             LIMIT_EXPRESSION_DEPTH);
+}
+
+// unary = number | name | CHARACTER | nested
+bool parse_unary(Parser *parser, Value *value) {
+    *value = (Value){0};
+    if (parser->nesting > LIMIT_EXPRESSION_DEPTH)
+        return too_deep(parser);
+    parser->nesting++;
+    OperandResult own =
+        parser->syntax->operand ? parser->syntax->operand(parser, value) : OPERAND_DECLINED;
+    int kind = parser->token.kind;
+    bool read = own != OPERAND_DECLINED   ? own == OPERAND_READ
+                : kind == TOKEN_NUMBER    ? number(parser, value)
+                : kind == TOKEN_NAME      ? name(parser, value)
+                : kind == TOKEN_CHARACTER ? parse_character(parser, &value->number)
+                : starts_nested(parser)   ? nested(parser, value)
+                                          : parser_expected(parser, "a number or a name");
+    parser->nesting--;
+    return read;
+}
+
+// In a list without commas, a sign that is glued to what follows it starts the next value.
+static bool starts_next_value(const Parser *parser) {
+    const char *sign = parser->token.text.start;
+    return parser->in_list && !parser->nesting && (*sign == '-' || *sign == '+') &&
+           sign != parser->consumed && !char_is(sign[1], CHAR_BLANK);
+}
+
+static const Operator *find_operator(const Parser *parser) {
+    const Token *token = &parser->token;
+    if (token->kind == TOKEN_END || token->kind == ',' || token->kind == '(' ||
+        token->kind == ')' || starts_next_value(parser))
+        return NULL;
+    for (const Operator *entry = parser->syntax->operators; entry->text[0]; entry++)
+        if (token->kind == TOKEN_NAME
+                ? span_is(token->text, entry->text)
+                : entry->text[0] == *token->text.start &&
+                      !strncmp(token->text.start, entry->text, strlen(entry->text)))
+            return entry;
+    return NULL;
+}
+
+// binary = unary {OPERATOR binary}, with the operators that bind tighter than `floor`
+static bool binary(Parser *parser, unsigned floor, Value *value) {
+    if (parser->recursion >= MAX_RECURSION)
+        return too_deep(parser);
+    parser->recursion++;
+    bool read = parse_unary(parser, value);
+    for (const Operator *found; read && (found = find_operator(parser));) {
+        if (found->precedence <= floor)
+            break;
+        Value right;
+        lex_from(parser, parser->token.text.start + strlen(found->text));
+        read = binary(parser, found->precedence, &right) &&
+               value_combine(parser, found->operation, value, &right);
+    }
+    parser->recursion--;
+    return read;
+}
+
+bool parse_expression(Parser *parser, Value *value) {
+    return binary(parser, 0, value);
+}
+
+static bool refuse_unknown(Parser *parser, Span text, const Value *value) {
+    if (value->symbol && value->symbol->length)
+        return parser_fail(parser, text, "'%.*s' must be defined before it is used here",
+                           SPAN(symbol_name(value->symbol)));
+    return parser_fail(parser, text, "the value of '%.*s' is not known yet", SPAN(text));
+}
+
+bool parse_constant(Parser *parser, int64_t low, int64_t high, int64_t *number) {
+    Value value;
+    lex_more(parser);
+    const char *start = parser->token.text.start;
+    if (!parse_expression(parser, &value))
+        return false;
+    Span text = lex_since(parser, start);
+    if (value.symbol && input_charge(parser->as, parser->as->deferred.size / 64)) {
+        deferred_settle(parser->as, false);
+        value_resolve(parser->as, &value, false);
+    }
+    if (!value_is_known(&value))
+        return refuse_unknown(parser, text, &value);
+    *number = value.number;
+    return (*number >= low && *number <= high) ||
+           parser_fail(parser, text, "%.*s is outside the range %d to %u", SPAN(text), (int)low,
+                       (unsigned)high);
+}

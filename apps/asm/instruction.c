@@ -1,0 +1,280 @@
+// Chooses the form that an instruction's operands fit, and builds its words.
+#include "apps/asm/assembler.h"
+
+enum { RD = 7, FUNCT3 = 12, RS1 = 15, RS2 = 20, IMM = 20, ORDER = 25, RS3 = 27 };
+enum { REGISTER_MASK = 31, ROUND_DYNAMIC = 7, JUMP_REACH = 1 << 20 };
+
+static bool is_gnu(const Parser *parser) {
+    return parser->syntax == &syntax_gnu;
+}
+
+static bool is_short(int64_t number) {
+    return fits_word(number) && (uint32_t)number + 2048 < 4096;
+}
+
+static bool operand_value(Parser *parser, const Operand *operand, Value *value) {
+    if (operand->shape == SHAPE_NAME)
+        return name_value(parser, operand->text, value);
+    *value = operand->value;
+    return true;
+}
+
+// A label may be named like a register, but that reading comes last.
+static bool is_value(Parser *parser, const Operand *operand, bool leniently, bool may_come_later) {
+    if (operand->shape != SHAPE_NAME)
+        return operand->shape == SHAPE_VALUE;
+    return operand->reg < 0 ||
+           (leniently && (may_come_later || name_is_defined(parser, operand->text)));
+}
+
+static bool is_constant(Parser *parser, const Operand *operand, bool leniently, bool needs_short) {
+    Value value;
+    return is_value(parser, operand, leniently, false) && !operand->modifier &&
+           (operand->shape != SHAPE_NAME || name_is_defined(parser, operand->text)) &&
+           operand_value(parser, operand, &value) && value_is_known(&value) && !value.is_address &&
+           (!needs_short || is_short(value.number));
+}
+
+static int find_rounding(const Operand *operand) {
+    for (int mode = 0; mode < 8 && operand->shape == SHAPE_NAME; mode++)
+        if (isa_rounding_names[mode] && span_is(operand->text, isa_rounding_names[mode]))
+            return mode;
+    return -1;
+}
+
+bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leniently) {
+    unsigned reg = operand->reg, modifier = operand->modifier;
+    bool low = !modifier || modifier == FIX_LO || modifier == FIX_PCREL_LO;
+    switch (letter) {
+    case 'd':
+    case 's':
+    case 't':
+    case 'e': return operand->shape == SHAPE_NAME && reg < REG_F0;
+    case 'D':
+    case 'S':
+    case 'T':
+    case 'R':
+    case 'B': return operand->shape == SHAPE_NAME && reg - REG_F0 < 32;
+    case 'l':
+    case 'w': return operand->shape == SHAPE_MEMORY && reg < REG_F0 && low;
+    case 'a':
+        return operand->shape == SHAPE_MEMORY && reg < REG_F0 && !modifier &&
+               value_is_known(&operand->value) && !operand->value.number;
+    case 'i': return low && is_value(parser, operand, leniently, false);
+    case 'u': return (!modifier || !low) && is_value(parser, operand, leniently, false);
+    case 'b':
+    case 'j':
+    case 'A': return !modifier && is_value(parser, operand, leniently, true);
+    case 'k':
+    case 'K': return is_constant(parser, operand, leniently, letter == 'k');
+    case 'm': return find_rounding(operand) >= 0;
+    default: return !modifier && is_value(parser, operand, leniently, false);
+    }
+}
+
+static bool form_fits(Parser *parser, const Forms *form, const Operands *operands, bool leniently) {
+    if (form->pseudo && form->pseudo->only == (is_gnu(parser) ? ONLY_RARS : ONLY_GNU))
+        return false;
+    const char *letter = form->operands;
+    for (int i = 0; i < operands->count; i++, letter++)
+        if (!*letter || !operand_fits(parser, *letter, &operands->list[i], leniently))
+            return false;
+    return !*letter || *letter == 'm';
+}
+
+// A field that must be known now: ORs it in at `shift`.
+static bool bind_small(Parser *parser, const Operand *operand, const char *what, uint32_t high,
+                       unsigned shift, Code *code) {
+    Value value;
+    if (!operand_value(parser, operand, &value))
+        return false;
+    if (!value_is_known(&value) || (uint64_t)value.number > high)
+        return parser_fail(parser, operand->text, "expected %s from 0 to %u, not '%.*s'", what,
+                           high, SPAN(operand->text));
+    code->words[0] |= (uint32_t)value.number << shift;
+    return true;
+}
+
+static bool bind_csr(Parser *parser, const Operand *operand, Code *code) {
+    Span name = operand->text;
+    int number = operand->shape == SHAPE_NAME ? isa_find_csr(name.start, name.length) : -1;
+    if (number < 0)
+        return bind_small(parser, operand, "a CSR's name, or a number", 0xfff, IMM, code);
+    code->words[0] |= (uint32_t)number << IMM;
+    return true;
+}
+
+static bool bind_fence_set(Parser *parser, const Operand *operand, unsigned shift, Code *code) {
+    static const char members[] = "wroi";
+    Span text = operand->text;
+    if (strspn(text.start, members) != text.length)
+        return bind_small(parser, operand, "some of iorw, or a number", 15, shift, code);
+    for (uint32_t i = 0; i < text.length; i++)
+        code->words[0] |= 1u << (shift + (strchr(members, text.start[i]) - members));
+    return true;
+}
+
+static bool bind_value(Parser *parser, const Operand *operand, FixKind kind, Code *code) {
+    code->fix = operand->modifier ? operand->modifier : kind;
+    code->where = operand->text;
+    return operand_value(parser, operand, &code->value);
+}
+
+// A small plain number is an offset, as textbooks write it.
+static bool bind_target(Parser *parser, const Operand *operand, FixKind kind, Code *code) {
+    if (!bind_value(parser, operand, kind, code))
+        return false;
+    int64_t number = code->value.number;
+    if (!value_is_known(&code->value) || code->value.is_address || !fits_word(number) ||
+        parser->syntax->absolute_targets || (uint32_t)number + JUMP_REACH > 2 * JUMP_REACH)
+        return true;
+    code->fix = FIX_NONE;
+    return patch_words(parser, kind, code->words, number, code->where);
+}
+
+static uint32_t register_bits(char letter, uint32_t number) {
+    switch (letter) {
+    case 'd':
+    case 'D': return number << RD;
+    case 't':
+    case 'T': return number << RS2;
+    case 'R': return number << RS3;
+    case 'e': return number << RD | number << RS1;
+    case 'B': return number << RS1 | number << RS2;
+    case 's':
+    case 'S':
+    case 'a':
+    case 'l':
+    case 'w': return number << RS1;
+    default: return 0;
+    }
+}
+
+static bool bind(Parser *parser, char letter, const Operand *operand, Code *code) {
+    code->words[0] |= register_bits(letter, operand->reg & REGISTER_MASK);
+    switch (letter) {
+    case 'i':
+    case 'k':
+    case 'l':
+    case 'w':
+    case 'v':
+    case 'K':
+    case 'A': return bind_value(parser, operand, FIX_IMMEDIATE, code);
+    case 'h': return bind_value(parser, operand, FIX_SHIFT, code);
+    case 'u': return bind_value(parser, operand, FIX_UPPER, code);
+    case 'b': return bind_target(parser, operand, FIX_BRANCH, code);
+    case 'j': return bind_target(parser, operand, FIX_JUMP, code);
+    case 'c': return bind_csr(parser, operand, code);
+    case 'z': return bind_small(parser, operand, "a number", 31, RS1, code);
+    case 'p': return bind_fence_set(parser, operand, IMM + 4, code);
+    case 'q': return bind_fence_set(parser, operand, IMM, code);
+    case 'm': code->words[0] |= (unsigned)find_rounding(operand) << FUNCT3; return true;
+    default: return true;
+    }
+}
+
+static uint32_t field(uint32_t word, unsigned shift) {
+    return word >> shift & REGISTER_MASK;
+}
+
+static void put_in_front(Code *code, uint32_t word, FixKind kind) {
+    code->words[1] = code->words[0];
+    code->words[0] = word;
+    code->count = 2;
+    code->fix = kind;
+}
+
+// RARS always follows the lui with an addi; other assemblers leave out one that would add 0.
+static void widen_li(Parser *parser, Code *code) {
+    bool known = value_is_known(&code->value);
+    uint32_t rd = field(code->words[0], RD), lui = isa_ops[OP_LUI].match | rd << RD;
+    if (known && is_short(code->value.number))
+        return;
+    if (known && parser->syntax != &syntax_standard && !(code->value.number & 0xfff)) {
+        code->words[0] = lui;
+        code->fix = FIX_HI;
+        return;
+    }
+    code->words[0] |= rd << RS1;
+    put_in_front(code, lui, FIX_PAIR);
+}
+
+static void add_lead(Parser *parser, Lead lead, Code *code) {
+    uint32_t word = code->words[0], rd = field(word, RD), rs1 = field(word, RS1);
+    if (lead == LEAD_LUI_IF_LARGE) {
+        widen_li(parser, code);
+    } else if (lead == LEAD_SHIFT_LEFT) {
+        code->words[0] ^= (rs1 ^ rd) << RS1;
+        put_in_front(code, isa_encode(OP_SLLI, rd, rs1, 0, field(word, IMM)), FIX_NONE);
+    } else if (lead == LEAD_LUI) {
+        put_in_front(code, isa_ops[OP_LUI].match | rs1 << RD, FIX_PAIR);
+    } else if (lead == LEAD_AUIPC) {
+        put_in_front(code, isa_ops[OP_AUIPC].match | rs1 << RD, FIX_PCREL_PAIR);
+    }
+}
+
+// A conversion that cannot round gets mode 0 from GNU as.
+static uint32_t default_rounding(const Parser *parser, Op op) {
+    bool exact = op == OP_FCVT_D_S || op == OP_FCVT_D_W || op == OP_FCVT_D_WU;
+    return exact && is_gnu(parser) ? 0 : ROUND_DYNAMIC;
+}
+
+static bool build(Parser *parser, const Forms *form, const Operands *operands, Code *code) {
+    code->words[0] = isa_ops[form->op].match | (form->pseudo ? form->pseudo->bits : 0);
+    code->count = 1;
+    code->fix = FIX_NONE;
+    for (int i = 0; i < operands->count; i++)
+        if (!bind(parser, form->operands[i], &operands->list[i], code))
+            return false;
+    if (form->operands[operands->count] == 'm')
+        code->words[0] |= default_rounding(parser, form->op) << FUNCT3;
+    if (form->pseudo && form->pseudo->lead)
+        add_lead(parser, form->pseudo->lead, code);
+    return true;
+}
+
+// RARS counts `jalr rd, rs1, imm` and the old names of two moves as real instructions.
+static bool is_forbidden(const Parser *parser, const Forms *form) {
+    return form->pseudo && parser->as && parser->as->options->no_pseudo && !is_gnu(parser) &&
+           !(form->op == OP_JALR && !strcmp(form->operands, "dsi")) && form->op != OP_FMV_X_W &&
+           form->op != OP_FMV_W_X;
+}
+
+bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands,
+                        Code *code) {
+    for (int leniently = 0; leniently < 2; leniently++)
+        for (Forms form = {.mnemonic = mnemonic}; forms_next(&form);) {
+            if (!form_fits(parser, &form, operands, leniently))
+                continue;
+            if (is_forbidden(parser, &form))
+                return parser_fail(parser, name, "pseudo-instructions are turned off");
+            return build(parser, &form, operands, code);
+        }
+    return refuse_operands(parser, name, mnemonic, operands);
+}
+
+// An atomic instruction may end in .aq, .rl or .aqrl. Gives those two bits, or 0.
+static uint32_t find_ordered(Span name, Mnemonic *mnemonic) {
+    static const char suffixes[][6] = {".rl", ".aq", ".aqrl"};
+    for (uint32_t i = 0; i < 3; i++) {
+        uint32_t length = strlen(suffixes[i]);
+        if (name.length <= length || !span_is((Span){span_end(name) - length, length}, suffixes[i]))
+            continue;
+        *mnemonic = mnemonic_find((Span){name.start, name.length - length});
+        if (mnemonic->op && isa_ops[mnemonic->op].kind == CLASS_ATOMIC)
+            return (i + 1) << ORDER;
+    }
+    return 0;
+}
+
+bool instruction_parse(Parser *parser, Span name, Mnemonic mnemonic, Code *code) {
+    uint32_t order = 0;
+    if (!mnemonic_exists(mnemonic) && !(order = find_ordered(name, &mnemonic)))
+        return refuse_mnemonic(parser, name);
+    Operands operands;
+    if (!parse_operands(parser, &operands) ||
+        !instruction_encode(parser, name, mnemonic, &operands, code))
+        return false;
+    code->words[0] |= order;
+    return true;
+}

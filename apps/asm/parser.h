@@ -1,0 +1,192 @@
+// Reading one statement: tokens, expressions, and the complaint when it is wrong. A parser needs no
+// arena, so the debugger uses one too. Functions that return false have set its problem.
+#pragma once
+
+#include "apps/asm/asm.h"
+#include "apps/program/build.h"
+
+#include <string.h>
+
+typedef struct Span {
+    const char *start;
+    uint32_t length;
+} Span;
+
+// Arguments for "%.*s", cut short so that a message keeps its end.
+#define SPAN(span) (int)((span).length < 40 ? (span).length : 40), (span).start
+
+// Any other token is one character of punctuation, and its kind is that character.
+enum { TOKEN_END, TOKEN_NAME, TOKEN_NUMBER, TOKEN_STRING, TOKEN_CHARACTER, TOKEN_STRAY };
+
+typedef struct Token {
+    Span text; // a number is a digit and any name characters; quotes are included
+    uint8_t kind;
+} Token;
+
+// number, plus the value of `symbol` once it has one, or plus the base of `section` once that is
+// placed. With neither, it is known.
+typedef struct Value {
+    int64_t number;
+    Symbol *symbol;
+    uint16_t section;
+    bool is_address; // it came from a label
+} Value;
+
+// The operations named 32 work on unsigned words; the others on signed 64-bit numbers, as in GNU
+// as. A comparison gives -1 for true.
+// clang-format off
+typedef enum {
+    DO_ADD, DO_SUBTRACT, DO_MULTIPLY, DO_DIVIDE, DO_REMAINDER, DO_SHIFT_LEFT, DO_SHIFT_RIGHT,
+    DO_AND, DO_OR, DO_XOR, DO_OR_NOT, DO_BOTH, DO_EITHER, DO_NEITHER,
+    DO_EQUAL, DO_UNEQUAL, DO_LESS, DO_LESS_EQUAL, DO_GREATER, DO_GREATER_EQUAL,
+    DO_DIVIDE32, DO_REMAINDER32, DO_SHIFT_RIGHT32, DO_TOP_BIT32,
+    DO_LESS32, DO_LESS_EQUAL32, DO_GREATER32, DO_GREATER_EQUAL32,
+} Operation;
+// clang-format on
+
+typedef struct Operator {
+    char text[5];       // punctuation, longest first, or a word in any case; "" ends a table
+    uint8_t precedence; // from 1; higher binds tighter
+    uint8_t operation;
+} Operator;
+
+typedef struct Parser Parser;
+
+typedef enum { OPERAND_DECLINED, OPERAND_READ, OPERAND_FAILED } OperandResult;
+
+// A source language. Each file has one; see dialect.c.
+typedef struct Syntax {
+    const char *name;
+    void (*statement)(Assembler *as); // assembles the tokens up to TOKEN_END
+    const Operator *operators;
+    // The rest is optional.
+    OperandResult (*operand)(Parser *parser, Value *value); // first look at each operand
+    bool (*looks_like)(const char *line); // asked about lines that another syntax refused
+    void (*begin_file)(Assembler *as);
+    void (*finish)(Assembler *as); // once, before linking, if any file had this syntax
+    const MemoryMap *map;          // the machine that its programs run on
+    char comment;                  // starts a comment; after '#', so do // and /*, and ; separates
+    bool wraps;                    // every operation gives a signed 32-bit result
+    bool absolute_targets;         // a number as a branch target is an address, never an offset
+} Syntax;
+
+extern const Syntax syntax_standard, syntax_gnu;
+extern const Operator gnu_operators[];
+
+#define PROBLEM_BYTES BY_RAM(104, 256, 256)
+
+typedef struct Problem {
+    bool present;
+    Severity severity;
+    Span where;
+    char message[PROBLEM_BYTES], help[PROBLEM_BYTES];
+} Problem;
+
+struct Parser {
+    Token token;
+    const char *consumed; // the end of the token before
+    const Syntax *syntax;
+    Assembler *as;             // NULL for the debugger
+    const AsmContext *context; // NULL for the assembler
+    uint16_t nesting, recursion;
+    bool in_list; // "1 -2" is two values
+    Problem problem;
+};
+
+// lexer.c. The text ends in a NUL.
+enum { CHAR_BLANK = 1, CHAR_NAME = 2, CHAR_DIGIT = 4, CHAR_HIGH = 8 };
+extern const uint8_t char_classes[256];
+
+void lex_from(Parser *parser, const char *text);
+const char *skip_blanks(const char *text);
+const char *skip_name(const char *text);
+const char *skip_quoted(const char *quote); // stops at the NUL if it is not closed
+const char *skip_statement(const char *text);
+bool span_is(Span span, const char *lower_case); // ignores case
+
+static inline bool char_is(char character, unsigned classes) {
+    return char_classes[(uint8_t)character] & classes;
+}
+
+static inline const char *span_end(Span span) {
+    return span.start + span.length;
+}
+
+static inline Span span_between(const char *start, const char *end) {
+    return (Span){start, end > start ? (uint32_t)(end - start) : 0};
+}
+
+static inline bool span_equals(Span span, const char *text) {
+    return !strncmp(span.start, text, span.length) && !text[span.length];
+}
+
+static inline Span symbol_name(const Symbol *symbol) {
+    return (Span){symbol->name, symbol->length};
+}
+
+static inline void lex_next(Parser *parser) {
+    lex_from(parser, span_end(parser->token.text));
+}
+
+static inline bool lex_accept(Parser *parser, int kind) {
+    bool found = parser->token.kind == kind;
+    if (found)
+        lex_next(parser);
+    return found;
+}
+
+// Skips commas, which are optional, and tells whether the statement goes on.
+static inline bool lex_more(Parser *parser) {
+    while (parser->token.kind == ',')
+        lex_next(parser);
+    return parser->token.kind != TOKEN_END;
+}
+
+static inline Span lex_since(const Parser *parser, const char *start) {
+    return span_between(start, parser->consumed);
+}
+
+// problem.c. A statement keeps its first error, or failing that its first warning. `where` may be
+// empty. All but parser_warn return false.
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+bool parser_fail(Parser *parser, Span where, const char *format, ...) PRINTF_LIKE(3);
+void parser_warn(Parser *parser, Span where, const char *format, ...) PRINTF_LIKE(3);
+bool parser_help(Parser *parser, const char *format, ...) PRINTF_LIKE(2); // appends
+bool parser_expected(Parser *parser, const char *what);
+bool parser_past_limit(Parser *parser, Span where, const char *what, unsigned limit);
+bool parser_expect(Parser *parser, int punctuation);
+bool parser_expect_end(Parser *parser);
+bool parser_name(Parser *parser, Span *name);
+Diagnostic parser_diagnostic(const Parser *parser, const char *line);
+
+static inline bool parser_failed(const Parser *parser) {
+    return parser->problem.present && parser->problem.severity == SEVERITY_ERROR;
+}
+
+// literal.c
+bool parse_digits(Span digits, unsigned base, uint64_t *number); // no problem is set
+bool parse_number(Parser *parser, Span text, int64_t *number);
+bool parse_character(Parser *parser, int64_t *number);
+bool parse_float(Parser *parser, bool is_double, bool round_twice, uint64_t *bits);
+
+// Decodes the escape at *cursor, just past its backslash, into at most 3 bytes; gives their count.
+int decode_escape(Parser *parser, const char **cursor, bool c_escapes, uint8_t bytes[3]);
+
+// expression.c
+bool parse_expression(Parser *parser, Value *value);
+bool parse_unary(Parser *parser, Value *value);
+bool parse_constant(Parser *parser, int64_t low, int64_t high, int64_t *number); // known by now
+bool name_value(Parser *parser, Span name, Value *value);
+bool name_is_defined(Parser *parser, Span name);
+bool value_fold(Operation operation, Value *left, const Value *right); // all but the numbers
+bool value_combine(Parser *parser, Operation operation, Value *left, const Value *right);
+bool operation_apply(Operation operation, bool wraps, int64_t *left, int64_t right); // false: x/0
+
+static inline bool value_is_known(const Value *value) {
+    return !value->symbol && !value->section;
+}
+
+// Whether only the low word matters: the high one is all zeros or all ones.
+static inline bool fits_word(int64_t number) {
+    return (uint32_t)((uint64_t)number >> 32) + 1 <= 1;
+}

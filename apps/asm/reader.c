@@ -1,0 +1,100 @@
+// Gathers a file's bytes into lines. Comments are dropped here, so they may be of any length; one
+// in the middle of a line leaves blanks, which keeps the columns right.
+#include "apps/asm/assembler.h"
+
+enum { IN_CODE, IN_QUOTE, IN_ESCAPE, IN_LINE_COMMENT, IN_BLOCK_COMMENT, AFTER_STAR };
+
+static const bool is_special[256] = {
+    ['\0'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true, ['\''] = true,
+    ['#'] = true,  ['/'] = true,  ['*'] = true,  [';'] = true,
+};
+
+bool reader_in_comment(const Assembler *as) {
+    return as->frame.file.state >= IN_BLOCK_COMMENT;
+}
+
+static void keep(Assembler *as, char character) {
+    if (as->line_length < LIMIT_LINE_BYTES)
+        as->line[as->line_length++] = character;
+    else if (!char_is(character, CHAR_BLANK))
+        as->line_too_long = true;
+}
+
+static void refuse_nul(Assembler *as) {
+    as->line[0] = '\0';
+    as->line_rewritten = as->stopped = true;
+    as->frame.at.line++;
+    parser_fail(&as->parser, (Span){0}, "the file has NUL bytes: it is UTF-16, or is not text");
+    parser_help(&as->parser, "save it as UTF-8");
+    report_statement(as);
+}
+
+static bool opens_c_comment(const Assembler *as, char character) {
+    return (character == '/' || character == '*') && as->line_length &&
+           as->line[as->line_length - 1] == '/' && as->parser.syntax->comment == '#';
+}
+
+static int after_code(Assembler *as, char character) {
+    if (character == as->parser.syntax->comment)
+        return IN_LINE_COMMENT;
+    if (opens_c_comment(as, character)) {
+        as->line[as->line_length - 1] = ' ';
+        keep(as, ' ');
+        return character == '/' ? IN_LINE_COMMENT : IN_BLOCK_COMMENT;
+    }
+    keep(as, character);
+    as->frame.file.quote = character;
+    return character == '"' || character == '\'' ? IN_QUOTE : IN_CODE;
+}
+
+static int next_state(Assembler *as, int state, char character) {
+    switch (state) {
+    case IN_CODE: return after_code(as, character);
+    case IN_QUOTE:
+        keep(as, character);
+        return character == '\\' ? IN_ESCAPE : character == as->frame.file.quote ? IN_CODE : state;
+    case IN_ESCAPE: keep(as, character); return IN_QUOTE;
+    case IN_LINE_COMMENT: return state;
+    default:
+        keep(as, ' ');
+        return character == '*'                          ? AFTER_STAR
+               : character == '/' && state == AFTER_STAR ? IN_CODE
+                                                         : IN_BLOCK_COMMENT;
+    }
+}
+
+// Nearly every byte goes through one of these two loops.
+static const char *take_plain(Assembler *as, const char *next, const char *end) {
+    if (as->frame.file.state == IN_LINE_COMMENT) {
+        while (next < end && ((uint8_t)*next > '\r' || *next == '\t'))
+            next++;
+    } else if (as->frame.file.state == IN_CODE) {
+        char *out = as->line + as->line_length;
+        if ((size_t)(end - next) > LIMIT_LINE_BYTES - as->line_length)
+            end = next + (LIMIT_LINE_BYTES - as->line_length);
+        while (next < end && !is_special[(uint8_t)*next])
+            *out++ = *next++;
+        as->line_length = out - as->line;
+    }
+    return next;
+}
+
+size_t reader_take(Assembler *as, const char *bytes, size_t size) {
+    const char *next = bytes + (as->frame.file.after_cr && *bytes == '\n'), *end = bytes + size;
+    as->frame.file.after_cr = false;
+    while ((next = take_plain(as, next, end)) < end) {
+        char character = *next++;
+        if (character == '\n' || character == '\r') {
+            as->frame.file.after_cr = character == '\r';
+            as->frame.file.state = reader_in_comment(as) ? IN_BLOCK_COMMENT : IN_CODE;
+            as->line_ready = true;
+            break;
+        }
+        if (character == '\0') {
+            refuse_nul(as);
+            break;
+        }
+        as->frame.file.state = next_state(as, as->frame.file.state, character);
+    }
+    return next - bytes;
+}
