@@ -21,6 +21,7 @@ bool build_begin_source(Build *build, const char *name) {
     if (!build->assembler)
         return build->files > 1 ? refuse_mixture(build, name)
                                 : refuse(build, name, "out of memory: the assembler does not fit");
+    build->draft = asm_draft(build->assembler);
     asm_begin_file(build->assembler, name);
     return true;
 }

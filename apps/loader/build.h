@@ -9,6 +9,7 @@ typedef struct Build {
     const AsmOptions *options;
     Assembler *assembler; // once there is source
     Program *loaded;      // or a ready-made program
+    const Program *draft; // holds the source text, even after an error
     uint16_t files;
     bool failed;
 } Build;

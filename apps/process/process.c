@@ -29,6 +29,9 @@ void processes_init(void) {
 Process *process_reserve(Arena **arena) {
     EACH_PROCESS(process) {
         if (process != process_of_prompt() && process->state == PROCESS_FREE) {
+            if (process->guest)
+                guest_discard(process->guest);
+            process->guest = NULL;
             *arena = arena_create(process->sandbox.base, process->sandbox.size);
             return process;
         }

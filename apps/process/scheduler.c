@@ -21,7 +21,8 @@ void scheduler_job_ended(const Process *process) {
 void scheduler_report_fault(const Guest *guest) {
     char message[BY_RAM(200, 320, 320)];
     const char *help = guest_explain_fault(guest, message, sizeof message);
-    shell_diagnose_in(guest->program, guest->pc, (Diagnostic){.message = message, .help = help});
+    shell_diagnose_in(guest->program, guest_fault_pc(guest),
+                      (Diagnostic){.message = message, .help = help});
 }
 
 bool scheduler_call(Process *process, void (*function)(void *), void *argument) {

@@ -1,9 +1,9 @@
 // The kernel's side of apps/vm/port.h. It trusts nothing that comes out of the sandbox.
+#include "apps/panel/panel.h"
 #include "apps/process/request.h"
 #include "apps/process/scheduler.h"
 #include "apps/process/terminal.h"
 #include "apps/shell/options.h"
-#include "apps/panel/panel.h"
 #include "kernel/bytes.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"

@@ -3,6 +3,7 @@
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "apps/shell/source.h"
+#include "apps/vm/devices.h"
 #include "kernel/bytes.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
@@ -67,8 +68,8 @@ static const struct {
     [OPTION_RARS_ENTRY] = {"rars-entry", off_on, NULL, "start at the first instruction"},
     [OPTION_LIBC] = {"libc", off_on, NULL, "link the C library with any source"},
     [OPTION_PSEUDO] = {"pseudo", CHOICES("on", "off"), NULL, "accept pseudo-instructions"},
-    [OPTION_MAP] = {"map", CHOICES("default", "data-at-zero", "text-at-zero"), NULL,
-                    "RARS's memory maps"},
+    [OPTION_MAP] = {"map", CHOICES("default", "data-at-zero", "text-at-zero", "jim"), NULL,
+                    "the memory map"},
     [OPTION_FLOW] = {"flow", CHOICES("auto", "on", "off"), NULL, "send XON and XOFF"},
     [OPTION_COUNT] = {"count", off_on, NULL, "count the firmware's own instructions"},
     [OPTION_QUIET] = {"quiet", off_on, NULL, "say nothing when the program exits"},
@@ -78,7 +79,7 @@ static const struct {
 
 static void set_option(OptionId id, uint64_t value) {
     static const MemoryMap *const maps[] = {&map_default, &map_compact_data_at_zero,
-                                            &map_compact_text_at_zero};
+                                            &map_compact_text_at_zero, &map_jim};
     switch (id) {
     case OPTION_ENGINE: options.engine = value; break;
     case OPTION_MAX_STEPS: options.max_steps = value; break;

@@ -22,6 +22,7 @@ void session_reset(void) {
     Process *process = process_of_prompt();
     process_kill_job(process->job);
     process_end(process, SIGNAL_KILLED);
+    guest_discard(guest);
     arena_release(session_current_program()->arena, before_guest);
     guest = NULL;
 }

@@ -10,6 +10,9 @@ const Program *session_program(void);
 // The guest, created at the program's entry if need be. NULL, after saying why, if there is none.
 Guest *session_guest(void);
 
+// The program for its source text alone, even if it has errors; NULL if there is none.
+const Program *session_source(void);
+
 // Either of them if it exists already; silent.
 const Program *session_current_program(void);
 Guest *session_current_guest(void);

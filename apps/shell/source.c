@@ -156,6 +156,12 @@ const Program *session_program(void) {
     return program;
 }
 
+const Program *session_source(void) {
+    if (state == SOURCE_OPEN)
+        finish();
+    return state == SOURCE_EMPTY || lost_input ? NULL : build.draft;
+}
+
 const Program *session_current_program(void) {
     return program;
 }
