@@ -1,5 +1,6 @@
 #include "apps/loader/build.h"
 
+#include "apps/asm/assembler.h"
 #include "apps/loader/elf.h"
 #include "kernel/limits.h"
 
@@ -21,7 +22,7 @@ bool build_begin_source(Build *build, const char *name) {
     if (!build->assembler)
         return build->files > 1 ? refuse_mixture(build, name)
                                 : refuse(build, name, "out of memory: the assembler does not fit");
-    build->draft = asm_draft(build->assembler);
+    build->draft = build->assembler->program;
     asm_begin_file(build->assembler, name);
     return true;
 }
