@@ -35,7 +35,7 @@ static bool parse_target(const Guest *guest, char *text, Target *target) {
     int reg = terms_of(guest->program)->find_register(text, strlen(text));
     int csr = isa_find_csr(text, strlen(text));
     if (reg == REG_ZERO)
-        return !shell_fail("%s is always 0", text);
+        return REFUSE("%s is always 0", text);
     if (reg > 0) {
         target->kind = TARGET_REGISTER;
         target->where = (uint32_t)reg;
@@ -59,7 +59,7 @@ static bool parse_real(const char *text, unsigned size, uint64_t *bits) {
         *bits = size == sizeof(double) ? *bits : single | ~0ull << 32;
         return true;
     }
-    return !shell_fail("expected a number such as 1.5, not '%s'", text);
+    return REFUSE("expected a number such as 1.5, not '%s'", text);
 }
 
 static bool parse_value(const Guest *guest, const Target *target, char *text, uint64_t *bits) {
@@ -79,13 +79,15 @@ static bool can_set(Guest *guest, const Target *target) {
     uint32_t value;
     if (target->kind == TARGET_CSR)
         return (csr_peek(guest, target->where, &value) && csr_poke(guest, target->where, value)) ||
-               !shell_fail("that CSR cannot be written");
+               REFUSE("that CSR cannot be written");
     if (target->kind != TARGET_MEMORY)
         return true;
-    if (!guest_peek(guest, target->where, &bits, target->size))
-        return !fail_unmapped(guest, target->where);
+    if (!guest_peek(guest, target->where, &bits, target->size)) {
+        fail_unmapped(guest, target->where);
+        return false;
+    }
     return guest_poke(guest, target->where, &bits, target->size) ||
-           !shell_fail("writing there needs more RAM");
+           REFUSE("writing there needs more RAM");
 }
 
 static void assign(History *history, Guest *guest, const Target *target, uint64_t bits) {

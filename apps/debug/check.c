@@ -2,6 +2,7 @@
 #include "apps/debug/check.h"
 
 #include "apps/debug/checker.h"
+#include "apps/debug/expression.h"
 #include "apps/debug/show.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
@@ -129,7 +130,7 @@ static bool start_checking(Guest *guest) {
     if (is_checking())
         return true;
     if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
-        return !shell_fail("check needs more RAM than this program leaves");
+        return REFUSE("check needs more RAM than this program leaves");
     checker->deadline = UINT64_MAX;
     checker_begin(checker, guest, guest->instructions != 0);
     guest_observe(guest, &checker->observer);
@@ -212,7 +213,7 @@ static int command_check(char *arguments) {
     Guest *guest = session_current_guest();
     if (guest && mode != CHECK_OFF)
         return start_checking(guest) ? 0 : STATUS_FAILED;
-    if (is_checking())
+    if (guest && is_checking())
         stop_checking(guest);
     return 0;
 }

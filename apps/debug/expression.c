@@ -122,14 +122,14 @@ bool evaluate_code_address(const Guest *guest, char *text, uint32_t *address) {
     SourceLine line;
     if (parse_line(program, text, &line))
         return program_address_of(program, line, address) ||
-               !shell_fail("there is no instruction on or after line %u", line.line);
+               REFUSE("there is no instruction on or after line %u", line.line);
     if (strchr(text, ':'))
-        return !shell_fail("%s is no line of a file of this program", text);
+        return REFUSE("%s is no line of a file of this program", text);
     if (!evaluate_address(guest, text + (*text == '*'), address))
         return false;
     const Region *region = map_region_at(program->map, *address);
     if (!region || !(region->access & REGION_EXECUTE) || *address % (program->compressed ? 2 : 4))
-        return !shell_fail("%s is not the address of an instruction; `watch` follows data", text);
+        return REFUSE("%s is not the address of an instruction; `watch` follows data", text);
     return true;
 }
 
@@ -155,7 +155,7 @@ unsigned split_width(const Guest *guest, char *text) {
 bool parse_count(const char *text, uint32_t fallback, uint32_t *count) {
     uint64_t number = fallback;
     if (*text && (!shell_number(text, &number) || number == 0 || number > UINT32_MAX))
-        return !shell_fail("expected a count from 1 to %u, not '%s'", UINT32_MAX, text);
+        return REFUSE("expected a count from 1 to %u, not '%s'", UINT32_MAX, text);
     *count = (uint32_t)number;
     return true;
 }

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "apps/asm/asm.h"
-#include "apps/vm/guest.h"
+#include "apps/shell/shell.h"
+
+// Prints an error, and is false.
+#define REFUSE(...) (shell_fail(__VA_ARGS__), false)
 
 // An expression over registers, CSRs, pc, symbols and memory (*address).
 bool evaluate(const Guest *guest, const char *text, uint32_t *value);

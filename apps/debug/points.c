@@ -24,8 +24,8 @@ static Point points[LIMIT_BREAKPOINTS];
 static bool editing; // breakpoints hold line numbers, and outlive the program
 
 #define EACH_POINT(point)                                                                          \
-    for (Point *point = points; point < points + LIMIT_BREAKPOINTS; point++)                       \
-        if (point->number != 0)
+    for (Point * (point) = points; (point) < points + LIMIT_BREAKPOINTS; (point)++)                \
+        if ((point)->number != 0)
 
 static Point *find_break(uint32_t address) {
     EACH_POINT(point) {
@@ -61,7 +61,7 @@ void points_clear(void) {
 
 // A point's number is its slot's, so the lowest free number is used again.
 static Point *add(PointKind kind, uint32_t where) {
-    for (uint8_t slot = 0; slot < LIMIT_BREAKPOINTS; slot++) {
+    for (unsigned slot = 0; slot < LIMIT_BREAKPOINTS; slot++) {
         if (points[slot].number == 0) {
             points[slot] = (Point){.where = where, .kind = kind, .number = slot + 1};
             return &points[slot];

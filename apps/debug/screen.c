@@ -148,7 +148,7 @@ void row_put(Row *row, Style style, const char *text, size_t length) {
 }
 
 void row_print(Row *row, Style style, const char *format, ...) {
-    char text[BY_RAM(48, 96, 96)];
+    char text[LIMIT_VIEW_COLUMNS / 2 + 8];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
