@@ -5,6 +5,7 @@
 #include "apps/debug/show.h"
 #include "apps/shell/shell.h"
 #include "kernel/console.h"
+#include "kernel/cpu.h"
 
 // A plain `run` that goes on from a stepped guest stops recording after so many instructions, and
 // gets the translator back.
@@ -49,12 +50,19 @@ static bool is_wanted(void) {
     return points_exist() || tracing || always_recording || check_stops();
 }
 
+static void show_step(Debugger *debugger, const Guest *guest) {
+    uint64_t began_us = timer_now_us();
+    show_last_step(&debugger->history, guest, SHOW_DONE);
+    console_flush();
+    debugger->showing_us += (uint32_t)(timer_now_us() - began_us);
+}
+
 // A run that ends by itself does so after a step that the observer had no chance to stop at.
 static void finish_run(Debugger *debugger, Guest *guest) {
     history_settle(&debugger->history, guest);
     bool moved = debugger->passed_count != (uint32_t)guest->instructions;
     if (debugger->showing && (moved || guest->stop == STOP_EXIT))
-        show_last_step(&debugger->history, guest, SHOW_DONE);
+        show_step(debugger, guest);
     debugger->showing = false;
     debugger->goal.kind = GOAL_NONE;
 }
@@ -64,6 +72,7 @@ RunResult debugger_run(Debugger *debugger, Guest *guest, Goal goal, bool show) {
     debugger->goal = goal;
     debugger->showing = show;
     debugger->commanded = true;
+    debugger->showing_us = 0;
     debugger_pass(debugger, guest);
     RunResult result = session_run(guest, RUN_UNBOUNDED);
     debugger->commanded = false;
@@ -138,7 +147,7 @@ static bool resume(Guest *guest) {
     current->refused = false;
     history_settle(&current->history, guest);
     if (current->showing)
-        show_last_step(&current->history, guest, SHOW_DONE);
+        show_step(current, guest);
     current->hit = points_hit(&current->probes, guest);
     return !current->arrived && !current->hit.any;
 }

@@ -36,7 +36,8 @@ typedef struct Debugger {
     bool replayed;  // history is as long as a replay can make it
     // Where the guest was last looked at. It is let through there, or it could never leave.
     uint32_t passed_count, passed_pc;
-    uint32_t run_began; // guest->instructions
+    uint32_t run_began;  // guest->instructions
+    uint32_t showing_us; // of that run, spent printing
     Goal goal;
     Hit hit;
     struct {

@@ -16,8 +16,7 @@ const char *replay_obstacle(const Guest *guest) {
         return "it used the time, files, processes or unseeded random numbers";
     if (!devices_repeatable(guest))
         return "it used a timer, or a device that you operated";
-    if (guest->csr.clock.read_at_us != 0)
-        return "it read the real clock";
+
     return guest->services.keep_input ? NULL : "its input was too long to keep";
 }
 

@@ -65,7 +65,7 @@ static int advance(Goal goal, bool show) {
         show_result(guest);
     if (!hit)
         show_position(guest);
-    show_cost(guest->instructions - first, session_elapsed_us() - began_us);
+    show_cost(guest->instructions - first, session_elapsed_us() - began_us - debugger->showing_us);
     return status;
 }
 
