@@ -5,8 +5,9 @@
 CROSS ?= riscv64-unknown-elf-
 
 # GCC picks its libraries by the exact -march, and version 2.2 of the ISA has the CSR instructions
-# and fence.i without naming them there.
-FIRMWARE_ARCH := -march=rv32imac -misa-spec=2.2 -mabi=ilp32 --specs=picolibc.specs
+# and fence.i without naming them there. There is no A: picolibc's ungetc would use lr and sc, which
+# fault on the FE310 though QEMU runs them.
+FIRMWARE_ARCH := -march=rv32imc -misa-spec=2.2 -mabi=ilp32 --specs=picolibc.specs
 
 # uint32_t is unsigned int, as on the host, so that one printf format suits both.
 INT32_IS_INT := -U__INT32_TYPE__ -D__INT32_TYPE__=int \
@@ -29,7 +30,8 @@ hardware_sources = $(wildcard boot/*.[cS] boot/$1/*.[cS] kernel/cpu/*.[cS]) \
 link_firmware = $(CROSS)gcc -Lboot/$1 $(FIRMWARE_LDFLAGS) $(LDEXTRA) $(filter %.o,$^) -lm -o $@
 
 define board_rules
-$1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) linker.ld boot/$1/memory.ld
+$1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
+	linker.ld boot/$1/memory.ld mk/firmware.mk
 
 build/$1/obj/%.o: %.c
 	@mkdir -p $$(@D)

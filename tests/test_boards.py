@@ -219,6 +219,12 @@ def test_the_link_fails_when_an_image_outgrows_its_board(board, section, size, c
     assert result.returncode != 0 and complaint in result.stderr
 
 
+def test_the_hifive1_image_has_no_lr_or_sc_which_only_qemu_would_run():
+    code = subprocess.check_output([f"{CROSS}objdump", "-d", BUILD / "hifive1/rvbox.elf"],
+                                   text=True)
+    assert "\tmret" in code and not re.search(r"\t(lr|sc)\.w", code)
+
+
 @pytest.mark.skipif(not shutil.which("openocd"), reason="needs OpenOCD")
 def test_openocd_loads_the_hifive1s_configuration():
     """Stops it at `init`, where it would go looking for a board."""

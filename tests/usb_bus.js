@@ -12,7 +12,7 @@ const readline = require('readline');
 const { Board } = require('../qemu/rp2350/board');
 const { HeldUart } = require('../qemu/rp2350/serial');
 
-const USB_IRQ = 14;
+const USB_IRQ = 14, FRAME_US = 1000;
 const ADDRESS = 0x00, MAIN_CTRL = 0x40, SIE_CTRL = 0x4c, SIE_STATUS = 0x50, BUFF_STATUS = 0x58;
 const STALL_ARM = 0x68, MUXING = 0x74, POWER = 0x78, INTE = 0x90, INTS = 0x98;
 const SUSPENDED = 1 << 4, RESUME = 1 << 11, SETUP_REC = 1 << 17, BUS_RESET = 1 << 19;
@@ -105,6 +105,7 @@ const usb = new Controller(board.chip), said = [];
 const uart = new HeldUart(board.chip, (byte) => said.push(byte));
 
 function settle(instructions) {
+  board.slept += FRAME_US;
   uart.poll();
   board.hart.run(instructions);
 }

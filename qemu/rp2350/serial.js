@@ -87,4 +87,4 @@ class UsbLine extends Line {
   }
 }
 
-module.exports = { HeldUart, WireUart, UsbLine };
+module.exports = { HeldUart, WireUart, UsbLine, BYTE_US };
