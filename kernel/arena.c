@@ -65,6 +65,16 @@ void buffer_trim(Arena *arena, Buffer *buffer) {
     find_tail(arena);
 }
 
+// picolibc's memmove goes a byte at a time when it has to work backwards.
+void arena_slide_up(uint8_t *bytes, size_t size, size_t distance) {
+    typedef uint32_t __attribute__((may_alias)) Word;
+    const Word *start = (const Word *)bytes;
+    Word *to = (Word *)(bytes + size + distance);
+#pragma GCC unroll 8
+    for (const volatile Word *from = (const Word *)(bytes + size); from != start;)
+        *--to = *--from;
+}
+
 // Closes the holes that freed and moved buffers left.
 static void compact(Arena *arena) {
     uint8_t *next = arena->floor;
@@ -169,7 +179,7 @@ static void open_gap_after(Arena *arena, const Buffer *buffer, size_t gap) {
     if (!buffer->next)
         return;
     uint8_t *start = buffer->next->bytes;
-    memmove(start + gap, start, (size_t)(arena->tail - start));
+    arena_slide_up(start, (size_t)(arena->tail - start), gap);
     for (Buffer *above = buffer->next; above; above = above->next)
         above->bytes += gap;
     arena->moves++;
@@ -199,7 +209,8 @@ bool buffer_reserve(Arena *arena, Buffer *buffer, size_t capacity) {
     if (buffer->spare ? arena_room(arena) < needed : !make_room(arena, needed))
         return false;
     // Doubling where RAM is plentiful; ever less slack as it runs out.
-    size_t step = MIN_OF(buffer->capacity, arena_room(arena) / 32) & ~(size_t)(ALIGNMENT - 1);
+    size_t slack = arena_room(arena) / (arena_size(arena) < 32768 ? 32 : 4);
+    size_t step = MIN_OF(buffer->capacity, slack) & ~(size_t)(ALIGNMENT - 1);
     capacity = buffer->capacity + MAX_OF(needed, step);
     grow(arena, buffer, capacity);
     buffer->capacity = (uint32_t)capacity;

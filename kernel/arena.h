@@ -51,6 +51,9 @@ size_t arena_size(const Arena *arena);
 bool buffer_reserve(Arena *arena, Buffer *buffer, size_t capacity);
 void buffer_free(Arena *arena, Buffer *buffer);
 
+// memmove towards higher addresses, for multiples of 4.
+void arena_slide_up(uint8_t *bytes, size_t size, size_t distance);
+
 // Gives back the capacity beyond the size. Nothing moves.
 void buffer_trim(Arena *arena, Buffer *buffer);
 

@@ -18,6 +18,7 @@ typedef struct Process {
     Sandbox sandbox; // first, so that a request leads back to its process
     Guest *guest;
     uint64_t cpu_us;
+    int32_t turn_left_us;
     uint16_t pid, parent;
     uint16_t job;         // the pid of the process that `run` or `start` began with
     uint16_t wait_status; // of a zombie, as Linux encodes it

@@ -72,6 +72,14 @@ static void settle(Process *process, bool sound) {
     }
 }
 
+// Input cuts a slice short, and an engine may overrun one. Carrying the difference over keeps the
+// shares equal. A process that stops by itself gives up the rest of its turn.
+static void charge(Process *process, uint64_t used_us) {
+    int32_t left_us = process->turn_left_us - (int32_t)MIN_OF(used_us, 10 * TIME_SLICE_US);
+    process->turn_left_us = process->guest->stop == STOP_SLICE ? left_us : 0;
+    process->cpu_us += used_us;
+}
+
 static void run_slice(Process *process) {
     Guest *guest = process->guest;
     bool shares_limit = process != process_of_prompt() && process->job == foreground.job;
@@ -82,7 +90,7 @@ static void run_slice(Process *process) {
     guest->stop = STOP_NONE;
     guest->preempt = false;
     bool sound = scheduler_call(process, guest_run, guest);
-    process->cpu_us += timer_now_us() - began_us;
+    charge(process, timer_now_us() - began_us);
     if (shares_limit)
         foreground.other_steps += guest->instructions - began_steps;
     settle(process, sound);
@@ -91,14 +99,18 @@ static void run_slice(Process *process) {
 void scheduler_turn(uint64_t deadline_us) {
     static uint8_t last;
     bool input_wakes = foreground.job == 0;
-    for (size_t i = 1; i <= LIMIT_PROCESSES; i++) {
-        Process *process = &processes[(last + i) % LIMIT_PROCESSES];
+    size_t first = last + (processes[last].turn_left_us <= 0);
+    for (size_t i = 0; i < LIMIT_PROCESSES; i++) {
+        Process *process = &processes[(first + i) % LIMIT_PROCESSES];
         if (process->state != PROCESS_LIVE)
             continue;
         uint64_t when = ready_at(process);
         if (when == 0 || when <= timer_now_us()) {
             last = (uint8_t)(process - processes);
-            run_slice(process);
+            if (process->turn_left_us <= 0)
+                process->turn_left_us += TIME_SLICE_US;
+            if (process->turn_left_us > 0)
+                run_slice(process);
             return;
         }
         deadline_us = MIN_OF(deadline_us, when);
