@@ -39,4 +39,6 @@ tick:   li      s5, LED
         add     s1, s1, s3                # from the last deadline, so that lateness does not add up
         sw      s1, 0(s2)                 # this also clears the interrupt
         addi    s4, s4, -1
-        mret
+        bnez    s4, return
+        csrw    mie, zero
+return: mret

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #define LIMIT_BITMAP_SIDE 1024
-#define LIMIT_BITMAP_LABEL_BYTES BY_RAM(15, 63, 63)
+#define LIMIT_BITMAP_LABEL_BYTES BY_RAM(15, 63, 255)
 
 enum { RGB = 0xffffff, RUN_WORDS = BY_RAM(16, 64, 256) };
 

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { MAX_ROWS = BY_RAM(22, 64, 64), FRAME_US = 30000, PLAIN_COLUMNS = 80, PLAIN_ROWS = 22 };
+enum { MAX_ROWS = BY_RAM(22, 64, 128), FRAME_US = 30000, PLAIN_COLUMNS = 80, PLAIN_ROWS = 22 };
 
 // Drawing gets at most one part in this many of the time, however slow the line.
 enum { DRAWING_SHARE = 5 };

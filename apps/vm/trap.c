@@ -84,7 +84,9 @@ static uint32_t leave_user(Csrs *csr) {
 
 static bool execute_ecall(Guest *guest) {
     if (guest->csr.user_mode)
-        return guest_raise(guest, CAUSE_ECALL_U, 0, NULL);
+        return guest_raise(
+            guest, CAUSE_ECALL_U, 0,
+            "an ecall from U-mode needs a handler in mtvec; services answer only M-mode");
     // Programs for the Jim machine bring their own services.
     if (guest->program->map->machine == MACHINE_JIM && has_machine_handler(guest))
         return guest_raise(guest, CAUSE_ECALL_M, 0, NULL);
