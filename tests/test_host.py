@@ -133,10 +133,10 @@ def test_a_prompt_appears_before_the_program_waits(tmp_path):
 
 
 def test_a_slow_reader_loses_nothing(tmp_path):
-    source = "li s0, 80000\nli a0, 'x'\nli a7, 11\nloop: ecall\naddi s0, s0, -1\nbnez s0, loop"
-    with start(tmp_path, source, "--board", "hifive1") as process:
-        time.sleep(1.5)
-        assert process.communicate(timeout=TIME_LIMIT) == (b"x" * 80000, b"")
+    source = "li s0, 400000\nli a0, 'x'\nli a7, 11\nloop: ecall\naddi s0, s0, -1\nbnez s0, loop"
+    with start(tmp_path, source) as process:
+        time.sleep(1.2)  # past a ping, and with the window full
+        assert process.communicate(timeout=TIME_LIMIT) == (b"x" * 400000, b"")
 
 
 def test_a_reader_that_leaves_and_a_full_disk(tmp_path):

@@ -20,21 +20,21 @@ RECORDED = PROGRAMS / "recorded.json"
 FORMATS = ("HexText", "BinaryText", "AsciiText", "Binary", "HEX", "SegmentWindow")
 STATE = "t0 x12 fp ft0 f1 fcsr instret 0x10010000-0x10010010 4194304-4194304"
 LINES = [
-    "tour.s", "tour.s me ic", "tour.s a", "TOUR.S", "tour.s SM IC s0", "tour.s s0",
-    *(f"tour.s {notation} {STATE}" for notation in ("hex", "dec", "ascii", "b dec")),
-    "tour.s 0-4 0x7fffeffc-0x7ffff000 0x00500000-0x00500000 0xffff0010-0xffff0010 x99",
-    "tour.s 3 ic t0", "tour.s 0x12 ic", "tour.s 19 ic", "tour.s 20 ic", "tour.s 0 -1 ic",
-    "tour.s np ae7", "breaks.s np", "typo.s", "typo.s ae2 se3 me",
-    "tour.s mc CompactDataAtZero sp gp ic 0-8 dump .text HexText t dump .data HexText d",
-    "tour.s mc CompactTextAtZero sp gp ic 0x2000-0x2008 dump .text HexText t",
-    "tour.s mc Default sp", "tour.s mc Other", "tour.s pc 1-4 8-4", "tour.s dump .text",
+    "tour.s", "tour.s me ic", "tour.s a", "TOUR.S", "tour.s SM IC s0 ME", "tour.s s0 me",
+    *(f"tour.s me {notation} {STATE}" for notation in ("hex", "dec", "ascii", "b dec")),
+    "tour.s me 0-4 0x7fffeffc-0x7ffff000 0x00500000-0x00500000 0xffff0010-0xffff0010 x99",
+    "tour.s 3 ic t0", "tour.s 0x12 ic", "tour.s 19 ic", "tour.s 20 ic me", "tour.s 0 -1 ic me",
+    "smc.s np ae7", "writes.s ic", "breaks.s np", "typo.s", "typo.s ae2 se3 me",
+    "tour.s me mc CompactDataAtZero sp gp ic 0-8 dump .text HexText t dump .data HexText d",
+    "tour.s me mc CompactTextAtZero sp gp ic 0x2000-0x2008 dump .text HexText t",
+    "tour.s me mc Default sp", "tour.s me mc Other", "tour.s pc 1-4 8-4", "tour.s dump .text",
     "tour.s " + " ".join(f"dump {segment} {form} {segment[1]}{form}"
                          for segment in (".text", ".data") for form in FORMATS),
     "tour.s a dump .data HexText d dump 0x400004-0x40000c HexText r",
     "breaks.s dump .data HexText d dump .bss HexText b dump .text X x dump .text HEX no/where",
     "breaks.s ic t0", "breaks.s 2 ic", "breaks.s 3", "halts.s 50 ic t0",
     *("faults.s se4 ic pa" + " x" * count for count in range(8)),
-    "smc.s smc dec a0", "echo.s dec a0 pa first --second ic",
+    "smc.s smc dec a0", "echo.s me dec a0 pa first --second ic",
     "project/start.s p a0", "project/start.s project/helper.asm a0 ic", "project/start.s ae1",
 ]
 

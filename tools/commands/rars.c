@@ -123,14 +123,24 @@ static bool dropped_off(const Request *request, const cJSON *ending) {
            address >= request->layout->text.first && address < request->layout->text.last;
 }
 
+// RARS closes its standard output at the end of a program that used a print service, so that what
+// scripts capture there is the program's output alone.
+static void close_standard_output(Request *request) {
+    if (request->out == stdout)
+        request->out = allocated(fopen("/dev/null", "w"));
+}
+
 // A jump to itself ends a program here, where RARS would go on to its step limit.
-static int report_ending(Link *link, const Request *request, double limit) {
+static int report_ending(Link *link, Request *request, double limit) {
     const cJSON *report = link->streams.report, *ending = cJSON_GetObjectItem(report, "ending");
     const char *how = json_string(report, "status");
     double count = json_number(report, "instructions");
     bool loops = !strcmp(json_string(ending, "by"), "loop");
     int status = 0;
-    if (request->max_steps > 0 && (loops || count >= limit)) {
+    bool at_limit = request->max_steps > 0 && (loops || count >= limit);
+    if (!at_limit && json_number(ending, "printed"))
+        close_standard_output(request);
+    if (at_limit) {
         fprintf(request->out, "\nProgram terminated when maximum step limit %d reached.\n",
                 request->max_steps);
         count = limit;
@@ -148,7 +158,7 @@ static int report_ending(Link *link, const Request *request, double limit) {
 }
 
 // At each ebreak RARS prints the state, and starts its count of steps again.
-static bool simulate(Link *link, const Request *request, int *exit_status) {
+static bool simulate(Link *link, Request *request, int *exit_status) {
     const cJSON *report = link->streams.report;
     if (request->count || request->registers.count || request->range_count ||
         request->max_steps > 0)
@@ -169,7 +179,7 @@ static bool simulate(Link *link, const Request *request, int *exit_status) {
 }
 
 // False if rvbox itself failed.
-static bool carry_out(Link *link, const Request *request, Settings *settings, int *exit_status) {
+static bool carry_out(Link *link, Request *request, Settings *settings, int *exit_status) {
     strings_add(&settings->setup, "option calendar %" PRId64, clock_ms(CLOCK_REALTIME));
     if (session_open(link, settings, &request->files))
         return false;

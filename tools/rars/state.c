@@ -12,9 +12,9 @@ static void print_byte(Text *out, uint8_t byte) {
     static const char controls[] = "\b\t\n\v\f\r", names[] = "btnvfr0";
     const char *control = strchr(controls, byte);
     if (control)
-        text_print(out, "  \\%c", names[control - controls]);
+        text_print(out, " \\%c", names[control - controls]);
     else
-        text_print(out, "%4c", byte >= ' ' && byte <= '~' ? byte : '.');
+        text_print(out, "%3c", byte >= ' ' && byte <= '~' ? byte : '.');
 }
 
 void print_word(Text *out, uint32_t word, Notation notation) {
