@@ -38,6 +38,7 @@ typedef struct Services {
     bool terminal;   // standard input is typed: a character is read without waiting for Enter
     bool keep_input; // for history to replay; the services clear it when that takes too much memory
     bool muted;      // output is dropped and sleeps are skipped, while history replays
+    bool printed;    // a print service ran: RARS then closes standard output when it exits
     bool input_ended;
     Buffer input;  // what the port gave; read bytes are discarded unless `keep_input`
     Buffer parked; // the other Generators; only appended to while `keep_input`

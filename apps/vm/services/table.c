@@ -9,6 +9,7 @@ enum { A0 = 1, A1 = 2, A2 = 4, A3 = 8, A4 = 16, A6 = 64, FA0 = 256, FA1 = 512, F
 
 typedef enum {
     INSIDE,     // all that it changes is in the guest
+    PRINTS,     // the same, and it is one of RARS's print services
     OUTSIDE,    // it uses a file, the time or the scheduler
     DESCRIPTOR, // the same, unless its first argument is a standard stream
 } Reach;
@@ -29,26 +30,26 @@ static const Service services[] = {
     {35,   RIPES, "PrintIntBinary",      A0,           0,              INSIDE,     serve_ripes_print_binary},
     {214,  RIPES, "brk",                 A0,           A0,             INSIDE,     serve_ripes_brk},
 
-    {1,    RARS,  "PrintInt",            A0,           0,              INSIDE,     serve_print_int},
-    {2,    RARS,  "PrintFloat",          FA0,          0,              INSIDE,     serve_print_float},
-    {3,    RARS,  "PrintDouble",         FA0,          0,              INSIDE,     serve_print_double},
-    {4,    RARS,  "PrintString",         A0,           0,              INSIDE,     serve_print_string},
+    {1,    RARS,  "PrintInt",            A0,           0,              PRINTS,     serve_print_int},
+    {2,    RARS,  "PrintFloat",          FA0,          0,              PRINTS,     serve_print_float},
+    {3,    RARS,  "PrintDouble",         FA0,          0,              PRINTS,     serve_print_double},
+    {4,    RARS,  "PrintString",         A0,           0,              PRINTS,     serve_print_string},
     {5,    RARS,  "ReadInt",             0,            A0,             INSIDE,     serve_read_int},
     {6,    RARS,  "ReadFloat",           0,            FA0,            INSIDE,     serve_read_float},
     {7,    RARS,  "ReadDouble",          0,            FA0,            INSIDE,     serve_read_double},
     {8,    RARS,  "ReadString",          A0 | A1,      0,              INSIDE,     serve_read_string},
     {9,    RARS,  "Sbrk",                A0,           A0,             INSIDE,     serve_sbrk},
     {10,   RARS,  "Exit",                0,            0,              INSIDE,     serve_exit},
-    {11,   RARS,  "PrintChar",           A0,           0,              INSIDE,     serve_print_char},
+    {11,   RARS,  "PrintChar",           A0,           0,              PRINTS,     serve_print_char},
     {12,   RARS,  "ReadChar",            0,            A0,             INSIDE,     serve_read_char},
     {17,   RARS,  "GetCWD",              A0 | A1,      A0,             INSIDE,     serve_cwd},
     {30,   RARS,  "Time",                0,            A0 | A1,        OUTSIDE,    serve_time},
     {31,   RARS,  "MidiOut",             0,            0,              INSIDE,     serve_note},
     {32,   RARS,  "Sleep",               A0,           0,              INSIDE,     serve_sleep},
     {33,   RARS,  "MidiOutSync",         A1,           0,              INSIDE,     serve_note_and_wait},
-    {34,   RARS,  "PrintIntHex",         A0,           0,              INSIDE,     serve_print_hex},
-    {35,   RARS,  "PrintIntBinary",      A0,           0,              INSIDE,     serve_print_binary},
-    {36,   RARS,  "PrintIntUnsigned",    A0,           0,              INSIDE,     serve_print_unsigned},
+    {34,   RARS,  "PrintIntHex",         A0,           0,              PRINTS,     serve_print_hex},
+    {35,   RARS,  "PrintIntBinary",      A0,           0,              PRINTS,     serve_print_binary},
+    {36,   RARS,  "PrintIntUnsigned",    A0,           0,              PRINTS,     serve_print_unsigned},
     {40,   RARS,  "RandSeed",            A0 | A1,      0,              INSIDE,     serve_seed},
     {41,   RARS,  "RandInt",             A0,           A0,             INSIDE,     serve_random_int},
     {42,   RARS,  "RandIntRange",        A0 | A1,      A0,             INSIDE,     serve_random_below},
@@ -79,12 +80,12 @@ static const Service services[] = {
     {260,  RARS,  "wait4",               A0 | A1,      A0,             OUTSIDE,    serve_process},
     {1024, RARS,  "Open",                A0 | A1,      A0,             OUTSIDE,    serve_open},
 
-    {1,    VENUS, "print_int",           A1,           0,              INSIDE,     serve_print_int},
-    {4,    VENUS, "print_string",        A1,           0,              INSIDE,     serve_print_string},
+    {1,    VENUS, "print_int",           A1,           0,              PRINTS,     serve_print_int},
+    {4,    VENUS, "print_string",        A1,           0,              PRINTS,     serve_print_string},
     {5,    VENUS, "atoi",                A1,           A0,             INSIDE,     serve_venus_atoi},
     {9,    VENUS, "sbrk",                A1,           A0,             INSIDE,     serve_sbrk},
     {10,   VENUS, "exit",                0,            0,              INSIDE,     serve_exit},
-    {11,   VENUS, "print_character",     A1,           0,              INSIDE,     serve_print_char},
+    {11,   VENUS, "print_character",     A1,           0,              PRINTS,     serve_print_char},
     {13,   VENUS, "openFile",            A1 | A2,      A0,             OUTSIDE,    serve_venus_open},
     {14,   VENUS, "readFile",            A1 | A2 | A3, A0,             DESCRIPTOR, serve_read},
     {15,   VENUS, "writeFile",           A1 | A2 | A3 | A4, A0,        DESCRIPTOR, serve_venus_write},
@@ -93,7 +94,7 @@ static const Service services[] = {
     {18,   VENUS, "fflush",              A1,           A0,             INSIDE,     serve_venus_flush},
     {19,   VENUS, "feof",                A1,           A0,             INSIDE,     serve_venus_at_end},
     {20,   VENUS, "ferror",              A1,           A0,             INSIDE,     serve_venus_failed},
-    {34,   VENUS, "printHex",            A1,           0,              INSIDE,     serve_print_hex},
+    {34,   VENUS, "printHex",            A1,           0,              PRINTS,     serve_print_hex},
     {972,  VENUS, "vlib",                A1 | A6,      A0,             INSIDE,     serve_venus_heap},
 };
 // clang-format on
@@ -161,6 +162,7 @@ bool service_call(Guest *guest) {
     const uint32_t *arg = arguments(guest);
     guest->services.state.outside_calls +=
         service->reach == OUTSIDE || (service->reach == DESCRIPTOR && arg[0] > 2);
+    guest->services.printed |= service->reach == PRINTS;
     return service->handler(guest, arg);
 }
 
