@@ -283,7 +283,7 @@ static bool load_symbols(Loader *loader, Arena *arena) {
     if (!read_section(loader, loader->symbols.sh_link, &table) ||
         !is_in_file(loader, table.sh_offset, table.sh_size))
         return false;
-    if (has_room_for_symbols(arena, table.sh_size) &&
+    if (table.sh_size && has_room_for_symbols(arena, table.sh_size) &&
         buffer_extend(arena, &loader->names, table.sh_size) &&
         !read_at(loader, table.sh_offset, loader->names.bytes, table.sh_size))
         return false;
@@ -296,6 +296,8 @@ static bool load_symbols(Loader *loader, Arena *arena) {
             return false;
         add_symbol(loader, &symbol, name);
     }
+    buffer_free(arena, &loader->names);
+    program_index_labels(loader->program);
     return true;
 }
 

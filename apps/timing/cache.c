@@ -39,7 +39,7 @@ static uint32_t choose_victim(CacheModel *cache, const uint32_t *set, uint32_t w
     return cache->random >> 16 & (ways - 1);
 }
 
-uint32_t cache_search(CacheModel *cache, uint32_t line, bool write) {
+static uint32_t access_line(CacheModel *cache, uint32_t line, bool write) {
     const CacheSettings *settings = &cache->settings;
     uint32_t *set = cache->tags + ((line & cache->set_mask) << settings->way_bits);
     uint32_t ways = 1u << settings->way_bits, tag = line << CACHE_FLAG_BITS | CACHE_VALID, way = 0;
@@ -56,7 +56,15 @@ uint32_t cache_search(CacheModel *cache, uint32_t line, bool write) {
         set[way] |= CACHE_DIRTY;
     if (fill || (hit && settings->replacement == REPLACE_LRU))
         move_to_front(set, way);
+    cache->accesses++;
     cache->misses += !hit;
     cache->memory_writes += writes;
     return (fill + writes) * settings->penalty;
+}
+
+uint32_t cache_access(CacheModel *cache, uint32_t address, uint32_t size, bool write) {
+    uint32_t lost = 0, last = (address + size - 1) >> cache->settings.line_bits;
+    for (uint32_t line = address >> cache->settings.line_bits; line <= last; line++)
+        lost += access_line(cache, line, write);
+    return lost;
 }

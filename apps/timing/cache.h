@@ -29,19 +29,18 @@ enum { CACHE_VALID = 1, CACHE_DIRTY = 2, CACHE_FLAG_BITS = 2 };
 bool cache_init(CacheModel *cache, Arena *arena);
 void cache_clear(CacheModel *cache);
 
-uint32_t cache_search(CacheModel *cache, uint32_t line, bool write);
-
-// The cycles that an access loses. A hit on the first line of its set needs no call.
-static inline uint32_t cache_access(CacheModel *cache, uint32_t address, uint32_t size,
-                                    bool write) {
-    uint32_t line = address >> cache->settings.line_bits, lost = 0;
-    uint32_t last = (address + size - 1) >> cache->settings.line_bits;
-    for (; line <= last; line++) {
-        uint32_t tag = cache->tags[(line & cache->set_mask) << cache->settings.way_bits];
+// Counts the access and gives true if it hits the first line of a set, and so changes nothing.
+static inline bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size,
+                                      bool write) {
+    uint32_t line = address >> cache->settings.line_bits;
+    uint32_t tag = cache->tags[(line & cache->set_mask) << cache->settings.way_bits];
+    bool hit = (write ? tag : tag | CACHE_DIRTY) ==
+                   (line << CACHE_FLAG_BITS | CACHE_DIRTY | CACHE_VALID) &&
+               (address + size - 1) >> cache->settings.line_bits == line;
+    if (hit)
         cache->accesses++;
-        if ((write ? tag : tag | CACHE_DIRTY) !=
-            (line << CACHE_FLAG_BITS | CACHE_DIRTY | CACHE_VALID))
-            lost += cache_search(cache, line, write);
-    }
-    return lost;
+    return hit;
 }
+
+// The cycles that an access loses.
+uint32_t cache_access(CacheModel *cache, uint32_t address, uint32_t size, bool write);

@@ -43,6 +43,7 @@ static void defaults(void) {
 static int stopped(Guest *guest) {
     if (!pipeline)
         return 0;
+    pipeline_settle(pipeline);
     if (has_ended(guest))
         report_summary(pipeline);
     report_values(pipeline);
@@ -63,6 +64,7 @@ static int apply(void) {
 unsigned timing_diagram(unsigned rows, unsigned columns, DiagramLine *line, void *context) {
     if (!pipeline)
         return 0;
+    pipeline_settle(pipeline);
     return report_diagram(pipeline, session_current_guest(), rows, columns, line, context);
 }
 
@@ -95,7 +97,9 @@ static int show_diagram(void) {
 static int show(int (*view)(void)) {
     if (!chosen.model)
         return shell_fail("timing is off; `timing` lists the models");
-    if (!pipeline || !pipeline->instructions)
+    if (pipeline)
+        pipeline_settle(pipeline);
+    if (!pipeline || !pipeline->total.instructions)
         return shell_fail("nothing has been timed yet; `run` or `step` first");
     return view();
 }

@@ -11,59 +11,61 @@ enum { MAX_STAGES = 5 };
 
 static const char waiting[] = "--", working[] = "==", nothing[] = "";
 
-// Cycles are signed here, because an instruction is fetched before it issues.
+// Cycle 0 is the first in which the top row could have issued; it was fetched before that.
 typedef struct Row {
     const Passage *passage;
-    int32_t start;
+    int32_t start, issue, end; // `end` is one past its last cycle
     int32_t enters[MAX_STAGES];
-    int32_t end; // one past its last cycle
+    int32_t next_issue; // the first cycle that it leaves empty
 } Row;
 
 typedef struct Diagram {
     const Pipeline *pipeline;
     const Model *model;
     unsigned stages;
-    uint64_t first, last; // instruction numbers; `last` is one past
+    uint32_t first, last; // instruction numbers; `last` is one past
 } Diagram;
 
-static const Passage *passage_of(const Diagram *diagram, uint64_t number) {
+static const Passage *passage_of(const Diagram *diagram, uint32_t number) {
     return &diagram->pipeline->passages[number % LIMIT_DIAGRAM_ROWS];
 }
 
 // An instruction enters each stage before issue as soon as the one ahead of it has left.
 static void place_front(const Diagram *diagram, Row *row, const Row *ahead) {
-    const Passage *passage = row->passage;
     int32_t issue_stage = diagram->model->issue_stage;
-    int32_t arrival = (int32_t)passage->issue - passage->wait;
-    bool follows = ahead && !ahead->passage->penalty && !passage->fetch_wait;
+    int32_t arrival = row->issue - row->passage->wait;
+    int32_t fetching = (int32_t)passage_fetch_cycles(row->passage);
+    bool follows = ahead->passage && !ahead->passage->penalty && !fetching;
     for (int32_t stage = 0; stage < issue_stage; stage++)
         row->enters[stage] = follows ? ahead->enters[stage + 1] : arrival - issue_stage + stage;
-    row->start = (issue_stage ? row->enters[0] : arrival) - passage->fetch_wait;
-    if (issue_stage)
-        row->enters[0] = row->start;
+    row->start = (issue_stage ? row->enters[0] : arrival) - fetching;
+    row->enters[0] = row->start;
 }
 
-static Row place(const Diagram *diagram, const Passage *passage, const Row *ahead) {
-    Row row = {.passage = passage};
-    place_front(diagram, &row, ahead);
-    // A load or store is held in the stage after issue, anything else where it issued.
+// A cache miss holds an instruction in the stage after its issue.
+static void place_back(const Diagram *diagram, Row *row) {
     unsigned issue_stage = diagram->model->issue_stage;
-    unsigned held = MIN_OF(issue_stage + passage->held_by_memory, diagram->stages - 1);
-    row.end = (int32_t)passage->issue;
+    unsigned memory_stage = MIN_OF(issue_stage + 1, diagram->stages - 1);
+    row->end = row->issue;
     for (unsigned stage = issue_stage; stage < diagram->stages; stage++) {
-        row.enters[stage] = row.end;
-        row.end += 1 + (stage == held ? passage->hold : 0);
+        row->enters[stage] = row->end++;
+        row->end += stage == issue_stage ? row->passage->hold : 0;
+        row->end += stage == memory_stage ? row->passage->dcache : 0;
     }
     if (!diagram->model->stages[0])
-        row.end += passage->latency - 1;
-    return row;
+        row->end += row->passage->latency - 1;
 }
 
 // Steps `row` on to instruction `number`; the first call needs a zeroed row.
-static bool next_row(const Diagram *diagram, Row *row, uint64_t number) {
+static bool next_row(const Diagram *diagram, Row *row, uint32_t number) {
     if (number == diagram->last)
         return false;
-    *row = place(diagram, passage_of(diagram, number), row->passage ? row : NULL);
+    const Row ahead = *row;
+    const Passage *passage = row->passage = passage_of(diagram, number);
+    row->next_issue += (int32_t)passage_cycles(passage);
+    row->issue = row->next_issue - passage->penalty - passage->dcache - passage->hold - 1;
+    place_front(diagram, row, &ahead);
+    place_back(diagram, row);
     return true;
 }
 
@@ -75,7 +77,7 @@ static const char *cell(const Diagram *diagram, const Row *row, int32_t cycle) {
         if (cycle == row->enters[stage])
             return diagram->model->stages[0] ? diagram->model->stages[stage]
                                              : pipes[row->passage->pipes];
-    return cycle < (int32_t)row->passage->issue ? waiting : working;
+    return cycle < row->issue ? waiting : working;
 }
 
 static int32_t sooner(int32_t best, int32_t event, int32_t cycle) {
@@ -86,7 +88,7 @@ static int32_t sooner(int32_t best, int32_t event, int32_t cycle) {
 static int32_t next_event(const Diagram *diagram, int32_t cycle) {
     int32_t best = INT32_MAX;
     Row row = {0};
-    for (uint64_t number = diagram->first; next_row(diagram, &row, number); number++) {
+    for (uint32_t number = diagram->first; next_row(diagram, &row, number); number++) {
         best = sooner(sooner(best, row.start, cycle), row.end - 1, cycle);
         for (unsigned stage = 0; stage < diagram->stages; stage++)
             best = sooner(best, row.enters[stage], cycle);
@@ -121,7 +123,10 @@ static char *put(char *end, int width, const char *text) {
 }
 
 static void write_heading(const Diagram *diagram, const int32_t *cycles, char *text) {
-    uint64_t base = diagram->pipeline->epoch + diagram->model->issue_stage + 1;
+    uint64_t base = pipeline_cycles(diagram->pipeline) - pipeline_fill(diagram->pipeline) +
+                    diagram->model->issue_stage + 1;
+    for (uint32_t number = diagram->first; number != diagram->last; number++)
+        base -= passage_cycles(passage_of(diagram, number));
     char label[32];
     snprintf(label, sizeof label, "cycle %llu", (unsigned long long)(base + cycles[0]));
     text = put(text, LABEL_WIDTH, label);
@@ -132,7 +137,7 @@ static void write_heading(const Diagram *diagram, const int32_t *cycles, char *t
 }
 
 static void write_note(const Passage *passage, char *text) {
-    const char *note = passage->hold && passage->held_by_memory ? "dcache miss" : "";
+    const char *note = passage->dcache ? "dcache miss" : "";
     if (passage->wait && passage->reg)
         sprintf(text, "waits: %s", isa_register_names[passage->reg]);
     else if (passage->wait)
@@ -140,7 +145,7 @@ static void write_note(const Passage *passage, char *text) {
     else if (passage->penalty)
         sprintf(text, "flushes %u", passage->penalty);
     else
-        put(text, NOTE_WIDTH, passage->fetch_wait ? "slow fetch" : note);
+        put(text, NOTE_WIDTH, passage_fetch_cycles(passage) ? "slow fetch" : note);
 }
 
 static void write_row(const Diagram *diagram, const Guest *guest, const Row *row,
@@ -164,22 +169,22 @@ static const char *trim(char *text, size_t columns) {
 unsigned report_diagram(const Pipeline *pipeline, const Guest *guest, unsigned rows,
                         unsigned columns, DiagramLine *line, void *context) {
     columns = MIN_OF(columns, MAX_WIDTH);
-    if (rows < 2 || columns < LABEL_WIDTH + NOTE_WIDTH + CELL_WIDTH || !pipeline->instructions)
+    if (rows < 2 || columns < LABEL_WIDTH + NOTE_WIDTH + CELL_WIDTH ||
+        !pipeline->total.instructions)
         return 0;
-    uint64_t count = MIN_OF(pipeline->instructions, MIN_OF(rows - 1, LIMIT_DIAGRAM_ROWS));
-    Diagram diagram = {pipeline, pipeline->model, 1, pipeline->instructions - count,
-                       pipeline->instructions};
+    uint32_t count = MIN_OF(pipeline->total.instructions, MIN_OF(rows - 1, LIMIT_DIAGRAM_ROWS));
+    Diagram diagram = {pipeline, pipeline->model, 1, pipeline->passed - count, pipeline->passed};
     while (diagram.model->stages[diagram.stages])
         diagram.stages++;
     int32_t cycles[MAX_WIDTH / CELL_WIDTH];
     unsigned room = (columns - LABEL_WIDTH - NOTE_WIDTH + 1) / CELL_WIDTH;
-    while (!find_columns(&diagram, cycles, room) && diagram.first + 1 < diagram.last)
+    while (!find_columns(&diagram, cycles, room) && diagram.first + 1 != diagram.last)
         diagram.first++;
     char text[MAX_WIDTH + 2];
     write_heading(&diagram, cycles, text);
     line(context, trim(text, columns));
     Row row = {0};
-    for (uint64_t number = diagram.first; next_row(&diagram, &row, number); number++) {
+    for (uint32_t number = diagram.first; next_row(&diagram, &row, number); number++) {
         write_row(&diagram, guest, &row, cycles, text);
         line(context, trim(text, columns));
     }

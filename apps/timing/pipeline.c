@@ -4,323 +4,256 @@
 
 #include <string.h>
 
-// Under an emulator a call costs as much as dozens of instructions, so the common path has none.
+#define LIMIT_TRANSITIONS 32768
+
+// QEMU chains jumps only within a page, and a call's return costs it dozens of instructions.
+#define HOT __attribute__((section(".text.timing"), noinline))
 #define INLINE static inline __attribute__((always_inline))
 
-enum { NOT_FUSED = 1, EPOCH_CYCLES = 1 << 30 };
+// One answer of the engine: an instruction, what it cost, and the state that it left.
+struct Transition {
+    Transition *next[2]; // those that followed it lately; never NULL
+    Transition *bucket, *chain;
+    uint64_t runs; // not yet in the totals
+    int32_t stall_cycles;
+    // From here on, compared as bytes.
+    uint32_t word;
+    Outcome outcome;
+    Passage passage;
+    Flight flight;
+};
 
-static const Cost foreign_cost = {.pipes = PIPE_A, .latency = 1};
+// Totals
 
-// The earliest cycle for an instruction, and what makes it so late.
-typedef struct Wait {
-    uint32_t until;
-    const Result *result; // NULL: nothing does
-    StallCause cause;
-} Wait;
-
-// The instruction being timed.
-typedef struct Issue {
-    const Step *step;
-    Work work;
-    const Cost *cost;
-    Site *site;
-    Passage *passage;
-} Issue;
-
-INLINE Work work_of(const Insn *insn) {
-    static const uint8_t by_class[CLASS_COUNT] = {
-        [CLASS_UPPER] = WORK_CONSTANT,    [CLASS_MUL] = WORK_MUL,
-        [CLASS_DIV] = WORK_DIV,           [CLASS_BRANCH] = WORK_BRANCH,
-        [CLASS_JUMP] = WORK_JUMP,         [CLASS_LOAD] = WORK_LOAD,
-        [CLASS_STORE] = WORK_STORE,       [CLASS_FLOAD] = WORK_FLOAD,
-        [CLASS_FSTORE] = WORK_FSTORE,     [CLASS_ATOMIC] = WORK_AMO,
-        [CLASS_FENCE] = WORK_CONSTANT,    [CLASS_CSR] = WORK_CSR_WRITE,
-        [CLASS_SYSTEM] = WORK_SYSTEM,     [CLASS_FADD] = WORK_FMA_SINGLE,
-        [CLASS_FMUL] = WORK_FMA_SINGLE,   [CLASS_FDIV] = WORK_FDIV_SINGLE,
-        [CLASS_FMISC] = WORK_FLOAT_OTHER, [CLASS_FMOVE] = WORK_TO_FLOAT};
-    if (insn->kind == CLASS_ALU)
-        return insn->op == OP_ADDI && insn->rs1 == REG_ZERO ? WORK_CONSTANT : WORK_ALU;
-    Work work = by_class[insn->kind];
-    if (work < WORK_LOAD)
-        return work;
-    if (work == WORK_LOAD)
-        return insn->access < 4 ? WORK_LOAD_NARROW : work;
-    if (work == WORK_FMA_SINGLE || work == WORK_FDIV_SINGLE)
-        return work + (insn->word >> 25 & 1);
-    if (insn->op == OP_LR_W || insn->op == OP_SC_W)
-        return WORK_RESERVED;
-    if (work == WORK_CSR_WRITE && insn->op != OP_CSRRW && insn->op != OP_CSRRWI &&
-        (insn->word >> 15 & 31) == 0)
-        return WORK_CSR_READ;
-    if (insn->op == OP_FCVT_D_W && insn->rs1 == REG_ZERO)
-        return WORK_TO_FLOAT; // how RV32 moves a zero into a double
-    return insn->op == OP_FMV_X_W ? WORK_FROM_FLOAT : work;
-}
-
-// Hazards
-
-INLINE void wait_until(Wait *wait, uint32_t cycle, const Result *result, StallCause cause) {
-    if (cycle > wait->until)
-        *wait = (Wait){cycle, result, cause};
-}
-
-INLINE void wait_for_operand(const Pipeline *pipeline, Wait *wait, unsigned reg, Work use) {
-    const Result *result = &pipeline->registers[reg];
-    uint32_t ready = result->ready;
-    if (ready <= wait->until)
-        return;
-    for (const Bypass *bypass = pipeline->model->bypasses; bypass->latency; bypass++)
-        if (bypass->from >> result->work & bypass->to >> use & 1) {
-            ready -= result->latency - bypass->latency;
-            break;
-        }
-    wait_until(wait, ready, result, STALL_RESULT);
-}
-
-// Two results for one register must arrive in order.
-INLINE void wait_to_overwrite(const Pipeline *pipeline, Wait *wait, const Insn *insn,
-                              uint32_t latency) {
-    const Result *result = &pipeline->registers[insn->rd];
-    if (result->ready <= wait->until || insn->rd == insn->rs1 || insn->rd == insn->rs2 ||
-        insn->rd == insn->rs3)
-        return;
-    uint32_t lead = result->latency > latency ? result->latency - latency : 1;
-    wait_until(wait, result->ready - result->latency + lead, result, STALL_OVERWRITE);
-}
-
-INLINE void wait_for_operands(const Pipeline *pipeline, Wait *wait, const Insn *insn, Work work) {
-    wait_for_operand(pipeline, wait, insn->rs1, work);
-    wait_for_operand(pipeline, wait, insn->rs2, work == WORK_STORE ? WORK_STORE_DATA : work);
-    if (insn->rs3)
-        wait_for_operand(pipeline, wait, insn->rs3, work);
-}
-
-// Lost cycles
-
-INLINE void lose(Pipeline *pipeline, Site *site, Reason reason, uint32_t cycles) {
-    pipeline->clock += cycles;
-    pipeline->free_pipes = 0;
-    pipeline->stalls[reason.cause] += cycles;
+static void charge(Pipeline *pipeline, Site *site, Reason reason, uint64_t cycles) {
+    pipeline->total.stalls[reason.cause] += cycles;
     if (site)
         profile_charge(&pipeline->profile, site, reason, cycles);
 }
 
-// Cycles that an instruction loses by itself.
-INLINE uint32_t spend(Pipeline *pipeline, const Issue *issue, StallCause cause, uint32_t cycles) {
-    if (cycles)
-        lose(pipeline, issue->site, (Reason){issue->step->pc, cause, 0}, cycles);
-    return cycles;
-}
-
-INLINE void stall(Pipeline *pipeline, const Issue *issue, const Wait *wait) {
-    enum { LOADS = 1 << WORK_LOAD | 1 << WORK_LOAD_NARROW | 1 << WORK_FLOAD };
-    Reason reason = {wait->result->pc, wait->cause, 0};
-    if (wait->cause != STALL_UNIT)
-        reason.reg = wait->result - pipeline->registers;
-    if (wait->cause == STALL_RESULT && LOADS >> wait->result->work & 1)
-        reason.cause = STALL_LOAD_USE;
-    issue->passage->wait = wait->until - pipeline->clock;
-    issue->passage->reg = reason.reg;
-    lose(pipeline, issue->site, reason, wait->until - pipeline->clock);
-}
-
-// The stages
-
-INLINE void fetch(Pipeline *pipeline, const Issue *issue) {
-    uint32_t pc = issue->step->pc, size = issue->step->insn.size, lost = 0;
-    if (pc % 4 && size == 4 && pc != pipeline->next_pc && pipeline->model->split_fetch)
-        lost += spend(pipeline, issue, STALL_FETCH, 1);
-    if (pipeline->icache.tags)
-        lost +=
-            spend(pipeline, issue, STALL_ICACHE, cache_access(&pipeline->icache, pc, size, false));
-    pipeline->next_pc = pc + size;
-    *issue->passage = (Passage){.pc = pc, .fetch_wait = lost};
-}
-
-// An instruction that could use either pipe takes A if it is free.
-INLINE uint32_t take_pipes(Pipeline *pipeline, const Issue *issue, uint32_t cycle) {
-    uint32_t pipes = issue->cost->pipes;
-    if (cycle < pipeline->clock) {
-        pipes = pipeline->free_pipes;
-        pipeline->free_pipes = 0;
-        if (issue->site)
-            issue->site->paired++;
-        return pipes;
+static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
+    uint32_t pc = passage->pc;
+    Site *site = profile_site(&pipeline->profile, pc);
+    pipeline->total.instructions += runs;
+    pipeline->total.paired += passage->paired ? runs : 0;
+    pipeline->total.foreign += passage->foreign ? runs : 0;
+    if (site) {
+        site->runs += runs;
+        site->paired += passage->paired ? runs : 0;
     }
-    pipes = pipes == PIPE_EITHER ? PIPE_A : pipes;
-    pipeline->free_pipes = pipeline->model->dual_issue ? PIPE_EITHER & ~pipes : 0;
-    pipeline->clock++;
-    return pipes;
+    const struct {
+        Reason reason;
+        uint32_t cycles;
+    } losses[] = {{{pc, STALL_FETCH, 0}, passage->split_fetch},
+                  {{pc, STALL_ICACHE, 0}, passage->icache},
+                  {{passage->culprit, passage->cause, passage->reg}, passage->wait},
+                  {{pc, STALL_EXECUTE, 0}, passage->hold},
+                  {{pc, STALL_DCACHE, 0}, passage->dcache},
+                  {{pc, passage->jump ? STALL_JUMP : STALL_BRANCH, 0}, passage->penalty}};
+    for (size_t i = 0; i < COUNT_OF(losses); i++)
+        if (losses[i].cycles)
+            charge(pipeline, site, losses[i].reason, losses[i].cycles * runs);
 }
 
-// `skipped` is the other half of a fused pair, or NULL.
-INLINE void dispatch(Pipeline *pipeline, const Issue *issue, const Insn *skipped) {
-    const Insn *insn = &issue->step->insn;
-    const Cost *cost = issue->cost;
-    uint32_t extra = issue->work == WORK_DIV ? pipeline->divide_cycles : 0;
-    uint32_t latency = cost->latency + extra, rd = skipped ? skipped->rd : insn->rd;
-    bool may_pair = cost->pipes & pipeline->free_pipes && cost->pipes != PIPE_BOTH;
-    Wait wait = {pipeline->clock - may_pair, NULL, STALL_RESULT};
-    wait_for_operands(pipeline, &wait, insn, issue->work);
-    wait_to_overwrite(pipeline, &wait, insn, latency);
-    if (skipped) {
-        wait_for_operands(pipeline, &wait, skipped, WORK_FUSED);
-        wait_for_operand(pipeline, &wait, rd, WORK_FUSED);
+void pipeline_settle(Pipeline *pipeline) {
+    for (uint32_t i = 0; i < pipeline->used; i++) {
+        Transition *transition = &pipeline->transitions[i];
+        if (transition->runs)
+            settle(pipeline, &transition->passage, transition->runs);
+        transition->runs = 0;
     }
-    Result *unit = &pipeline->units[cost->unit];
-    if (cost->unit) {
-        wait_until(&wait, unit->ready, unit, STALL_UNIT);
+}
+
+uint32_t pipeline_fill(const Pipeline *pipeline) {
+    return pipeline->total.instructions ? pipeline->model->fill : 0;
+}
+
+uint64_t pipeline_stalls(const Pipeline *pipeline) {
+    uint64_t sum = 0;
+    for (unsigned cause = 0; cause < STALL_COUNT; cause++)
+        sum += pipeline->total.stalls[cause];
+    return sum;
+}
+
+uint64_t pipeline_cycles(const Pipeline *pipeline) {
+    return pipeline->total.instructions - pipeline->total.paired + pipeline_stalls(pipeline) +
+           pipeline_fill(pipeline);
+}
+
+// Remembering. Transition 0 is the state to go on from, and matches no instruction.
+
+static size_t flight_size(const Flight *flight) {
+    return offsetof(Flight, results) + flight->count * sizeof(Result);
+}
+
+static void forget_all_but(Pipeline *pipeline, const Flight *flight) {
+    Transition *first = pipeline->transitions;
+    memmove(&first->flight, flight, flight_size(flight));
+    for (uint32_t i = 0; i < pipeline->capacity; i++)
+        first[i].bucket = NULL;
+    first->next[0] = first->next[1] = pipeline->last = first;
+    first->passage.pc = 1;
+    pipeline->used = 1;
+}
+
+// The transition equal to the one just past the used ones, which is kept if there is none.
+static Transition *intern(Pipeline *pipeline) {
+    Transition *fresh = &pipeline->transitions[pipeline->used];
+    size_t start = offsetof(Transition, word);
+    size_t size = offsetof(Transition, flight) - start + flight_size(&fresh->flight);
+    const uint8_t *key = (const uint8_t *)fresh + start;
+    uint32_t hash = 0;
+    for (size_t i = 0; i < size; i += 4)
+        hash = (hash ^ hash >> 15 ^ get_le32(key + i)) * 0x9e3779b1;
+    Transition **bucket = &pipeline->transitions[(hash >> 8) % pipeline->capacity].bucket;
+    for (Transition *known = *bucket; known; known = known->chain)
+        if (memcmp((const uint8_t *)known + start, key, size) == 0)
+            return known;
+    fresh->next[0] = fresh->next[1] = pipeline->transitions;
+    fresh->stall_cycles = (int32_t)passage_cycles(&fresh->passage) - 1;
+    fresh->runs = 0;
+    fresh->chain = *bucket;
+    pipeline->used++;
+    return *bucket = fresh;
+}
+
+static Transition *work_out(Pipeline *pipeline, const Guest *guest, const Step *step,
+                            Outcome outcome) {
+    if (pipeline->used == pipeline->capacity) {
+        pipeline_settle(pipeline);
+        forget_all_but(pipeline, &pipeline->last->flight);
     }
-    if (wait.result && wait.until > pipeline->clock)
-        stall(pipeline, issue, &wait);
-    uint32_t pc = skipped ? pipeline->next_pc : issue->step->pc;
-    if (cost->unit)
-        *unit = (Result){.ready = wait.until + cost->interval + extra, .pc = pc};
-    if (rd)
-        pipeline->registers[rd] = (Result){wait.until + latency, pc, latency, issue->work};
-    issue->passage->issue = wait.until;
-    issue->passage->latency = latency;
-    issue->passage->pipes = take_pipes(pipeline, issue, wait.until);
-    if (cost->hold)
-        issue->passage->hold = spend(pipeline, issue, STALL_EXECUTE, cost->hold + extra);
+    Transition *last = pipeline->last, *fresh = &pipeline->transitions[pipeline->used];
+    fresh->word = step->insn.word;
+    fresh->outcome = outcome;
+    memset(&fresh->passage, 0, sizeof fresh->passage);
+    memcpy(&fresh->flight, &last->flight, flight_size(&last->flight));
+    issue_instruction(pipeline->model, guest, step, outcome, &fresh->flight, &fresh->passage);
+    last->next[1] = last->next[0];
+    return last->next[0] = intern(pipeline);
 }
 
-// A miss stops the whole pipeline, and the loaded value comes that much later.
-INLINE void access_memory(Pipeline *pipeline, const Guest *guest, const Issue *issue) {
-    const Step *step = issue->step;
-    if (step->address >= guest->program->map->devices)
-        return;
-    bool write = issue->work == WORK_STORE || issue->work == WORK_FSTORE ||
-                 (step->insn.kind == CLASS_ATOMIC && step->insn.op != OP_LR_W);
-    uint32_t lost = cache_access(&pipeline->dcache, step->address, step->insn.access, write);
-    issue->passage->hold += spend(pipeline, issue, STALL_DCACHE, lost);
-    issue->passage->held_by_memory = lost != 0;
-    if (step->insn.rd)
-        pipeline->registers[step->insn.rd].ready += lost;
-}
+// Observing
 
-INLINE void resolve(Pipeline *pipeline, const Issue *issue, uint32_t next) {
-    Predictor *predictor = &pipeline->predictor;
-    bool is_jump = issue->work == WORK_JUMP;
-    if (is_jump || next != pipeline->next_pc)
-        pipeline->free_pipes = 0; // its target cannot share its cycle
-    if (predictor->settings.kind == PREDICT_OFF)
-        return;
-    uint32_t lost = is_jump ? predictor_jump(predictor, issue->step, next)
-                            : predictor_branch(predictor, issue->step, next);
-    issue->passage->penalty = spend(pipeline, issue, is_jump ? STALL_JUMP : STALL_BRANCH, lost);
-}
-
-// A branch over one ALU instruction becomes a conditional move: it is never mispredicted.
-static bool dispatch_fused(Pipeline *pipeline, const Guest *guest, Issue issue) {
-    uint32_t bits = 0, gap = issue.step->insn.imm - issue.step->insn.size;
-    if (!guest_peek(guest, pipeline->next_pc, &bits, gap))
-        return false;
-    Insn skipped = isa_decode(bits);
-    if (skipped.op == OP_ILLEGAL || skipped.size != gap ||
-        (skipped.kind != CLASS_ALU && skipped.kind != CLASS_UPPER))
-        return false;
-    issue.work = WORK_FUSED;
-    issue.cost = &pipeline->model->costs[WORK_FUSED];
-    dispatch(pipeline, &issue, &skipped);
-    if (guest->pc == pipeline->next_pc)
-        pipeline->fused_pc = guest->pc;
+INLINE bool pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
+    pipeline->last = transition;
+    pipeline->passages[pipeline->passed++ % LIMIT_DIAGRAM_ROWS] = transition->passage;
+    transition->runs++;
+    if (transition->stall_cycles)
+        guest->stall_cycles += transition->stall_cycles;
     return true;
 }
 
-INLINE bool may_fuse(const Pipeline *pipeline, const Issue *issue) {
-    const Insn *insn = &issue->step->insn;
-    return issue->work == WORK_BRANCH && (uint32_t)(insn->imm - insn->size - 2) <= 2 &&
-           pipeline->model->costs[WORK_FUSED].pipes;
+HOT static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    return pass(pipeline, guest, work_out(pipeline, guest, step, outcome));
 }
 
-static void follow_fused(Pipeline *pipeline, const Issue *issue) {
-    const Result *result = &pipeline->registers[issue->step->insn.rd];
-    pipeline->fused_pc = NOT_FUSED;
-    issue->passage->issue = pipeline->clock - 1 - issue->passage->fetch_wait;
-    issue->passage->pipes = PIPE_BOTH;
-    issue->passage->latency = result->latency;
-    if (issue->site)
-        issue->site->paired++;
+INLINE bool matches(const Transition *transition, const Step *step, Outcome outcome) {
+    return transition->passage.pc == step->pc && transition->word == step->insn.word &&
+           transition->outcome.bits == outcome.bits;
 }
 
-static uint32_t earlier(uint32_t cycle, uint32_t by) {
-    return cycle > by ? cycle - by : 0;
-}
-
-static void start_epoch(Pipeline *pipeline) {
-    uint32_t shift = EPOCH_CYCLES / 2;
-    pipeline->epoch += shift;
-    pipeline->clock -= shift;
-    for (unsigned i = 0; i < REG_COUNT; i++)
-        pipeline->registers[i].ready = earlier(pipeline->registers[i].ready, shift);
-    for (unsigned i = 0; i < UNIT_COUNT; i++)
-        pipeline->units[i].ready = earlier(pipeline->units[i].ready, shift);
-    for (unsigned i = 0; i < LIMIT_DIAGRAM_ROWS; i++)
-        pipeline->passages[i].issue = earlier(pipeline->passages[i].issue, shift);
-}
-
-// QEMU chains jumps only within a page.
-__attribute__((aligned(4096))) static bool time_instruction(Observer *observer, Guest *guest,
-                                                            const Step *step) {
-    Pipeline *pipeline = (Pipeline *)observer;
-    uint32_t start = pipeline->clock;
-    Work work = work_of(&step->insn);
-    Issue issue = {step, work, &pipeline->model->costs[work],
-                   profile_site(&pipeline->profile, step->pc),
-                   &pipeline->passages[pipeline->instructions++ % LIMIT_DIAGRAM_ROWS]};
-    if (issue.site)
-        issue.site->runs++;
-    if (!issue.cost->pipes) {
-        issue.cost = &foreign_cost;
-        pipeline->foreign++;
+INLINE bool follow(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    Transition *next = pipeline->last->next[0];
+    if (!matches(next, step, outcome)) {
+        next = pipeline->last->next[1];
+        if (!matches(next, step, outcome))
+            return pass_new(pipeline, guest, step, outcome);
     }
-    fetch(pipeline, &issue);
-    if (step->pc == pipeline->fused_pc) {
-        follow_fused(pipeline,
-                     &(Issue){.step = step, .site = issue.site, .passage = issue.passage});
-    } else if (!may_fuse(pipeline, &issue) || !dispatch_fused(pipeline, guest, issue)) {
-        dispatch(pipeline, &issue, NULL);
-        if (work == WORK_BRANCH || work == WORK_JUMP)
-            resolve(pipeline, &issue, guest->pc);
-        else if (pipeline->dcache.tags && step->insn.access)
-            access_memory(pipeline, guest, &issue);
-    }
-    if (pipeline->clock != start + 1)
-        guest->stall_cycles += (int32_t)(pipeline->clock - start - 1);
-    if (pipeline->clock >= EPOCH_CYCLES)
-        start_epoch(pipeline);
-    return true;
+    return pass(pipeline, guest, next);
 }
 
-// A divide may overwrite the operands that decide how long it takes.
-static bool note_operands(Observer *observer, Guest *guest, const Step *step) {
-    Pipeline *pipeline = (Pipeline *)observer;
+// A branch that is fused is never mispredicted.
+INLINE uint32_t predict(Pipeline *pipeline, const Guest *guest, const Step *step) {
+    if (step->insn.kind == CLASS_JUMP)
+        return predictor_jump(&pipeline->predictor, step, guest->pc);
+    if (skips_one_instruction(&step->insn) && issue_fuses(pipeline->model, guest, step, &(Insn){0}))
+        return 0;
+    return predictor_branch(&pipeline->predictor, step, guest->pc);
+}
+
+INLINE uint32_t access_data(Pipeline *pipeline, const Guest *guest, const Step *step) {
     const Insn *insn = &step->insn;
-    if (insn->kind == CLASS_DIV)
-        pipeline->divide_cycles =
-            pipeline->model->divide_cycles(insn->op, guest->x[insn->rs1], guest->x[insn->rs2]);
-    return true;
+    if (step->address >= guest->program->map->devices)
+        return 0;
+    bool write = insn->kind != CLASS_LOAD && insn->kind != CLASS_FLOAD && insn->op != OP_LR_W;
+    if (cache_hits_at_once(&pipeline->dcache, step->address, insn->access, write))
+        return 0;
+    return cache_access(&pipeline->dcache, step->address, insn->access, write);
 }
 
-// Life and totals
+HOT static bool time_varying(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    const Insn *insn = &step->insn;
+    if (insn->access) {
+        outcome.extra_cycles = access_data(pipeline, guest, step);
+    } else if (insn->kind == CLASS_DIV) { // with no immediate, `address` is the dividend
+        outcome.extra_cycles =
+            pipeline->model->divide_cycles(insn->op, step->address, guest->x[insn->rs2]);
+    } else {
+        outcome.taken = insn->kind == CLASS_JUMP || guest->pc != step->pc + insn->size;
+        if (pipeline->predictor.settings.kind != PREDICT_OFF)
+            outcome.penalty = predict(pipeline, guest, step);
+    }
+    return follow(pipeline, guest, step, outcome);
+}
+
+INLINE bool time_fetched(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    if (pipeline->varying >> step->insn.kind & 1)
+        return time_varying(pipeline, guest, step, outcome);
+    return follow(pipeline, guest, step, outcome);
+}
+
+HOT static bool time_fetch(Pipeline *pipeline, Guest *guest, const Step *step) {
+    uint32_t cycles = cache_access(&pipeline->icache, step->pc, step->insn.size, false);
+    return time_fetched(pipeline, guest, step, (Outcome){.fetch_cycles = cycles});
+}
+
+HOT static bool time_with_icache(Observer *observer, Guest *guest, const Step *step) {
+    Pipeline *pipeline = (Pipeline *)observer;
+    if (!cache_hits_at_once(&pipeline->icache, step->pc, step->insn.size, false))
+        return time_fetch(pipeline, guest, step);
+    return time_fetched(pipeline, guest, step, (Outcome){.bits = 0});
+}
+
+HOT __attribute__((aligned(4096))) static bool time_plainly(Observer *observer, Guest *guest,
+                                                            const Step *step) {
+    return time_fetched((Pipeline *)observer, guest, step, (Outcome){.bits = 0});
+}
+
+// Starting and stopping
+
+static uint32_t varying_classes(const TimingSettings *settings) {
+    uint32_t memory = 1 << CLASS_LOAD | 1 << CLASS_STORE | 1 << CLASS_FLOAD | 1 << CLASS_FSTORE |
+                      1 << CLASS_ATOMIC;
+    return 1 << CLASS_BRANCH | 1 << CLASS_JUMP | (settings->dcache.size_bits ? memory : 0) |
+           (settings->model->divide_cycles ? 1 << CLASS_DIV : 0);
+}
+
+// Two are enough to be right; more only add speed, so they get a small share of the RAM.
+static bool allocate_transitions(Pipeline *pipeline, const Guest *guest) {
+    size_t wanted = MIN_OF(4 * guest->program->text.size + 1024, LIMIT_TRANSITIONS);
+    size_t affordable = arena_room(guest->arena) / 16 / sizeof(Transition);
+    pipeline->capacity = MAX_OF(MIN_OF(wanted, affordable), 2);
+    pipeline->transitions = arena_alloc(guest->arena, pipeline->capacity * sizeof(Transition));
+    return pipeline->transitions != NULL;
+}
 
 Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
     Pipeline *pipeline = arena_alloc(guest->arena, sizeof *pipeline);
     if (!pipeline)
         return NULL;
     pipeline->model = settings->model;
+    pipeline->varying = varying_classes(settings);
     pipeline->predictor.settings = settings->predictor;
     pipeline->icache.settings = settings->icache;
     pipeline->dcache.settings = settings->dcache;
     if (!predictor_init(&pipeline->predictor, guest->arena) ||
         !cache_init(&pipeline->icache, guest->arena) ||
-        !cache_init(&pipeline->dcache, guest->arena))
+        !cache_init(&pipeline->dcache, guest->arena) || !allocate_transitions(pipeline, guest))
         return NULL;
     profile_init(&pipeline->profile, guest->program);
     pipeline_clear(pipeline);
-    pipeline->observer.before = settings->model->divide_cycles ? note_operands : NULL;
-    pipeline->observer.after = time_instruction;
+    pipeline->observer.after = pipeline->icache.tags ? time_with_icache : time_plainly;
     guest_observe(guest, &pipeline->observer);
     return pipeline;
 }
@@ -331,29 +264,11 @@ void pipeline_detach(Pipeline *pipeline, Guest *guest) {
 }
 
 void pipeline_clear(Pipeline *pipeline) {
-    memset(&pipeline->clock, 0, offsetof(Pipeline, predictor) - offsetof(Pipeline, clock));
-    pipeline->fused_pc = NOT_FUSED;
+    static const Flight idle;
+    forget_all_but(pipeline, &idle);
+    memset(&pipeline->total, 0, sizeof pipeline->total);
     predictor_clear(&pipeline->predictor);
     cache_clear(&pipeline->icache);
     cache_clear(&pipeline->dcache);
     profile_clear(&pipeline->profile);
-}
-
-uint32_t pipeline_fill(const Pipeline *pipeline) {
-    return pipeline->instructions ? pipeline->model->fill : 0;
-}
-
-uint64_t pipeline_cycles(const Pipeline *pipeline) {
-    return pipeline->epoch + pipeline->clock + pipeline_fill(pipeline);
-}
-
-uint64_t pipeline_stalls(const Pipeline *pipeline) {
-    uint64_t sum = 0;
-    for (unsigned cause = 0; cause < STALL_COUNT; cause++)
-        sum += pipeline->stalls[cause];
-    return sum;
-}
-
-uint64_t pipeline_paired(const Pipeline *pipeline) {
-    return pipeline->instructions + pipeline_stalls(pipeline) - pipeline->epoch - pipeline->clock;
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// Reasons are allocated at the start, because an observer must not move the arena's buffers.
+// Reasons are allocated at the start, so that a Site does not move while it is charged.
 static size_t reason_count(const Program *program) {
     size_t instructions = program->text.size / 4;
     return BY_RAM(instructions / 2 + 8, instructions + 64, 2 * instructions + 1024);
@@ -26,7 +26,13 @@ void profile_clear(Profile *profile) {
     memset(profile->buffer.bytes, 0, profile->buffer.size);
 }
 
-void profile_add_reason(Profile *profile, Site *site, Reason reason, uint32_t cycles) {
+void profile_charge(Profile *profile, Site *site, Reason reason, uint64_t cycles) {
+    for (Stall *stall = profile_stall(profile, site->stalls); stall;
+         stall = profile_stall(profile, stall->next))
+        if (stall->reason.culprit == reason.culprit && stall->reason.cause == reason.cause) {
+            stall->cycles += cycles;
+            return;
+        }
     Buffer *buffer = &profile->buffer;
     if (buffer->capacity - buffer->size < sizeof(Stall))
         return; // the listing shows what it could not place

@@ -2,21 +2,7 @@
 // takes it, and only the listing is lost.
 #pragma once
 
-#include "apps/program/program.h"
-
-typedef enum {
-    STALL_LOAD_USE,
-    STALL_RESULT,
-    STALL_OVERWRITE,
-    STALL_UNIT,
-    STALL_EXECUTE,
-    STALL_BRANCH,
-    STALL_JUMP,
-    STALL_FETCH,
-    STALL_ICACHE,
-    STALL_DCACHE,
-    STALL_COUNT
-} StallCause;
+#include "apps/timing/issue.h"
 
 typedef struct Reason {
     uint32_t culprit; // the address of the instruction waited for, or else of the one stalled
@@ -55,15 +41,4 @@ static inline Stall *profile_stall(const Profile *profile, uint32_t offset) {
     return offset ? (Stall *)(profile->buffer.bytes + offset) : NULL;
 }
 
-// Charges an instruction with cycles lost for a reason that it did not have before.
-void profile_add_reason(Profile *profile, Site *site, Reason reason, uint32_t cycles);
-
-static inline void profile_charge(Profile *profile, Site *site, Reason reason, uint32_t cycles) {
-    for (Stall *stall = profile_stall(profile, site->stalls); stall;
-         stall = profile_stall(profile, stall->next))
-        if (stall->reason.culprit == reason.culprit && stall->reason.cause == reason.cause) {
-            stall->cycles += cycles;
-            return;
-        }
-    profile_add_reason(profile, site, reason, cycles);
-}
+void profile_charge(Profile *profile, Site *site, Reason reason, uint64_t cycles);

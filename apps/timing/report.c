@@ -37,7 +37,7 @@ static double ratio(uint64_t part, uint64_t whole) {
 
 // Of the cycles in which anything issued, those in which two instructions did.
 static double dual_issue_rate(const Pipeline *pipeline) {
-    return ratio(pipeline_paired(pipeline), pipeline->instructions - pipeline_paired(pipeline));
+    return ratio(pipeline->total.paired, pipeline->total.instructions - pipeline->total.paired);
 }
 
 static double accuracy(const Predictor *predictor) {
@@ -99,26 +99,26 @@ static void print_share(const Pipeline *pipeline, const char *name, uint64_t cyc
 }
 
 void report_summary(const Pipeline *pipeline) {
-    uint64_t cycles = pipeline_cycles(pipeline), instructions = pipeline->instructions;
+    uint64_t cycles = pipeline_cycles(pipeline), instructions = pipeline->total.instructions;
     printf("%s: %llu cycles, %llu instructions, IPC %.2f, CPI %.2f", pipeline->model->name,
            (Count)cycles, (Count)instructions, ratio(instructions, cycles),
            ratio(cycles, instructions));
     if (pipeline->model->dual_issue)
         printf(", dual issue %.1f%%", 100 * dual_issue_rate(pipeline));
     putchar('\n');
-    print_share(pipeline, "issuing", instructions - pipeline_paired(pipeline));
+    print_share(pipeline, "issuing", instructions - pipeline->total.paired);
     print_share(pipeline, "filling the pipeline", pipeline_fill(pipeline));
     for (unsigned cause = 0; cause < STALL_COUNT; cause++) {
         char name[32];
         snprintf(name, sizeof name, "stalled: %s", causes[cause].name);
-        print_share(pipeline, name, pipeline->stalls[cause]);
+        print_share(pipeline, name, pipeline->total.stalls[cause]);
     }
     summarise_predictor(&pipeline->predictor);
     summarise_cache("icache", &pipeline->icache, false);
     summarise_cache("dcache", &pipeline->dcache, true);
-    if (pipeline->foreign)
+    if (pipeline->total.foreign)
         printf("  this core has no FPU: %llu floating-point instructions took a cycle each\n",
-               (Count)pipeline->foreign);
+               (Count)pipeline->total.foreign);
 }
 
 typedef struct Key {
@@ -159,13 +159,13 @@ static void send_predictor(const char *group, const Predictor *predictor) {
 void report_values(const Pipeline *pipeline) {
     shell_value("cycles", "%llu", (Count)pipeline_cycles(pipeline));
     shell_value("timing.model", "%s", pipeline->model->name);
-    send_rate("", "ipc", ratio(pipeline->instructions, pipeline_cycles(pipeline)));
+    send_rate("", "ipc", ratio(pipeline->total.instructions, pipeline_cycles(pipeline)));
     send_rate("", "dual_issue_rate", dual_issue_rate(pipeline));
-    send_count("", "dual_issue_cycles", pipeline_paired(pipeline));
+    send_count("", "dual_issue_cycles", pipeline->total.paired);
     send_count("", "fill_cycles", pipeline_fill(pipeline));
     send_count("", "stall_cycles", pipeline_stalls(pipeline));
     for (unsigned cause = 0; cause < STALL_COUNT; cause++)
-        send_count("stalls.", causes[cause].key, pipeline->stalls[cause]);
+        send_count("stalls.", causes[cause].key, pipeline->total.stalls[cause]);
     send_predictor("predictor.", &pipeline->predictor);
     send_cache("icache.", &pipeline->icache);
     send_cache("dcache.", &pipeline->dcache);
