@@ -27,7 +27,7 @@ static void report_unended(Assembler *as) {
     }
 }
 
-static void end_file(Assembler *as) {
+void asm_end_file(Assembler *as) {
     if (!as->file.open)
         return;
     input_close(as);
@@ -38,14 +38,14 @@ static void end_file(Assembler *as) {
 }
 
 static void begin_file(Assembler *as, const char *name, int32_t handle) {
-    end_file(as);
+    asm_end_file(as);
     as->file = (FileState){.scope = as->file_count, .open = true};
     as->pushed_count = 0;
     if (!input_open(as, name, handle) || as->stopped) {
         report_at(as, (SourceLine){0}, (Span){0});
         return;
     }
-    dialect_select(as, as->options->dialect);
+    dialect_select(as, as->file.scope == as->library_scope ? DIALECT_GNU : as->options->dialect);
     report_statement(as);
 }
 
@@ -61,13 +61,13 @@ void asm_feed(Assembler *as, const char *bytes, size_t size) {
 
 int32_t asm_add_file(Assembler *as, const char *path) {
     const FileSystem *files = as->options->files;
-    end_file(as);
+    asm_end_file(as);
     int32_t handle = files ? files->open(path, FILE_SOURCE) : FILE_NO_STORE;
     if (handle < 0)
         return handle;
     begin_file(as, path, handle);
     input_run(as);
-    end_file(as);
+    asm_end_file(as);
     return 0;
 }
 
@@ -111,7 +111,7 @@ static void trim(Program *program) {
 }
 
 Program *asm_finish(Assembler *as) {
-    end_file(as);
+    asm_end_file(as);
     add_imports(as);
     if (!as->stopped)
         link_program(as);
@@ -122,6 +122,10 @@ Program *asm_finish(Assembler *as) {
         program_index_labels(program);
     }
     return program;
+}
+
+const Program *asm_draft(const Assembler *as) {
+    return as->program;
 }
 
 bool asm_claims_word(const Assembler *as, const char *word, size_t length) {

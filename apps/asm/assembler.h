@@ -111,6 +111,7 @@ static inline bool assembling_gnu(const Assembler *as) {
 }
 
 // asm.c
+void asm_end_file(Assembler *as);
 bool asm_import(Assembler *as, Span path); // assembles that file too, later, unless it has been
 
 // dialect.c

@@ -163,13 +163,14 @@ static int compare_reaches(const void *left, const void *right) {
 }
 
 static void link_low_half(Assembler *as, const Fixup *fixup, const Buffer *reaches,
-                          uint32_t auipc) {
-    const Reach key = {.address = auipc}, *reach = NULL;
+                          uint32_t value) {
+    uint32_t addend = fixup->symbol ? fixup->addend : 0;
+    const Reach key = {.address = value - addend}, *reach = NULL;
     if (reaches->size)
         reach =
             bsearch(&key, reaches->bytes, reaches->size / sizeof key, sizeof key, compare_reaches);
     if (reach) {
-        fixup_patch(as, fixup, reach->distance);
+        fixup_patch(as, fixup, (uint32_t)reach->distance + addend);
     } else if (!as->errors) {
         parser_fail(&as->parser, (Span){0},
                     "%%pcrel_lo needs the label of an auipc with %%pcrel_hi");

@@ -250,7 +250,7 @@ void input_run(Assembler *as) {
 }
 
 void input_feed(Assembler *as, const char *bytes, size_t size) {
-    uint8_t *kept = as->stopped || !size ? NULL : admit_bytes(as, size);
+    uint8_t *kept = size && as->frame.file.source ? admit_bytes(as, size) : NULL;
     if (kept)
         memcpy(kept, bytes, size);
     for (size_t used = 0; used < size && !as->stopped;) {
@@ -260,6 +260,8 @@ void input_feed(Assembler *as, const char *bytes, size_t size) {
         if (as->frame.base)
             input_run(as);
     }
+    while (as->frame.base)
+        input_pop(as);
 }
 
 void input_close(Assembler *as) {

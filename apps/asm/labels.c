@@ -14,8 +14,9 @@ void symbol_assign(Symbol *symbol, const Value *value) {
     symbol->kind = value->is_address ? KIND_LABEL : KIND_CONSTANT;
 }
 
-static void value_of(Symbol *symbol, Value *value) {
-    if ((symbol->kind == KIND_LABEL || symbol->kind == KIND_CONSTANT) && !symbol->weak) {
+static void value_of(const Assembler *as, Symbol *symbol, Value *value) {
+    bool known = symbol->kind == KIND_CONSTANT || (symbol->kind == KIND_LABEL && !as->parser.keeps_symbols);
+    if (known && !symbol->weak) {
         *value = symbol_as_value(symbol);
     } else {
         symbol->awaited = true;
@@ -35,7 +36,7 @@ bool symbol_value(Assembler *as, Span name, Value *value) {
         return false;
     if (symbol->kind == KIND_REGISTER || symbol->kind == KIND_TEXT)
         return parser_fail(&as->parser, name, "'%.*s' has no value here", SPAN(name));
-    value_of(symbol, value);
+    value_of(as, symbol, value);
     return true;
 }
 
@@ -167,6 +168,6 @@ bool numeric_label_value(Assembler *as, Span digits, bool forward, Value *value)
     if (!symbol)
         return parser_fail(&as->parser, digits, "there is no label '%.*s' before this line",
                            SPAN(digits));
-    value_of(symbol, value);
+    value_of(as, symbol, value);
     return true;
 }

@@ -64,11 +64,14 @@ static bool plain_operand(Parser *parser, Operand *operand) {
     }
     operand->reg = -1;
     operand->shape = SHAPE_VALUE;
-    if ((parser->token.kind == '%' && !modifier(parser, operand)) ||
-        !parse_expression(parser, &operand->value))
+    if (parser->token.kind == '%' && !modifier(parser, operand))
         return false;
+    // In %pcrel_lo(label + 4), the 4 is added to the target of the auipc at the label.
+    parser->keeps_symbols = operand->modifier == FIX_PCREL_LO;
+    bool parsed = parse_expression(parser, &operand->value);
+    parser->keeps_symbols = false;
     operand->text = lex_since(parser, operand->text.start);
-    return true;
+    return parsed;
 }
 
 // A base register joins the offset before it, if there is one.

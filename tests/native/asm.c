@@ -38,6 +38,11 @@ const char *file_error_text(int32_t error) {
     return error == FILE_MISSING ? "no such file" : "failed";
 }
 
+// The float parser shares a file with the FPU, which is the only user of this.
+bool guest_raise(void) {
+    abort();
+}
+
 static void report(const Diagnostic *diagnostic) {
     errors += diagnostic->severity == SEVERITY_ERROR;
     ran_out |= strstr(diagnostic->message, "out of memory") != NULL;
