@@ -33,7 +33,7 @@ static unsigned handler_for(const Guest *guest, const Insn *insn) {
     case CLASS_FENCE: return DO_CONSTANT;
     case CLASS_ATOMIC:
     case CLASS_CSR:
-    case CLASS_SYSTEM: return DO_STEP;
+    case CLASS_SYSTEM: return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
     default: return insn->kind >= CLASS_FADD ? DO_FLOAT : insn->op;
     }
 }
@@ -67,7 +67,8 @@ static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[])
         block->halves |= (uint32_t)(insn.size == 2) << block->count++;
         block->taken.pc = pc + (uint32_t)insn.imm;
         pc += insn.size;
-        ended = handler == DO_STEP || insn.kind == CLASS_BRANCH || insn.kind == CLASS_JUMP;
+        ended = handler == DO_STEP || handler == OP_ECALL || insn.kind == CLASS_BRANCH ||
+                insn.kind == CLASS_JUMP;
     }
     if (block->count == 0)
         return NULL;

@@ -10,8 +10,9 @@
 // the run loop must look at the guest before the next one.
 bool step_once(Guest *guest);
 
-// The same for an instruction that memory_fetch has decoded.
+// The same for an instruction that memory_fetch has decoded, and for one known to be an ecall.
 bool step_decoded(Guest *guest, const Insn *insn);
+bool step_ecall(Guest *guest);
 
 // Runs with observers, until the fuel is spent or the run loop is needed.
 void step_many(Guest *guest, uint32_t fuel);

@@ -124,13 +124,13 @@ static const char *explain_no_memory(const Guest *guest, const char *place, char
 static const char *explain_instruction(const Guest *guest, char *text, size_t size) {
     const Fault *fault = &guest->fault;
     const char *colon = fault->detail ? ": " : "", *detail = fault->detail ? fault->detail : "";
-    if (fault->cause == CAUSE_SERVICE)
+    if (fault->cause == CAUSE_SERVICE || (fault->cause != CAUSE_ILLEGAL && fault->detail))
         snprintf(text, size, "service %d%s%s", (int)fault->value, colon, detail);
     else if (fault->cause == CAUSE_ILLEGAL)
         snprintf(text, size, "illegal instruction 0x%08x%s%s", fault->value, colon, detail);
     else
-        snprintf(text, size, "%s with no trap handler%s%s",
-                 fault->cause == CAUSE_BREAKPOINT ? "ebreak" : "ecall", colon, detail);
+        snprintf(text, size, "%s with no trap handler",
+                 fault->cause == CAUSE_BREAKPOINT ? "ebreak" : "ecall");
     return fault->cause == CAUSE_ILLEGAL && !fault->detail
                ? "the program may have run into data: put that after .data, or jump around it"
                : NULL;

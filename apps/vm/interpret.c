@@ -76,7 +76,7 @@ __attribute__((aligned(4096))) static bool run_blocks(Guest *guest, uint32_t fue
         PAIRED_OPS(PAIRED_ENTRY) REGISTER_OPS(ENTRY) BRANCH_OPS(ENTRY) LOAD_OPS(ENTRY)
         STORE_OPS(ENTRY) ENTRY(JAL) ENTRY(JALR) ENTRY(FLW) ENTRY(FLD) ENTRY(FSW) ENTRY(FSD)
         [DO_STEP] = &&step, [DO_CONSTANT] = &&constant, [DO_FLOAT] = &&arithmetic,
-        [DO_CONTINUE] = &&go_on,
+        [DO_CONTINUE] = &&go_on, ENTRY(ECALL)
     };
     // clang-format on
     Block *block = block_at_pc(guest, handlers, NULL);
@@ -141,6 +141,10 @@ arithmetic:
     guest->x[0] = 0;
     NEXT;
 
+do_ECALL:
+    guest->pc = block->straight.pc - 4;
+    guest->instructions -= (uint32_t)left + 1;
+    return step_ecall(guest);
 unlinked:
     guest->pc = link->pc;
     if (left == 0 || !(block = block_at_pc(guest, handlers, link))) {

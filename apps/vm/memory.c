@@ -9,6 +9,8 @@
 // further than the nearest is long, starts a new one.
 enum { GRANULE = BY_RAM(32, 256, 1024), GAP = BY_RAM(128, 4096, 65536) };
 
+enum { LONG_RUN = 32768, LONG_RUN_SLACK = BY_RAM(0, 1024, 65536) };
+
 // Addresses from `low` up to and including `last`, so that a range can end at the top of memory.
 typedef struct Range {
     uint32_t low, last;
@@ -141,9 +143,13 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
     buffer_free(guest->arena, &upper->bytes);
 }
 
-// Doubles an extent while RAM is plentiful, and adds ever less as it runs out.
+// Doubles an extent while RAM is plentiful, and adds ever less as it runs out. Growing empties the
+// engines' caches, which costs more once the guest has run for a while.
 static uint32_t slack_for(const Guest *guest, const Extent *extent) {
-    return (uint32_t)MIN_OF(extent ? extent->bytes.size : 0, room_for_memory(guest) / 16);
+    uint32_t size = extent ? extent->bytes.size : 0;
+    if (guest->instructions > LONG_RUN)
+        size = MAX_OF(3 * size, (uint32_t)LONG_RUN_SLACK);
+    return (uint32_t)MIN_OF(size, room_for_memory(guest) / 16);
 }
 
 // `budget` is the most RAM that it may take.

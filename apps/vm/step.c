@@ -171,16 +171,20 @@ INLINE bool dispatch(Guest *guest, const Step *step, uint32_t *next_pc) {
     return true;
 }
 
-// True if the instruction completed: it is then counted, and pc has moved on.
-INLINE bool execute(Guest *guest, const Step *step) {
-    uint32_t next_pc = step->pc + step->insn.size;
-    bool completed = dispatch(guest, step, &next_pc);
+INLINE bool retire(Guest *guest, bool completed, uint32_t next_pc) {
     guest->x[0] = 0;
     if (completed) {
         guest->pc = next_pc;
         guest->instructions++;
     }
     return completed;
+}
+
+// True if the instruction completed: it is then counted, and pc has moved on.
+INLINE bool execute(Guest *guest, const Step *step) {
+    uint32_t next_pc = step->pc + step->insn.size;
+    bool completed = dispatch(guest, step, &next_pc);
+    return retire(guest, completed, next_pc);
 }
 
 INLINE Step step_at_pc(const Guest *guest, const Insn *insn) {
@@ -221,10 +225,19 @@ INLINE bool can_go_on(const Guest *guest) {
     return !(guest->stop | guest->resync | guest->preempt);
 }
 
+INLINE bool conclude(Guest *guest, bool completed) {
+    return completed ? can_go_on(guest) && !needs_stepping(guest) : handle_fault(guest);
+}
+
 bool step_decoded(Guest *guest, const Insn *insn) {
-    if (!execute_at_pc(guest, insn))
-        return handle_fault(guest);
-    return can_go_on(guest) && !needs_stepping(guest);
+    return conclude(guest, execute_at_pc(guest, insn));
+}
+
+bool step_ecall(Guest *guest) {
+    static const Insn ecall = {.word = 0x73, .op = OP_ECALL, .kind = CLASS_SYSTEM, .size = 4};
+    uint32_t next_pc = guest->pc + ecall.size;
+    bool completed = trap_execute(guest, &ecall, &next_pc);
+    return conclude(guest, retire(guest, completed, next_pc));
 }
 
 bool step_once(Guest *guest) {

@@ -44,22 +44,31 @@ static void add_member(Group *group, unsigned index, const Step *step) {
     group->mask |= alignment_mask(step->insn.access);
 }
 
-// Looks ahead for as long as the base register changes only by constants, and nothing is called.
+// Updates the set of registers that differ from the group's base register by a constant.
+static uint32_t follow(uint32_t aliases, const Insn *insn) {
+    bool copies = insn->op == OP_ADDI || (insn->op == OP_ADD && (!insn->rs1 || !insn->rs2));
+    if (insn->rd == 0 || insn->rd >= REG_F0)
+        return aliases;
+    if (copies && has_bit(aliases, insn->rs1 | insn->rs2))
+        return aliases | 1u << insn->rd;
+    return aliases & ~(1u << insn->rd);
+}
+
+// Looks ahead as far as the next call, which may change any pointer register.
 static Group find_group(const Translator *translator, unsigned first, Window window) {
     const Trace *trace = &translator->trace;
     const Step *leader = &trace->steps[first].step;
-    unsigned base = leader->insn.rs1;
+    uint32_t aliases = 1u << leader->insn.rs1;
     Group group = {.low = leader->address};
-    for (unsigned i = first; i < trace->count; i++) {
+    for (unsigned i = first; i < trace->count && aliases; i++) {
         const Step *step = &trace->steps[i].step;
-        const Insn *insn = &step->insn;
-        if (insn->access && insn->rs1 == base && !trace->steps[i].pointer &&
+        if (step->insn.kind >= CLASS_FADD)
+            break;
+        if (step->insn.access && has_bit(aliases, step->insn.rs1) && !trace->steps[i].pointer &&
             step->address - leader->address + REACH < 2 * REACH &&
             window_for(translator->guest, step).bytes == window.bytes)
             add_member(&group, i, step);
-        if (insn->kind >= CLASS_FADD ||
-            (insn->rd == base && (insn->op != OP_ADDI || insn->rs1 != base)))
-            break;
+        aliases = follow(aliases, &step->insn);
     }
     return group;
 }

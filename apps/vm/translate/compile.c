@@ -3,8 +3,7 @@
 #include "apps/vm/fpu.h"
 #include "apps/vm/translate/translator.h"
 
-// The most that one more step, settling after it, the last exit and a lookup can come to.
-enum { RESERVE_WORDS = 240, EXIT_WORDS = 1 + sizeof(Exit) / sizeof(uint32_t) };
+enum { EXIT_WORDS = 1 + sizeof(Exit) / sizeof(uint32_t) };
 
 static bool inputs_are(uint32_t mask, const Insn *insn) {
     return has_bit(mask, insn->rs1) && has_bit(mask, insn->rs2);
@@ -102,9 +101,9 @@ static void compile_step(Translator *translator, unsigned index) {
         compile_operation(translator, recorded);
 }
 
-void compile_trace(Translator *translator) {
+void compile_trace(Translator *translator, unsigned words) {
     Facts *facts = &translator->facts;
-    const uint32_t *limit = translator->cursor + TRACE_WORDS - RESERVE_WORDS;
+    const uint32_t *limit = translator->cursor + words - RESERVE_WORDS;
     facts->known = facts->aligned = 1u << REG_ZERO;
     facts->constant[REG_ZERO] = facts->pending = facts->guard_count = 0;
     unsigned index = 0;

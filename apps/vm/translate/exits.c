@@ -80,8 +80,9 @@ static void emit_lookup(Translator *translator) {
 void emit_exits(Translator *translator, unsigned completed) {
     const Trace *trace = &translator->trace;
     emit_settle(translator);
-    emit_exit(translator,
-              (Guard){.pc = trace->steps[completed].step.pc, .completed = (uint8_t)completed});
+    Guard end = {.pc = trace->steps[completed].step.pc, .completed = (uint8_t)completed};
+    end.variant = (uint8_t)(completed == trace->count ? trace->exit_variant : 0);
+    emit_exit(translator, end);
     for (unsigned i = 0; i < translator->facts.guard_count; i++) {
         Guard guard = translator->facts.guards[i];
         *guard.branch |= isa_place_immediate('B', distance(guard.branch, translator->cursor));

@@ -6,13 +6,22 @@
 // rather than repeat it, once it has WORTHWHILE steps.
 enum { UNROLLED = BY_RAM(16, 16, 32), WORTHWHILE = BY_RAM(8, 8, 16) };
 
-static bool can_translate(const Guest *guest, const Step *step) {
-    const Insn *insn = &step->insn;
-    if (insn->kind == CLASS_ATOMIC || insn->kind == CLASS_CSR || insn->kind == CLASS_SYSTEM)
-        return false;
+static bool is_translatable(const Guest *guest, const Insn *insn) {
     if (insn->kind == CLASS_BRANCH || insn->op == OP_JAL)
         return !is_special_jump(guest, insn);
-    return !insn->access || window_for(guest, step).size;
+    return insn->kind != CLASS_ATOMIC && insn->kind != CLASS_CSR && insn->kind != CLASS_SYSTEM;
+}
+
+// False if the trace must end before the instruction at pc.
+static bool fetch_step(Guest *guest, Trace *trace, Step *step) {
+    if (!memory_fetch(guest, step->pc, &step->insn))
+        return false;
+    if (!is_translatable(guest, &step->insn)) {
+        trace->exit_variant = step->insn.op == OP_ECALL ? VARIANT_ECALL : VARIANT_STEP;
+        return false;
+    }
+    step->address = guest->x[step->insn.rs1 % 32] + (uint32_t)step->insn.imm;
+    return !step->insn.access || window_for(guest, step).size;
 }
 
 // How a step changes the number of calls that the trace has made and not returned from.
@@ -22,50 +31,58 @@ static unsigned depth_after(const Insn *insn, unsigned depth) {
     return insn->op == OP_JALR && insn->rs1 == REG_RA && depth ? depth - 1 : depth;
 }
 
+// A frugal trace ends at a call or a return, and where it joins code that has been translated.
+static bool should_end_frugally(const Translator *translator, const Step *last, uint32_t pc) {
+    const Insn *insn = &last->insn;
+    if (insn->kind == CLASS_JUMP && (insn->rd || insn->op == OP_JALR))
+        return true;
+    bool branched = insn->kind == CLASS_BRANCH || insn->kind == CLASS_JUMP;
+    return spot_for(translator, pc)->covered &&
+           (branched || !spot_for(translator, last->pc)->covered || head_for(translator, pc)->key);
+}
+
 // Another loop's top is a better place to start a trace than to pass through.
 static bool should_end(const Translator *translator, const Step *last, unsigned depth) {
     uint32_t pc = translator->guest->pc;
     const Insn *insn = &last->insn;
-    bool has_trace = head_for(translator, pc)->key;
     if (pc < last->pc && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd)))
         return true;
-    return has_trace && depth == 0 && translator->trace.count >= WORTHWHILE;
+    if (is_frugal(translator))
+        return should_end_frugally(translator, last, pc);
+    return depth == 0 && translator->trace.count >= WORTHWHILE && head_for(translator, pc)->key;
+}
+
+static void begin(Trace *trace, uint32_t pc, unsigned variant) {
+    trace->count = trace->exit_variant = 0;
+    trace->variant = variant;
+    trace->steps[0].step.pc = pc;
 }
 
 bool record_trace(Translator *translator, unsigned variant) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
     unsigned depth = 0, looped_at = 0;
-    trace->count = 0;
-    trace->variant = variant;
-    trace->steps[0].step.pc = guest->pc;
-    while (trace->count < LONGEST_TRACE) {
+    begin(trace, guest->pc, variant);
+    for (bool ended = false; !ended && trace->count < LONGEST_TRACE;) {
         Recorded *recorded = &trace->steps[trace->count];
-        Step *step = &recorded->step;
-        if (!memory_fetch(guest, step->pc, &step->insn))
+        if (!fetch_step(guest, trace, &recorded->step))
             break;
-        step->address = guest->x[step->insn.rs1 % 32] + (uint32_t)step->insn.imm;
-        if (!can_translate(guest, step)) {
-            if (trace->count)
-                break;
-            return step_decoded(guest, &step->insn);
-        }
-        if (!step_decoded(guest, &step->insn))
+        if (!step_decoded(guest, &recorded->step.insn))
             return false;
-        recorded->result = guest->x[step->insn.rd % 32];
+        recorded->result = guest->x[recorded->step.insn.rd % 32];
         recorded->pointer = 0;
         trace->steps[++trace->count].step.pc = guest->pc;
-        depth = depth_after(&step->insn, depth);
-        if (guest->pc == trace->steps[0].step.pc) {
-            unsigned period = trace->count - looped_at;
+        depth = depth_after(&recorded->step.insn, depth);
+        if (trace_loops(trace)) {
+            ended = 2 * trace->count - looped_at > UNROLLED;
             looped_at = trace->count;
-            if (trace->count + period > UNROLLED)
-                break;
-        } else if (should_end(translator, step, depth)) {
-            break;
+        } else {
+            ended = should_end(translator, &recorded->step, depth);
         }
     }
-    if (looped_at)
+    if (looped_at) {
         trace->count = looped_at;
+        trace->exit_variant = 0;
+    }
     return trace->count ? true : step_once(guest);
 }

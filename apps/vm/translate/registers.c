@@ -56,7 +56,7 @@ static unsigned weigh_step(Translator *translator, const Step *step, unsigned we
 
 unsigned registers_weigh(Translator *translator) {
     const Trace *trace = &translator->trace;
-    bool loops = trace->steps[trace->count].step.pc == trace->steps[0].step.pc;
+    bool loops = trace_loops(trace);
     unsigned misses = 0;
     for (unsigned value = 0; value < VALUE_COUNT; value++)
         translator->registers.weight[value] -= translator->registers.weight[value] / 32;

@@ -5,7 +5,7 @@
 
 #include "apps/vm/engine.h"
 
-enum { LONGEST_TRACE = 64 };
+enum { LONGEST_TRACE = 64, FRUGAL_FROM = 1000, ZONES = BY_RAM(1, 1, 256) };
 
 // Host registers with a fixed job. The rest hold values, or pointers into guest memory.
 enum { STATE = REG_S0, FUEL = REG_S1, TEMP0 = REG_T0, TEMP1 = REG_RA };
@@ -30,8 +30,9 @@ typedef struct Exit {
 } Exit;
 
 // When a trace's first guard fails, the trace for its pc is no use: it is this one. The exit gets a
-// variant of its own instead, and after so many of those the instruction is stepped.
-enum { VARIANT_STEP = 4 };
+// variant of its own instead, and after so many of those the instruction is stepped. An exit
+// in front of an instruction that is never translated says so too.
+enum { VARIANT_STEP = 4, VARIANT_ECALL };
 
 typedef struct Recorded {
     Step step;
@@ -42,6 +43,7 @@ typedef struct Recorded {
 typedef struct Trace {
     Recorded steps[LONGEST_TRACE + 1]; // one more, for the pc that follows
     unsigned count, variant;
+    unsigned exit_variant; // of the exit after the last step
 } Trace;
 
 // Generated code probes this table too: linearly, from slot pc / 2, until it finds key 0.
@@ -49,6 +51,12 @@ typedef struct Head {
     uint32_t key; // pc | 1
     uint32_t *code;
 } Head;
+
+// What is known of the instructions whose pc has one slot.
+typedef struct Spot {
+    uint8_t heat : 7;    // how often a block started here in the interpreter
+    uint8_t covered : 1; // by some trace
+} Spot;
 
 // A branch that is waiting for its exit to be placed.
 typedef struct Guard {
@@ -77,25 +85,46 @@ typedef struct Translator {
     struct Translator *self; // where it was before the arena moved it
     Guest *guest;
     Registers registers;
-    uint64_t paid_until; // see may_translate
+    uint64_t paid_until; // see has_credit
     uint32_t narrowings;
     unsigned remaps;
     uint32_t c_registers[3]; // sp, gp and tp, while generated code runs
     Gate *enter;
     uint32_t *leave;
-    uint32_t *start, *cursor, *end;
+    uint32_t *start, *unused, *end; // of the code
+    uint32_t *zones[ZONES];
+    uint32_t *cursor; // where the emitter writes
     Head *heads;
-    uint8_t *heat;
+    Spot *spots;
     uint32_t slot_bits, head_count;
+    uint32_t step_count; // in all the traces
     Trace trace;
     Facts facts;
 } Translator;
 
+static inline uint32_t slot_of(const Translator *translator, uint32_t pc) {
+    return pc / 2 & ((1u << translator->slot_bits) - 1);
+}
+
+static inline Spot *spot_for(const Translator *translator, uint32_t pc) {
+    return &translator->spots[slot_of(translator, pc)];
+}
+
+// While there is little code, traces overlap freely so that each is long. Beyond that, making and
+// finding so much code costs more than it gains.
+static inline bool is_frugal(const Translator *translator) {
+    return translator->step_count > FRUGAL_FROM;
+}
+
 static inline Head *head_for(const Translator *translator, uint32_t pc) {
-    Head *head = &translator->heads[pc / 2 & ((1u << translator->slot_bits) - 1)];
+    Head *head = &translator->heads[slot_of(translator, pc)];
     while (head->key && head->key != (pc | 1))
         head++;
     return head;
+}
+
+static inline bool trace_loops(const Trace *trace) {
+    return trace->steps[trace->count].step.pc == trace->steps[0].step.pc;
 }
 
 static inline uint32_t address_of(const void *pointer) {
@@ -105,6 +134,15 @@ static inline uint32_t address_of(const void *pointer) {
 static inline bool has_bit(uint32_t mask, unsigned bit) {
     return mask >> bit & 1;
 }
+
+// code.c
+
+// Empties the cache, after making it if need be. NULL without RAM to spare.
+Translator *code_refresh(Guest *guest);
+
+// Compiles the recorded trace, and links the exit that led to it, if any.
+void code_install(Translator *translator, Exit *from);
+void code_link(Exit *from, const Head *to);
 
 // record.c
 
@@ -176,8 +214,9 @@ void emit_access(Translator *translator, unsigned index);
 
 // compile.c
 
-// No trace is longer than this, so that a branch reaches across it.
-enum { TRACE_WORDS = 1024 };
+// No trace is longer than TRACE_WORDS, so that a branch reaches across it. RESERVE_WORDS is the
+// most that one more step, settling after it, the last exit and a lookup can come to.
+enum { TRACE_WORDS = 1024, RESERVE_WORDS = 240, USUAL_STEP_WORDS = 6 };
 
-// Emits the recorded trace at the cursor.
-void compile_trace(Translator *translator);
+// Emits as much of the recorded trace as fits in so many words at the cursor.
+void compile_trace(Translator *translator, unsigned words);
