@@ -158,12 +158,12 @@ Span statement_word(const char *statement);       // the first that is not a lab
 enum { FOREIGN = 1, SWITCHES = 2, CONDITIONAL = 4 }; // unknown to RARS; read when others are not
 
 typedef struct Directive {
-    const char *name;
+    Keyword name;
     bool (*run)(Assembler *as, int argument);
     uint8_t argument, flags;
 } Directive;
 
-extern const Directive directives[]; // a NULL name ends it
+extern const Directive directives[]; // a row without `run` ends it
 bool directive_unknown(Assembler *as, Span name);
 bool skip_rest(Assembler *as, int unused);
 

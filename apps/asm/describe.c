@@ -9,7 +9,7 @@ static const char *operand_text(char letter) {
         {"dDe", "rd"},    {"sSB", "rs1"},   {"tT", "rs2"},  {"R", "rs3"},
         {"iuz", "imm"},   {"h", "shamt"},   {"a", "(rs1)"}, {"lw", "offset(rs1)"},
         {"bjA", "label"}, {"vkK", "value"}, {"c", "csr"},   {"m", "[rounding]"},
-        {"p", "before"},  {"q", "after"},
+        {"x", "unused"},  {"p", "before"},  {"q", "after"},
     };
     size_t i = 0;
     while (!strchr(names[i].letters, letter))
@@ -34,7 +34,7 @@ static void print_expansion(FILE *out, const Forms *forms) {
 }
 
 bool asm_describe(FILE *out, const char *name) {
-    Mnemonic mnemonic = mnemonic_find((Span){name, strlen(name)});
+    Mnemonic mnemonic = mnemonic_find(text_span(name));
     if (!mnemonic_exists(mnemonic))
         return false;
     for (Forms forms = {.mnemonic = mnemonic}; forms_next(&forms);) {
@@ -44,7 +44,7 @@ bool asm_describe(FILE *out, const char *name) {
         form_text(text, &forms);
         fprintf(out, "%-26s %s", text,
                 forms.pseudo ? forms.pseudo->meaning : isa_ops[forms.op].meaning);
-        if (forms.pseudo)
+        if (forms.pseudo && forms.op != OP_ECALL)
             print_expansion(out, &forms);
         fputc('\n', out);
     }

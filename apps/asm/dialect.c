@@ -30,7 +30,7 @@ static int find_dialect(Span name) {
 }
 
 int asm_find_dialect(const char *name) {
-    return find_dialect((Span){name, strlen(name)});
+    return find_dialect(text_span(name));
 }
 
 static bool nothing_assembled(const Assembler *as) {

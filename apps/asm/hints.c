@@ -58,10 +58,6 @@ bool suggestion_offer(Parser *parser, const Suggestion *suggestion) {
     return suggestion->best.start != NULL;
 }
 
-static void consider_text(Suggestion *suggestion, const char *candidate) {
-    suggestion_consider(suggestion, (Span){candidate, strlen(candidate)});
-}
-
 static bool is_listed(Span name, const char *list) {
     char word[12];
     for (int used; sscanf(list, "%11s%n", word, &used) == 1; list += used)
@@ -91,9 +87,9 @@ static bool suggest_mnemonic(Parser *parser, Span name) {
         return parser_help(parser, "a label needs a colon: '%.*s:'", SPAN(name));
     Suggestion suggestion = {.word = name};
     for (unsigned op = OP_ILLEGAL + 1; op < OP_COUNT; op++)
-        consider_text(&suggestion, isa_ops[op].mnemonic);
+        suggestion_consider(&suggestion, text_span(isa_ops[op].mnemonic));
     for (const Pseudo *row = pseudos; row->meaning; row++)
-        consider_text(&suggestion, row->mnemonic);
+        suggestion_consider(&suggestion, text_span(row->mnemonic.text));
     if (!suggestion_offer(parser, &suggestion) && parser->token.kind == TOKEN_END)
         parser_help(parser, "a label needs a colon: '%.*s:'", SPAN(name));
     return false;
@@ -139,12 +135,12 @@ static bool suggest_register(Parser *parser, Span name) {
         return true;
     Suggestion suggestion = {.word = name};
     for (unsigned number = 0; number < REG_COUNT; number++)
-        consider_text(&suggestion, isa_register_names[number]);
+        suggestion_consider(&suggestion, text_span(isa_register_names[number]));
     return suggestion_offer(parser, &suggestion);
 }
 
 static const char *expectation(char letter) {
-    return strchr("dste", letter)    ? "an integer register"
+    return strchr("dstex", letter)   ? "an integer register"
            : strchr("DSTRB", letter) ? "a float register"
            : strchr("lw", letter)    ? "offset(register)"
            : strchr("bjA", letter)   ? "a label"
@@ -190,11 +186,14 @@ static bool refuse_operand(Parser *parser, Mnemonic mnemonic, char letter, const
                     SPAN(text));
         return !suggest_register(parser, text) && list_forms(parser, mnemonic);
     }
-    parser_fail(parser, text, "expected %s, not %s'%.*s'", expectation(letter),
-                operand->shape == SHAPE_MEMORY ? "the address at "
-                : is_name && operand->reg >= 0 ? "the register "
-                                               : "",
-                SPAN(text));
+    if (operand->shape == SHAPE_MEMORY)
+        parser_fail(parser, text, "expected %s, not an address based on %s", expectation(letter),
+                    isa_register_names[operand->reg]);
+    else
+        parser_fail(parser, text, "expected %s, not %s'%.*s'", expectation(letter),
+                    operand->reg >= 0 ? "the register " : "", SPAN(text));
+    if (operand->shape == SHAPE_MEMORY && strchr("vK", letter))
+        return parser_help(parser, "lw loads the word there; addi computes the address");
     return list_forms(parser, mnemonic);
 }
 

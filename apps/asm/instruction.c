@@ -8,6 +8,10 @@ static bool is_gnu(const Parser *parser) {
     return parser->syntax == &syntax_gnu;
 }
 
+static uint32_t field(uint32_t word, unsigned shift) {
+    return word >> shift & REGISTER_MASK;
+}
+
 static bool is_short(int64_t number) {
     return fits_word(number) && (uint32_t)number + 2048 < 4096;
 }
@@ -49,6 +53,7 @@ bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leni
     case 'd':
     case 's':
     case 't':
+    case 'x':
     case 'e': return operand->shape == SHAPE_NAME && reg < REG_F0;
     case 'D':
     case 'S':
@@ -101,6 +106,19 @@ static bool bind_csr(Parser *parser, const Operand *operand, Code *code) {
     if (number < 0)
         return bind_small(parser, operand, "a CSR's name, or a number", 0xfff, IMM, code);
     code->words[0] |= (uint32_t)number << IMM;
+    return true;
+}
+
+// RARS takes 12 bits in csrwi and its kin, and keeps five.
+static bool bind_csr_immediate(Parser *parser, const Operand *operand, Code *code) {
+    Value value;
+    if (is_gnu(parser) || field(code->words[0], RD) || !is_constant(parser, operand, true, true) ||
+        !operand_value(parser, operand, &value) || (uint32_t)value.number <= REGISTER_MASK)
+        return bind_small(parser, operand, "a number", REGISTER_MASK, RS1, code);
+    uint32_t kept = value.number & REGISTER_MASK;
+    parser_warn(parser, operand->text, "the range is 0 to 31, so this is cut to %u", kept);
+    parser_help(parser, "load it into a register with li first");
+    code->words[0] |= kept << RS1;
     return true;
 }
 
@@ -165,16 +183,12 @@ static bool bind(Parser *parser, char letter, const Operand *operand, Code *code
     case 'b': return bind_target(parser, operand, FIX_BRANCH, code);
     case 'j': return bind_target(parser, operand, FIX_JUMP, code);
     case 'c': return bind_csr(parser, operand, code);
-    case 'z': return bind_small(parser, operand, "a number", 31, RS1, code);
+    case 'z': return bind_csr_immediate(parser, operand, code);
     case 'p': return bind_fence_set(parser, operand, IMM + 4, code);
     case 'q': return bind_fence_set(parser, operand, IMM, code);
     case 'm': code->words[0] |= (unsigned)find_rounding(operand) << FUNCT3; return true;
     default: return true;
     }
-}
-
-static uint32_t field(uint32_t word, unsigned shift) {
-    return word >> shift & REGISTER_MASK;
 }
 
 static void put_in_front(Code *code, uint32_t word, FixKind kind) {
@@ -233,11 +247,17 @@ static bool build(Parser *parser, const Forms *form, const Operands *operands, C
     return true;
 }
 
-// RARS counts `jalr rd, rs1, imm` and the old names of two moves as real instructions.
-static bool is_forbidden(const Parser *parser, const Forms *form) {
-    return form->pseudo && parser->as && parser->as->options->no_pseudo && !is_gnu(parser) &&
-           !(form->op == OP_JALR && !strcmp(form->operands, "dsi")) && form->op != OP_FMV_X_W &&
-           form->op != OP_FMV_W_X;
+// As RARS sees it: `jalr rd, rs1, imm` and the old names of two moves are real instructions, and
+// leaving out an offset or a rounding mode, or using %hi or %lo, makes a pseudo-instruction.
+static bool is_pseudo(const Forms *form, const Operands *operands) {
+    if (form->pseudo)
+        return !(form->op == OP_JALR && !strcmp(form->operands, "dsi")) && form->op != OP_FMV_X_W &&
+               form->op != OP_FMV_W_X;
+    for (int i = 0; i < operands->count; i++)
+        if (operands->list[i].modifier ||
+            (operands->list[i].lacks_offset && form->operands[i] != 'a'))
+            return true;
+    return form->operands[operands->count] == 'm';
 }
 
 bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands,
@@ -246,7 +266,8 @@ bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Oper
         for (Forms form = {.mnemonic = mnemonic}; forms_next(&form);) {
             if (!form_fits(parser, &form, operands, leniently))
                 continue;
-            if (is_forbidden(parser, &form))
+            if (parser->as && parser->as->options->no_pseudo && !is_gnu(parser) &&
+                is_pseudo(&form, operands))
                 return parser_fail(parser, name, "pseudo-instructions are turned off");
             return build(parser, &form, operands, code);
         }

@@ -56,9 +56,10 @@ enum { ONLY_RARS = 1, ONLY_GNU = 2 };
 // One way to write a mnemonic. Its operands are the letters of apps/isa/table.h, and:
 //   e  both rd and rs1          B  both float rs1 and rs2     p q  a fence's two sets
 //   v  any value                A  an address
-//   k  a 12-bit constant        K  any constant
+//   k  a 12-bit constant        K  any constant            x  a register that is not used
 typedef struct Pseudo {
-    const char *mnemonic, *meaning;
+    Keyword mnemonic;
+    const char *meaning;
     uint32_t bits; // fields that no operand gives
     char operands[4];
     uint8_t op, lead, only;
@@ -75,7 +76,16 @@ typedef struct Mnemonic {
 } Mnemonic;
 
 Mnemonic mnemonic_find(Span name);
-const char *mnemonic_name(Mnemonic mnemonic);
+Mnemonic mnemonic_search(const Keyword *keyword);
+extern const Keyword op_keywords[OP_COUNT];
+
+static inline const Keyword *mnemonic_keyword(Mnemonic mnemonic) {
+    return mnemonic.op ? &op_keywords[mnemonic.op] : &pseudos[mnemonic.pseudo - 1].mnemonic;
+}
+
+static inline const char *mnemonic_name(Mnemonic mnemonic) {
+    return mnemonic_keyword(mnemonic)->text;
+}
 
 static inline bool mnemonic_exists(Mnemonic mnemonic) {
     return mnemonic.op || mnemonic.pseudo;
@@ -98,8 +108,9 @@ typedef struct Operand {
     Value value; // not looked up yet for a name, which may turn out to be a register or a CSR
     Span text;   // without the base register
     uint8_t shape;
-    uint8_t modifier; // the FixKind of %hi and its kin
-    int8_t reg;       // what a name is as a register, or the base register; else -1
+    uint8_t modifier;  // the FixKind of %hi and its kin
+    int8_t reg;        // what a name is as a register, or the base register; else -1
+    bool lacks_offset; // `(reg)`
 } Operand;
 
 enum { MAX_OPERANDS = 5 };

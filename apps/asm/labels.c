@@ -15,7 +15,8 @@ void symbol_assign(Symbol *symbol, const Value *value) {
 }
 
 static void value_of(const Assembler *as, Symbol *symbol, Value *value) {
-    bool known = symbol->kind == KIND_CONSTANT || (symbol->kind == KIND_LABEL && !as->parser.keeps_symbols);
+    bool known =
+        symbol->kind == KIND_CONSTANT || (symbol->kind == KIND_LABEL && !as->parser.keeps_symbols);
     if (known && !symbol->weak) {
         *value = symbol_as_value(symbol);
     } else {

@@ -4,10 +4,6 @@
 
 enum { NOP = 0x00000013, COMPRESSED_NOP = 0x0001, LARGEST_ALIGNMENT = 22 };
 
-static Span text_span(const char *text) {
-    return (Span){text, strlen(text)};
-}
-
 static bool starts_with(Span name, const char *prefix) {
     return name.length >= strlen(prefix) && !strncmp(name.start, prefix, strlen(prefix));
 }
@@ -95,8 +91,11 @@ static bool push_section(Assembler *as) {
 // section = name ["," flags ...]. A name may hold characters that others cannot.
 bool section_directive(Assembler *as, int pushes) {
     Parser *parser = &as->parser;
-    if (!lex_more(parser))
-        return parser_expected(parser, "a section's name");
+    if (!lex_more(parser)) {
+        parser_warn(parser, statement_word(as->line),
+                    "no section is named, so the line is ignored");
+        return true;
+    }
     const char *start = parser->token.text.start + (parser->token.kind == TOKEN_STRING);
     Span name = {start, strcspn(start, "\", \t;#")};
     lex_from(parser, span_end(name) + (*span_end(name) == '"'));

@@ -8,7 +8,7 @@ const uint8_t char_classes[256] = {
     ['\v'] = CHAR_BLANK,
     [0x1a] = CHAR_BLANK, // the end-of-file mark of DOS editors
     ['0' ... '9'] = CHAR_NAME | CHAR_DIGIT,
-    ['A' ... 'Z'] = CHAR_NAME,
+    ['A' ... 'Z'] = CHAR_NAME | CHAR_CAPITAL,
     ['a' ... 'z'] = CHAR_NAME,
     ['_'] = CHAR_NAME,
     ['.'] = CHAR_NAME,
@@ -118,11 +118,19 @@ void lex_from(Parser *parser, const char *text) {
         parser->token = unusual_token(start);
 }
 
+static char lower(char character) {
+    return (char)(character | (char_classes[(uint8_t)character] & CHAR_CAPITAL));
+}
+
 bool span_is(Span span, const char *lower_case) {
-    for (uint32_t i = 0; i < span.length; i++) {
-        char character = span.start[i];
-        if ((character >= 'A' && character <= 'Z' ? character + 32 : character) != lower_case[i])
+    for (uint32_t i = 0; i < span.length; i++)
+        if (lower(span.start[i]) != lower_case[i])
             return false;
-    }
     return !lower_case[span.length];
+}
+
+void keyword_from(Keyword *keyword, Span name) {
+    keyword->parts[0] = keyword->parts[1] = keyword->parts[2] = keyword->parts[3] = 0;
+    for (uint32_t i = 0; i < name.length && i < sizeof keyword->text; i++)
+        keyword->text[i] = lower(name.start[i]);
 }

@@ -1,23 +1,24 @@
 // Finds a mnemonic among the real and the pseudo-instructions, and walks its forms.
 #include "apps/asm/instruction.h"
 
-static bool is_named(Span name, const char *mnemonic) {
-    return (*name.start | 0x20) == *mnemonic && span_is(name, mnemonic);
+#define OP_KEYWORD(id, mnemonic, ...) [OP_##id] = {mnemonic},
+const Keyword op_keywords[OP_COUNT] = {ISA_TABLE(OP_KEYWORD)};
+
+Mnemonic mnemonic_search(const Keyword *keyword) {
+    const Keyword wanted = *keyword, *op = op_keywords + OP_ILLEGAL + 1;
+    while (op < op_keywords + OP_COUNT && !keyword_is(op, &wanted))
+        op++;
+    const Pseudo *row = pseudos;
+    while (!keyword_is(&row->mnemonic, &wanted) && row->meaning)
+        row++;
+    return (Mnemonic){op < op_keywords + OP_COUNT ? op - op_keywords : OP_ILLEGAL,
+                      row->meaning ? row - pseudos + 1 : 0};
 }
 
 Mnemonic mnemonic_find(Span name) {
-    Mnemonic found = {0};
-    for (unsigned op = OP_ILLEGAL + 1; op < OP_COUNT && !found.op; op++)
-        if (is_named(name, isa_ops[op].mnemonic))
-            found.op = op;
-    for (unsigned row = 0; pseudos[row].meaning && !found.pseudo; row++)
-        if (is_named(name, pseudos[row].mnemonic))
-            found.pseudo = row + 1;
-    return found;
-}
-
-const char *mnemonic_name(Mnemonic mnemonic) {
-    return mnemonic.op ? isa_ops[mnemonic.op].mnemonic : pseudos[mnemonic.pseudo - 1].mnemonic;
+    Keyword keyword;
+    keyword_from(&keyword, name);
+    return mnemonic_search(&keyword);
 }
 
 enum { AT_START, AT_REAL, AT_PSEUDO };
@@ -28,8 +29,7 @@ static const Pseudo *first_pseudo(Mnemonic mnemonic) {
 }
 
 static const Pseudo *next_pseudo(const Pseudo *row) {
-    bool same = row[1].meaning && (!row->mnemonic || !strcmp(row->mnemonic, row[1].mnemonic));
-    return same ? row + 1 : NULL;
+    return row[1].meaning && keyword_is(&row->mnemonic, &row[1].mnemonic) ? row + 1 : NULL;
 }
 
 bool forms_next(Forms *forms) {
@@ -52,9 +52,8 @@ bool forms_next(Forms *forms) {
 }
 
 static bool starts_new_name(unsigned row) {
-    const char *name = pseudos[row].mnemonic;
-    return !(row && next_pseudo(&pseudos[row - 1])) &&
-           !mnemonic_find((Span){name, strlen(name)}).op;
+
+    return !(row && next_pseudo(&pseudos[row - 1])) && !mnemonic_search(&pseudos[row].mnemonic).op;
 }
 
 const char *asm_mnemonic(size_t index) {
@@ -63,6 +62,6 @@ const char *asm_mnemonic(size_t index) {
     index -= OP_COUNT - 1;
     for (unsigned row = 0; pseudos[row].meaning; row++)
         if (starts_new_name(row) && !index--)
-            return pseudos[row].mnemonic;
+            return pseudos[row].mnemonic.text;
     return NULL;
 }

@@ -54,6 +54,7 @@ static bool modifier(Parser *parser, Operand *operand) {
 static bool plain_operand(Parser *parser, Operand *operand) {
     operand->text = parser->token.text;
     operand->modifier = FIX_NONE;
+    operand->lacks_offset = false;
     if (parser->token.kind == TOKEN_NAME) {
         operand->reg = find_register(operand->text);
         operand->shape = SHAPE_NAME;
@@ -82,7 +83,7 @@ static bool add_base(Parser *parser, Operands *operands, int base, Span text) {
         if (operand->shape == SHAPE_NAME && !name_value(parser, operand->text, &operand->value))
             return false;
     } else {
-        *operand = (Operand){.text = text};
+        *operand = (Operand){.text = text, .lacks_offset = true};
         operands->count++;
     }
     operand->shape = SHAPE_MEMORY;

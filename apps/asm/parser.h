@@ -90,12 +90,18 @@ struct Parser {
     const AsmContext *context; // NULL for the assembler
     uint16_t nesting, recursion;
     bool keeps_symbols; // a label is not replaced by its address, even if that is known
- bool in_list; // "1 -2" is two values
+    bool in_list;       // "1 -2" is two values
     Problem problem;
 };
 
 // lexer.c. The text ends in a NUL.
-enum { CHAR_BLANK = 1, CHAR_NAME = 2, CHAR_DIGIT = 4, CHAR_HIGH = 8 };
+enum {
+    CHAR_BLANK = 1,
+    CHAR_NAME = 2,
+    CHAR_DIGIT = 4,
+    CHAR_HIGH = 8,
+    CHAR_CAPITAL = 32
+}; // 32 makes it small
 extern const uint8_t char_classes[256];
 
 void lex_from(Parser *parser, const char *text);
@@ -104,6 +110,19 @@ const char *skip_name(const char *text);
 const char *skip_quoted(const char *quote); // stops at the NUL if it is not closed
 const char *skip_statement(const char *text);
 bool span_is(Span span, const char *lower_case); // ignores case
+
+// A mnemonic or a directive in lower case, padded with NULs so that it compares a word at a time.
+typedef union Keyword {
+    char text[16];
+    uint32_t parts[4];
+} Keyword;
+
+void keyword_from(Keyword *keyword, Span name); // one that is too long matches nothing
+
+static inline bool keyword_is(const Keyword *a, const Keyword *b) {
+    return a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->parts[2] == b->parts[2] &&
+           a->parts[3] == b->parts[3];
+}
 
 static inline bool char_is(char character, unsigned classes) {
     return char_classes[(uint8_t)character] & classes;
@@ -115,6 +134,10 @@ static inline const char *span_end(Span span) {
 
 static inline Span span_between(const char *start, const char *end) {
     return (Span){start, end > start ? (uint32_t)(end - start) : 0};
+}
+
+static inline Span text_span(const char *text) {
+    return (Span){text, strlen(text)};
 }
 
 static inline bool span_equals(Span span, const char *text) {

@@ -6,7 +6,7 @@
 #define IMM(number) ((uint32_t)(number) << 20)
 
 #define FULL(mnemonic, operands, op, bits, lead, only, meaning)                                    \
-    { mnemonic, meaning, bits, operands, OP_##op, LEAD_##lead, only }
+    { {mnemonic}, meaning, bits, operands, OP_##op, LEAD_##lead, only }
 #define ROW(mnemonic, operands, op, bits, meaning)                                                 \
     FULL(mnemonic, operands, op, bits, NOTHING, 0, meaning)
 
@@ -101,6 +101,10 @@ const Pseudo pseudos[] = {
     ROW("pause",     "",   FENCE,  IMM(0x010), "hint that the program is waiting"),
     ROW("scall",     "",   ECALL,  0,          "the old name of ecall"),
     ROW("sbreak",    "",   EBREAK, 0,          "the old name of ebreak"),
+    ROW("sret",      "",   ECALL,  IMM(0x102), "illegal here, as there is no supervisor mode"),
+    ROW("sfence.vma", "",   ECALL, IMM(0x120), "illegal here, as there is no supervisor mode"),
+    ROW("sfence.vma", "s",  ECALL, IMM(0x120), "illegal here, as there is no supervisor mode"),
+    ROW("sfence.vma", "st", ECALL, IMM(0x120), "illegal here, as there is no supervisor mode"),
     ROW("unimp",     "",   CSRRW,  IMM(0xc00), "raise an illegal-instruction exception"),
     ROW("csrr",  "dc",  CSRRS,  0, "rd = csr"),
     ROW("csrrw", "dcz", CSRRWI, 0, "the same as csrrwi"),
@@ -122,38 +126,39 @@ const Pseudo pseudos[] = {
     ROW("fmv.s.x", "Ds", FMV_W_X, 0, "the old name of fmv.w.x"),
     FLOAT_ROWS(S, "s"),
     FLOAT_ROWS(D, "d"),
-    {0},
+    {.meaning = NULL},
 };
 
-#define ACCESS(operands, lead, meaning) FULL(NULL, operands, ILLEGAL, 0, lead, 0, meaning)
+#define ACCESS(operands, lead, meaning) FULL("", operands, ILLEGAL, 0, lead, 0, meaning)
 
 static const Pseudo loads[] = {
     ACCESS("dk",  NOTHING, "load from an address near 0"),
     ACCESS("eK",  LUI,     "load from any address"),
     ACCESS("eA",  AUIPC,   "load from the label"),
     ACCESS("dis", NOTHING, "load from rs1 + imm"),
-    {0},
+    {.meaning = NULL},
 };
 
 static const Pseudo stores[] = {
     ACCESS("tk",  NOTHING, "store at an address near 0"),
     ACCESS("tKs", LUI,     "store at any address, overwriting rs1"),
     ACCESS("tAs", AUIPC,   "store at the label, overwriting rs1"),
-    {0},
+    ACCESS("twx", NOTHING, "store at rs1 + offset; Ripes allows the last register"),
+    {.meaning = NULL},
 };
 
 static const Pseudo float_loads[] = {
     ACCESS("Dk",  NOTHING, "load from an address near 0"),
     ACCESS("DKs", LUI,     "load from any address, overwriting rs1"),
     ACCESS("DAs", AUIPC,   "load from the label, overwriting rs1"),
-    {0},
+    {.meaning = NULL},
 };
 
 static const Pseudo float_stores[] = {
     ACCESS("Tk",  NOTHING, "store at an address near 0"),
     ACCESS("TKs", LUI,     "store at any address, overwriting rs1"),
     ACCESS("TAs", AUIPC,   "store at the label, overwriting rs1"),
-    {0},
+    {.meaning = NULL},
 };
 // clang-format on
 

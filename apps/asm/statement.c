@@ -5,33 +5,33 @@
 // In the word cache, a directive is this op with its index in `pseudo`.
 enum { OP_DIRECTIVE = 255, CACHE_WAYS = 4 };
 
-static const char *cached_name(Mnemonic word) {
-    return word.op == OP_DIRECTIVE ? directives[word.pseudo].name : mnemonic_name(word);
+static const Keyword *keyword_of(Mnemonic word) {
+    return word.op == OP_DIRECTIVE ? &directives[word.pseudo].name : mnemonic_keyword(word);
 }
 
-static Mnemonic search_word(Span name) {
-    if (*name.start != '.')
-        return mnemonic_find(name);
-    for (uint8_t i = 0; directives[i].name; i++)
-        if (span_is(name, directives[i].name))
-            return (Mnemonic){OP_DIRECTIVE, i};
+static Mnemonic search_word(const Keyword *keyword) {
+    if (keyword->text[0] != '.')
+        return mnemonic_search(keyword);
+    for (const Directive *directive = directives; directive->run; directive++)
+        if (keyword_is(&directive->name, keyword))
+            return (Mnemonic){OP_DIRECTIVE, directive - directives};
     return (Mnemonic){0};
 }
 
 // A hash table that fills as words are met, since the smallest board has no RAM for a whole one.
 static Mnemonic find_word(Assembler *as, Span name) {
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < name.length; i++)
-        hash = hash * 43 + (name.start[i] | 0x20);
+    Keyword keyword;
+    keyword_from(&keyword, name);
+    uint32_t hash = (keyword.parts[0] + 3 * keyword.parts[1]) * 0x9e3779b1 >> 22;
     Mnemonic *slot;
     for (unsigned way = 0; way < CACHE_WAYS; way++) {
         slot = &as->word_cache[(hash + way) % WORD_CACHE_SIZE];
         if (!mnemonic_exists(*slot))
             break;
-        if (span_is(name, cached_name(*slot)))
+        if (keyword_is(keyword_of(*slot), &keyword))
             return *slot;
     }
-    Mnemonic word = search_word(name);
+    Mnemonic word = search_word(&keyword);
     if (mnemonic_exists(word))
         *slot = word;
     return word;
@@ -111,6 +111,8 @@ static bool is_list_item(Assembler *as, Span name) {
 static bool operation(Assembler *as, Span name) {
     if (as->parser.token.kind == '=')
         return assignment(as, name);
+    if (*name.start == '.' && !strncmp(name.start, ".cfi_", 5))
+        return skip_rest(as, 0);
     Mnemonic word = find_word(as, name);
     const Symbol *macro = as->file.has_macros ? symbol_find(as, name, SPACE_MACROS) : NULL;
     if (macro && macro->value != NO_DEFINITION &&

@@ -98,6 +98,9 @@ bool program_address_of(const Program *program, SourceLine line, uint32_t *addre
 // Whether the code at an address is a compiler's, the small C library's, or came without source.
 bool program_is_compiled(const Program *program, uint32_t address);
 
+// Compiled code needs the ABI's 16-byte alignment of sp, which RARS's first sp lacks.
+uint32_t program_align_sp(const Program *program, uint32_t sp);
+
 // NULL past the last file.
 const char *program_file_name(const Program *program, uint32_t file);
 

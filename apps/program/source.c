@@ -35,6 +35,13 @@ bool program_is_compiled(const Program *program, uint32_t address) {
     return program_file(program, line.file)->compiled;
 }
 
+uint32_t program_align_sp(const Program *program, uint32_t sp) {
+    for (const SourceFile *file = program->files; file; file = file->next)
+        if (file->compiled)
+            return sp & ~15u;
+    return sp;
+}
+
 // A table with a gap would be wrong, so one that cannot grow is given up for good.
 static void *extend_or_drop(Arena *arena, Buffer *buffer, size_t size) {
     void *added = buffer->dropped ? NULL : buffer_extend(arena, buffer, size);

@@ -289,9 +289,11 @@ __format:
         slli    s10, s10, 3
 1:      jr      t0
 
-# The next 64-bit argument into t6 (high) and t4.
-.Lwide: addi    s1, s1, 15
-        andi    s1, s1, -8
+# The next 64-bit argument into t6 (high) and t4. It is aligned as sp is.
+.Lwide: xor     a0, s1, sp
+        andi    a0, a0, 4
+        add     s1, s1, a0
+        addi    s1, s1, 8
         lw      t4, -8(s1)
         lw      t6, -4(s1)
         jr      t0
