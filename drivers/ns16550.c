@@ -20,24 +20,26 @@ void ns16550_init(const SerialPort *port, uint32_t clock_hz) {
 }
 
 size_t ns16550_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *lost) {
+    uintptr_t base = port->base;
     size_t count = 0;
     while (count < room) {
-        uint8_t status = REG8(port->base + LINE_STATUS);
+        uint8_t status = REG8(base + LINE_STATUS);
         if (status & STATUS_ERRORS)
             *lost = true;
         if (!(status & STATUS_RECEIVED))
             break;
-        bytes[count++] = REG8(port->base + DATA);
+        bytes[count++] = REG8(base + DATA);
     }
     return count;
 }
 
 size_t ns16550_write(const SerialPort *port, const uint8_t *bytes, size_t size) {
-    if (!(REG8(port->base + LINE_STATUS) & STATUS_FIFO_EMPTY))
+    uintptr_t base = port->base;
+    if (!(REG8(base + LINE_STATUS) & STATUS_FIFO_EMPTY))
         return 0;
     size_t count = size < FIFO_SIZE ? size : FIFO_SIZE;
     for (size_t i = 0; i < count; i++)
-        REG8(port->base + DATA) = bytes[i];
+        REG8(base + DATA) = bytes[i];
     return count;
 }
 

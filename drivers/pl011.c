@@ -30,13 +30,14 @@ void pl011_init(const SerialPort *port, uint32_t clock_hz) {
 }
 
 size_t pl011_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *lost) {
-    if (REG32(port->base + INTERRUPT_RAW) & ON_OVERRUN) {
-        REG32(port->base + INTERRUPT_CLEAR) = ON_OVERRUN;
+    uintptr_t base = port->base;
+    if (REG32(base + INTERRUPT_RAW) & ON_OVERRUN) {
+        REG32(base + INTERRUPT_CLEAR) = ON_OVERRUN;
         *lost = true;
     }
     size_t count = 0;
-    while (count < room && !(REG32(port->base + FLAGS) & RX_EMPTY)) {
-        uint32_t data = REG32(port->base + DATA);
+    while (count < room && !(REG32(base + FLAGS) & RX_EMPTY)) {
+        uint32_t data = REG32(base + DATA);
         if (data & DATA_GARBLED)
             *lost = true;
         else
@@ -46,9 +47,10 @@ size_t pl011_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *los
 }
 
 size_t pl011_write(const SerialPort *port, const uint8_t *bytes, size_t size) {
+    uintptr_t base = port->base;
     size_t count = 0;
-    while (count < size && !(REG32(port->base + FLAGS) & TX_FULL))
-        REG32(port->base + DATA) = bytes[count++];
+    while (count < size && !(REG32(base + FLAGS) & TX_FULL))
+        REG32(base + DATA) = bytes[count++];
     return count;
 }
 

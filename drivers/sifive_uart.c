@@ -35,18 +35,20 @@ static bool receiver_is_full(uintptr_t base) {
 }
 
 size_t sifive_uart_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *lost) {
-    if (!port->holds_sender && receiver_is_full(port->base))
+    uintptr_t base = port->base;
+    if (!port->holds_sender && receiver_is_full(base))
         *lost = true;
     size_t count = 0;
-    for (uint32_t data; count < room && !((data = REG32(port->base + RX_DATA)) & RX_EMPTY);)
+    for (uint32_t data; count < room && !((data = REG32(base + RX_DATA)) & RX_EMPTY);)
         bytes[count++] = data;
     return count;
 }
 
 size_t sifive_uart_write(const SerialPort *port, const uint8_t *bytes, size_t size) {
+    uintptr_t base = port->base;
     size_t count = 0;
-    while (count < size && !(REG32(port->base + TX_DATA) & TX_FULL))
-        REG32(port->base + TX_DATA) = bytes[count++];
+    while (count < size && !(REG32(base + TX_DATA) & TX_FULL))
+        REG32(base + TX_DATA) = bytes[count++];
     return count;
 }
 
