@@ -8,7 +8,7 @@ const { HeldUart } = require('../qemu/rp2350/serial');
 
 const [image, ...files] = process.argv.slice(2);
 const board = new Board(image, { countCycles: true });
-const uart = new HeldUart(board.chip, () => {});
+const uart = new HeldUart(board, () => {});
 
 function paste(bytes) {
   const before = board.hart.retired;

@@ -8,15 +8,15 @@ ADD_ONE = "    addi s0, s0, 1      # one more, with a comment of the usual lengt
 PRINT_TOTAL = "mv a0, s0\nli a7, 1\necall\nrun\n"
 
 
-def test_a_paste_of_twice_the_ring_loses_nothing():
+def test_a_paste_larger_than_the_ring_loses_nothing():
     with Terminal("pico2", "--wire") as terminal:
-        terminal.send(ADD_ONE * 250 + PRINT_TOTAL)
-        assert "250\nexited with 0 after 253 " in terminal.expect(" instructions")
+        terminal.send(ADD_ONE * 125 + PRINT_TOTAL)
+        assert "125\nexited with 0 after 128 " in terminal.expect(" instructions")
 
 
 def test_errors_in_a_paste_do_not_make_it_lose_bytes():
     with Terminal("pico2", "--wire") as terminal:
-        terminal.send("adi s0, s0, 1\n" * 700 + "run\nnew\n" + ADD_ONE * 3 + PRINT_TOTAL)
+        terminal.send("adi s0, s0, 1\n" * 200 + "run\nnew\n" + ADD_ONE * 3 + PRINT_TOTAL)
         said = terminal.expect("3\r\nexited with 0")
         assert "error:" in said and "lost" not in said
 

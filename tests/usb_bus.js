@@ -102,7 +102,7 @@ class Controller {
 
 const board = new Board(process.argv[2], { countCycles: true });
 const usb = new Controller(board.chip), said = [];
-const uart = new HeldUart(board.chip, (byte) => said.push(byte));
+const uart = new HeldUart(board, (byte) => said.push(byte));
 
 function settle(instructions) {
   board.slept += FRAME_US;

@@ -38,8 +38,7 @@ class Runner {
     this.board.wirePins(process.env.RVBOX_GPIO_LOG);
     if (!options.wire) this.board.tellFirmwareThatInputWaits();
     const Line = options.usb ? UsbLine : options.wire ? WireUart : HeldUart;
-    this.line = new Line(this.board.chip, (byte) => this.output.push(byte), this.board.microseconds,
-      Number(options.drop));
+    this.line = new Line(this.board, (byte) => this.output.push(byte), Number(options.drop));
   }
 
   flush() {

@@ -12,6 +12,10 @@ class Line {
   taken = 0;
   due = Infinity;
 
+  constructor(board) {
+    this.board = board;
+  }
+
   get waiting() {
     return this.taken < this.input.length;
   }
@@ -28,9 +32,9 @@ class Line {
 
 // Input waits until the UART has room for it.
 class HeldUart extends Line {
-  constructor(chip, output) {
-    super();
-    this.uart = chip.uart[0];
+  constructor(board, output) {
+    super(board);
+    this.uart = board.chip.uart[0];
     this.uart.onByte = output;
   }
 
@@ -44,21 +48,35 @@ class HeldUart extends Line {
 class WireUart extends HeldUart {
   arrived = 0;
   sentUntil = 0;
+  polls = 0; // of the flags, with no other access between them
 
-  constructor(chip, output, microseconds, drop) {
-    super(chip, (byte) => {
-      this.sentUntil = Math.max(this.sentUntil, microseconds()) + BYTE_US;
+  constructor(board, output, drop) {
+    super(board, (byte) => {
+      this.sentUntil = Math.max(this.sentUntil, board.microseconds()) + BYTE_US;
+      this.polls = 0;
       output(byte);
     });
-    Object.assign(this, { microseconds, drop });
+    this.drop = drop;
     const read = this.uart.readUint32.bind(this.uart);
-    const isFull = () => this.sentUntil - microseconds() > FIFO_BYTES * BYTE_US;
-    this.uart.readUint32 = (offset) => read(offset) | (offset === FLAGS && isFull() ? TX_FULL : 0);
+    this.uart.readUint32 = (offset) => {
+      this.polls = offset === FLAGS ? this.polls + 1 : 0;
+      return read(offset) | (offset === FLAGS && this.isFull() ? TX_FULL : 0);
+    };
+  }
+
+  // Firmware that spins on a full transmitter gets there in fewer, longer steps.
+  isFull() {
+    const wait = this.sentUntil - FIFO_BYTES * BYTE_US - this.board.microseconds();
+    if (wait > 0 && this.polls > 2) {
+      this.board.slept += wait;
+      this.poll();
+    }
+    return wait > 0;
   }
 
   poll() {
     if (!this.uart.enabled) return;
-    const now = this.microseconds();
+    const now = this.board.microseconds();
     if (this.due === Infinity) this.due = now + BYTE_US;
     for (; this.waiting && this.due <= now; this.due += BYTE_US) {
       const byte = this.take();
@@ -72,9 +90,10 @@ class WireUart extends HeldUart {
 
 // rp2350js's own USB host.
 class UsbLine extends Line {
-  constructor(chip, output, microseconds) {
-    super();
-    Object.assign(this, { microseconds, clock: chip.clock, cdc: new USBCDC(chip.usbCtrl) });
+  constructor(board, output) {
+    super(board);
+    this.clock = board.chip.clock;
+    this.cdc = new USBCDC(board.chip.usbCtrl);
     this.cdc.onSerialData = (bytes) => bytes.forEach((byte) => output(byte));
   }
 
@@ -83,7 +102,7 @@ class UsbLine extends Line {
     while (this.waiting && !this.cdc.txFIFO.full) this.cdc.sendSerialByte(this.take());
     const busy = this.clock.nextAlarm && this.clock.nanosToNextAlarm < 1e9;
     if (busy) this.clock.tick(this.clock.nanosToNextAlarm);
-    this.due = busy ? this.microseconds() : Infinity;
+    this.due = busy ? this.board.microseconds() : Infinity;
   }
 }
 
