@@ -96,7 +96,10 @@ static int write_source(const Program *program, const char *name) {
         files->write(handle, text, length);
         files->write(handle, "\n", 1);
     }
-    return files_check(files->close(handle), "save", name);
+    int status = files_check(files->close(handle), "save", name);
+    if (!status && program_file_name(program, 1))
+        printf("saved %s alone, without the program's other files\n", program_file_name(program, 0));
+    return status;
 }
 
 static int command_save(char *arguments) {
@@ -105,9 +108,9 @@ static int command_save(char *arguments) {
         return STATUS_FAILED;
     if (!store_disk())
         return files_check(FILE_NO_STORE, "save", name);
-    const Program *program = session_program();
+    const Program *program = session_source();
     if (!program)
-        return session_failure();
+        return shell_fail("cannot save %s: there is no program", name);
     if (!program_line_text(program, (SourceLine){0, 1}, &(size_t){0}))
         return shell_fail("cannot save %s: the board does not hold this program's source", name);
     return write_source(program, name);

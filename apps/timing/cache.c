@@ -20,15 +20,18 @@ bool cache_init(CacheModel *cache, Arena *arena) {
 void cache_clear(CacheModel *cache) {
     if (cache->tags)
         memset(cache->tags, 0, tag_bytes(&cache->settings));
-    cache->accesses = cache->misses = cache->memory_writes = 0;
+    cache->accesses = (Counter){0};
+    cache->misses = cache->memory_writes = 0;
     cache->random = 1; // so that runs repeat
 }
 
 static void move_to_front(uint32_t *set, uint32_t way) {
     uint32_t tag = set[way];
-    for (; way > 0; way--)
-        set[way] = set[way - 1];
-    set[0] = tag;
+    for (uint32_t i = 0; i <= way; i++) {
+        uint32_t displaced = set[i];
+        set[i] = tag;
+        tag = displaced;
+    }
 }
 
 // Empty ways are at the back, like the oldest line.
@@ -56,9 +59,11 @@ static uint32_t access_line(CacheModel *cache, uint32_t line, bool write) {
         set[way] |= CACHE_DIRTY;
     if (fill || (hit && settings->replacement == REPLACE_LRU))
         move_to_front(set, way);
-    cache->accesses++;
-    cache->misses += !hit;
-    cache->memory_writes += writes;
+    count_one(&cache->accesses);
+    if (!hit)
+        cache->misses++;
+    if (writes)
+        cache->memory_writes += writes;
     return (fill + writes) * settings->penalty;
 }
 

@@ -1,6 +1,7 @@
 // A set-associative cache that holds tags only.
 #pragma once
 
+#include "apps/timing/hot.h"
 #include "kernel/arena.h"
 
 typedef enum { REPLACE_LRU, REPLACE_FIFO, REPLACE_RANDOM } Replacement;
@@ -20,7 +21,8 @@ typedef struct CacheModel {
     uint32_t *tags;
     uint32_t set_mask, random;
     CacheSettings settings;
-    uint64_t accesses, misses, memory_writes;
+    Counter accesses;
+    uint64_t misses, memory_writes;
 } CacheModel;
 
 enum { CACHE_VALID = 1, CACHE_DIRTY = 2, CACHE_FLAG_BITS = 2 };
@@ -30,7 +32,7 @@ bool cache_init(CacheModel *cache, Arena *arena);
 void cache_clear(CacheModel *cache);
 
 // Counts the access and gives true if it hits the first line of a set, and so changes nothing.
-static inline bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size,
+INLINE bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size,
                                       bool write) {
     uint32_t line = address >> cache->settings.line_bits;
     uint32_t tag = cache->tags[(line & cache->set_mask) << cache->settings.way_bits];
@@ -38,7 +40,7 @@ static inline bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint3
                    (line << CACHE_FLAG_BITS | CACHE_DIRTY | CACHE_VALID) &&
                (address + size - 1) >> cache->settings.line_bits == line;
     if (hit)
-        cache->accesses++;
+        count_one(&cache->accesses);
     return hit;
 }
 

@@ -27,7 +27,7 @@ typedef struct Diagram {
 } Diagram;
 
 static const Passage *passage_of(const Diagram *diagram, uint32_t number) {
-    return &diagram->pipeline->passages[number % LIMIT_DIAGRAM_ROWS];
+    return diagram->pipeline->passages[number % LIMIT_DIAGRAM_ROWS];
 }
 
 // An instruction enters each stage before issue as soon as the one ahead of it has left.

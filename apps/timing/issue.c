@@ -44,8 +44,7 @@ static Work work_of(const Insn *insn) {
 
 bool issue_fuses(const Model *model, const Guest *guest, const Step *step, Insn *skipped) {
     uint32_t bits = 0, gap = step->insn.imm - step->insn.size;
-    if (step->insn.kind != CLASS_BRANCH || !skips_one_instruction(&step->insn) ||
-        !model->costs[WORK_FUSED].pipes ||
+    if (step->insn.kind != CLASS_BRANCH || !may_fuse(model, &step->insn) ||
         !guest_peek(guest, step->pc + step->insn.size, &bits, gap))
         return false;
     *skipped = isa_decode(bits);

@@ -73,8 +73,9 @@ static inline uint32_t passage_cycles(const Passage *passage) {
 // Whether the model would fuse this branch with the instruction that it skips, and that one.
 bool issue_fuses(const Model *model, const Guest *guest, const Step *step, Insn *skipped);
 
-static inline bool skips_one_instruction(const Insn *branch) {
-    return (uint32_t)(branch->imm - branch->size - 2) <= 2;
+// The quick part of that: a branch over two or four bytes.
+static inline bool may_fuse(const Model *model, const Insn *branch) {
+    return (uint32_t)(branch->imm - branch->size - 2) <= 2 && model->costs[WORK_FUSED].pipes;
 }
 
 // Moves `flight` on by one instruction, and fills in a zeroed `passage`.

@@ -6,15 +6,14 @@
 
 #define LIMIT_TRANSITIONS 32768
 
-// QEMU chains jumps only within a page, and a call's return costs it dozens of instructions.
-#define HOT __attribute__((section(".text.timing"), noinline))
-#define INLINE static inline __attribute__((always_inline))
+// These share a page, and reach each other by tail calls.
+#define HOT __attribute__((section(".text.timing"), noinline, no_reorder))
 
 // One answer of the engine: an instruction, what it cost, and the state that it left.
 struct Transition {
     Transition *next[2]; // those that followed it lately; never NULL
     Transition *bucket, *chain;
-    uint64_t runs; // not yet in the totals
+    Counter runs; // not yet in the totals
     int32_t stall_cycles;
     // From here on, compared as bytes.
     uint32_t word;
@@ -58,9 +57,9 @@ static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
 void pipeline_settle(Pipeline *pipeline) {
     for (uint32_t i = 0; i < pipeline->used; i++) {
         Transition *transition = &pipeline->transitions[i];
-        if (transition->runs)
-            settle(pipeline, &transition->passage, transition->runs);
-        transition->runs = 0;
+        if (count_of(transition->runs))
+            settle(pipeline, &transition->passage, count_of(transition->runs));
+        transition->runs = (Counter){0};
     }
 }
 
@@ -88,6 +87,10 @@ static size_t flight_size(const Flight *flight) {
 
 static void forget_all_but(Pipeline *pipeline, const Flight *flight) {
     Transition *first = pipeline->transitions;
+    for (unsigned i = 0; i < LIMIT_DIAGRAM_ROWS && pipeline->passages[i]; i++) {
+        pipeline->kept[i] = *pipeline->passages[i];
+        pipeline->passages[i] = &pipeline->kept[i];
+    }
     memmove(&first->flight, flight, flight_size(flight));
     for (uint32_t i = 0; i < pipeline->capacity; i++)
         first[i].bucket = NULL;
@@ -111,7 +114,7 @@ static Transition *intern(Pipeline *pipeline) {
             return known;
     fresh->next[0] = fresh->next[1] = pipeline->transitions;
     fresh->stall_cycles = (int32_t)passage_cycles(&fresh->passage) - 1;
-    fresh->runs = 0;
+    fresh->runs = (Counter){0};
     fresh->chain = *bucket;
     pipeline->used++;
     return *bucket = fresh;
@@ -137,14 +140,14 @@ static Transition *work_out(Pipeline *pipeline, const Guest *guest, const Step *
 
 INLINE bool pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
     pipeline->last = transition;
-    pipeline->passages[pipeline->passed++ % LIMIT_DIAGRAM_ROWS] = transition->passage;
-    transition->runs++;
+    pipeline->passages[pipeline->passed++ % LIMIT_DIAGRAM_ROWS] = &transition->passage;
+    count_one(&transition->runs);
     if (transition->stall_cycles)
         guest->stall_cycles += transition->stall_cycles;
     return true;
 }
 
-HOT static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+HOT __attribute__((aligned(4096))) static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
     return pass(pipeline, guest, work_out(pipeline, guest, step, outcome));
 }
 
@@ -163,38 +166,67 @@ INLINE bool follow(Pipeline *pipeline, Guest *guest, const Step *step, Outcome o
     return pass(pipeline, guest, next);
 }
 
-// A branch that is fused is never mispredicted.
-INLINE uint32_t predict(Pipeline *pipeline, const Guest *guest, const Step *step) {
-    if (step->insn.kind == CLASS_JUMP)
-        return predictor_jump(&pipeline->predictor, step, guest->pc);
-    if (skips_one_instruction(&step->insn) && issue_fuses(pipeline->model, guest, step, &(Insn){0}))
-        return 0;
-    return predictor_branch(&pipeline->predictor, step, guest->pc);
+HOT static bool time_known(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    return follow(pipeline, guest, step, outcome);
 }
 
-INLINE uint32_t access_data(Pipeline *pipeline, const Guest *guest, const Step *step) {
-    const Insn *insn = &step->insn;
-    if (step->address >= guest->program->map->devices)
-        return 0;
-    bool write = insn->kind != CLASS_LOAD && insn->kind != CLASS_FLOAD && insn->op != OP_LR_W;
-    if (cache_hits_at_once(&pipeline->dcache, step->address, insn->access, write))
-        return 0;
-    return cache_access(&pipeline->dcache, step->address, insn->access, write);
+HOT static bool time_jump(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    outcome.taken = true;
+    if (pipeline->predictor.settings.kind != PREDICT_OFF)
+        outcome.penalty = predictor_jump(&pipeline->predictor, step, guest->pc);
+    return time_known(pipeline, guest, step, outcome);
+}
+
+HOT static bool time_guess(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    outcome.penalty = predictor_branch(&pipeline->predictor, step, guest->pc);
+    return time_known(pipeline, guest, step, outcome);
+}
+
+// A branch that is fused is never mispredicted.
+HOT static bool time_skip(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    if (issue_fuses(pipeline->model, guest, step, &(Insn){0}))
+        return time_known(pipeline, guest, step, outcome);
+    return time_guess(pipeline, guest, step, outcome);
+}
+
+INLINE bool time_branch(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    outcome.taken = guest->pc != step->pc + step->insn.size;
+    if (pipeline->predictor.settings.kind == PREDICT_OFF)
+        return time_known(pipeline, guest, step, outcome);
+    if (may_fuse(pipeline->model, &step->insn))
+        return time_skip(pipeline, guest, step, outcome);
+    return time_guess(pipeline, guest, step, outcome);
+}
+
+// With no immediate, a step's `address` is the dividend.
+HOT static bool time_divide(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    outcome.extra_cycles =
+        pipeline->model->divide_cycles(step->insn.op, step->address, guest->x[step->insn.rs2]);
+    return time_known(pipeline, guest, step, outcome);
+}
+
+INLINE bool writes_memory(const Insn *insn) {
+    return insn->kind != CLASS_LOAD && insn->kind != CLASS_FLOAD && insn->op != OP_LR_W;
+}
+
+HOT static bool time_search(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    if (step->address < guest->program->map->devices)
+        outcome.extra_cycles = cache_access(&pipeline->dcache, step->address, step->insn.access,
+                                            writes_memory(&step->insn));
+    return time_known(pipeline, guest, step, outcome);
 }
 
 HOT static bool time_varying(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
     const Insn *insn = &step->insn;
-    if (insn->access) {
-        outcome.extra_cycles = access_data(pipeline, guest, step);
-    } else if (insn->kind == CLASS_DIV) { // with no immediate, `address` is the dividend
-        outcome.extra_cycles =
-            pipeline->model->divide_cycles(insn->op, step->address, guest->x[insn->rs2]);
-    } else {
-        outcome.taken = insn->kind == CLASS_JUMP || guest->pc != step->pc + insn->size;
-        if (pipeline->predictor.settings.kind != PREDICT_OFF)
-            outcome.penalty = predict(pipeline, guest, step);
-    }
-    return follow(pipeline, guest, step, outcome);
+    if (insn->kind == CLASS_BRANCH)
+        return time_branch(pipeline, guest, step, outcome);
+    if (insn->kind == CLASS_JUMP)
+        return time_jump(pipeline, guest, step, outcome);
+    if (insn->kind == CLASS_DIV)
+        return time_divide(pipeline, guest, step, outcome);
+    if (cache_hits_at_once(&pipeline->dcache, step->address, insn->access, writes_memory(insn)))
+        return time_known(pipeline, guest, step, outcome);
+    return time_search(pipeline, guest, step, outcome);
 }
 
 INLINE bool time_fetched(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
@@ -208,16 +240,15 @@ HOT static bool time_fetch(Pipeline *pipeline, Guest *guest, const Step *step) {
     return time_fetched(pipeline, guest, step, (Outcome){.fetch_cycles = cycles});
 }
 
-HOT static bool time_with_icache(Observer *observer, Guest *guest, const Step *step) {
-    Pipeline *pipeline = (Pipeline *)observer;
-    if (!cache_hits_at_once(&pipeline->icache, step->pc, step->insn.size, false))
-        return time_fetch(pipeline, guest, step);
-    return time_fetched(pipeline, guest, step, (Outcome){.bits = 0});
+HOT static bool time_plainly(Observer *observer, Guest *guest, const Step *step) {
+    return time_fetched((Pipeline *)observer, guest, step, (Outcome){.bits = 0});
 }
 
-HOT __attribute__((aligned(4096))) static bool time_plainly(Observer *observer, Guest *guest,
-                                                            const Step *step) {
-    return time_fetched((Pipeline *)observer, guest, step, (Outcome){.bits = 0});
+HOT static bool time_with_icache(Observer *observer, Guest *guest, const Step *step) {
+    Pipeline *pipeline = (Pipeline *)observer;
+    if (cache_hits_at_once(&pipeline->icache, step->pc, step->insn.size, false))
+        return time_plainly(observer, guest, step);
+    return time_fetch(pipeline, guest, step);
 }
 
 // Starting and stopping

@@ -23,11 +23,12 @@ typedef struct Pipeline {
     Transition *last;
     uint32_t varying; // bit n: an instruction of InsnClass n has an Outcome
     uint32_t passed;  // instruction n is at passages[n % LIMIT_DIAGRAM_ROWS]
-    Passage passages[LIMIT_DIAGRAM_ROWS];
+    const Passage *passages[LIMIT_DIAGRAM_ROWS];
     Predictor predictor;
     CacheModel icache, dcache;
     Transition *transitions;
     uint32_t capacity, used;
+    Passage kept[LIMIT_DIAGRAM_ROWS]; // for `passages`, when their transitions are forgotten
     // Up to date after pipeline_settle.
     struct {
         uint64_t instructions, paired, foreign;

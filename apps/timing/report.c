@@ -41,11 +41,11 @@ static double dual_issue_rate(const Pipeline *pipeline) {
 }
 
 static double accuracy(const Predictor *predictor) {
-    return ratio(predictor->branches - predictor->mispredicted, predictor->branches);
+    return ratio(count_of(predictor->branches) - count_of(predictor->mispredicted), count_of(predictor->branches));
 }
 
 static double hit_rate(const CacheModel *cache) {
-    return ratio(cache->accesses - cache->misses, cache->accesses);
+    return ratio(count_of(cache->accesses) - cache->misses, count_of(cache->accesses));
 }
 
 void report_predictor(const PredictorSettings *settings) {
@@ -76,7 +76,7 @@ static void summarise_cache(const char *name, const CacheModel *cache, bool writ
         return;
     printf("  %s: ", name);
     report_cache(&cache->settings, writable);
-    printf("    %llu accesses, %llu misses, %.1f%% hits", (Count)cache->accesses,
+    printf("    %llu accesses, %llu misses, %.1f%% hits", (Count)count_of(cache->accesses),
            (Count)cache->misses, 100 * hit_rate(cache));
     if (writable)
         printf(", %llu writes to memory", (Count)cache->memory_writes);
@@ -84,12 +84,12 @@ static void summarise_cache(const char *name, const CacheModel *cache, bool writ
 }
 
 static void summarise_predictor(const Predictor *predictor) {
-    if (!predictor->branches)
+    if (!count_of(predictor->branches))
         return;
     printf("  predictor: ");
     report_predictor(&predictor->settings);
-    printf("    %llu branches, %llu mispredicted, %.1f%% right\n", (Count)predictor->branches,
-           (Count)predictor->mispredicted, 100 * accuracy(predictor));
+    printf("    %llu branches, %llu mispredicted, %.1f%% right\n", (Count)count_of(predictor->branches),
+           (Count)count_of(predictor->mispredicted), 100 * accuracy(predictor));
 }
 
 static void print_share(const Pipeline *pipeline, const char *name, uint64_t cycles) {
@@ -141,7 +141,7 @@ static void send_rate(const char *group, const char *name, double rate) {
 static void send_cache(const char *group, const CacheModel *cache) {
     if (!cache->tags)
         return;
-    send_count(group, "accesses", cache->accesses);
+    send_count(group, "accesses", count_of(cache->accesses));
     send_count(group, "misses", cache->misses);
     send_count(group, "memory_writes", cache->memory_writes);
     send_rate(group, "hit_rate", hit_rate(cache));
@@ -151,8 +151,8 @@ static void send_predictor(const char *group, const Predictor *predictor) {
     if (predictor->settings.kind == PREDICT_OFF)
         return;
     shell_value(key_of(&(Key){0}, group, "kind"), "%s", prediction_names[predictor->settings.kind]);
-    send_count(group, "branches", predictor->branches);
-    send_count(group, "mispredicted", predictor->mispredicted);
+    send_count(group, "branches", count_of(predictor->branches));
+    send_count(group, "mispredicted", count_of(predictor->mispredicted));
     send_rate(group, "accuracy", accuracy(predictor));
 }
 
