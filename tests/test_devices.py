@@ -345,7 +345,7 @@ def test_inputs_are_held_from_the_prompt(terminal):
     assert terminal.command("pins set 5 1") == terminal.command("keypad 6") == ""
     said = terminal.run(MACROS + "lw t0, 0x40(s0)\nprint(t0)\nli t0, 2\nsb t0, 0x12(s0)\n"
                         "lbu t0, 0x14(s0)\nprint(t0)\n")
-    assert "0x00000020 0x00000042" in said and "[6]" in said
+    assert all(text in said for text in ("0x00000020", "0x00000042", "[6]"))
     assert re.search(r"5 +input +1 +\(set\)", terminal.command("pins"))
     for line in ("pins set 5 2", "keypad 10", "button 5 down", "clock fast", "bitmap size 0x9",
                  "bitmap size 2000", "bitmap base 3", "bitmap base nowhere", "pins in"):

@@ -57,6 +57,7 @@ static bool open_screen(Guest *guest) {
         !(screen = arena_alloc(guest->arena, sizeof *screen)))
         return screen;
     screen->guest = guest;
+    screen->next_frame_us = timer_now_us() + FRAME_US; // a short run is only printed at its end
     return true;
 }
 
@@ -79,7 +80,7 @@ static void make_room(unsigned height) {
 
 static void draw_frame(void) {
     unsigned height = current_height();
-    bool afresh = !console_overlay_shown() || height != screen->height;
+    bool afresh = height != screen->height;
     if (afresh && height)
         make_room(height);
     screen->height = (uint16_t)height;
@@ -109,6 +110,8 @@ static void tick(Guest *guest) {
     uint64_t began_us = timer_now_us();
     if (!open_screen(guest) || !frame_is_due(guest, began_us))
         return;
+    if (!console_overlay_shown())
+        screen->height = 0;
     console_overlay(draw_frame);
     console_flush();
     uint64_t took_us = timer_now_us() - began_us;

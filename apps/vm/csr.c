@@ -199,6 +199,7 @@ static const char *refusal(const Csrs *csr, uint32_t number, bool writes) {
 
 // In RARS `time` is the calendar in milliseconds; for a bare-metal program it is mtime.
 static uint64_t read_time(Guest *guest) {
+    guest->services.state.outside_calls += !guest->csr.clock.by_steps;
     if (!guest->csr.machine.vector && !devices_have_mtime(guest))
         return clock_calendar_ms(guest);
     clock_now(guest);

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Runs the rv32mi programs of a riscv-tests checkout in their own environment, env/p. Only
-its ending is changed: the program exits instead of waiting for a simulator to read `tohost`."""
+"""Runs the rv32mi programs of a riscv-tests checkout in their own environment, env/p. Its
+ending is changed: the program exits instead of waiting for a simulator to read `tohost`."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from runner import argument_parser, check_all, run
 
 NOT_APPLICABLE = {
     "pmpaddr": "it needs a PMP entry, and a guest has none",
-    "ma_fetch": "its source has compressed instructions, which the assembler does not take",
+    "breakpoint": "it needs a debug trigger, and a guest has none",
 }
 
 # Not 0, which a program that merely stops would give too. A failure's status is odd, or above this.
@@ -21,6 +22,13 @@ PASSED = 42
 CHANGES = {
     "j write_tohost": f"addi a0, gp, {PASSED - 1}; li a7, 93; ecall",
     "li a7, 93; li a0, 0;": f"li a7, 93; li a0, {PASSED};",
+    # The assembler knows no S-mode or compressed instruction. Without those extensions, the tests
+    # skip them or check that a jump to one traps.
+    r"\b(sret|sfence\.vma)\b": ".word 0",
+    r"\bc\.j \w+": ".half 1",
+    r"\bc\.nop": "nop",
+    r"\.option rvc": "",
+    ";": "\n",  # for boards that take only short lines
 }
 
 
@@ -31,7 +39,7 @@ def check(settings: argparse.Namespace, test: Path) -> Optional[str]:
          f"-I{test.parent.parent / 'macros' / 'scalar'}", str(test)],
         stdout=subprocess.PIPE, text=True, check=True).stdout
     for old, new in CHANGES.items():
-        text = text.replace(old, new)
+        text = re.sub(old, new, text)
     with tempfile.NamedTemporaryFile("w", suffix=".s") as source:
         print(text, file=source, flush=True)
         outcome = run(settings, Path(source.name), "--dialect", "gnu")
