@@ -40,8 +40,9 @@ typedef struct Services {
     bool muted;      // output is dropped and sleeps are skipped, while history replays
     bool printed;    // a print service ran: RARS then closes standard output when it exits
     bool input_ended;
-    Buffer input;  // what the port gave; read bytes are discarded unless `keep_input`
-    Buffer parked; // the other Generators; only appended to while `keep_input`
+    uint32_t reads_past_end; // of standard input, not counting a keyboard's
+    Buffer input;            // what the port gave; read bytes are discarded unless `keep_input`
+    Buffer parked;           // the other Generators; only appended to while `keep_input`
     struct OpenFile *files;
     uint8_t *output; // takes over from `output_inline` once that fills, where RAM allows
     uint32_t output_size;

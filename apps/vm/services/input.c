@@ -31,8 +31,10 @@ static void discard_read_bytes(Services *services) {
 static int32_t refill(Guest *guest, InputMode mode) {
     Services *services = &guest->services;
     Buffer *input = &services->input;
-    if (services->input_ended)
+    if (services->input_ended) {
+        services->reads_past_end += mode != INPUT_POLL;
         return 0;
+    }
     if (!service_can_keep(guest, input, REFILL_BYTES))
         discard_read_bytes(services);
     if (!buffer_reserve(guest->arena, input, input->size + REFILL_BYTES)) {

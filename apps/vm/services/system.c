@@ -59,7 +59,7 @@ bool services_set_arguments(Guest *guest, int count, const char *const *argument
         if (!guest_poke(guest, text, arguments[i], size) || !poke_word(guest, argv + 4 * i, text))
             return false;
     }
-    guest->x[REG_SP] = argv - 4;
+    guest->x[REG_SP] = program_align_sp(guest->program, argv - 4);
     guest->x[REG_A0] = (uint32_t)count;
     guest->x[REG_A1] = argv;
     return poke_word(guest, end, 0) && poke_word(guest, argv - 4, (uint32_t)count);
