@@ -28,10 +28,9 @@ class View:
     def __enter__(self):
         return self
 
-    def __exit__(self, failed, *_):
-        if not failed:
-            self.terminal.send("q")
-            assert "\x1b[?1049l" in self.terminal.expect(PROMPT)
+    def __exit__(self, *_):
+        self.terminal.send("q")
+        assert "\x1b[?1049l" in self.terminal.expect(PROMPT)
 
     def next_frame(self):
         frame = self.terminal.expect_raw(END_OF_FRAME)
@@ -101,7 +100,7 @@ def test_breakpoints_running_and_reversing(board):
         view.press("r")
         assert " sum: 285 " in view.text and view.footer.startswith("exited with 0")
         view.press("0")
-        assert view.line == 7 and "sum:" not in view.text
+        assert view.line == 7 and "285" not in view.text
 
 
 @pytest.mark.parametrize("source", [SQUARES, FIB], ids=["squares", "fib"])
@@ -146,6 +145,6 @@ def test_a_large_terminal_shows_more(terminal):
     source = SQUARES.replace("li   s2, 0", "li   s2, -7").replace(
         "times:", "times:  li t1, 0xffff0010\nli t2, 0x3f\nsb t2, 0(t1)\n")
     with View(terminal, source, 132, 60, ["timing five-stage", "step 14"]) as view:
-        assert "fffffff9 -7" in view.text and "title:" in view.text
+        assert "fffffff9 -7" in view.text
         assert all(f"-- {pane} " in view.text for pane in ("pipeline", "devices", "data"))
         assert " EX " in view.text

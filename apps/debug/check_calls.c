@@ -47,7 +47,7 @@ uint32_t check_stack_owner(const Checker *checker, uint32_t address) {
 static bool is_restored(const Guest *guest, const SavedValue *saved) {
     uint64_t bits = register_bits(guest, saved->reg);
     return bits == saved->bits ||
-           (saved->state != REGISTER_USABLE && (uint32_t)bits == (uint32_t)saved->bits);
+           (saved->state != REGISTER_USABLE && bits == (saved->bits | ~0ull << 32));
 }
 
 static bool check_sp(Checker *checker, const Guest *guest, uint32_t pc) {
