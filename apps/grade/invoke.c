@@ -1,7 +1,7 @@
 // Calls one function as a caller would, and tells the host which of its promises it broke.
 #include "apps/debug/check.h"
+#include "apps/grade/attempt.h"
 #include "apps/grade/probe.h"
-#include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 
 #include <string.h>
@@ -83,13 +83,13 @@ static int command_invoke(char *arguments) {
         return shell_fail("there is no room for the caller's stack");
     if (check_stops() && !check_begin_call(guest))
         return STATUS_FAILED;
-    RunResult result = session_run(guest, RUN_UNBOUNDED);
+    RunResult result = attempt_run(guest);
     if (result != RUN_BROKEN && has_returned(guest)) {
         result = RUN_STOPPED;
         guest->stop = STOP_EXIT;
         report_return(guest, &caller);
     }
-    return session_report(guest, result);
+    return attempt_report(guest, result);
 }
 
 SHELL_COMMAND(invoke) = {"invoke",       "LABEL",    "call a function for the host",

@@ -14,7 +14,8 @@
 #define LIMIT_TEST_STEPS "10000000"
 #define LIMIT_TEST_SECONDS "5"
 #define LIMIT_TEST_SECONDS_ON_BOARD "60"
-#define LIMIT_TEST_OUTPUT_BYTES 65536 // more than the case expects
+#define LIMIT_TEST_EXCESS_OUTPUT 8192     // bytes beyond twice those expected
+#define LIMIT_TEST_UNCHECKED_OUTPUT 65536 // the same, if standard output is not compared
 
 static bool has_file(const Suite *suite, const char *name) {
     char *path = string_of("%s/%s", suite->folder, name);
@@ -70,7 +71,8 @@ static void separate_limits(Case *test) {
     static const char *const prefixes[] = {"option max-steps ", "option timeout ",
                                            "option max-output "};
     size_t expected = test->output.bytes.size + test->errors.bytes.size;
-    char *usual_output = string_of("%s%zu", prefixes[2], expected + LIMIT_TEST_OUTPUT_BYTES);
+    size_t excess = test->output.name ? LIMIT_TEST_EXCESS_OUTPUT : LIMIT_TEST_UNCHECKED_OUTPUT;
+    char *usual_output = string_of("%s%zu", prefixes[2], 2 * expected + excess);
     const char *last[COUNT_OF(prefixes)] = {[2] = usual_output};
     Strings all = test->settings.setup;
     test->settings.setup = (Strings){0};

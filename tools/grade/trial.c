@@ -271,7 +271,7 @@ static void execute(Trial *trial) {
     Link *link = trial->link;
     const Case *test = trial->test;
     int status = test->function ? link_command(link, "invoke %s", test->function)
-                                : link_command(link, "run");
+                                : link_command(link, "attempt");
     if (*json_string(link->streams.report, "status"))
         judge(trial, link->streams.report);
     else // it never started: its function is missing, or the board has no room for it
