@@ -92,7 +92,8 @@ struct Assembler {
     uint8_t dialects_used; // a bit for each Dialect
     bool stopped;          // by a limit, or on request
     bool in_instruction, main_is_used;
-    bool has_entry; // a dialect's `finish` may set it and `entry`
+    bool has_entry;                  // a dialect's `finish` may set it and `entry`
+    bool line_goes_on, line_went_on; // the reader split a list after, or before, this part
     bool line_ready, line_too_long, line_rewritten, line_suspended;
     uint32_t line_length, file_count, library_scope;
     uint32_t source_bytes, expanded_bytes, macro_uses, macro_serial, lines_until_poll;
@@ -150,6 +151,7 @@ bool include_bytes(Assembler *as, Span name);
 
 // statement.c
 void statement_standard(Assembler *as);
+bool statement_is_list(Assembler *as);            // whether `line` so far is one that may go on
 bool statement_emit(Assembler *as, Code *code);   // an instruction
 Mnemonic find_mnemonic(Assembler *as, Span name); // mnemonic_find, but quick
 Span statement_word(const char *statement);       // the first that is not a label

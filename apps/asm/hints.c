@@ -161,7 +161,7 @@ static int closeness(Parser *parser, const Forms *form, const Operands *operands
 
 static bool list_forms(Parser *parser, Mnemonic mnemonic) {
     char text[FORM_TEXT_SIZE];
-    const char *lead = "write ";
+    const char *lead = "the forms are: ";
     for (Forms form = {.mnemonic = mnemonic}; forms_next(&form);) {
         form_text(text, &form);
         const char *help = parser->problem.help;
@@ -169,7 +169,7 @@ static bool list_forms(Parser *parser, Mnemonic mnemonic) {
             strlen(help) + strlen(text) + 6 > PROBLEM_BYTES)
             continue;
         parser_help(parser, "%s%s", lead, text);
-        lead = "; or ";
+        lead = "  |  ";
     }
     return false;
 }
@@ -205,7 +205,9 @@ static bool refuse_base(Parser *parser, const Operand *operand) {
 }
 
 static bool is_bad_base(const Operand *operand) {
-    return operand->shape == SHAPE_VALUE && *operand->text.start == '(' && operand->value.symbol;
+    return operand->shape == SHAPE_VALUE && *operand->text.start == '(' && operand->value.symbol &&
+           operand->value.symbol->length + 2u == operand->text.length &&
+           operand->value.symbol->length <= 4;
 }
 
 bool refuse_operands(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands) {

@@ -46,6 +46,7 @@ int32_t include_open(Assembler *as, Span name, const char *path) {
 bool include_source(Assembler *as, Span name) {
     char path[LIMIT_PATH_BYTES];
     int32_t handle = include_path(as, name, path) ? include_open(as, name, path) : -1;
+    as->stopped |= handle < 0; // what follows would only fail for want of it
     if (handle < 0)
         return false;
     if (input_push(as, FRAME_FILE))

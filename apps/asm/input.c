@@ -4,6 +4,7 @@
 #include "kernel/bytes.h"
 
 enum { READ_BYTES = BY_RAM(128, 2048, 32768), LINES_PER_POLL = 2048 };
+enum { MARKS_LINES = BY_RAM(false, true, true) }; // what a tiny board can keep is quick to search
 
 bool input_charge(Assembler *as, uint64_t bytes) {
     if (bytes > LIMIT_EXPANDED_BYTES - as->expanded_bytes)
@@ -128,7 +129,7 @@ static void poll(Assembler *as) {
 
 static void assemble_line(Assembler *as, bool rewritten) {
     as->line[as->line_length] = '\0';
-    as->line_rewritten = rewritten;
+    as->line_rewritten = rewritten || as->line_went_on;
     as->line_suspended = false;
     if (as->frame.is_origin)
         as->frame.origin = as->frame.at;
@@ -140,7 +141,8 @@ static void assemble_line(Assembler *as, bool rewritten) {
         record_line_end(as);
     report_statement(as);
     as->line_length = 0;
-    as->line_ready = as->line_too_long = false;
+    as->line_went_on = as->line_goes_on;
+    as->line_ready = as->line_too_long = as->line_goes_on = false;
     // A label that alignment may still move must not be used yet.
     if (as->fixups.size > as->sweep_due && !as->fresh_label && !as->stopped)
         fixups_sweep(as);
@@ -150,7 +152,7 @@ static void assemble_line(Assembler *as, bool rewritten) {
 
 static void count_file_line(Assembler *as) {
     Frame *frame = &as->frame;
-    if (++frame->at.line % LINES_PER_START == 0 && LIMIT_LINE_BYTES > 256)
+    if (++frame->at.line % LINES_PER_START == 0 && MARKS_LINES)
         program_mark_line(as->program, frame->file.source, frame->file.offset);
     if (!as->macro_depth)
         as->macro_uses = 0;
@@ -160,7 +162,7 @@ static void count_file_line(Assembler *as) {
 static size_t take_bytes(Assembler *as, const char *bytes, size_t size) {
     size_t used = reader_take(as, bytes, size);
     as->frame.file.offset += used;
-    if (as->line_ready)
+    if (as->line_ready && !as->line_went_on)
         count_file_line(as);
     return used;
 }
@@ -203,7 +205,7 @@ static void read_block(Assembler *as) {
 
 // A last line need not end in a newline.
 static bool take_last_line(Assembler *as) {
-    if (as->line_length) {
+    if (as->line_length || as->line_went_on) {
         take_bytes(as, "\r", 1);
         return true;
     }

@@ -97,7 +97,8 @@ bool patch_words(Parser *parser, FixKind kind, uint32_t words[2], int64_t number
         return true;
     }
     if (!fits_word(number))
-        return parser_fail(parser, where, "the value does not fit in 32 bits");
+        return parser_fail(parser, where,
+                           "the value does not fit in 32 bits; this is RV32, not RV64");
     switch (kind) {
     case FIX_IMMEDIATE:
         if (value < -2048 || value > 2047)

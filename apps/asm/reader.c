@@ -4,6 +4,9 @@
 
 enum { IN_CODE, IN_QUOTE, IN_ESCAPE, IN_LINE_COMMENT, IN_BLOCK_COMMENT, AFTER_STAR };
 
+// Where lines must be short, a list of data that has grown this long is assembled in parts.
+enum { SPLIT_LENGTH = BY_RAM(LIMIT_LINE_BYTES * 3 / 4, LIMIT_LINE_BYTES, LIMIT_LINE_BYTES) };
+
 static const bool is_special[256] = {
     ['\0'] = true, ['\n'] = true, ['\r'] = true, ['"'] = true, ['\''] = true,
     ['#'] = true,  ['/'] = true,  ['*'] = true,  [';'] = true,
@@ -68,15 +71,23 @@ static const char *take_plain(Assembler *as, const char *next, const char *end) 
     if (as->frame.file.state == IN_LINE_COMMENT) {
         while (next < end && ((uint8_t)*next > '\r' || *next == '\t'))
             next++;
-    } else if (as->frame.file.state == IN_CODE) {
+    } else if (as->frame.file.state == IN_CODE && as->line_length < SPLIT_LENGTH) {
         char *out = as->line + as->line_length;
-        if ((size_t)(end - next) > LIMIT_LINE_BYTES - as->line_length)
-            end = next + (LIMIT_LINE_BYTES - as->line_length);
+        if ((size_t)(end - next) > SPLIT_LENGTH - as->line_length)
+            end = next + (SPLIT_LENGTH - as->line_length);
         while (next < end && !is_special[(uint8_t)*next])
             *out++ = *next++;
         as->line_length = out - as->line;
     }
     return next;
+}
+
+static bool splits_here(Assembler *as, char character) {
+    if (SPLIT_LENGTH == LIMIT_LINE_BYTES || character != ',' || as->line_length < SPLIT_LENGTH ||
+        as->frame.file.state != IN_CODE || as->line_too_long || as->line_length >= LIMIT_LINE_BYTES)
+        return false;
+    as->line[as->line_length] = '\0';
+    return statement_is_list(as);
 }
 
 size_t reader_take(Assembler *as, const char *bytes, size_t size) {
@@ -88,6 +99,10 @@ size_t reader_take(Assembler *as, const char *bytes, size_t size) {
             as->frame.file.after_cr = character == '\r';
             as->frame.file.state = reader_in_comment(as) ? IN_BLOCK_COMMENT : IN_CODE;
             as->line_ready = true;
+            break;
+        }
+        if (splits_here(as, character)) {
+            as->line_ready = as->line_goes_on = true;
             break;
         }
         if (character == '\0') {

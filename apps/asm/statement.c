@@ -55,6 +55,13 @@ Span statement_word(const char *statement) {
     }
 }
 
+bool statement_is_list(Assembler *as) {
+    const Directive *directive = find_directive(as, statement_word(as->line));
+    return as->parser.syntax->statement == statement_standard && !in_code(as) &&
+           !as->file.nesting && !strchr(as->line, ';') &&
+           (directive ? directive->run == list_directive : as->line_went_on);
+}
+
 bool statement_emit(Assembler *as, Code *code) {
     return (!assembling_gnu(as) || veneer_prepare(as, code)) && emit_code(as, code, true);
 }
@@ -100,12 +107,12 @@ static bool continue_list(Assembler *as, const char *start) {
 }
 
 // In data, an unknown word is a value, unless what follows gives it away as a mistake.
-static bool is_list_item(Assembler *as, Span name) {
+static bool is_list_item(Assembler *as) {
     Token next = as->parser.token;
-    if (in_code(as) || assembling_gnu(as) || next.kind != TOKEN_NAME)
-        return !in_code(as) && !assembling_gnu(as);
-    return !find_directive(as, next.text) && *name.start != '.' &&
-           isa_find_register(next.text.start, next.text.length) < 0;
+    if (in_code(as) || assembling_gnu(as))
+        return false;
+    return next.kind != TOKEN_NAME || (!find_directive(as, next.text) &&
+                                       isa_find_register(next.text.start, next.text.length) < 0);
 }
 
 static bool operation(Assembler *as, Span name) {
@@ -122,7 +129,7 @@ static bool operation(Assembler *as, Span name) {
         return run_directive(as, &directives[word.pseudo]);
     if (*name.start == '.' && !name_is_defined(&as->parser, name))
         return directive_unknown(as, name);
-    if (!mnemonic_exists(word) && is_list_item(as, name))
+    if (!mnemonic_exists(word) && is_list_item(as))
         return continue_list(as, name.start);
     return instruction(as, name, word);
 }
@@ -182,6 +189,8 @@ void statement_standard(Assembler *as) {
         skim(as, CONDITIONAL);
     else if (as->section.rank == RANK_DISCARDED)
         skim(as, SWITCHES | CONDITIONAL);
+    else if (as->line_went_on && as->parser.consumed == as->line)
+        list_directive(as, as->file.list_kind);
     else
         labels_and_operation(as);
 }
