@@ -143,6 +143,23 @@ static int take_byte(void) {
     return byte == RECEIVE_LOSS ? CONSOLE_LOST : byte;
 }
 
+size_t console_get_text(char *text, size_t room, bool echo) {
+    const uint8_t *next;
+    size_t waiting = receive_peek(&next), count = 0;
+    if (link_attached() || link_stopped() || diversion || overlay_shown)
+        return 0;
+    for (waiting = MIN_OF(waiting, room); count < waiting; count++) {
+        uint8_t byte = next[count];
+        if (byte < ' ' ? byte != '\t' || count + 1 == waiting : byte == 0x7f)
+            break;
+        text[count] = (char)byte;
+    }
+    if (echo)
+        transmit_bytes(next, count);
+    receive_skip(count);
+    return count;
+}
+
 void console_wait(uint64_t deadline_us) {
     console_flush();
     if (!console_interrupted() && !(link_attached() && link_has_input()))

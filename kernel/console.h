@@ -22,6 +22,10 @@ void console_interrupt(void);
 // stdout before it waits.
 int console_get(uint64_t deadline_us);
 
+// Takes the ordinary characters that a terminal has already sent, up to the first control character
+// or last tab, and echoes them if asked. Pastes are read this way, a line at a time.
+size_t console_get_text(char *text, size_t room, bool echo);
+
 // Whether Ctrl-C has come since the current command began. Long commands ask it often, because it
 // also keeps the link alive.
 bool console_interrupted(void);

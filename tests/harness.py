@@ -16,7 +16,7 @@ CASES = ROOT / "tests" / "cases"
 BOARDS = ("virt", "hifive1", "pico2")
 CROSS = "riscv64-unknown-elf-"
 PROMPT = b"rvbox> "
-TIME_LIMIT = 60
+TIME_LIMIT = 30
 
 
 def as_bytes(text):

@@ -130,7 +130,7 @@ def test_busy_processes_get_equal_shares_and_the_prompt_answers(board):
         assert "busy.s" in board.command("start busy.s")
     before = cpu_times(board)
     shares = [0]
-    while min(shares) < (400 if board.board == "virt" else 110):
+    while min(shares) < (400 if board.board == "virt" else 700):
         time.sleep(0.5)
         shares = [now - then for now, then in zip(cpu_times(board), before, strict=True)]
     mean = sum(shares) / count

@@ -41,6 +41,14 @@ bool editor_insert(Editor *editor, char byte) {
     return true;
 }
 
+void editor_take_text(Editor *editor, bool echo) {
+    if (editor->cursor != editor->length)
+        return;
+    size_t room = LIMIT_COMMAND_BYTES - editor->length;
+    editor->cursor = editor->length += shell_text(&editor->line[editor->length], room, echo);
+    editor->line[editor->length] = '\0';
+}
+
 static bool continues_character(char byte) {
     return (byte & 0xc0) == 0x80;
 }

@@ -21,6 +21,8 @@ void editor_redraw(const Editor *editor);
 
 // False if the line is full.
 bool editor_insert(Editor *editor, char byte);
+// Adds the text that is already waiting, if the cursor is at the end of the line.
+void editor_take_text(Editor *editor, bool echo);
 
 // A key that moves, deletes or recalls; any other is ignored.
 void editor_edit(Editor *editor, int key);

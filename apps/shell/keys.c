@@ -82,6 +82,10 @@ bool shell_key_waiting(uint64_t deadline_us) {
     return key != CONSOLE_NONE;
 }
 
+size_t shell_text(char *text, size_t room, bool echo) {
+    return held_key == CONSOLE_NONE ? console_get_text(text, room, echo) : 0;
+}
+
 void shell_drop_key(void) {
     held_key = CONSOLE_NONE;
 }

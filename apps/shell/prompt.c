@@ -101,6 +101,9 @@ static int take_paste(void) {
         if (echo)
             console_put((char)key);
         line_open = key != '\n';
+        editor->cursor = editor->length;
+        if (line_open && editor->length < LIMIT_COMMAND_BYTES)
+            editor_take_text(editor, echo);
         if (!line_open || editor->length >= LIMIT_COMMAND_BYTES)
             spill_line();
         lines += !line_open;
@@ -218,8 +221,10 @@ static void take_line(void) {
 }
 
 static void take_byte(char byte) {
-    if (editor_insert(editor, byte))
+    if (editor_insert(editor, byte)) {
+        editor_take_text(editor, editor->echo);
         return;
+    }
     if (is_command(editor->line)) {
         prompt.too_long = true;
         return;

@@ -85,5 +85,8 @@ int shell_key(uint64_t deadline_us);
 bool shell_key_waiting(uint64_t deadline_us);
 void shell_drop_key(void);
 
+// As console_get_text. Call it straight after an ordinary key.
+size_t shell_text(char *text, size_t room, bool echo);
+
 // Asks the terminal for its size; 80 by 24 if it does not answer.
 void shell_terminal_size(unsigned *columns, unsigned *rows);
