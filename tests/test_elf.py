@@ -101,7 +101,7 @@ def test_the_smallest_board_runs_one(tmp_path):
 
 def test_the_debugger_knows_its_symbols(tmp_path):
     result = rvbox("console", link(tmp_path), stdin="break finish\nrun\nprint a0 + *forty\n")
-    assert b"finish" in result.stdout and b"80" in result.stdout.splitlines()[-2], result.stdout
+    assert b"finish" in result.stdout and b"= 80 " in result.stdout, result.stdout
 
 
 def patched(original, offset, layout, value):

@@ -98,7 +98,8 @@ static int write_source(const Program *program, const char *name) {
     }
     int status = files_check(files->close(handle), "save", name);
     if (!status && program_file_name(program, 1))
-        printf("saved %s alone, without the program's other files\n", program_file_name(program, 0));
+        printf("saved %s alone, without the program's other files\n",
+               program_file_name(program, 0));
     return status;
 }
 

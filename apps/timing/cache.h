@@ -32,8 +32,7 @@ bool cache_init(CacheModel *cache, Arena *arena);
 void cache_clear(CacheModel *cache);
 
 // Counts the access and gives true if it hits the first line of a set, and so changes nothing.
-INLINE bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size,
-                                      bool write) {
+INLINE bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size, bool write) {
     uint32_t line = address >> cache->settings.line_bits;
     uint32_t tag = cache->tags[(line & cache->set_mask) << cache->settings.way_bits];
     bool hit = (write ? tag : tag | CACHE_DIRTY) ==

@@ -148,10 +148,19 @@ static void write_note(const Passage *passage, char *text) {
         put(text, NOTE_WIDTH, passage_fetch_cycles(passage) ? "slow fetch" : note);
 }
 
+// Makes a long instruction fit, by losing its optional spaces before its end.
+static void shorten(char *label) {
+    for (char *comma; strlen(label) >= LABEL_WIDTH && (comma = strstr(label, ", "));)
+        memmove(comma + 1, comma + 2, strlen(comma + 1));
+    if (strlen(label) >= LABEL_WIDTH)
+        label[LABEL_WIDTH - 2] = '~';
+}
+
 static void write_row(const Diagram *diagram, const Guest *guest, const Row *row,
                       const int32_t *cycles, char *text) {
     char label[ISA_TEXT_SIZE];
     report_disassemble(label, guest, row->passage->pc);
+    shorten(label);
     text = put(text, LABEL_WIDTH, label);
     for (; *cycles != INT32_MAX; cycles++)
         text = put(text, CELL_WIDTH, cell(diagram, row, *cycles));

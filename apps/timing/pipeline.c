@@ -147,7 +147,8 @@ INLINE bool pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
     return true;
 }
 
-HOT __attribute__((aligned(4096))) static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+HOT __attribute__((aligned(4096))) static bool pass_new(Pipeline *pipeline, Guest *guest,
+                                                        const Step *step, Outcome outcome) {
     return pass(pipeline, guest, work_out(pipeline, guest, step, outcome));
 }
 

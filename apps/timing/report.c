@@ -41,7 +41,8 @@ static double dual_issue_rate(const Pipeline *pipeline) {
 }
 
 static double accuracy(const Predictor *predictor) {
-    return ratio(count_of(predictor->branches) - count_of(predictor->mispredicted), count_of(predictor->branches));
+    return ratio(count_of(predictor->branches) - count_of(predictor->mispredicted),
+                 count_of(predictor->branches));
 }
 
 static double hit_rate(const CacheModel *cache) {
@@ -88,8 +89,9 @@ static void summarise_predictor(const Predictor *predictor) {
         return;
     printf("  predictor: ");
     report_predictor(&predictor->settings);
-    printf("    %llu branches, %llu mispredicted, %.1f%% right\n", (Count)count_of(predictor->branches),
-           (Count)count_of(predictor->mispredicted), 100 * accuracy(predictor));
+    printf("    %llu branches, %llu mispredicted, %.1f%% right\n",
+           (Count)count_of(predictor->branches), (Count)count_of(predictor->mispredicted),
+           100 * accuracy(predictor));
 }
 
 static void print_share(const Pipeline *pipeline, const char *name, uint64_t cycles) {
