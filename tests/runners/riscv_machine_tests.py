@@ -22,12 +22,12 @@ PASSED = 42
 CHANGES = {
     "j write_tohost": f"addi a0, gp, {PASSED - 1}; li a7, 93; ecall",
     "li a7, 93; li a0, 0;": f"li a7, 93; li a0, {PASSED};",
-    # The assembler knows no S-mode or compressed instruction. Without those extensions, the tests
-    # skip them or check that a jump to one traps.
-    r"\b(sret|sfence\.vma)\b": ".word 0",
+    # The assembler knows no compressed instruction. Without C, ma_fetch runs none: it checks
+    # that a jump to one traps.
     r"\bc\.j \w+": ".half 1",
     r"\bc\.nop": "nop",
     r"\.option rvc": "",
+    r"#.*": "",
     ";": "\n",  # for boards that take only short lines
 }
 
