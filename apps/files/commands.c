@@ -6,6 +6,7 @@
 #include "kernel/store/disk.h"
 #include "kernel/store/examples.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static int command_ls(char *arguments) {
@@ -21,11 +22,19 @@ static int command_ls(char *arguments) {
 SHELL_COMMAND(ls) = {"ls",       "",          "list the board's files and the examples",
                      command_ls, GROUP_FILES, false};
 
+// Control characters would upset the terminal.
+static bool is_text(const char *text, int32_t size) {
+    for (int32_t i = 0; i < size; i++)
+        if ((unsigned char)text[i] < ' ' && !isspace((unsigned char)text[i]))
+            return false;
+    return true;
+}
+
 static int print_file(int32_t handle, const char *name) {
     char text[128], last = '\n';
     int32_t size = 0;
     while (!console_interrupted() && (size = store_files()->read(handle, text, sizeof text)) > 0 &&
-           !memchr(text, '\0', size)) {
+           is_text(text, size)) {
         fwrite(text, 1, size, stdout);
         last = text[size - 1];
     }

@@ -191,7 +191,7 @@ static bool find_entry(Loader *loader) {
 static bool read_sections(Loader *loader) {
     Span *text = &loader->layout.text, code = {UINT32_MAX, 0};
     for (uint32_t i = 0; i < loader->header.e_shnum; i++) {
-        Elf32_Shdr section;
+        Elf32_Shdr section = {0};
         if (!read_section(loader, i, &section))
             return false;
         if (section.sh_type == SHT_SYMTAB)

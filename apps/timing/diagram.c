@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 22, CELL_WIDTH = 4, NOTE_WIDTH = 12, MAX_WIDTH = BY_RAM(100, 200, 200) };
+enum { LABEL_WIDTH = 22, CELL_WIDTH = 4, NOTE_WIDTH = 12, MAX_WIDTH = BY_RAM(100, 160, 240) };
 enum { MAX_STAGES = 5 };
 
 static const char waiting[] = "--", working[] = "==", nothing[] = "";
@@ -123,12 +123,12 @@ static char *put(char *end, int width, const char *text) {
 }
 
 static void write_heading(const Diagram *diagram, const int32_t *cycles, char *text) {
-    uint64_t base = pipeline_cycles(diagram->pipeline) - pipeline_fill(diagram->pipeline) +
-                    diagram->model->issue_stage + 1;
+    unsigned long long base = pipeline_cycles(diagram->pipeline) -
+                              pipeline_fill(diagram->pipeline) + diagram->model->issue_stage + 1;
     for (uint32_t number = diagram->first; number != diagram->last; number++)
         base -= passage_cycles(passage_of(diagram, number));
     char label[32];
-    snprintf(label, sizeof label, "cycle %llu", (unsigned long long)(base + cycles[0]));
+    snprintf(label, sizeof label, "cycle %llu", base + cycles[0]);
     text = put(text, LABEL_WIDTH, label);
     for (; *cycles != INT32_MAX; cycles++) {
         snprintf(label, sizeof label, "%u", (unsigned)((base + *cycles) % 1000));

@@ -11,7 +11,7 @@ typedef unsigned long long Count;
 typedef struct Group {
     uint32_t start, end;
     SourceLine line; // line 0: no source
-    uint64_t runs, issues, stalls;
+    Count runs, issues, stalls;
 } Group;
 
 static SourceLine line_at(const Guest *guest, uint32_t pc) {
@@ -98,8 +98,7 @@ static void print_group(const Profile *profile, const Guest *guest, const Group 
         printf("%8u", group->line.line);
     else
         printf("%08x", group->start);
-    printf(" %10llu %10llu %10llu  ", (Count)group->runs, (Count)(group->issues + group->stalls),
-           (Count)group->stalls);
+    printf(" %10llu %10llu %10llu  ", group->runs, group->issues + group->stalls, group->stalls);
     print_code(guest, group->start, group->line);
     print_stalls(profile, guest, group);
 }

@@ -7,7 +7,8 @@
 #define LIMIT_TRANSITIONS 32768
 
 // These share a page, and reach each other by tail calls.
-#define HOT __attribute__((section(".text.timing"), noinline, no_reorder))
+#define HOT __attribute__((section(".text.timing"), noinline))
+__asm__(".pushsection .text.timing, \"ax\"; .balign 4096; .popsection");
 
 // One answer of the engine: an instruction, what it cost, and the state that it left.
 struct Transition {
@@ -147,8 +148,7 @@ INLINE bool pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
     return true;
 }
 
-HOT __attribute__((aligned(4096))) static bool pass_new(Pipeline *pipeline, Guest *guest,
-                                                        const Step *step, Outcome outcome) {
+HOT static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
     return pass(pipeline, guest, work_out(pipeline, guest, step, outcome));
 }
 

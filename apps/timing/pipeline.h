@@ -15,7 +15,7 @@ typedef struct TimingSettings {
 
 typedef struct Transition Transition;
 
-#define LIMIT_DIAGRAM_ROWS BY_RAM(8, 32, 32) // a power of two
+#define LIMIT_DIAGRAM_ROWS BY_RAM(8, 16, 32) // a power of two
 
 typedef struct Pipeline {
     Observer observer;

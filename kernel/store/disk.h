@@ -7,10 +7,11 @@
 #include "kernel/store/log.h"
 #include "kernel/store/store.h"
 
-#define LIMIT_DISK_FILES BY_RAM(128, 128, 512)
-#define LIMIT_DISK_OPEN_FILES BY_RAM(12, 12, 48)
+#define DISK_FITS (BOARD_RAM_KIB >= 128)
+#define LIMIT_DISK_FILES BY_RAM(16, 128, 512)
+#define LIMIT_DISK_OPEN_FILES BY_RAM(4, 12, 48)
 
-enum { DISK_RECORD_BYTES = 1024 };
+enum { DISK_RECORD_BYTES = BY_RAM(256, 1024, 16384) };
 
 // The first `size` bytes stored under a file number. Number 0 is nothing.
 typedef struct Contents {

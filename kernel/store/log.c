@@ -1,6 +1,7 @@
 #include "kernel/store/log.h"
 
 #include "kernel/bytes.h"
+#include "kernel/limits.h"
 #include "kernel/protocol.h"
 
 #include <string.h>
@@ -203,9 +204,10 @@ LogState log_examine(Log *log) {
 
 // Takes bytes from anywhere, pads them to whole words, and checks that they arrived.
 static bool program(Log *log, uint32_t offset, const void *bytes, size_t size) {
-    uint32_t words[64];
+    uint32_t words[BY_RAM(16, 64, 1024)];
+    size_t piece = MIN_OF(sizeof words, log->flash->block_size / 4);
     for (size_t done = 0, part; done < size; done += part) {
-        part = MIN_OF(size - done, sizeof words - (offset + done) % sizeof words);
+        part = MIN_OF(size - done, piece - (offset + done) % piece);
         words[(part - 1) / 4] = ERASED;
         memcpy(words, (const uint8_t *)bytes + done, part);
         if (!log->flash->program(log->flash, offset + done, words, (part + 3) / 4 * 4) ||

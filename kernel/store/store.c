@@ -21,7 +21,7 @@ static OpenExample open_examples[OPEN_EXAMPLES];
 
 Disk *store_disk(void) {
     // The constant lets the compiler leave `disk` out of a board that has no RAM for it.
-    if (BY_RAM(true, false, false) || !board.flash)
+    if (!DISK_FITS || !board.flash)
         return NULL;
     static Disk disk;
     if (!disk.log.flash)
