@@ -361,9 +361,9 @@ def test_typed_keys_press_the_keypad_and_digits_are_drawn_below_the_output(termi
     terminal.send("0")
     data += terminal.expect_raw("0x00000011 ") + terminal.expect_raw(re.compile(rb"\[0\].*\x1b8"))
     lines = [line.rstrip() for line in screen_after(data).display]
-    assert lines[1:5] == ["0x00000200 0x00000082 0x00000200 0x00000011", "              _",
-                          "digits", "             |"]
-    assert lines[5].startswith("keypad   [0] 1") and not lines[6]
+    assert lines[1:5] == ["0x00000200 0x00000082 0x00000200 0x00000011", "             _",
+                          "digits", "            |"]
+    assert lines[5].startswith("keypad  [0]1") and not lines[6]
     terminal.send("\x03")
     terminal.expect(PROMPT)
 
@@ -377,3 +377,10 @@ def test_the_bitmap_is_drawn_in_colour(terminal):
     cells = screen_after(terminal.expect_raw(PROMPT)).buffer[0]
     assert (cells[0].data, cells[0].fg, cells[0].bg) == ("▀", "ff0000", "00ff00")
     assert (cells[1].bg, cells[3].bg, cells[4].bg) == ("000000", "123456", "default")
+
+
+def test_view_shows_the_devices_in_use(terminal):
+    terminal.run(MACROS + "li t0, 0x7f\nsb t0, 0x11(s0)\nsw t0, 0x44(s0)\nebreak\nnop\n")
+    terminal.send("view\r")
+    text = "\n".join(screen_after(terminal.expect_raw(re.compile(rb"(?s)pins.*q quit"))).display)
+    assert "digits  |_|" in text and ".○○○○○○○ 0" in text

@@ -111,3 +111,23 @@ def test_wfi_ends_the_program_when_nothing_can_wake_it():
 def test_a_jump_to_itself_goes_on_while_interrupts_are_enabled():
     source = HANDLER + "csrwi mie, 8\ncsrsi mstatus, 8\nhandler: j handler\n"
     assert run_source(source, "--max-steps", 1000).report["status"] == "step_limit"
+
+
+def test_back_undoes_interrupts_and_they_come_again_the_same(terminal):
+    def state():
+        return [terminal.command(line) for line in ("regs", "pins", "print mepc", "print mstatus")]
+
+    terminal.command("clock steps")
+    terminal.paste((ROOT / "examples" / "blink.s").read_text())
+    terminal.command("break tick")
+    terminal.command("run")
+    first = state()
+    for _ in range(3):
+        terminal.command("continue")
+    fourth = state()
+    for _ in range(3):
+        terminal.command("reverse")
+    assert state() == first != fourth
+    for _ in range(3):
+        terminal.command("continue")
+    assert state() == fourth

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { LABEL_WIDTH = 9 };
+enum { LABEL_WIDTH = 8 };
 
 typedef struct Part {
     const char *name;
@@ -41,8 +41,10 @@ static void print_digits(const Registers *registers, unsigned line) {
 
 static void print_keypad(const Registers *registers, unsigned line) {
     (void)line;
+    unsigned down = registers->keypad;
     for (unsigned key = 0; key < KEYPAD_NONE; key++)
-        printf(key == registers->keypad ? "[%x]" : " %x ", key);
+        printf("%c%x", key == down ? '[' : key == down + 1 ? ']' : ' ', key);
+    putchar(down == KEYPAD_NONE - 1 ? ']' : ' ');
 }
 
 // Outputs are lamps; inputs are 1 or a dot.
@@ -105,7 +107,7 @@ static const Part parts[] = {
     {"leds", USES_LEDS, 1, 8, print_leds},
     {"buttons", USES_BUTTONS, 1, 3 * JIM_BUTTONS, print_buttons},
     {"digits", USES_DIGITS, 3, 8, print_digits},
-    {"keypad", USES_KEYPAD, 1, 3 * KEYPAD_NONE, print_keypad},
+    {"keypad", USES_KEYPAD, 1, 2 * KEYPAD_NONE + 1, print_keypad},
     {"pins", USES_PINS, 1, 40, print_pins},
 };
 

@@ -97,15 +97,17 @@ static void draw_frame(void) {
 
 // A guest that is about to wait may not give another chance.
 static bool frame_is_due(const Guest *guest, uint64_t now_us) {
-    return now_us >= screen->next_frame_us || guest->stop == STOP_INPUT ||
-           (guest->stop == STOP_SLEEP && guest->wake_at_us > screen->next_frame_us + FRAME_US);
+    if (guest->stop == STOP_SLEEP && guest->wake_at_us > screen->next_frame_us + FRAME_US)
+        return true;
+    bool running = guest->stop == STOP_SLICE || guest->stop == STOP_SLEEP;
+    return guest->stop == STOP_INPUT || (running && now_us >= screen->next_frame_us);
 }
 
 static void tick(Guest *guest) {
     if ((!guest->devices && !bitmap_is_on()) || is_embedded || guest->services.muted ||
         !console_is_terminal())
         return;
-    if (guest->devices)
+    if (guest->devices && guest->stop <= STOP_SLEEP && guest->stop != STOP_STEPS)
         input_take_typed_keys(guest);
     uint64_t began_us = timer_now_us();
     if (!open_screen(guest) || !frame_is_due(guest, began_us))

@@ -106,11 +106,18 @@ static bool begin_access(Guest *guest, uint32_t address, Cause refusal, Access *
         return guest_raise(guest, refusal, address, NULL);
     if (!devices_create(guest))
         return guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
-    if (*device) {
+    if (*device)
         registers_of(guest)->used |= (*device)->uses;
-        guest->resync = true;
-    }
     return true;
+}
+
+// Devices that a program only polls catch up when it looks, so the engine need not stop for them.
+static bool end_access(Guest *guest) {
+    const Registers *registers = registers_of(guest);
+    guest->resync |= guest->csr.machine.enabled || guest->csr.user.enabled ||
+                     registers->terminal.key_interrupts || registers->terminal.display_interrupts ||
+                     (is_jim(guest) ? registers->controller.by_edge : registers->lab.counter);
+    return guest->stop == STOP_NONE;
 }
 
 static uint32_t lane_shift(uint32_t address) {
@@ -130,7 +137,7 @@ bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value)
         device->prepare_load(guest, &access);
     uint32_t word = device ? device->peek(guest, access.offset) : segment_word(guest, address);
     *value = (word & access.mask) >> lane_shift(address);
-    return guest->stop == STOP_NONE;
+    return end_access(guest);
 }
 
 bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value) {
@@ -142,7 +149,7 @@ bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value)
     if (!device)
         return store_in_segment(guest, address, &access);
     device->store(guest, &access);
-    return guest->stop == STOP_NONE;
+    return end_access(guest);
 }
 
 bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte) {

@@ -43,4 +43,5 @@ void log_output(Guest *guest, SignalKind kind, uint32_t value) {
         return;
     uint64_t at_us = clock_now(guest) / clock_ticks_per_us(guest);
     log->signals[log->count++] = (Signal){.at_us = at_us, .value = value, .kind = kind};
+    guest->resync |= log->count == COUNT_OF(log->signals);
 }
