@@ -13,6 +13,7 @@ typedef struct Board {
     uint32_t safe_pins;             // bit n: a guest may use GPIO n
     uint32_t led_pins;              // among the safe pins; level 1 lights one
     uint32_t absent_ram;            // bytes at the top of memory.ld's RAM that this machine lacks
+    uint8_t *slow_below;            // free memory below this is slow, and best used last; or NULL
 } Board;
 
 // Valid once main runs: the reset code has set up clocks, pins, traps, the timer and the ports,

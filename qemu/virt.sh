@@ -3,6 +3,7 @@
 . "${0%/*}/common.sh"
 
 DISK_BYTES=33554432
+DISK_FLAG=0x801ffffc # as in boot/virt/board.c
 
 if [ -n "$fast" ]; then
     set -- "$@" -global virtio-mmio.force-legacy=false -device virtio-serial-device,max_ports=2 \
@@ -17,7 +18,9 @@ if [ -n "$disk" ]; then
             mv -- "$disk.new" "$disk" || fail "cannot create $disk"
     fi
     [ "$(wc -c <"$disk")" -eq $DISK_BYTES ] || fail "$disk is not a disk of virt, which has 32 MiB"
-    set -- "$@" -drive "if=pflash,unit=1,format=raw,file.filename=$(quote_commas "$disk")"
+    set -- "$@" -drive "if=pflash,unit=1,format=raw,file.filename=$(quote_commas "$disk")" \
+        -device loader,addr=$DISK_FLAG,data=1,data-len=4
 fi
 
-exec qemu-system-riscv32 -M virt -m 512M -bios "$image" "$@"
+# The E31 is the HiFive1's core. With no MMU or FPU to track, QEMU runs it a little faster.
+exec qemu-system-riscv32 -M virt -cpu sifive-e31 -m 512M -bios "$image" "$@"

@@ -165,9 +165,12 @@ def test_virt_uses_the_ram_that_qemu_has(mebibytes):
         assert hardware.ask("w")["last_word"] == 0
 
 
-def test_virt_has_no_flash_without_a_disk():
-    with Hardware("virt") as hardware:
-        assert hardware.facts["blocks"] == 0
+def test_virt_has_flash_only_with_a_disk_even_one_of_zeros(tmp_path):
+    with (disk := tmp_path / "zeros").open("wb") as file:
+        file.truncate(32 << 20)
+    for options, blocks in ((), 0), (("--disk", disk), 127):
+        with Hardware("virt", *options) as hardware:
+            assert hardware.facts["blocks"] == blocks
 
 
 @pytest.mark.parametrize("board", BOARDS)

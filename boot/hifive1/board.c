@@ -8,6 +8,7 @@
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
+#include "kernel/cpu/layout.h"
 
 #define PLIC 0x0c000000
 #define GPIO 0x10012000
@@ -15,6 +16,7 @@
 #define FLASH_IS_MAPPED (QSPI0 + 0x60)
 
 enum { SEMIHOST_EXIT = 0x18, APPLICATION_EXIT = 0x20026 };
+enum { QEMU_PAGE = 4096 };
 enum { UART0_SOURCE = 3, LAST_SOURCE = 52 };
 enum {
     GPIO_INPUT = GPIO + 0x00,
@@ -67,6 +69,8 @@ void board_init(void) {
         board.description = "SiFive HiFive1 Rev B (FE310-G002), emulated";
         board.ports = emulated_ports;
         board.cpu_hz = 0;
+        // QEMU checks in software each access to a page that PMP splits.
+        board.slow_below = bss_end + -(uintptr_t)bss_end % QEMU_PAGE;
     }
     plic_init(PLIC, LAST_SOURCE);
     plic_enable(PLIC, UART0_SOURCE);

@@ -16,6 +16,7 @@
 #define UART 0x10000000
 #define VIRTIO 0x10001000
 #define PFLASH 0x22000000
+#define DISK_FLAG 0x801ffffc // the last word of ROM
 
 enum { FINISHER_PASS = 0x5555, TIMER_HZ = 10000000, UART_CLOCK_HZ = 3686400 };
 enum { VIRTIO_SOURCE = 1, UART_SOURCE = 10, LAST_SOURCE = 52 };
@@ -27,7 +28,6 @@ static const SerialPort uart = {"uart", SERIAL_DRIVER(ns16550), UART, .holds_sen
 static SerialPort virtio = {"virtio", SERIAL_DRIVER(virtio_console), .holds_sender = true};
 static const SerialPort *ports[3] = {&uart};
 
-// The last block stays erased. Without a disk file QEMU fills the flash with zeros instead.
 static const Flash flash = {(const uint8_t *)PFLASH, PFLASH_BLOCK, PFLASH_BLOCKS - 1,
                             cfi_flash_erase, cfi_flash_program};
 
@@ -57,6 +57,12 @@ static uint32_t absent_ram(void) {
     return (uintptr_t)ram_end - end;
 }
 
+// Without a disk file the flash is still there, full of zeros. qemu/virt.sh says when it has given
+// one; under bare QEMU the last block, which stays erased, shows it.
+static bool has_disk(void) {
+    return REG32(DISK_FLAG) || REG32(PFLASH + flash.block_count * PFLASH_BLOCK);
+}
+
 void board_init(void) {
     board.absent_ram = absent_ram();
     timer_init(TIMER_HZ);
@@ -64,7 +70,7 @@ void board_init(void) {
     plic_enable(PLIC, UART_SOURCE);
     ns16550_init(&uart, UART_CLOCK_HZ);
     find_virtio_console();
-    if (REG32(PFLASH + flash.block_count * PFLASH_BLOCK))
+    if (has_disk())
         board.flash = &flash;
 }
 
