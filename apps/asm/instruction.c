@@ -109,16 +109,17 @@ static bool bind_csr(Parser *parser, const Operand *operand, Code *code) {
     return true;
 }
 
-// RARS takes 12 bits in csrwi and its kin, and keeps five.
+// RARS takes 12 bits in csrwi and its kin; see program_wide_immediate.
 static bool bind_csr_immediate(Parser *parser, const Operand *operand, Code *code) {
-    Value value;
-    if (is_gnu(parser) || field(code->words[0], RD) || !is_constant(parser, operand, true, true) ||
-        !operand_value(parser, operand, &value) || (uint32_t)value.number <= REGISTER_MASK)
+    if (is_gnu(parser) || !parser->as || field(code->words[0], RD) ||
+        !is_constant(parser, operand, true, true) ||
+        !operand_value(parser, operand, &code->value) ||
+        (uint32_t)code->value.number <= REGISTER_MASK)
         return bind_small(parser, operand, "a number", REGISTER_MASK, RS1, code);
-    uint32_t kept = value.number & REGISTER_MASK;
-    parser_warn(parser, operand->text, "the range is 0 to 31, so this is cut to %u", kept);
-    parser_help(parser, "load it into a register with li first");
-    code->words[0] |= kept << RS1;
+    parser_warn(parser, operand->text, "this works as in RARS, but a real core's range is 0 to 31");
+    parser_help(parser, "load the value into a register with li first");
+    code->words[0] |= ((uint32_t)code->value.number & REGISTER_MASK) << RS1;
+    code->is_wide = true;
     return true;
 }
 
@@ -237,6 +238,7 @@ static bool build(Parser *parser, const Forms *form, const Operands *operands, C
     code->words[0] = isa_ops[form->op].match | (form->pseudo ? form->pseudo->bits : 0);
     code->count = 1;
     code->fix = FIX_NONE;
+    code->is_wide = false;
     for (int i = 0; i < operands->count; i++)
         if (!bind(parser, form->operands[i], &operands->list[i], code))
             return false;

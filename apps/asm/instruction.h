@@ -31,7 +31,8 @@ typedef struct Code {
     Span where; // the value's text
     uint32_t words[2];
     uint8_t count;
-    uint8_t fix; // FixKind
+    uint8_t fix;  // FixKind
+    bool is_wide; // `value` is a CSR instruction's, and does not fit its five bits
 } Code;
 
 // patch.c. For a relative kind, `number` is the distance.

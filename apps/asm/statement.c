@@ -63,6 +63,9 @@ bool statement_is_list(Assembler *as) {
 }
 
 bool statement_emit(Assembler *as, Code *code) {
+    if (code->is_wide && as->section_index == SECTION_TEXT &&
+        !program_add_wide_immediate(as->program, as->section.pc, code->value.number))
+        return out_of_memory(as);
     return (!assembling_gnu(as) || veneer_prepare(as, code)) && emit_code(as, code, true);
 }
 

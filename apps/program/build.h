@@ -50,6 +50,22 @@ typedef struct ChunkHeader {
 // Makes the text reach `size` bytes from `offset`, with zeros in any gap, and returns that place.
 uint8_t *program_text_at(Program *program, uint32_t offset, uint32_t size);
 
+// Of sorted records that each start with an address, how many are at or below this one.
+static inline size_t count_up_to(const void *records, size_t count, size_t size, uint32_t address) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (*(const uint32_t *)((const uint8_t *)records + middle * size) <= address)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+// Addresses must ascend.
+bool program_add_wide_immediate(Program *program, uint32_t address, uint32_t value);
+
 // Where the line table ended. Zero it before the first line.
 typedef struct LineWriter {
     uint32_t address, section; // of the next word, if it follows on

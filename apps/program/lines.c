@@ -96,15 +96,8 @@ static bool next_run(const Program *program, Run *run) {
 // The last anchor at or below an address, or NULL.
 static const Anchor *find_anchor(const Program *program, uint32_t address) {
     const Anchor *anchors = (const Anchor *)program->anchors.bytes;
-    size_t low = 0, high = anchor_count(program);
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (anchors[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &anchors[low - 1] : NULL;
+    size_t count = count_up_to(anchors, anchor_count(program), sizeof *anchors, address);
+    return count ? &anchors[count - 1] : NULL;
 }
 
 static bool search_runs(const Program *program, const Anchor *anchor, uint32_t address,

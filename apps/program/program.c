@@ -70,3 +70,22 @@ bool program_next_chunk(const Program *program, uint32_t *cursor, Chunk *chunk) 
     *cursor += sizeof header + header.size;
     return true;
 }
+
+typedef struct WideImmediate {
+    uint32_t address, value;
+} WideImmediate;
+
+bool program_add_wide_immediate(Program *program, uint32_t address, uint32_t value) {
+    WideImmediate entry = {address, value};
+    return buffer_append(program->arena, &program->wide_immediates, &entry, sizeof entry);
+}
+
+bool program_wide_immediate(const Program *program, uint32_t address, uint32_t *value) {
+    const WideImmediate *entries = (const WideImmediate *)program->wide_immediates.bytes;
+    size_t count = program->wide_immediates.size / sizeof *entries;
+    size_t found = count_up_to(entries, count, sizeof *entries, address);
+    if (!found || entries[found - 1].address != address)
+        return false;
+    *value = entries[found - 1].value;
+    return true;
+}

@@ -60,6 +60,7 @@ typedef struct Program {
     Buffer labels;        // Symbol pointers by address; empty unless there are many
     Buffer anchors, runs; // the line table, see lines.c
     struct SourceFile *files;
+    Buffer wide_immediates;
 } Program;
 
 // NULL when the arena is full.
@@ -97,6 +98,10 @@ bool program_address_of(const Program *program, SourceLine line, uint32_t *addre
 
 // Whether the code at an address is a compiler's, the small C library's, or came without source.
 bool program_is_compiled(const Program *program, uint32_t address);
+
+// RARS encodes five bits of the value in csrwi, csrsi and csrci, but executes all twelve. True if
+// the instruction at an address was written with a value outside 0 to 31.
+bool program_wide_immediate(const Program *program, uint32_t address, uint32_t *value);
 
 // Compiled code needs the ABI's 16-byte alignment of sp, which RARS's first sp lacks.
 uint32_t program_align_sp(const Program *program, uint32_t sp);
