@@ -138,7 +138,7 @@ def test_going_back_from_a_plain_run_that_faulted(board):
         assert view.line == 20
         view.press("b")
         view.press("b")
-        assert view.line == 19
+        assert view.line == 18
 
 
 def test_a_large_terminal_shows_more(terminal):
