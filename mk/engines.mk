@@ -1,5 +1,5 @@
-# tests/native/engines.c with each board's build of the engines, as a semihosted program for QEMU's
-# virt machine: build/<board>/engines.elf.
+# The engines. tests/native/engines.c is also built with each board's objects, as a semihosted
+# program for QEMU's virt machine: build/<board>/engines.elf.
 
 ENGINES_LAYOUT := __flash=0x80000000 __flash_size=0x200000 __ram=0x80200000 __ram_size=0x2000000 \
 	__stack_size=0x10000
@@ -12,3 +12,6 @@ $(ENGINES_IMAGES): build/%/engines.elf: $(addprefix build/%/obj/,$(ENGINES_SOURC
 		$(ENGINES_LAYOUT:%=-Wl,--defsym=%) -Wl,--gc-sections $^ -lm -o $@
 
 test-images: $(ENGINES_IMAGES)
+
+# QEMU takes a few compares and branches in less time than one jump through a table.
+$(BOARDS:%=build/%/obj/apps/vm/step.o): FIRMWARE_CFLAGS += -fno-jump-tables

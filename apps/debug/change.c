@@ -149,7 +149,7 @@ static void execute_pending(void *argument) {
 // False if the engine broke. An instruction that waits for input is tried until it has some.
 static bool execute(Debugger *debugger, Guest *guest, uint32_t word) {
     Insn insn = isa_decode(word);
-    Step step = {insn, guest->pc, guest->x[insn.rs1 % 32] + (uint32_t)insn.imm};
+    Step step = guest_step_at_pc(guest, &insn);
     history_save_effects(&debugger->history, guest, &step);
     debugger->pending.guest = guest;
     debugger->pending.word = word;

@@ -233,6 +233,13 @@ static bool fetch_half(Guest *guest, uint32_t address, uint32_t *bits) {
     return true;
 }
 
+// Zeros there are no illegal instruction, but the lack of one. A loaded program has no such text.
+static bool is_past_text(const Program *program, uint32_t pc) {
+    return is_end_of_text(program, pc) ||
+           (program->text.size && program->map->machine != MACHINE_JIM &&
+            pc - program->map->text > program->text.size);
+}
+
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
     const Program *program = guest->program;
     uint32_t offset = pc - program->map->text, low, high = 0;
@@ -247,10 +254,11 @@ bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
     uint32_t bits = low | high << 16;
     if (bits % 4 != 3 && program->compressed)
         bits &= 0xffff;
-    if (bits == 0 && offset >= program->text.size && program->text.size)
+    if (bits == 0 && is_past_text(program, pc))
         return false;
-    *insn = bits % 4 == 3 || program->compressed ? isa_decode(bits) : (Insn){.size = 4};
-    if (insn->op == OP_ILLEGAL)
-        *insn = (Insn){.word = bits, .size = insn->size, .kind = CLASS_SYSTEM};
+    *insn = bits % 4 == 3 || program->compressed
+                ? isa_decode(bits)
+                : (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
+
     return true;
 }

@@ -17,9 +17,11 @@ bool step_ecall(Guest *guest);
 // Runs with observers, until the fuel is spent or the run loop is needed.
 void step_many(Guest *guest, uint32_t fuel);
 
+enum { LAST_ROUNDING_MODE = 4 };
+
 // Whether the guest is in a rare mode that only step.c knows about.
 static inline bool needs_stepping(const Guest *guest) {
-    return guest->csr.float_off || guest->csr.frm > 4 || memory_floor(guest);
+    return guest->csr.float_off || guest->csr.frm > LAST_ROUNDING_MODE || memory_floor(guest);
 }
 
 // Whether a branch or jal needs more than a change of pc if it is taken.

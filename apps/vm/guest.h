@@ -63,7 +63,9 @@ typedef struct Guest Guest;
 typedef struct Step {
     Insn insn;
     uint32_t pc;
-    uint32_t address; // of its load or store, if insn.access is not 0
+    uint32_t
+        address; // x[rs1] + imm before it ran: that of its load or store, if insn.access is not 0
+    uint32_t operand; // x[rs2] before it ran
 } Step;
 
 // Debugging, checks and timing models. Any observer makes the interpreter run. Hooks may be NULL;
@@ -128,6 +130,11 @@ void guest_run(void *guest);
 // Executes one word as if it stood at pc, then moves on only if it jumped. Not counted. For `do`.
 // A fault sets STOP_FAULT, and is not offered to the guest's handler.
 void guest_execute(Guest *guest, uint32_t word);
+
+static inline Step guest_step_at_pc(const Guest *guest, const Insn *insn) {
+    return (Step){*insn, guest->pc, guest->x[insn->rs1 % 32] + (uint32_t)insn->imm,
+                  guest->x[insn->rs2 % 32]};
+}
 
 void guest_observe(Guest *guest, Observer *observer);
 void guest_unobserve(Guest *guest, Observer *observer);

@@ -9,8 +9,7 @@ typedef struct Windows {
     Window data, stack;
 } Windows;
 
-static inline __attribute__((always_inline)) uint8_t *find(const Guest *guest, Windows *windows,
-                                                           uint32_t address, bool store) {
+INLINE uint8_t *find(const Guest *guest, Windows *windows, uint32_t address, bool store) {
     if (__builtin_expect(window_holds(windows->data, address), 1))
         return windows->data.bytes + (address - windows->data.low);
     if (__builtin_expect(window_holds(windows->stack, address), 1))

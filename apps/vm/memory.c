@@ -122,7 +122,7 @@ static bool stretch(Guest *guest, Extent *extent, Range range) {
         return false;
     uint8_t *bytes = extent->bytes.bytes;
     if (shift)
-        memmove(bytes + shift, bytes, old_size);
+        arena_slide_up(bytes, old_size, shift);
     memset(bytes, 0, shift);
     memset(bytes + shift + old_size, 0, size - shift - old_size);
     extent->base = low;
@@ -149,7 +149,7 @@ static uint32_t slack_for(const Guest *guest, const Extent *extent) {
     uint32_t size = extent ? extent->bytes.size : 0;
     if (guest->instructions > LONG_RUN)
         size = MAX_OF(3 * size, (uint32_t)LONG_RUN_SLACK);
-    return (uint32_t)MIN_OF(size, room_for_memory(guest) / 16);
+    return (uint32_t)MIN_OF(size, room_for_memory(guest) / BY_RAM(8, 4, 4));
 }
 
 // `budget` is the most RAM that it may take.

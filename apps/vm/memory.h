@@ -75,6 +75,11 @@ bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value)
 // allocates, but where code can be written it may narrow a window for stores.
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn);
 
+static inline bool is_end_of_text(const Program *program, uint32_t pc) {
+    return pc == program->map->text + program->text.size &&
+           (program->text.size || pc == program->entry);
+}
+
 // The Jim machine keeps its low memory from U-mode.
 static inline uint32_t memory_floor(const Guest *guest) {
     return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? 0x40000 : 0;

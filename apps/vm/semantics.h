@@ -5,11 +5,14 @@
 
 #include <string.h>
 
-static inline uint32_t divide(uint32_t a, uint32_t b) {
+// A call and its return cost QEMU more than most instructions do.
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE uint32_t divide(uint32_t a, uint32_t b) {
     return b == 0 ? UINT32_MAX : b == UINT32_MAX ? -a : (uint32_t)((int32_t)a / (int32_t)b);
 }
 
-static inline uint32_t remainder_of(uint32_t a, uint32_t b) {
+INLINE uint32_t remainder_of(uint32_t a, uint32_t b) {
     return b == 0 ? a : b == UINT32_MAX ? 0 : (uint32_t)((int32_t)a % (int32_t)b);
 }
 
@@ -85,7 +88,7 @@ typedef uint32_t __attribute__((may_alias)) Word;
 
 // The result of an instruction of CLASS_ALU, CLASS_MUL or CLASS_DIV. An immediate form has no rs2
 // and a register form no immediate, so `b` is always x[rs2] + imm.
-static inline uint32_t compute(unsigned op, uint32_t a, uint32_t b) {
+INLINE uint32_t compute(unsigned op, uint32_t a, uint32_t b) {
     switch (op) {
         PAIRED_OPS(PAIRED_CASE)
         REGISTER_OPS(RESULT_CASE)
@@ -93,7 +96,7 @@ static inline uint32_t compute(unsigned op, uint32_t a, uint32_t b) {
     }
 }
 
-static inline bool is_taken(unsigned op, uint32_t a, uint32_t b) {
+INLINE bool is_taken(unsigned op, uint32_t a, uint32_t b) {
     switch (op) {
         BRANCH_OPS(RESULT_CASE)
     default: return false;
@@ -101,6 +104,6 @@ static inline bool is_taken(unsigned op, uint32_t a, uint32_t b) {
 }
 
 // A branch or a plain jump to itself: once taken, only an interrupt can end it.
-static inline bool jumps_to_itself(const Insn *insn) {
+INLINE bool jumps_to_itself(const Insn *insn) {
     return insn->imm == 0 && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd));
 }

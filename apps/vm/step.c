@@ -6,9 +6,6 @@
 #include "apps/vm/trap.h"
 #include "kernel/bytes.h"
 
-// A call and its return cost QEMU more than the rest of a step.
-#define INLINE static inline __attribute__((always_inline))
-
 enum { MOST_CACHED_STEPS = BY_RAM(32, 1024, 16384) };
 
 bool is_special_jump(const Guest *guest, const Insn *insn) {
@@ -45,7 +42,7 @@ INLINE bool load(Guest *guest, const Step *step) {
 }
 
 INLINE bool store(Guest *guest, const Step *step) {
-    uint32_t value = guest->x[step->insn.rs2];
+    uint32_t value = step->operand;
     uint8_t *bytes = quick_pointer(guest, step, true);
     if (!bytes)
         return memory_store(guest, step->address, step->insn.access, value);
@@ -104,7 +101,7 @@ static bool store_conditional(Guest *guest, const Step *step) {
     bool held = guest->csr.reserved && guest->csr.reservation == step->address;
     if (step->address % 4)
         return guest_raise(guest, CAUSE_STORE_MISALIGNED, step->address, NULL);
-    if (held && !memory_store(guest, step->address, 4, guest->x[step->insn.rs2]))
+    if (held && !memory_store(guest, step->address, 4, step->operand))
         return false;
     guest->csr.reserved = false;
     guest->x[step->insn.rd] = !held;
@@ -123,11 +120,21 @@ static bool execute_atomic(Guest *guest, const Step *step) {
         guest->csr.reservation = step->address;
     } else if (!load_for_store(guest, step->address, &old) ||
                !memory_store(guest, step->address, 4,
-                             combine(insn->op, (uint32_t)old, guest->x[insn->rs2]))) {
+                             combine(insn->op, (uint32_t)old, step->operand))) {
         return false;
     }
     guest->x[insn->rd] = (uint32_t)old;
     return true;
+}
+
+// The run loop chooses an engine by the mode, so it must hear of a change.
+INLINE bool execute_system(Guest *guest, const Insn *insn, uint32_t *next_pc) {
+    if (insn->op == OP_ILLEGAL)
+        return guest_raise(guest, CAUSE_ILLEGAL, insn->word, NULL);
+    bool user_mode = guest->csr.user_mode;
+    bool completed = trap_execute(guest, insn, next_pc);
+    guest->resync |= guest->csr.user_mode != user_mode || needs_stepping(guest);
+    return completed;
 }
 
 static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
@@ -135,25 +142,22 @@ static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
     case CLASS_FENCE: return true;
     case CLASS_ATOMIC: return execute_atomic(guest, step);
     case CLASS_CSR:
-    case CLASS_SYSTEM:
-        if (step->insn.op == OP_ILLEGAL)
-            return guest_raise(guest, CAUSE_ILLEGAL, step->insn.word, NULL);
-        return trap_execute(guest, &step->insn, next_pc);
+    case CLASS_SYSTEM: return execute_system(guest, &step->insn, next_pc);
     default: return execute_float(guest, step);
     }
 }
 
 INLINE bool dispatch(Guest *guest, const Step *step, uint32_t *next_pc) {
     const Insn *insn = &step->insn;
-    uint32_t *x = guest->x, imm = (uint32_t)insn->imm;
+    uint32_t imm = (uint32_t)insn->imm, rs1 = step->address - imm;
     if (insn->op == OP_ADDI) {
-        x[insn->rd] = x[insn->rs1] + imm;
-    } else if (insn->kind == CLASS_UPPER) {
-        x[insn->rd] = imm + (insn->op == OP_AUIPC ? step->pc : 0);
+        guest->x[insn->rd] = step->address;
     } else if (insn->kind <= CLASS_DIV) {
-        x[insn->rd] = compute(insn->op, x[insn->rs1], x[insn->rs2] + imm);
+        guest->x[insn->rd] = insn->kind == CLASS_UPPER
+                                 ? imm + (insn->op == OP_AUIPC ? step->pc : 0)
+                                 : compute(insn->op, rs1, step->operand + imm);
     } else if (insn->kind == CLASS_BRANCH) {
-        return !is_taken(insn->op, x[insn->rs1], x[insn->rs2]) ||
+        return !is_taken(insn->op, rs1, step->operand) ||
                jump(guest, step, step->pc + imm, next_pc);
     } else if (insn->kind == CLASS_LOAD) {
         return load(guest, step);
@@ -163,10 +167,13 @@ INLINE bool dispatch(Guest *guest, const Step *step, uint32_t *next_pc) {
         return jump(guest, step, step->pc + imm, next_pc);
     } else if (insn->op == OP_JALR) {
         guest->jump_from = step->pc;
-        guest->jump_to = (x[insn->rs1] + imm) & ~1u;
+        guest->jump_to = step->address & ~1u;
         return jump(guest, step, guest->jump_to, next_pc);
     } else {
-        return execute_rare(guest, step, next_pc);
+        uint32_t target = *next_pc; // so that only this path needs it in memory
+        bool completed = execute_rare(guest, step, &target);
+        *next_pc = target;
+        return completed;
     }
     return true;
 }
@@ -187,12 +194,8 @@ INLINE bool execute(Guest *guest, const Step *step) {
     return retire(guest, completed, next_pc);
 }
 
-INLINE Step step_at_pc(const Guest *guest, const Insn *insn) {
-    return (Step){*insn, guest->pc, guest->x[insn->rs1 % 32] + (uint32_t)insn->imm};
-}
-
 static bool execute_at_pc(Guest *guest, const Insn *insn) {
-    Step step = step_at_pc(guest, insn);
+    Step step = guest_step_at_pc(guest, insn);
     return execute(guest, &step);
 }
 
@@ -214,7 +217,7 @@ static bool leave_code(Guest *guest) {
     uint32_t pc = guest->pc;
     if (pc == GUEST_RETURN_ADDRESS && program->entry_is_function)
         return finish(guest, (int32_t)guest->x[REG_A0], false);
-    if (pc == program->map->text + program->text.size && program->text.size)
+    if (is_end_of_text(program, pc))
         return finish(guest, 0, true);
     guest_raise(guest, pc & pc_alignment_mask(guest) ? CAUSE_FETCH_MISALIGNED : CAUSE_FETCH_ACCESS,
                 pc, NULL);
@@ -226,7 +229,7 @@ INLINE bool can_go_on(const Guest *guest) {
 }
 
 INLINE bool conclude(Guest *guest, bool completed) {
-    return completed ? can_go_on(guest) && !needs_stepping(guest) : handle_fault(guest);
+    return completed ? can_go_on(guest) : handle_fault(guest);
 }
 
 bool step_decoded(Guest *guest, const Insn *insn) {
@@ -236,7 +239,7 @@ bool step_decoded(Guest *guest, const Insn *insn) {
 bool step_ecall(Guest *guest) {
     static const Insn ecall = {.word = 0x73, .op = OP_ECALL, .kind = CLASS_SYSTEM, .size = 4};
     uint32_t next_pc = guest->pc + ecall.size;
-    bool completed = trap_execute(guest, &ecall, &next_pc);
+    bool completed = execute_system(guest, &ecall, &next_pc);
     return conclude(guest, retire(guest, completed, next_pc));
 }
 
@@ -249,8 +252,7 @@ void guest_execute(Guest *guest, uint32_t word) {
     Insn insn = isa_decode(word);
     uint32_t pc = guest->pc;
     guest->stop = STOP_NONE;
-    if (insn.op == OP_ILLEGAL)
-        insn = (Insn){.word = word, .kind = CLASS_SYSTEM};
+
     insn.size = 4;
     if (execute_at_pc(guest, &insn)) {
         guest->instructions--;
@@ -263,37 +265,42 @@ void guest_execute(Guest *guest, uint32_t word) {
     services_flush(guest);
 }
 
-// Decoded steps, direct-mapped by pc. Without RAM for more, it is the one step in `own`.
+typedef struct Decoded {
+    Insn insn;
+    uint32_t pc; // odd if there is none
+    const uint32_t *rs1, *rs2;
+    uint32_t padding; // to a power of two, on the boards
+} Decoded;
+
+// Direct-mapped by pc.
 typedef struct StepCache {
-    Step *steps;
+    Decoded *entries;
     uint32_t mask, stamp;
-    Step own;
 } StepCache;
 
-static void open_cache(Guest *guest, StepCache *cache) {
+// Without RAM to spare, the cache is the one entry `own`.
+static StepCache open_cache(Guest *guest, Decoded *own) {
     uint32_t wanted = MIN_OF(2 * cache_code_estimate(guest) + 8, (uint32_t)MOST_CACHED_STEPS);
-    CacheState state = cache_refresh(guest, &guest->steps, 4 * sizeof(Step),
-                                     power_of_two_below(wanted) * sizeof(Step));
+    CacheState state = cache_refresh(guest, &guest->steps, 4 * sizeof(Decoded),
+                                     power_of_two_below(wanted) * sizeof(Decoded));
     const Buffer *buffer = &guest->steps.buffer;
-    cache->steps = state == CACHE_NONE ? &cache->own : (Step *)buffer->bytes;
-    cache->mask = state == CACHE_NONE ? 0 : power_of_two_below(buffer->size / sizeof(Step)) - 1;
-    cache->stamp = memory_stamp(guest);
-    for (uint32_t i = 0; state != CACHE_VALID && i <= cache->mask; i++)
-        cache->steps[i].insn.size = 0;
+    StepCache cache = {own, 0, memory_stamp(guest)};
+    if (state != CACHE_NONE) {
+        cache.entries = (Decoded *)buffer->bytes;
+        cache.mask = power_of_two_below(buffer->size / sizeof(Decoded)) - 1;
+    }
+    for (uint32_t i = 0; state != CACHE_VALID && i <= cache.mask; i++)
+        cache.entries[i].pc = 1;
+    return cache;
 }
 
-// NULL if pc holds no instruction.
-INLINE const Insn *cached_insn(Guest *guest, StepCache *cache) {
-    uint32_t pc = guest->pc;
-    if (cache->stamp != memory_stamp(guest))
-        open_cache(guest, cache);
-    Step *step = &cache->steps[(pc >> 2 ^ (pc & 2) << 3) & cache->mask];
-    if (step->pc == pc && step->insn.size)
-        return &step->insn;
-    if (!memory_fetch(guest, pc, &step->insn))
-        return NULL;
-    step->pc = pc;
-    return &step->insn;
+static bool decode(Guest *guest, Decoded *entry) {
+    if (!memory_fetch(guest, guest->pc, &entry->insn))
+        return false;
+    entry->pc = guest->pc;
+    entry->rs1 = &guest->x[entry->insn.rs1 % 32];
+    entry->rs2 = &guest->x[entry->insn.rs2 % 32];
+    return true;
 }
 
 INLINE bool observe_before(Guest *guest, const Step *step) {
@@ -318,21 +325,35 @@ static bool stop_for_observer(Guest *guest) {
     return false;
 }
 
-INLINE bool step_observed(Guest *guest, StepCache *cache) {
-    const Insn *insn = cached_insn(guest, cache);
-    if (!insn || (guest->csr.user_mode && guest->pc < memory_floor(guest)))
-        return leave_code(guest);
-    Step step = step_at_pc(guest, insn); // a copy, since a hook may move the cache
+INLINE bool step_observed(Guest *guest, const Decoded *entry) {
+    // A copy, since a hook may move the cache.
+    Step step = {entry->insn, entry->pc, *entry->rs1 + (uint32_t)entry->insn.imm, *entry->rs2};
     if (!observe_before(guest, &step))
         return stop_for_observer(guest);
     if (!execute(guest, &step))
         return handle_fault(guest);
-    return observe_after(guest, &step) ? can_go_on(guest) : stop_for_observer(guest);
+    if (!observe_after(guest, &step))
+        return stop_for_observer(guest);
+    return step.insn.kind < CLASS_LOAD || can_go_on(guest);
 }
 
+// It starts on a page for the same reason as the interpreter does.
 __attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
-    StepCache cache;
-    open_cache(guest, &cache);
-    while (step_observed(guest, &cache) && --fuel)
-        continue;
+    Decoded own;
+    const StepCache cache = open_cache(guest, &own);
+
+    uint32_t floor = memory_floor(guest), shift = guest->program->compressed ? 1 : 2;
+    if (guest->pc % 2) {
+        leave_code(guest);
+        return;
+    }
+    do {
+        Decoded *entry = &cache.entries[guest->pc >> shift & cache.mask];
+        if (guest->pc < floor || (entry->pc != guest->pc && !decode(guest, entry))) {
+            leave_code(guest);
+            return;
+        }
+        if (!step_observed(guest, entry))
+            return;
+    } while (--fuel && cache.stamp == memory_stamp(guest));
 }
