@@ -11,8 +11,8 @@
 
 enum { MAX_ROWS = BY_RAM(22, 64, 128), FRAME_US = 30000, PLAIN_COLUMNS = 80, PLAIN_ROWS = 22 };
 
-// Drawing gets at most one part in this many of the time, however slow the line.
-enum { DRAWING_SHARE = 5 };
+// Drawing gets one part in this many of the time, but a slow line does not freeze the picture.
+enum { DRAWING_SHARE = 5, LONGEST_REST_US = 500000 };
 
 // In the guest's arena, from the first time that there is something to draw.
 typedef struct Screen {
@@ -97,17 +97,20 @@ static void draw_frame(void) {
 
 // A guest that is about to wait may not give another chance.
 static bool frame_is_due(const Guest *guest, uint64_t now_us) {
-    if (guest->stop == STOP_SLEEP && guest->wake_at_us > screen->next_frame_us + FRAME_US)
-        return true;
-    bool running = guest->stop == STOP_SLICE || guest->stop == STOP_SLEEP;
-    return guest->stop == STOP_INPUT || (running && now_us >= screen->next_frame_us);
+    return now_us >= screen->next_frame_us || guest->stop == STOP_INPUT ||
+           (guest->stop == STOP_SLEEP && guest->wake_at_us > screen->next_frame_us + FRAME_US);
+}
+
+static bool is_watched(const Guest *guest) {
+    bool goes_on =
+        guest->stop == STOP_SLICE || guest->stop == STOP_SLEEP || guest->stop == STOP_INPUT;
+    return goes_on && console_is_terminal() && !is_embedded && !guest->services.muted;
 }
 
 static void tick(Guest *guest) {
-    if ((!guest->devices && !bitmap_is_on()) || is_embedded || guest->services.muted ||
-        !console_is_terminal())
+    if ((!guest->devices && !bitmap_is_on()) || !is_watched(guest))
         return;
-    if (guest->devices && guest->stop <= STOP_SLEEP && guest->stop != STOP_STEPS)
+    if (guest->devices)
         input_take_typed_keys(guest);
     uint64_t began_us = timer_now_us();
     if (!open_screen(guest) || !frame_is_due(guest, began_us))
@@ -118,7 +121,7 @@ static void tick(Guest *guest) {
     console_flush();
     uint64_t took_us = timer_now_us() - began_us;
     screen->next_frame_us =
-        began_us + MAX_OF(FRAME_US, MIN_OF(took_us * DRAWING_SHARE, took_us + 500000));
+        began_us + MAX_OF(FRAME_US, MIN_OF(took_us * DRAWING_SHARE, took_us + LONGEST_REST_US));
 }
 
 // Steps that change no device print nothing.
