@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import subprocess
 import time
 
@@ -185,13 +184,20 @@ def test_dialogs_are_prompts():
         f"Q54 0 a\nQ54 -4 lonQ51 -2 {confirm}2 Q55\nQ56-2\nQ59!\n")
 
 
-def test_a_prompt_appears_once_and_before_the_wait(tmp_path):
-    (tmp_path / "main.s").write_text(MACROS + 'text (a0, "Age?")\nsys (51)\nsys (1)\n')
+@pytest.mark.parametrize("reading, answer", [
+    ("sys (51)\nsys (1)", b"21"), ("sys (4)\nla a1, buffer\nmove (63, 0, 64)", b"3 ")])
+def test_a_dialogue_through_pipes(reading, answer, tmp_path):
+    (tmp_path / "main.s").write_text(f'{MACROS}text (a0, "Age? ")\n{reading}\n')
     with subprocess.Popen(["timeout", "60", BUILD / "rvbox", "run", tmp_path / "main.s"],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
-        assert select.select([process.stdout], [], [], 60)[0]
         assert process.stdout.read(5) == b"Age? "
-        assert process.communicate(b"21\n")[0] == b"21"
+        process.stdin.write(b"21\n")
+        assert process.stdout.read() == answer
+
+
+def test_a_read_is_not_cut_short_by_the_link():
+    source = "li a1, 0x10020000\nmove (63, 0, 1000)"
+    assert output(source, "--board", "hifive1", stdin="1\n" * 100) == "200 "
 
 
 def test_a_typed_character_needs_no_enter_and_may_have_one(terminal):
@@ -325,7 +331,8 @@ def test_the_working_directory(tmp_path):
 
 
 @pytest.mark.parametrize("name, options, status", [
-    ("venus", [], 5), ("venus", ["--services", "venus"], 5), ("ripes", ["--services", "ripes"], 0)])
+    ("venus", [], 5), ("venus", ["--services", "venus"], 5),
+    ("ripes", ["--services", "ripes", "--board", "hifive1"], 0)])
 def test_programs_for_other_simulators(name, options, status, tmp_path):
     source = CASES.parent / "data" / "services" / f"{name}.s"
     result = rvbox("run", *options, source, cwd=tmp_path)

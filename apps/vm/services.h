@@ -41,6 +41,7 @@ typedef struct Services {
     bool printed;    // a print service ran: RARS then closes standard output when it exits
     bool input_ended;
     uint32_t reads_past_end; // of standard input, not counting a keyboard's
+    uint32_t paused_at_size; // the unread bytes when a read began to wait for more
     Buffer input;            // what the port gave; read bytes are discarded unless `keep_input`
     Buffer parked;           // the other Generators; only appended to while `keep_input`
     struct OpenFile *files;

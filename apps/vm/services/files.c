@@ -146,12 +146,12 @@ static bool read_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t s
 
 bool serve_read(Guest *guest, const uint32_t *arg) {
     OpenFile *file = open_file(guest, arg[0]);
-    uint32_t count;
+    uint32_t count = arg[2];
     if ((int32_t)arg[2] < 0 || (arg[0] != 0 && (!file || file->writing)))
         return service_result(guest, FAILED);
     if (file)
         return read_file(guest, file, arg[1], arg[2]);
-    return input_bytes(guest, arg[1], arg[2], &count) && service_result(guest, count);
+    return input_bytes(guest, arg[1], &count) && service_result(guest, count);
 }
 
 static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {

@@ -64,7 +64,7 @@ typedef struct Line {
 
 // All of these are false if the guest must wait, or after a fault.
 bool input_line(Guest *guest, Line *line);
-bool input_bytes(Guest *guest, uint32_t address, uint32_t size, uint32_t *count);
+bool input_bytes(Guest *guest, uint32_t address, uint32_t *size);
 bool input_character(Guest *guest, int32_t *code); // -1 for an empty line or none
 bool input_store_line(Guest *guest, const Line *line, uint32_t address, int32_t room);
 

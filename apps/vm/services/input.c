@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { REFILL_BYTES = BY_RAM(32, 512, 32768), PIECE_BYTES = 64 };
+enum { REFILL_BYTES = BY_RAM(32, 512, 32768), PIECE_BYTES = 64, PAUSE_US = 50000 };
 
 static uint32_t unread_size(const Services *services) {
     return services->input.size - services->state.input_position;
@@ -129,18 +129,43 @@ bool input_store_line(Guest *guest, const Line *line, uint32_t address, int32_t 
            guest_write(guest, address + length, newline ? "\n" : "", 1 + newline);
 }
 
-// A pipe fills the request unless it ends, so that a run does not depend on how input was cut up.
-// A line end also completes it, for a program in a dialogue with another.
-bool input_bytes(Guest *guest, uint32_t address, uint32_t size, uint32_t *count) {
+// Whether a read that waits for more should make do with the whole lines that it has. A file's next
+// piece comes within moments; a partner in a dialogue sends nothing until it is answered.
+static bool pipe_has_paused(Guest *guest) {
     Services *services = &guest->services;
-    int32_t got = await(guest, size > 0, INPUT_LINE);
-    while (got > 0 && unread_size(services) < size && !services->terminal &&
-           services->input.bytes[services->input.size - 1] != '\n')
-        got = refill(guest, INPUT_LINE);
-    *count = MIN_OF(size, unread_size(services));
-    if (got < 0 || !store(guest, address, services->state.input_position, *count))
+    if (guest->stop != STOP_INPUT || !unread_size(services) ||
+        services->input.bytes[services->input.size - 1] != '\n')
         return false;
-    advance(services, *count);
+    uint64_t now = port_time_us();
+    if (services->paused_at_size != unread_size(services)) {
+        services->paused_at_size = unread_size(services);
+        guest->wake_at_us = now + PAUSE_US;
+    }
+    bool paused = now >= guest->wake_at_us;
+    guest->stop = paused ? STOP_NONE : STOP_SLEEP;
+    guest->wake_on_input = true;
+    services->state.outside_calls += paused;
+    return paused;
+}
+
+// A terminal gives one line. A pipe fills the request, however the link cut its bytes up.
+static bool await_bytes(Guest *guest, uint32_t *size) {
+    Services *services = &guest->services;
+    if (await(guest, services->terminal ? *size > 0 : *size, INPUT_LINE) < 0 &&
+        !pipe_has_paused(guest))
+        return false;
+    services->paused_at_size = 0;
+    *size = MIN_OF(*size, unread_size(services));
+    if (services->terminal && *size && find_line_end(services))
+        *size = MIN_OF(*size, services->state.input_searched + 1);
+    return true;
+}
+
+bool input_bytes(Guest *guest, uint32_t address, uint32_t *size) {
+    if (!await_bytes(guest, size) ||
+        !store(guest, address, guest->services.state.input_position, *size))
+        return false;
+    advance(&guest->services, *size);
     return true;
 }
 
