@@ -8,7 +8,8 @@ PYTHON_SOURCES = $(shell find . -name '*.py' -not -path './tests/*' -not -path '
 TIDY_FIRMWARE = $(filter boot/% drivers/% kernel/cpu/% sdk/% tests/firmware/% \
 	apps/shell/main.c apps/vm/translate/%,$(filter %.c,$(C_FILES)))
 TIDY_NATIVE = $(filter-out $(TIDY_FIRMWARE),$(filter %.c,$(C_FILES)))
-TIDY_FLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DBOARD_RAM_KIB=520 -DVERSION='"$(VERSION)"'
+TIDY_FLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DBOARD_RAM_KIB=520 -DVERSION='"$(VERSION)"' \
+	-DBOARD_NAMES='"$(BOARDS)"'
 PICOLIBC_INCLUDE = $(dir $(filter %/picolibc.h, \
 	$(shell $(CROSS)gcc $(FIRMWARE_ARCH) -M -include picolibc.h -xc /dev/null)))
 
