@@ -35,6 +35,7 @@ typedef struct Section {
     uint8_t rank;
     uint8_t alignment; // as a power of two
     bool placed;
+    bool flat; // pc lies in the program's flat text
 } Section;
 
 typedef enum { FRAME_FILE, FRAME_MACRO, FRAME_REPEAT, FRAME_REST } FrameKind;
@@ -156,6 +157,9 @@ bool statement_emit(Assembler *as, Code *code);   // an instruction
 Mnemonic find_mnemonic(Assembler *as, Span name); // mnemonic_find, but quick
 Span statement_word(const char *statement);       // the first that is not a label
 
+// quick.c. Gives where in `line` statement.c must take over, or NULL if the line is done.
+const char *quick_statement(Assembler *as);
+
 // directive.c
 enum { FOREIGN = 1, SWITCHES = 2, CONDITIONAL = 4 }; // unknown to RARS; read when others are not
 
@@ -215,8 +219,7 @@ bool section_set_pc(Assembler *as, Span where, uint32_t pc); // ORG, in a placed
 bool section_skip(Assembler *as, Span where, uint64_t size); // zeros, which cost no RAM in data
 bool section_put(Assembler *as, const void *bytes, uint32_t size);
 bool section_fill(Assembler *as, Span where, uint32_t count, const void *bytes, uint32_t size);
-uint8_t *section_reserve(Assembler *as, uint32_t size, bool flat); // at most 32 KiB
-bool section_is_flat(const Assembler *as); // whether pc lies in the program's flat text
+uint8_t *section_reserve(Assembler *as, uint32_t size); // at most 32 KiB
 
 static inline bool in_code(const Assembler *as) {
     return as->section.rank <= RANK_NAMED_TEXT;

@@ -71,29 +71,54 @@ static void copy_words(void *to, const void *from, uint32_t size) {
         memcpy(to, from, size);
 }
 
-bool emit_code(Assembler *as, Code *code, bool has_line) {
+static __attribute__((noinline)) bool emit_slowly(Assembler *as, const Code *code, bool ready,
+                                                  bool has_line) {
     uint32_t pc = as->section.pc, section = here(as).section;
     uint32_t size = code->count ? 4 * code->count : patch_size(code->fix);
-    int64_t number = 0;
-    bool ready = !code->fix || (!waits_for_link(code->fix) &&
-                                number_for(code->fix, &code->value, section, pc, &number));
-    if (ready && code->fix &&
-        !patch_words(&as->parser, code->fix, code->words, number, code->where))
-        return false;
     if (ready && !has_line)
         return section_put(as, code->words, size);
-    bool flat = section_is_flat(as);
-    uint8_t *place = section_reserve(as, size, flat);
+    uint8_t *place = section_reserve(as, size);
     if (!place)
         return false;
     copy_words(place, code->words, size);
     if (!ready) {
+        bool flat = as->section.flat;
         const Buffer *home = flat ? &as->program->text : &as->program->image;
         Fixup fixup = {.at = place - home->bytes, .pc = pc, .section = section, .in_image = !flat};
         if (!add_fixup(as, code, &fixup, has_line))
             return false;
     }
     return !has_line || add_lines(as, section, pc, size);
+}
+
+// The usual case: one finished word at the end of the text, which has room for it.
+static bool append_word(Assembler *as, uint32_t word) {
+    Buffer *text = &as->program->text;
+    uint32_t pc = as->section.pc;
+    if (!as->section.flat || pc - as->program->map->text != text->size || pc & 3 ||
+        text->size == text->capacity || pc == as->section.limit)
+        return false;
+    *(uint32_t *)(text->bytes + text->size) = word;
+    text->size += 4;
+    as->section.pc += 4;
+    as->fresh_label = NULL;
+    return true;
+}
+
+bool emit_code(Assembler *as, Code *code, bool has_line) {
+    uint32_t pc = as->section.pc;
+    if (code->fix) {
+        int64_t number;
+        if (waits_for_link(code->fix) ||
+            !number_for(code->fix, &code->value, here(as).section, pc, &number))
+            return emit_slowly(as, code, false, has_line);
+        if (!patch_words(&as->parser, code->fix, code->words, number, code->where))
+            return false;
+    }
+    if (code->count == 1 && append_word(as, code->words[0]))
+        return program_add_line(as->program, &as->lines, 0, pc, as->frame.origin) ||
+               out_of_memory(as);
+    return emit_slowly(as, code, true, has_line);
 }
 
 // Until the link, the line table is in no order if code has gone to more than one section.

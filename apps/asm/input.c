@@ -104,7 +104,8 @@ static void explain_failure(Assembler *as, bool after_semicolon) {
 
 static void assemble_statements(Assembler *as) {
     Parser *parser = &as->parser;
-    for (const char *next = as->line;; next = parser->token.text.start + 1) {
+    const char *first = quick_statement(as);
+    for (const char *next = first; next; next = parser->token.text.start + 1) {
         lex_from(parser, next);
         if (is_dialect_line(as)) {
             lex_next(parser);
@@ -114,7 +115,7 @@ static void assemble_statements(Assembler *as) {
         }
         bool failed = parser_failed(parser);
         if (failed)
-            explain_failure(as, next != as->line);
+            explain_failure(as, next != first);
         report_statement(as);
         if (failed || as->line_suspended || as->stopped || *parser->token.text.start != ';')
             return;
@@ -139,7 +140,8 @@ static void assemble_line(Assembler *as, bool rewritten) {
         assemble_statements(as);
     if (as->file.nesting)
         record_line_end(as);
-    report_statement(as);
+    if (as->parser.problem.present)
+        report_statement(as);
     as->line_length = 0;
     as->line_went_on = as->line_goes_on;
     as->line_ready = as->line_too_long = as->line_goes_on = false;

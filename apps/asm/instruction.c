@@ -2,6 +2,14 @@
 #include "apps/asm/assembler.h"
 
 enum { RD = 7, FUNCT3 = 12, RS1 = 15, RS2 = 20, IMM = 20, ORDER = 25, RS3 = 27 };
+
+// clang-format off
+const uint32_t register_places[128] = {
+    ['d'] = 1 << RD,  ['D'] = 1 << RD,  ['e'] = 1 << RD | 1 << RS1,
+    ['s'] = 1 << RS1, ['S'] = 1 << RS1, ['a'] = 1 << RS1, ['l'] = 1 << RS1, ['w'] = 1 << RS1,
+    ['t'] = 1 << RS2, ['T'] = 1 << RS2, ['B'] = 1 << RS1 | 1 << RS2, ['R'] = 1 << RS3,
+};
+// clang-format on
 enum { REGISTER_MASK = 31, ROUND_DYNAMIC = 7, JUMP_REACH = 1 << 20 };
 
 static bool is_gnu(const Parser *parser) {
@@ -78,7 +86,7 @@ bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leni
 }
 
 static bool form_fits(Parser *parser, const Forms *form, const Operands *operands, bool leniently) {
-    if (form->pseudo && form->pseudo->only == (is_gnu(parser) ? ONLY_RARS : ONLY_GNU))
+    if (!form_is_offered(parser, form))
         return false;
     const char *letter = form->operands;
     for (int i = 0; i < operands->count; i++, letter++)
@@ -151,24 +159,6 @@ static bool bind_target(Parser *parser, const Operand *operand, FixKind kind, Co
     return patch_words(parser, kind, code->words, number, code->where);
 }
 
-static uint32_t register_bits(char letter, uint32_t number) {
-    switch (letter) {
-    case 'd':
-    case 'D': return number << RD;
-    case 't':
-    case 'T': return number << RS2;
-    case 'R': return number << RS3;
-    case 'e': return number << RD | number << RS1;
-    case 'B': return number << RS1 | number << RS2;
-    case 's':
-    case 'S':
-    case 'a':
-    case 'l':
-    case 'w': return number << RS1;
-    default: return 0;
-    }
-}
-
 static bool bind(Parser *parser, char letter, const Operand *operand, Code *code) {
     code->words[0] |= register_bits(letter, operand->reg & REGISTER_MASK);
     switch (letter) {
@@ -234,18 +224,24 @@ static uint32_t default_rounding(const Parser *parser, Op op) {
     return exact && is_gnu(parser) ? 0 : ROUND_DYNAMIC;
 }
 
-static bool build(Parser *parser, const Forms *form, const Operands *operands, Code *code) {
-    code->words[0] = isa_ops[form->op].match | (form->pseudo ? form->pseudo->bits : 0);
+void form_complete(Parser *parser, const Forms *form, int operand_count, Code *code) {
+    code->words[0] |= isa_ops[form->op].match;
     code->count = 1;
-    code->fix = FIX_NONE;
-    code->is_wide = false;
+    if (form->operands[operand_count] == 'm')
+        code->words[0] |= default_rounding(parser, form->op) << FUNCT3;
+    if (form->pseudo) {
+        code->words[0] |= form->pseudo->bits;
+        add_lead(parser, form->pseudo->lead, code);
+    }
+}
+
+// The opcode goes in first, so that a complaint about an operand can name the instruction.
+static bool build(Parser *parser, const Forms *form, const Operands *operands, Code *code) {
+    *code = (Code){.words = {isa_ops[form->op].match}};
     for (int i = 0; i < operands->count; i++)
         if (!bind(parser, form->operands[i], &operands->list[i], code))
             return false;
-    if (form->operands[operands->count] == 'm')
-        code->words[0] |= default_rounding(parser, form->op) << FUNCT3;
-    if (form->pseudo && form->pseudo->lead)
-        add_lead(parser, form->pseudo->lead, code);
+    form_complete(parser, form, operands->count, code);
     return true;
 }
 

@@ -97,10 +97,24 @@ typedef struct Forms {
     Mnemonic mnemonic;
     const Pseudo *pseudo; // NULL for the real form
     const char *operands;
-    uint8_t op, stage;
+    uint8_t op;
 } Forms;
 
-bool forms_next(Forms *forms);
+bool forms_next_pseudo(Forms *forms);
+
+static inline bool forms_next(Forms *forms) {
+    Op op = forms->mnemonic.op;
+    if (forms->operands || !op)
+        return forms_next_pseudo(forms);
+    forms->op = op;
+    forms->operands = op == OP_FENCE ? "pq" : isa_forms[isa_ops[op].form].operands;
+    return true;
+}
+
+static inline bool form_is_offered(const Parser *parser, const Forms *form) {
+    return !form->pseudo ||
+           form->pseudo->only != (parser->syntax == &syntax_gnu ? ONLY_RARS : ONLY_GNU);
+}
 
 // operand.c
 typedef enum { SHAPE_NAME, SHAPE_VALUE, SHAPE_MEMORY } Shape;
@@ -126,6 +140,15 @@ bool parse_operands(Parser *parser, Operands *operands);
 // instruction.c. A dialect may build the operands itself.
 bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands,
                         Code *code);
+// Adds all that the operands did not give.
+void form_complete(Parser *parser, const Forms *form, int operand_count, Code *code);
+
+// A register's number in the field or fields that an operand letter stands for.
+extern const uint32_t register_places[128];
+static inline uint32_t register_bits(char letter, uint32_t number) {
+    return register_places[(int)letter] * number;
+}
+
 bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leniently);
 
 // Reads the operands that follow a mnemonic, which may have failed to be found.

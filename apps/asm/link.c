@@ -15,13 +15,10 @@ static uint32_t high_water(const Section *section) {
 static void resume_after_contents(Assembler *as, uint32_t index) {
     section_switch(as, index);
     const MemoryMap *map = as->program->map;
-    uint32_t end = high_water(&as->section);
-    if (end == as->section.base ||
-        map_region_at(map, end - 1) != map_region_at(map, as->section.base))
-        end = as->section.base;
-    as->section.pc = end;
-    const Region *region = map_region_at(map, as->section.base);
-    as->section.limit = region->base + region->size;
+    uint32_t base = as->section.base, end = high_water(&as->section);
+    section_set_pc(as, (Span){0}, base);
+    if (map_region_at(map, end - 1) == map_region_at(map, base))
+        as->section.pc = end;
 }
 
 // Puts the sections of these ranks after the first .text or .data, which then goes on after them.

@@ -21,8 +21,6 @@ Mnemonic mnemonic_find(Span name) {
     return mnemonic_search(&keyword);
 }
 
-enum { AT_START, AT_REAL, AT_PSEUDO };
-
 static const Pseudo *first_pseudo(Mnemonic mnemonic) {
     return mnemonic.pseudo ? &pseudos[mnemonic.pseudo - 1]
                            : pseudos_of_class(isa_ops[mnemonic.op].kind);
@@ -32,22 +30,12 @@ static const Pseudo *next_pseudo(const Pseudo *row) {
     return row[1].meaning && keyword_is(&row->mnemonic, &row[1].mnemonic) ? row + 1 : NULL;
 }
 
-bool forms_next(Forms *forms) {
-    forms->op = forms->mnemonic.op;
-    if (forms->stage == AT_START && forms->op) {
-        forms->stage = AT_REAL;
-        forms->operands =
-            forms->op == OP_FENCE ? "pq" : isa_forms[isa_ops[forms->op].form].operands;
-        return true;
-    }
-    forms->pseudo =
-        forms->stage == AT_PSEUDO ? next_pseudo(forms->pseudo) : first_pseudo(forms->mnemonic);
-    forms->stage = AT_PSEUDO;
+bool forms_next_pseudo(Forms *forms) {
+    forms->pseudo = forms->pseudo ? next_pseudo(forms->pseudo) : first_pseudo(forms->mnemonic);
     if (!forms->pseudo)
         return false;
     forms->operands = forms->pseudo->operands;
-    if (forms->pseudo->op)
-        forms->op = forms->pseudo->op;
+    forms->op = forms->pseudo->op ? forms->pseudo->op : forms->mnemonic.op;
     return true;
 }
 

@@ -30,8 +30,8 @@ static const char *mnemonic_of(uint32_t word) {
     return isa_ops[isa_decode(word).op].mnemonic;
 }
 
-static bool refuse_range(Parser *parser, uint32_t word, int32_t value, Span where, int low,
-                         int high) {
+static __attribute__((cold, noinline)) bool
+refuse_range(Parser *parser, uint32_t word, int32_t value, Span where, int low, int high) {
     return parser_fail(parser, where, "%d does not fit %s's range, %d to %d", value,
                        mnemonic_of(word), low, high);
 }
@@ -44,7 +44,8 @@ static const char *spare_register(const Insn *insn) {
 }
 
 // The register form of addi is add, and of sltiu sltu.
-static bool refuse_immediate(Parser *parser, uint32_t word, int32_t value, Span where) {
+static __attribute__((cold, noinline)) bool refuse_immediate(Parser *parser, uint32_t word,
+                                                             int32_t value, Span where) {
     refuse_range(parser, word, value, where, -2048, 2047);
     Insn insn = isa_decode(word);
     const char *spare = spare_register(&insn), *name = isa_ops[insn.op].mnemonic;
@@ -61,8 +62,8 @@ static bool refuse_immediate(Parser *parser, uint32_t word, int32_t value, Span 
                        isa_register_names[insn.rd], isa_register_names[insn.rs1], spare);
 }
 
-static bool patch_target(Parser *parser, char format, uint32_t *word, int32_t distance,
-                         Span where) {
+static __attribute__((noinline)) bool patch_target(Parser *parser, char format, uint32_t *word,
+                                                   int32_t distance, Span where) {
     int32_t reach = format == 'B' ? 1 << 12 : 1 << 20;
     if (distance < -reach || distance >= reach) {
         parser_fail(parser, where, "the target is %d bytes away; %s's range is %d to %d", distance,

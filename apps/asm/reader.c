@@ -72,11 +72,11 @@ static const char *take_plain(Assembler *as, const char *next, const char *end) 
         while (next < end && ((uint8_t)*next > '\r' || *next == '\t'))
             next++;
     } else if (as->frame.file.state == IN_CODE && as->line_length < SPLIT_LENGTH) {
-        char *out = as->line + as->line_length;
+        char *out = as->line + as->line_length, character;
         if ((size_t)(end - next) > SPLIT_LENGTH - as->line_length)
             end = next + (SPLIT_LENGTH - as->line_length);
-        while (next < end && !is_special[(uint8_t)*next])
-            *out++ = *next++;
+        for (; next < end && !is_special[(uint8_t)(character = *next)]; next++)
+            *out++ = character;
         as->line_length = out - as->line;
     }
     return next;

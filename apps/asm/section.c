@@ -49,7 +49,8 @@ static bool add_section(Assembler *as, Rank rank, bool placed) {
                          .veneers_due = UINT32_MAX,
                          .rank = rank,
                          .alignment = rank <= RANK_NAMED_TEXT ? 2 : 0,
-                         .placed = placed};
+                         .placed = placed,
+                         .flat = placed && start == map->text};
     return true;
 }
 
@@ -80,7 +81,9 @@ bool section_set_pc(Assembler *as, Span where, uint32_t pc) {
         return parser_fail(&as->parser, where, "there is no memory at 0x%08x", pc);
     as->section.end = MAX_OF(as->section.end, as->section.pc);
     as->section.pc = pc;
-    as->section.limit = region_end(as->program->map, pc);
+    const MemoryMap *map = as->program->map;
+    as->section.limit = region_end(map, pc);
+    as->section.flat = pc >= map->text && as->section.limit == region_end(map, map->text);
     as->fresh_label = NULL;
     return true;
 }
@@ -100,13 +103,6 @@ bool section_skip(Assembler *as, Span where, uint64_t size) {
     if (size)
         as->fresh_label = NULL;
     return true;
-}
-
-// The limit tells the text's region from any other.
-bool section_is_flat(const Assembler *as) {
-    const MemoryMap *map = as->program->map;
-    return as->section.placed && as->section.pc >= map->text &&
-           as->section.limit == region_end(map, map->text);
 }
 
 static uint8_t *reserve_in_image(Assembler *as, uint32_t pc, uint32_t size) {
@@ -131,12 +127,12 @@ static uint8_t *reserve_in_image(Assembler *as, uint32_t pc, uint32_t size) {
     return image->bytes + image->size - size;
 }
 
-uint8_t *section_reserve(Assembler *as, uint32_t size, bool flat) {
+uint8_t *section_reserve(Assembler *as, uint32_t size) {
     Program *program = as->program;
     uint32_t pc = as->section.pc, offset = pc - program->map->text;
     if (!section_skip(as, (Span){0}, size))
         return NULL;
-    if (!flat)
+    if (!as->section.flat)
         return reserve_in_image(as, pc, size);
     if (offset == program->text.size)
         return grow(as, &program->text, size);
@@ -153,10 +149,9 @@ static bool is_zero(const uint8_t *bytes, uint32_t size) {
 }
 
 bool section_put(Assembler *as, const void *bytes, uint32_t size) {
-    bool flat = section_is_flat(as);
-    if (!size || (!flat && is_zero(bytes, size)))
+    if (!size || (!as->section.flat && is_zero(bytes, size)))
         return section_skip(as, (Span){0}, size);
-    uint8_t *place = section_reserve(as, size, flat);
+    uint8_t *place = section_reserve(as, size);
     if (place)
         memcpy(place, bytes, size);
     return place != NULL;

@@ -31,7 +31,7 @@ static bool add_veneer(Assembler *as, uint32_t offset, Fixup *fixup) {
 static bool is_open_branch(const Assembler *as, const Fixup *fixup) {
     Value target = {.symbol = fixup->symbol, .section = fixup->target_section};
     return fixup->kind == FIX_BRANCH && fixup->section == here(as).section &&
-           fixup->in_image != section_is_flat(as) &&
+           fixup->in_image != as->section.flat &&
            (!value_resolve(as, &target, false) || target.section != fixup->section);
 }
 

@@ -22,12 +22,18 @@ static bool add_run(Program *program, uint8_t run) {
     return place != NULL;
 }
 
-static bool add_anchor(Program *program, uint32_t section, uint32_t address, SourceLine line) {
+static __attribute__((noinline)) bool add_anchor(Program *program, uint32_t section,
+                                                 uint32_t address, SourceLine line) {
     if (program->runs.size && !add_run(program, 0))
         return false;
     Anchor anchor = {address, line.line, program->runs.size, line.file, section};
     return buffer_append(program->arena, &program->anchors, &anchor, sizeof anchor) &&
            add_run(program, 1);
+}
+
+static __attribute__((noinline)) bool add_runs(Program *program, uint32_t step) {
+    return (step <= RUN_MAX || add_run(program, step & ~RUN_MAX)) &&
+           add_run(program, (step & RUN_MAX) << 4 | 1);
 }
 
 bool program_add_line(Program *program, LineWriter *writer, uint32_t section, uint32_t address,
@@ -48,8 +54,7 @@ bool program_add_line(Program *program, LineWriter *writer, uint32_t section, ui
         return true;
     }
     writer->room--;
-    return (step <= RUN_MAX || add_run(program, step & ~RUN_MAX)) &&
-           add_run(program, (step & RUN_MAX) << 4 | 1);
+    return add_runs(program, step);
 }
 
 static size_t anchor_count(const Program *program) {
