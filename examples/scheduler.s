@@ -1,10 +1,11 @@
 # Two tasks in U-mode that never yield, and a kernel that switches between them on every timer
 # interrupt. Each prints its letter ten times. A task's ecall prints a0, or ends the task if it is 0.
-#   rvbox run --clock steps examples/scheduler.s
+#   rvbox run examples/scheduler.s
 
         .eqv    MTIMECMP 0x02004000
         .eqv    MTIME    0x0200bff8
-        .eqv    SLICE    2500             # microseconds
+        .eqv    SLICE    5000             # microseconds
+        .eqv    WORK     2000             # for each letter
 
 # A task's block holds its pc, then x1 to x31, each at 4 times its number, then the next task.
         .eqv    NEXT     128
@@ -22,6 +23,7 @@ main:   la      t0, trap
         csrw    mtvec, t0
         li      t0, 0x80
         csrw    mie, t0                   # in U-mode, interrupts are on whatever mstatus says
+        csrwi   mcounteren, 2             # the tasks may read the time
         la      t6, first
         j       dispatch
 
@@ -29,9 +31,10 @@ task_a: li      s0, 'a'
         j       task
 task_b: li      s0, 'B'
 task:   li      s1, 10
-letter: li      t0, 500
-work:   addi    t0, t0, -1
-        bnez    t0, work
+letter: rdtime  t0
+        addi    t0, t0, WORK
+work:   rdtime  t1
+        bltu    t1, t0, work
         mv      a0, s0
         ecall
         addi    s1, s1, -1

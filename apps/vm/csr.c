@@ -210,6 +210,8 @@ bool csr_execute(Guest *guest, const Insn *insn) {
     enum { WRITE = 1, SET = 2, CLEAR = 3, IMMEDIATE = 4 };
     uint32_t number = insn->word >> 20, source = insn->word >> 15 & 31, old;
     uint32_t function = insn->word >> 12 & 7, operation = function & ~IMMEDIATE;
+    if (function & IMMEDIATE && !insn->rd) // RARS runs csrsi and its kin with all twelve bits
+        program_wide_immediate(guest->program, guest->pc, &source);
     bool writes = operation == WRITE || source != 0;
     if (number == CSR_MIP || number == CSR_UIP) {
         devices_update(guest);

@@ -72,4 +72,9 @@ t10_:   show(ustatus)
         csrrw   zero, uepc, t0
         uret
 done:   show(ustatus)
+        csrsi   uie, 0x100
+        show(uie)
+        csrwi   uscratch, -1
+        csrci   uscratch, 0x121
+        show(uscratch)
         end_line
