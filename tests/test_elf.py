@@ -94,6 +94,11 @@ def test_picolibcs_own_start_up_finds_its_data_in_rom(tmp_path):
     assert rvbox("run", tmp_path / "a.out").returncode == 42
 
 
+def test_returning_from_main_exits(tmp_path):
+    program = link(tmp_path, "-Wl,-emain", source=".globl main\nmain: li a0, 7\nret\n")
+    assert rvbox("run", program).returncode == 7
+
+
 def test_the_smallest_board_runs_one(tmp_path):
     result = rvbox("run", "--board", "hifive1", link(tmp_path))
     assert (result.stdout, result.returncode) == (b"ok", 42), result.stderr

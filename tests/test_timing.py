@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import PROMPT, ROOT, Terminal, run_source, rvbox
+from test_elf import link
 
 LOAD_USE, RESULT, OVERWRITE = "load-use", "result not ready", "write after write"
 UNIT, MULTI, BRANCH, JUMP = "unit busy", "multi-cycle", "mispredicted branch", "jump"
@@ -147,6 +148,18 @@ def test_predictor(board, settings, wrong):
     report = timed(board, NESTED, "timing five-stage", f"predictor {settings} penalty=5")
     assert (figure(report, "branches"), figure(report, "mispredicted")) == (15, wrong)
     assert stalls(report) == {BRANCH: 5 * wrong}
+
+
+@pytest.mark.parametrize("model, source, cycles, split", [
+    ("hazard3", "c.j 1f; c.nop; 1: lui t0, 99", 3, 0),
+    ("hazard3", "c.j 1f; c.nop; c.nop; 1: lui t0, 99", 4, 1),
+    ("hazard3", "c.j 1f; c.nop; c.nop; 1: c.nop", 3, 0),
+    ("sifive7", "c.bnez a0, 1f; c.mv t0, sp; 1:", 1, 0),
+])
+def test_compressed_code(tmp_path, model, source, cycles, split):
+    program = link(tmp_path, source=f".globl _start\n_start: {source}\n")
+    report = rvbox("run", "--timing", model, program).stderr.decode()
+    assert (figure(report, "cycles"), stalls(report).get("split fetch", 0)) == (cycles, split)
 
 
 def test_without_a_predictor_branches_and_jumps_are_free(board):

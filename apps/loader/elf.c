@@ -24,6 +24,7 @@ typedef struct Loader {
     Layout layout;
     MemoryMap *map;
     Program *program;
+    bool enters_main, enters_start; // the names of the entry point
     Buffer names;
     Span window; // the part of the file that `bytes` holds
     uint8_t bytes[WINDOW_BYTES];
@@ -250,16 +251,20 @@ static bool has_room_for_symbols(const Arena *arena, uint32_t size) {
 }
 
 static void add_symbol(Loader *loader, const Elf32_Sym *symbol, const char *name) {
+    bool is_global = ELF32_ST_BIND(symbol->st_info) != STB_LOCAL;
     if (strcmp(name, "__global_pointer$") == 0)
         loader->map->gp = symbol->st_value; // the linker counts on it, even without start-up code
+    if (symbol->st_value == loader->header.e_entry) {
+        loader->enters_main |= strcmp(name, "main") == 0 && is_global;
+        loader->enters_start |= strcmp(name, "_start") == 0;
+    }
     unsigned type = ELF32_ST_TYPE(symbol->st_info);
     bool is_marker = name[0] == '$' || strncmp(name, ".L", 2) == 0;
     if (!name[0] || is_marker || type > STT_FUNC || symbol->st_shndx == SHN_UNDEF ||
         !has_room_for_symbols(loader->program->arena, 0))
         return;
     SymbolInfo info = {name, strlen(name), symbol->st_value,
-                       symbol->st_shndx == SHN_ABS ? SYMBOL_CONSTANT : SYMBOL_LABEL,
-                       ELF32_ST_BIND(symbol->st_info) != STB_LOCAL};
+                       symbol->st_shndx == SHN_ABS ? SYMBOL_CONSTANT : SYMBOL_LABEL, is_global};
     program_add_symbol(loader->program, &info);
 }
 
@@ -296,6 +301,7 @@ static bool load_symbols(Loader *loader, Arena *arena) {
             return false;
         add_symbol(loader, &symbol, name);
     }
+    loader->program->entry_is_function = loader->enters_main && !loader->enters_start;
     buffer_free(arena, &loader->names);
     program_index_labels(loader->program);
     return true;

@@ -202,7 +202,7 @@ INLINE bool time_branch(Pipeline *pipeline, Guest *guest, const Step *step, Outc
 // With no immediate, a step's `address` is the dividend.
 HOT static bool time_divide(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
     outcome.extra_cycles =
-        pipeline->model->divide_cycles(step->insn.op, step->address, guest->x[step->insn.rs2]);
+        pipeline->model->divide_cycles(step->insn.op, step->address, step->operand);
     return time_known(pipeline, guest, step, outcome);
 }
 
