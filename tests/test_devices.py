@@ -265,6 +265,20 @@ def test_the_keyboard_interrupts_m_mode_until_it_is_read():
     assert printed(result) == [0x8000000b, 0x61, 0x8000000b, 0x62]
 
 
+def test_a_rars_handler_need_not_read_the_keys():
+    result = run_source(MACROS + """
+        user_traps(0x100)
+        li t0, 2
+        sw t0, 0(s0)
+    idle: wfi
+        j idle
+    handler:
+        addi s1, s1, 1
+        uret
+    """, stdin="abc")
+    assert result.report["registers"]["s1"] == 3
+
+
 def test_the_timer_tool_fires_once_for_each_write():
     result = run_source(MACROS + """
         li t0, 5000

@@ -1,11 +1,11 @@
 // Standard input and output as devices: RARS's keyboard and display, and the Jim machine's UART.
 // Keys come at a pace counted in instructions, so that a run with piped input repeats exactly, and
-// never before the last one has been read, so that none is lost.
+// wait for the last one to be read, so that none is lost.
 #include "apps/vm/devices/device.h"
 
 #include "apps/vm/port.h"
 
-enum { KEY_STEPS = 10000, DISPLAY_STEPS = 5 };
+enum { KEY_STEPS = 10000, IGNORED_KEY_STEPS = 1000000, DISPLAY_STEPS = 5 };
 enum { CONTROL = 0, DATA = 4, READY = 1, INTERRUPTS = 2 };
 enum { UART_DATA = 0, UART_CAN_SEND = 1, UART_RECEIVED = 2 };
 enum { MOVE_CURSOR = '\a', CLEAR_SCREEN = '\f' };
@@ -16,12 +16,13 @@ static Terminal *terminal_of(const Guest *guest) {
 
 static void try_key(Guest *guest) {
     Terminal *terminal = terminal_of(guest);
-    if (terminal->key_ready || terminal->input_ended)
+    if (terminal->input_ended)
         return;
     int32_t key = services_poll_key(guest);
     if (key >= 0) {
         terminal->key = (uint8_t)key;
         terminal->key_ready = true;
+        terminal->key_due = clock_steps(guest) + IGNORED_KEY_STEPS;
         if (terminal->key_interrupts)
             hold_interrupt(guest, UTVAL_KEYBOARD);
     } else if (key == PORT_NO_KEY && !guest->csr.waiting) {
@@ -31,19 +32,22 @@ static void try_key(Guest *guest) {
     }
 }
 
+// A RARS handler need not read the key, but would miss one that came while another interrupt waits.
+static bool can_take_key(const Guest *guest) {
+    const Csrs *csr = &guest->csr;
+    return csr->user.enabled & UIP_EXTERNAL ? !csr->held_external : !terminal_of(guest)->key_ready;
+}
+
 static void update_keyboard(Guest *guest, Outlook *outlook) {
     const Terminal *terminal = terminal_of(guest);
-    const Csrs *csr = &guest->csr;
-    // RARS would drop the key's interrupt while another is waiting to be taken.
-    bool blocked = csr->held_external && csr->user.enabled & UIP_EXTERNAL;
-    if (!blocked && terminal->key_due <= clock_steps(guest))
+    if (can_take_key(guest) && terminal->key_due <= clock_steps(guest))
         try_key(guest);
-    if (terminal->key_ready || terminal->input_ended)
+    if (terminal->input_ended)
         return;
     if (terminal->key_due > clock_steps(guest))
         expect_step(outlook, terminal->key_due);
     else
-        outlook->key = !blocked;
+        outlook->key = can_take_key(guest);
 }
 
 void terminal_update(Guest *guest, Outlook *outlook) {
@@ -73,7 +77,7 @@ static void poll_key(Guest *guest) {
     guest->services.reads_past_end += terminal->input_ended && !terminal->key_ready;
     if (terminal->key_interrupts)
         return;
-    if (terminal->found_empty)
+    if (terminal->found_empty && !terminal->key_ready)
         try_key(guest);
     terminal->found_empty = !terminal->key_ready;
 }
@@ -81,7 +85,8 @@ static void poll_key(Guest *guest) {
 // Some games read the data register alone, and compare it with the last key.
 static void take_key(Guest *guest) {
     Terminal *terminal = terminal_of(guest);
-    if (!terminal->key_interrupts && terminal->key_due <= clock_steps(guest))
+    if (!terminal->key_interrupts && !terminal->key_ready &&
+        terminal->key_due <= clock_steps(guest))
         try_key(guest);
     if (terminal->key_ready)
         terminal->key_due = clock_steps(guest) + KEY_STEPS;
