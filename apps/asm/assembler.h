@@ -221,6 +221,14 @@ bool section_put(Assembler *as, const void *bytes, uint32_t size);
 bool section_fill(Assembler *as, Span where, uint32_t count, const void *bytes, uint32_t size);
 uint8_t *section_reserve(Assembler *as, uint32_t size); // at most 32 KiB
 
+// memcpy, with a short cut for the usual size.
+static inline void copy_words(void *to, const void *from, uint32_t size) {
+    if (size == 4 && !(((uintptr_t)to | (uintptr_t)from) & 3))
+        memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), 4);
+    else
+        memcpy(to, from, size);
+}
+
 static inline bool in_code(const Assembler *as) {
     return as->section.rank <= RANK_NAMED_TEXT;
 }

@@ -89,8 +89,9 @@ static bool refuse_expansion(Assembler *as, const Symbol *symbol, bool endless) 
     as->line[0] = '\0';
     as->line_rewritten = false;
     if (endless)
-        return parser_fail(&as->parser, (Span){0}, "'%.*s' is defined in terms of itself",
-                           SPAN(symbol_name(symbol)));
+        return parser_fail(&as->parser, (Span){0},
+                           "'%.*s' depends on itself, or is past the limit of %d substitutions",
+                           SPAN(symbol_name(symbol)), LIMIT_EQV_USES);
     return parser_past_limit(&as->parser, (Span){0}, "bytes in a line", LIMIT_LINE_BYTES);
 }
 

@@ -1,17 +1,21 @@
 // Makes the next line of a macro or a repeated block, with its arguments put in.
 #include "apps/asm/macro.h"
+#include "kernel/bytes.h"
 
-enum { COST_OF_A_LINE = 8 }; // in bytes of the limit, beyond its text
+// Names and values are a few bytes long, for which a loop is much quicker than strlen.
+static const char *past_nul(const char *text) {
+    while (*text++)
+        continue;
+    return text;
+}
 
 const char *next_binding(const char *binding) {
-    binding += strlen(binding) + 1;
-    return binding + strlen(binding) + 1;
+    return past_nul(past_nul(binding));
 }
 
 const char *find_binding(const char *bindings, Span name) {
     for (; *bindings; bindings = next_binding(bindings))
-        if (*bindings == *name.start && !strncmp(bindings, name.start, name.length) &&
-            !bindings[name.length])
+        if (span_equals(name, bindings))
             return bindings + name.length + 2;
     return NULL;
 }
@@ -20,19 +24,23 @@ const Symbol *frame_macro(const Assembler *as, const Frame *frame) {
     return definition_at(as, frame->body.definition)->macro;
 }
 
-static void put(Assembler *as, const char *text, size_t length) {
+static inline void put(Assembler *as, const char *text, size_t length) {
     if (length > LIMIT_LINE_BYTES - as->line_length) {
         as->line_too_long = true;
         return;
     }
-    for (size_t i = 0; i < length; i++)
-        as->line[as->line_length + i] = text[i];
+    char *out = as->line + as->line_length;
     as->line_length += length;
+    while (length--)
+        *out++ = *text++;
 }
 
-static void put_serial(Assembler *as, const char *prefix) {
-    char text[16];
-    put(as, text, snprintf(text, sizeof text, "%s%u", prefix, as->frame.body.serial));
+static void put_serial(Assembler *as) {
+    char digits[11];
+    char *first = digits + sizeof digits;
+    for (uint32_t rest = as->frame.body.serial; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + rest % 10);
+    put(as, first, digits + sizeof digits - first);
 }
 
 // An argument that was left out or empty takes the parameter's default.
@@ -56,7 +64,7 @@ static const char *put_escape(Assembler *as, const char *next) {
     if (next[1] == '(' && next[2] == ')')
         return next + 3;
     if (next[1] == '@' && as->frame.kind == FRAME_MACRO) {
-        put_serial(as, "");
+        put_serial(as);
         return next + 2;
     }
     size_t length = next[1] == '\n' ? 1 : 2;
@@ -69,12 +77,14 @@ static const char *put_word(Assembler *as, const Definition *definition, const c
     Span word = span_between(next, skip_name(next + (*next == '%')));
     if (!word.length)
         word.length = 1;
-    if ((*next == '%' || *next == '$') && put_argument(as, word))
+    if ((*next == '%' || (*next == '$' && !char_is(next[-1], CHAR_NAME))) && put_argument(as, word))
         return span_end(word);
     put(as, next, word.length);
     const char *labels = (const char *)as->definitions.bytes + definition->body_end;
-    if (*labels && find_binding(labels, word))
-        put_serial(as, "_M");
+    if (*labels && find_binding(labels, word)) {
+        put(as, "_M", 2);
+        put_serial(as);
+    }
     return span_end(word);
 }
 
@@ -88,13 +98,15 @@ static const char *put_quoted(Assembler *as, const char *next, const char *end) 
 
 static void substitute(Assembler *as, const Definition *definition, const char *next,
                        const char *end) {
+    bool has_labels = as->definitions.bytes[definition->body_end];
     while (next < end) {
         if (*next == '\\') {
             next = put_escape(as, next);
         } else if (definition->rars_style && (*next == '"' || *next == '\'')) {
             next = put_quoted(as, next, end);
         } else if (definition->rars_style &&
-                   (*next == '%' || char_is(*next, CHAR_NAME | CHAR_HIGH))) {
+                   (*next == '%' || *next == '$' ||
+                    (has_labels && char_is(*next, CHAR_NAME | CHAR_HIGH)))) {
             next = put_word(as, definition, next);
         } else {
             put(as, next++, 1);
@@ -134,7 +146,8 @@ bool expand_line(Assembler *as) {
         put(as, start, end - start);
     // Searching many labels takes time, which this limit is there to bound.
     uint32_t labels = (definition->end - definition->body_end) / 16;
-    if (input_charge(as, (end - start) + as->line_length / 2 + labels + COST_OF_A_LINE))
+    if (input_charge(as,
+                     MAX_OF((uint32_t)(end - start), as->line_length) + labels + COST_OF_A_LINE))
         return true;
     report_at(as, frame->origin, (Span){0});
     return false;

@@ -250,7 +250,14 @@ static bool binary(Parser *parser, unsigned floor, Value *value) {
     return read;
 }
 
+// Tables of data are mostly bare numbers, which need none of the grammar above.
 bool parse_expression(Parser *parser, Value *value) {
+    char after = *span_end(parser->token.text);
+    if (parser->token.kind == TOKEN_NUMBER && (after == ',' || !after) &&
+        !parser->syntax->operand) {
+        *value = (Value){0};
+        return number(parser, value);
+    }
     return binary(parser, 0, value);
 }
 

@@ -64,13 +64,6 @@ static bool add_lines(Assembler *as, uint32_t section, uint32_t pc, uint32_t siz
     return true;
 }
 
-static void copy_words(void *to, const void *from, uint32_t size) {
-    if (size == 4 && !(((uintptr_t)to | (uintptr_t)from) & 3))
-        memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), 4);
-    else
-        memcpy(to, from, size);
-}
-
 static __attribute__((noinline)) bool emit_slowly(Assembler *as, const Code *code, bool ready,
                                                   bool has_line) {
     uint32_t pc = as->section.pc, section = here(as).section;

@@ -19,9 +19,8 @@ static const char *argument_end(const char *next, const char *end) {
             (after >= end || (depth <= 0 && (*after == ',' || !joins(next[-1], after)))))
             break;
         depth += (*after == '(') - (*after == ')');
-        next = *after == '"' || *after == '\'' ? skip_quoted(after)
-               : skip_name(after) > after      ? skip_name(after)
-                                               : after + 1;
+        next = *after == '"' || *after == '\'' ? skip_quoted(after) : skip_name(after);
+        next += next == after;
     }
     return next < end ? next : end;
 }
@@ -63,8 +62,8 @@ static uint32_t count_arguments(Span list) {
 }
 
 // RARS tells macros of one name apart by how many arguments they take.
-static uint32_t choose(const Assembler *as, const Symbol *macro) {
-    uint32_t offset = macro->value, count = count_arguments(argument_list(as, true));
+static uint32_t choose(const Assembler *as, const Symbol *macro, Span list) {
+    uint32_t offset = macro->value, count = count_arguments(list);
     while (offset != NO_DEFINITION && definition_at(as, offset)->rars_style &&
            definition_at(as, offset)->count != count)
         offset = definition_at(as, offset)->overload;
@@ -72,7 +71,7 @@ static uint32_t choose(const Assembler *as, const Symbol *macro) {
 }
 
 bool macro_accepts(Assembler *as, const Symbol *macro) {
-    return choose(as, macro) != NO_DEFINITION;
+    return choose(as, macro, argument_list(as, true)) != NO_DEFINITION;
 }
 
 static uint32_t first_binding(uint32_t definition) {
@@ -158,12 +157,14 @@ static bool refuse_count(Assembler *as, const Symbol *macro, Span name) {
 }
 
 bool macro_invoke(Assembler *as, const Symbol *macro, Span name) {
-    uint32_t offset = choose(as, macro);
+    Span list = argument_list(as, true);
+    uint32_t offset = choose(as, macro, list);
     if (offset == NO_DEFINITION)
         return refuse_count(as, macro, name);
     if (++as->macro_uses > LIMIT_MACRO_USES)
         return stop_at_limit(as, name, "macros used by one line", LIMIT_MACRO_USES);
-    Span list = argument_list(as, definition_at(as, offset)->rars_style);
+    if (!definition_at(as, offset)->rars_style)
+        list = argument_list(as, false);
     if (!input_push(as, FRAME_MACRO))
         return false;
     if (!bind_arguments(as, offset, list) || !append(as, &as->stack, (Span){"", 1}) ||
@@ -189,7 +190,10 @@ bool start_repeat(Assembler *as, uint32_t offset) {
     const Definition *definition = definition_at(as, offset);
     uint32_t count = definition->count;
     uint64_t turns = (uint64_t)count * enclosing_turns(as);
-    uint64_t cost = (uint64_t)(definition->body_end - definition->body) * (uint32_t)turns;
+
+    uint64_t cost =
+        (definition->body_end - definition->body + definition->lines * (COST_OF_A_LINE - 1ull)) *
+        (uint32_t)turns;
     if (turns > LIMIT_EXPANDED_BYTES || cost > LIMIT_EXPANDED_BYTES)
         return input_charge(as, UINT64_MAX);
     if (!count) {

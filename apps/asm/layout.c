@@ -136,7 +136,7 @@ static bool skip_with_labels(Assembler *as, Span where, uint32_t size) {
 bool align_naturally(Assembler *as, uint32_t size) {
     if (assembling_gnu(as) || (as->file.packed && !in_code(as)))
         return true;
-    uint32_t missing = padding(as, __builtin_ctz(size));
+    uint32_t missing = padding(as, size / 2 - size / 8); // 1, 2, 4 or 8 as a power of two
     return !missing || skip_with_labels(as, (Span){0}, missing);
 }
 

@@ -154,7 +154,8 @@ static bool list_labels(Assembler *as) {
 static bool end_definition(Assembler *as, Span word) {
     as->file.nesting = 0;
     recorded(as)->rars_style |= span_is(word, ".end_macro");
-    if (!append(as, &as->definitions, (Span){"\n", 1}))
+    record_line_end(as);
+    if (as->stopped)
         return false;
     recorded(as)->body_end = as->definitions.size;
     if ((recorded(as)->rars_style && !list_labels(as)) || !end_bindings(as))
@@ -202,6 +203,7 @@ void record_statement(Assembler *as) {
 }
 
 void record_line_end(Assembler *as) {
+    recorded(as)->lines++;
     append(as, &as->definitions, (Span){"\n", 1});
 }
 

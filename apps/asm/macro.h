@@ -3,6 +3,8 @@
 
 #include "apps/asm/assembler.h"
 
+enum { COST_OF_A_LINE = 8 }; // in bytes of LIMIT_EXPANDED_BYTES, beyond its text
+
 // A binding is a name, a NUL, one of these, a value and a NUL. An empty name ends a list of them.
 enum { BINDING_PLAIN = ' ', BINDING_REQUIRED = 'r', BINDING_REST = 'v' };
 
@@ -12,7 +14,7 @@ typedef struct Definition {
     Symbol *macro; // NULL for a repeat
     SourceLine at;
     uint32_t overload; // the definition before it with the same name
-    uint32_t body, body_end, end;
+    uint32_t body, body_end, end, lines;
     uint32_t count; // of parameters or turns
     bool is_macro, rars_style, has_bindings;
 } Definition;

@@ -141,7 +141,10 @@ static inline Span text_span(const char *text) {
 }
 
 static inline bool span_equals(Span span, const char *text) {
-    return !strncmp(span.start, text, span.length) && !text[span.length];
+    for (uint32_t i = 0; i < span.length; i++)
+        if (span.start[i] != text[i])
+            return false;
+    return !text[span.length];
 }
 
 static inline Span symbol_name(const Symbol *symbol) {

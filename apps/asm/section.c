@@ -107,21 +107,20 @@ bool section_skip(Assembler *as, Span where, uint64_t size) {
 
 static uint8_t *reserve_in_image(Assembler *as, uint32_t pc, uint32_t size) {
     Buffer *image = &as->program->image;
-    ChunkHeader header = {.address = pc, .section = here(as).section};
-    uint32_t gap = pc - as->chunk_end, used = image->size - as->chunk - sizeof header;
+    uint32_t gap = pc - as->chunk_end, used = image->size - as->chunk - sizeof(ChunkHeader);
     bool joins = image->size && as->chunk_section == as->section_index && gap <= WORTH_FILLING &&
                  used + gap + size <= UINT16_MAX;
-    uint8_t *added = grow(as, image, (joins ? gap : sizeof header) + size);
+    uint8_t *added = grow(as, image, (joins ? gap : sizeof(ChunkHeader)) + size);
     if (!added)
         return NULL;
-    if (joins) {
-        memset(added, 0, gap);
-        memcpy(&header, image->bytes + as->chunk, sizeof header);
-    } else {
+    if (!joins)
         as->chunk = added - image->bytes;
-    }
-    header.size = image->size - as->chunk - sizeof header;
-    memcpy(image->bytes + as->chunk, &header, sizeof header);
+    ChunkHeader *header = (ChunkHeader *)(image->bytes + as->chunk);
+    if (!joins)
+        *header = (ChunkHeader){.address = pc, .section = here(as).section};
+    else if (gap)
+        memset(added, 0, gap);
+    header->size = image->size - as->chunk - sizeof *header;
     as->chunk_section = as->section_index;
     as->chunk_end = pc + size;
     return image->bytes + image->size - size;
@@ -153,7 +152,7 @@ bool section_put(Assembler *as, const void *bytes, uint32_t size) {
         return section_skip(as, (Span){0}, size);
     uint8_t *place = section_reserve(as, size);
     if (place)
-        memcpy(place, bytes, size);
+        copy_words(place, bytes, size);
     return place != NULL;
 }
 

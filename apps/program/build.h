@@ -41,7 +41,7 @@ Symbol *program_new_symbol(Program *program, const char *name, size_t length);
 void program_list_symbol(Program *program, Symbol *symbol);
 
 // In the image, each of these is followed by its bytes, so it may stand at any alignment.
-typedef struct ChunkHeader {
+typedef struct __attribute__((packed)) ChunkHeader {
     uint32_t address;
     uint16_t size;
     uint16_t section; // if not 0, `address` is an offset into that section

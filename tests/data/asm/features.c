@@ -85,7 +85,11 @@ static void strings(void) {
 }
 
 // More than 4 KiB of code lies between these branches and their targets.
+#ifdef NEAR
+#define TEN(x) x
+#else
 #define TEN(x) x x x x x x x x x x
+#endif
 static void far_branches(void) {
     volatile int sum = 0;
     for (int i = 0; i < t0; i++)

@@ -1,0 +1,6 @@
+/* The layout that rvbox gives to sections. */
+SECTIONS {
+    .text 0x00400000 : { *(.text) *(.text.*) } =0
+    .data 0x10010000 : { *(.data) *(.data.* .rodata* .srodata* .sdata*) }
+    .bss : { *(.bss* .sbss*) }
+}

@@ -1,0 +1,113 @@
+// Any bytes as source. A byte 1 starts another file, and every include is the last of them. The
+// result must not depend on how the bytes are cut or on how often the arena's buffers move.
+#include "apps/asm/asm.h"
+#include "kernel/bytes.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPEN = 32, ROOMY = 1 << 20, TIGHT = 24 << 10 };
+
+static const char *included, *positions[MOST_OPEN], *end;
+static unsigned open_files, errors, polls;
+static bool gave_up;
+
+static int32_t open_file(const char *path, FileMode mode) {
+    (void)mode;
+    if (strchr(path, '?'))
+        return FILE_MISSING;
+    assert(open_files < MOST_OPEN);
+    positions[open_files] = included;
+    return (int32_t)open_files++;
+}
+
+static int32_t read_file(int32_t handle, void *bytes, size_t size) {
+    size = MIN_OF(MIN_OF(size, 100), (size_t)(end - positions[handle]));
+    memcpy(bytes, positions[handle], size);
+    positions[handle] += size;
+    return (int32_t)size;
+}
+
+static int32_t close_file(int32_t handle) {
+    assert((unsigned)handle == open_files - 1);
+    open_files--;
+    return 0;
+}
+
+static void report(const Diagnostic *diagnostic) {
+    char text[2048];
+    FILE *out = fmemopen(text, sizeof text, "w");
+    diagnostic_print(out, diagnostic);
+    fclose(out);
+    errors += diagnostic->severity == SEVERITY_ERROR;
+    gave_up |= strstr(diagnostic->message, "out of memory") != NULL;
+}
+
+static bool interrupted(void) {
+    return gave_up |= ++polls > 3;
+}
+
+static uint32_t checksum(const Program *program) {
+    uint32_t sum = crc32_update(program->entry, program->text.bytes, program->text.size);
+    Chunk chunk;
+    for (uint32_t cursor = 0; program_next_chunk(program, &cursor, &chunk);)
+        sum = crc32_update(sum + chunk.address, chunk.bytes, chunk.size);
+    SourceLine line;
+    uint32_t address, first = program->entry;
+    if (program_line_at(program, first, &line))
+        assert(program_address_of(program, line, &address));
+    return sum | 1;
+}
+
+static void use_as_debugger(const Program *program) {
+    char *text = strndup(included, (size_t)(end - included));
+    AsmContext context = {.program = program, .pc = 0x400000, .report = report};
+    uint32_t words[ASM_MAX_EXPANSION];
+    asm_evaluate(&context, text, words);
+    asm_instruction(&context, text, words);
+    free(text);
+}
+
+static void feed_files(Assembler *as, const char *next, size_t piece) {
+    while (next < end) {
+        const char *file_end = memchr(next, 1, (size_t)(end - next));
+        file_end = file_end ? file_end : end;
+        asm_begin_file(as, "a.s");
+        for (size_t size; (size = MIN_OF(piece, (size_t)(file_end - next))); next += size)
+            asm_feed(as, next, size);
+        next++;
+    }
+}
+
+// 0 after errors.
+static uint32_t assemble(const char *source, const AsmOptions *options, size_t size, size_t piece) {
+    void *memory = malloc(size);
+    Assembler *as = asm_begin(arena_create(memory, size), options);
+    errors = polls = 0;
+    feed_files(as, source, piece);
+    const Program *program = asm_finish(as);
+    assert(!open_files && (gave_up || !program == (errors > 0)));
+    uint32_t sum = program ? checksum(program) : 0;
+    use_as_debugger(program);
+    free(memory);
+    return sum;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static const FileSystem files = {.open = open_file, .read = read_file, .close = close_file};
+    const char *source = (const char *)bytes, *last = size ? memrchr(source, 1, size) : NULL;
+    AsmOptions options = {.dialect = size % 2 ? DIALECT_GNU : DIALECT_STANDARD,
+                          .map = size % 7 ? &map_default : &map_compact_data_at_zero,
+                          .libc = size % 3 == 0,
+                          .files = &files,
+                          .report = report,
+                          .interrupted = interrupted};
+    end = source + size;
+    included = last ? last + 1 : source;
+    gave_up = false;
+    uint32_t roomy = assemble(source, &options, ROOMY, SIZE_MAX);
+    uint32_t tight = assemble(source, &options, TIGHT, 3);
+    assert(gave_up || roomy == tight);
+    return 0;
+}

@@ -1,0 +1,146 @@
+"""The assembler against GNU as and ld, and GCC's output against the host compiler's build."""
+
+import random
+import re
+import subprocess
+
+import pytest
+
+from assembling import DATA, assemble_files
+from harness import CROSS, ROOT, rvbox
+
+ARCH = "-march=rv32imafd_zicsr_zifencei"
+INPUT = b"-12,fF abc\nhello there\n"
+
+
+def binutils(folder, sources):
+    """The text and the data that GNU as and ld make without relaxation."""
+    objects = [folder / f"{number}.o" for number in range(len(sources))]
+    for source, output in zip(sources, objects):
+        subprocess.run([CROSS + "as", ARCH, "-mno-relax", source, "-o", output], check=True)
+    subprocess.run([CROSS + "ld", "-m", "elf32lriscv", "--no-relax", "-e", "0", "-T",
+                    DATA / "gnu.ld", *objects, "-o", folder / "k.elf"], check=True)
+    for section in ("text", "data"):
+        subprocess.run([CROSS + "objcopy", "-O", "binary", "-j", "." + section, folder / "k.elf",
+                        folder / section], check=True)
+    return (folder / "text").read_bytes(), (folder / "data").read_bytes()
+
+
+def assert_same_bytes(folder, sources):
+    text, data = binutils(folder, sources)
+    ours, = assemble_files([sources], "--gnu")
+    assert ours.messages == ""
+    assert ours.text.hex(" ", -4).split() == text.hex(" ", -4).split()
+    assert ours.data.rstrip(b"\0").hex(" ", -4).split() == data.rstrip(b"\0").hex(" ", -4).split()
+
+
+def real_instructions():
+    """(mnemonic, operand letters) for each row of the instruction table."""
+    rows = subprocess.run(
+        ["cc", "-E", "-P", "-I", ROOT, "-"], text=True, capture_output=True, check=True,
+        input='#include "apps/isa/table.h"\n#define ROW(id, name, match, form, ...) <name|form>\n'
+              '#define FORM(id, format, letters, mask) [id letters]\n'
+              'ISA_TABLE(ROW) ISA_FORMS(FORM)').stdout
+    letters = dict(re.findall(r'\[(\w+) "(\w*)"\]', rows))
+    return [(re.sub(r'[" ]', "", name), letters[form])
+            for name, form in re.findall(r"<([^|]+)\|(\w+)>", rows)]
+
+
+PSEUDO_INSTRUCTIONS = [
+    *((name, "ds") for name in "mv not neg seqz snez sltz sgtz sext.h zext.b".split()),
+    *((name, "sb") for name in "beqz bnez bltz bgez bgtz blez".split()),
+    *((name, "stb") for name in "bgt ble bgtu bleu".split()),
+    *((name, "A") for name in "j jal call tail".split()),
+    ("li", "dv"), ("li", "di"), ("la", "dA"), ("lw", "dA"), ("sb", "tAs"), ("fld", "DAs"),
+    ("sgt", "dst"), ("add", "dsi"), ("sra", "dsh"), ("jr", "s"), ("ret", ""), ("fabs.s", "DS"),
+    ("fge.d", "dST"), ("csrr", "dc"), ("csrc", "cs"), ("csrwi", "cz"), ("fsflags", "ds"),
+]
+
+
+def random_operand(generator, letter, here):
+    def number(low, high):
+        value = generator.choice([low, high, generator.randint(low, high)])
+        return generator.choice([str, str, hex])(value)
+
+    def register(letters="x"):
+        names = {"x": "zero ra sp fp t0 t6 s11 a7", "f": "ft0 ft11 fs1 fa7"}[letters].split()
+        return generator.choice([f"{letters}{generator.randrange(1, 32)}", *names[1:]])
+
+    return {
+        **dict.fromkeys("dst", register), **dict.fromkeys("DSTR", lambda: register("f")),
+        **dict.fromkeys("lw", lambda: f"{number(-2048, 2047)}({register()})"),
+        **dict.fromkeys("bjA", lambda: f"L{max(0, here + generator.randint(-40, 40))}"),
+        **dict.fromkeys("hz", lambda: number(0, 31)),
+        "i": lambda: number(-2048, 2047), "u": lambda: number(0, 0xfffff),
+        "v": lambda: str(generator.randint(-2**31, 2**32 - 1) & ~generator.choice([0, 0xfff])),
+        "a": lambda: f"({register()})", "f": lambda: "rw, io",
+        "c": lambda: generator.choice(["fcsr", "mepc", "cycle", number(0, 4095)]),
+        "m": lambda: generator.choice(["rne", "rtz", "rdn", "rup", "rmm", "dyn"]),
+    }[letter]()
+
+
+def test_random_instructions_encode_as_in_gnu_as(tmp_path):
+    generator = random.Random(2)
+    forms = real_instructions() + PSEUDO_INSTRUCTIONS
+    assert len(forms) > 150
+    lines = []
+    for here in range(10000):
+        name, letters = generator.choice(forms)
+        if name.startswith("fcvt.d.") or generator.random() < 0.5:
+            letters = letters.rstrip("m")
+        operands = ", ".join(random_operand(generator, letter, here) for letter in letters)
+        # A semicolon sends the line the long way round, past the short cut for plain lines.
+        lines.append(f"L{here}: {name} {operands}{generator.choice(['', ';'])}")
+    lines += [f"L{here}:" for here in range(10000, 10041)]
+    (tmp_path / "random.s").write_text("\n".join(lines) + "\n")
+    assert_same_bytes(tmp_path, [tmp_path / "random.s"])
+
+
+def test_directives_macros_and_sections_give_gnu_bytes(tmp_path):
+    assert_same_bytes(tmp_path, [DATA / "gnu.s", DATA / "gnu-second.s"])
+
+
+def compile_c(folder, name, *options):
+    output = folder / f"{name}.s"
+    subprocess.run([CROSS + "gcc", "--specs=picolibc.specs", "-w", "-S", *options,
+                    DATA / f"{name}.c", "-o", output], check=True)
+    return output
+
+
+@pytest.mark.parametrize("options", [
+    "-O0", "-O2 -g", "-Os -ffunction-sections -mcmodel=medany -mexplicit-relocs"])
+def test_compiler_output_gives_gnu_bytes(tmp_path, options):
+    source = compile_c(tmp_path, "features", "-march=rv32imfd", "-mabi=ilp32d", "-DNEAR",
+                       "-fno-merge-constants", *options.split())
+    # Both sides get the same stand-ins for the library.
+    text = source.read_text()
+    needed = set(re.findall(r"\b(?:call|tail)\s+(\w+)", text)) | {"abs", "stdin"}
+    needed -= set(re.findall(r"(?m)^(\w+):", text))
+    (tmp_path / "library.s").write_text("".join(f".globl {name}\n{name}: ret\n"
+                                                for name in sorted(needed)))
+    assert_same_bytes(tmp_path, [source, tmp_path / "library.s"])
+
+
+@pytest.fixture(scope="module")
+def host_results(tmp_path_factory):
+    folder, results = tmp_path_factory.mktemp("host"), {}
+    for name in ("features", "formats"):
+        subprocess.run(["cc", "-w", DATA / f"{name}.c", "-o", folder / name], check=True)
+        results[name] = subprocess.run([folder / name], input=INPUT, capture_output=True,
+                                       check=False)
+    return results
+
+
+@pytest.mark.parametrize("name, options", [
+    ("features", "-O0 -march=rv32im -mabi=ilp32"),
+    ("features", "-O2 -g -march=rv32imfd -mabi=ilp32d"),
+    ("features", "-Os -march=rv32im -mabi=ilp32 -mcmodel=medany -mexplicit-relocs"),
+    ("features", "-O2 -march=rv32i -mabi=ilp32 -fPIC -fdata-sections -fcommon"),
+    ("formats", "-O0 -g -march=rv32imfd -mabi=ilp32d"),
+    ("formats", "-O2 -march=rv32im -mabi=ilp32"),
+])
+def test_c_programs_print_what_the_host_build_prints(tmp_path, host_results, name, options):
+    result = rvbox("run", compile_c(tmp_path, name, *options.split()), stdin=INPUT)
+    assert result.stderr == b""
+    assert result.stdout.decode().splitlines() == host_results[name].stdout.decode().splitlines()
+    assert result.returncode == host_results[name].returncode
