@@ -22,9 +22,8 @@ typedef struct Calls {
 // How far out a return looks for its call, as after longjmp or a jal used as a plain jump.
 enum { CALLS_SEARCHED = 64 };
 
-static inline uint32_t jump_target(const Guest *guest, const Step *step) {
-    uint32_t base = step->insn.op == OP_JAL ? step->pc : guest->x[step->insn.rs1];
-    return (base + (uint32_t)step->insn.imm) & ~1u;
+static inline uint32_t jump_target(const Guest *guest, const Insn *insn, uint32_t pc) {
+    return ((insn->op == OP_JAL ? pc : guest->x[insn->rs1]) + (uint32_t)insn->imm) & ~1u;
 }
 
 static inline bool is_call(const Insn *insn) {
@@ -33,6 +32,12 @@ static inline bool is_call(const Insn *insn) {
 
 static inline bool is_indirect_jump(const Insn *insn) {
     return insn->op == OP_JALR && insn->rd == REG_ZERO;
+}
+
+// What a jump would be as a call.
+static inline Call call_made_by(const Guest *guest, const Insn *insn, uint32_t pc) {
+    return (Call){pc + insn->size, jump_target(guest, insn, pc), guest->x[REG_SP],
+                  guest->x[REG_A0]};
 }
 
 // Level 0 is the innermost; it must be below `known`.

@@ -85,7 +85,7 @@ static bool check_stray_return(Checker *checker, const Guest *guest, uint32_t pc
 }
 
 bool check_return(Checker *checker, const Guest *guest, const Step *step) {
-    uint32_t target = jump_target(guest, step);
+    uint32_t target = jump_target(guest, &step->insn, step->pc);
     bool through_ra = step->insn.rs1 == REG_RA;
     if (through_ra && checker->ra_spent)
         return checker_find(
@@ -137,7 +137,7 @@ static void pop_frame(Checker *checker, const Guest *guest) {
 
 static void spoil(Checker *checker, const uint8_t *registers, size_t count, uint32_t call) {
     for (size_t i = 0; i < count; i++) {
-        if (checker->states[registers[i]] == REGISTER_USABLE) {
+        if (checker->states[registers[i]] != REGISTER_UNWRITTEN) {
             checker->states[registers[i]] = REGISTER_STALE;
             checker->writers[registers[i]] = call;
         }

@@ -211,8 +211,11 @@ static void begin_registers(Checker *checker, const Guest *guest, bool midway) {
 }
 
 void checker_begin(Checker *checker, Guest *guest, bool midway) {
-    checker->observer =
-        (Observer){before, after, before_write, before_trap, checker->observer.next};
+    checker->observer = (Observer){.before = before,
+                                   .after = after,
+                                   .write = before_write,
+                                   .trap = before_trap,
+                                   .next = checker->observer.next};
     checker->next = guest->instructions;
     checker->rewound = checker->in_handler = false;
     checker->sp = guest->x[REG_SP];

@@ -120,9 +120,12 @@ static bool prepare(Guest *guest) {
     if (!current)
         return true;
     points_arm(&current->probes, guest);
+    if (current->goal.kind == GOAL_ADDRESS)
+        probes_mark(&current->probes, current->goal.address);
     current->showing |= tracing && current->view.size == 0;
     current->attentive =
         current->showing || current->goal.kind != GOAL_NONE || current->probes.watching;
+    current->sprint_cache.stamp--; // it knows where the points were
     current->hit.any = current->arrived = false;
     current->run_began = (uint32_t)guest->instructions;
     return true;

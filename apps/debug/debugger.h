@@ -45,6 +45,8 @@ typedef struct Debugger {
         uint32_t word;
     } pending; // for `do`, whose arguments must lie in the arena
     Buffer view;
+    Cache sprint_cache;
+    uint32_t sprint_mask;
     History history;
     Probes probes;
     uint32_t line_cache[LINE_CACHE_SIZE]; // addresses, with bit 0 set where a line starts
@@ -71,6 +73,7 @@ void debugger_end_edit(Debugger *debugger, Guest *guest);
 bool debugger_reaches_goal(Debugger *debugger, const Guest *guest);
 
 void debugger_init_observer(Debugger *debugger);
+uint32_t debugger_sprint(Observer *self, Guest *guest, uint32_t fuel);
 
 // Prints debugger->hit, if there is one, with the place where the guest stands.
 bool debugger_report_hit(Debugger *debugger, const Guest *guest, bool backwards);

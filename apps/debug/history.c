@@ -3,16 +3,12 @@
 #include "apps/debug/machine.h"
 #include "apps/vm/devices.h"
 #include "apps/vm/memory.h"
+#include "apps/vm/semantics.h"
 #include "kernel/bytes.h"
 
 #include <string.h>
 
 enum { FEWEST_CHANGES = 8, LEFT_FREE = 1280 };
-
-typedef uint32_t __attribute__((may_alias)) Word;
-
-// A call and its return cost QEMU more than the rest of a step.
-#define INLINE static inline __attribute__((always_inline))
 
 // Takes most of what is free on a small board, but leaves enough for `view` where it can. The guest
 // gets the rest back as soon as it needs it.
@@ -27,44 +23,38 @@ static bool reserve_ring(History *history, Arena *arena) {
     return true;
 }
 
-static __attribute__((noinline)) bool wrap(History *history, Guest *guest) {
-    history->head = 0;
-    history->held = MIN_OF(history->held, history->ring.size);
-    return history->ring.size != 0 || reserve_ring(history, guest->arena);
-}
-
-INLINE void save(History *history, Guest *guest, Change change) {
-    if (history->head < history->ring.size || wrap(history, guest))
-        history_put(history, change);
+static void save(History *history, Guest *guest, Change change) {
+    if (history->head >= history->ring.size) {
+        history->head = 0;
+        history->held = MIN_OF(history->held, history->ring.size);
+        if (history->ring.size == 0 && !reserve_ring(history, guest->arena))
+            return;
+    }
+    *(Change *)(history->ring.bytes + history->head) = change;
+    history->head += sizeof change;
+    history->held += sizeof change;
 }
 
 static void save_mark(History *history, Guest *guest, ChangeKind kind) {
     save(history, guest, (Change){.place = PLACE(kind, 0)});
 }
 
-INLINE void save_guest_word(History *history, Guest *guest, size_t offset, uint32_t flags) {
+static void save_guest_word(History *history, Guest *guest, size_t offset) {
     uint32_t old = *(const Word *)((uint8_t *)guest + offset);
-    save(history, guest, (Change){PLACE(CHANGE_GUEST, offset) | flags, old, guest->pc});
-}
-
-static size_t integer_offset(unsigned reg) {
-    return offsetof(Guest, x) + reg * sizeof(uint32_t);
+    save(history, guest, (Change){.place = PLACE(CHANGE_GUEST, offset), .old = old});
 }
 
 void history_save_register(History *history, Guest *guest, unsigned reg) {
-    if (reg < REG_F0) {
-        save_guest_word(history, guest, integer_offset(reg), 0);
-        return;
-    }
-    size_t offset = offsetof(Guest, f) + (reg - REG_F0) * sizeof(uint64_t);
-    save_guest_word(history, guest, offset, 0);
-    save_guest_word(history, guest, offset + sizeof(uint32_t), 0);
+    save_guest_word(history, guest, register_offset(reg));
+    if (reg >= REG_F0)
+        save_guest_word(history, guest, register_offset(reg) + sizeof(Word));
 }
 
 void history_save_memory(History *history, Guest *guest, uint32_t address, uint32_t size) {
     for (uint32_t words = ((address & 3) + size + 3) / 4; words > 0; words--, address += 4) {
-        uint32_t old;
-        if (guest_peek(guest, address & ~3u, &old, sizeof old))
+        const uint8_t *word = memory_at(guest, address & ~3u, false);
+        uint32_t old = word ? *(const Word *)word : 0;
+        if (word || guest_peek(guest, address & ~3u, &old, sizeof old))
             save(history, guest, (Change){.place = address & ~3u, .old = old});
     }
 }
@@ -115,11 +105,6 @@ static void copy_hidden(History *history, Guest *guest) {
 }
 
 void history_begin(History *history, Guest *guest) {
-    static const Region nowhere;
-    const MemoryMap *map = guest->program->map;
-    const Region *data = map_region_at(map, map->data), *stack = map_region_at(map, map->sp);
-    history->data = data ? data : &nowhere;
-    history->stack = stack ? stack : &nowhere;
     history->ring.spare = true;
     history->calls.depth = history->calls.known = 0;
     history->began_at = guest->instructions;
@@ -133,12 +118,12 @@ void history_release(History *history, Guest *guest) {
     history->held = 0;
 }
 
-INLINE void begin_step(History *history, Guest *guest, OpenStep open, unsigned reg) {
+static void begin_step(History *history, Guest *guest, OpenStep open, unsigned reg) {
     history->opened_at = (uint32_t)guest->instructions;
     history->open = open;
-    save_guest_word(history, guest, integer_offset(reg), PLACE_FIRST);
+    save(history, guest, first_change(guest, reg, guest->pc));
     if ((uint32_t)guest->stall_cycles != 0)
-        save_guest_word(history, guest, offsetof(Guest, stall_cycles), 0);
+        save_guest_word(history, guest, offsetof(Guest, stall_cycles));
 }
 
 void history_open_forced(History *history, Guest *guest, ChangeKind why) {
@@ -148,20 +133,19 @@ void history_open_forced(History *history, Guest *guest, ChangeKind why) {
     save_mark(history, guest, why);
 }
 
-INLINE void save_return(History *history, Guest *guest) {
+static void save_return(History *history, Guest *guest) {
     if (history->calls.known == 0) {
         save_mark(history, guest, CHANGE_RETURN_UNKNOWN);
     } else {
         const Call *call = calls_at(&history->calls, 0);
-        save(history, guest, (Change){PLACE(CHANGE_RETURN_STATE, 0), call->sp, call->argument});
-        save(history, guest, (Change){PLACE(CHANGE_RETURN, 0), call->link, call->entry});
+        save(history, guest, return_state_change(call));
+        save(history, guest, return_change(call));
     }
     calls_pop(&history->calls);
 }
 
-static bool open_jump(History *history, Guest *guest, const Step *step) {
-    Call call = {step->pc + step->insn.size, jump_target(guest, step), guest->x[REG_SP],
-                 guest->x[REG_A0]};
+static void open_jump(History *history, Guest *guest, const Step *step) {
+    Call call = call_made_by(guest, &step->insn, step->pc);
     bool calls = is_call(&step->insn) && !calls_repeats(&history->calls, call);
     uint32_t ended = is_indirect_jump(&step->insn)
                          ? calls_ended_by(&history->calls, &step->insn, call.entry)
@@ -173,13 +157,13 @@ static bool open_jump(History *history, Guest *guest, const Step *step) {
     }
     for (; ended > 0; ended--)
         save_return(history, guest);
-    return true;
 }
 
 static OpenStep reach_of(const Guest *guest, const Step *step) {
     unsigned kind = step->insn.kind;
     if ((kind >= CLASS_ATOMIC && kind <= CLASS_SYSTEM) ||
-        (step->insn.access && !memory_region(guest, step->address)))
+        (step->insn.access && !memory_at(guest, step->address, false) &&
+         !memory_region(guest, step->address)))
         return OPEN_HIDDEN;
     return kind >= CLASS_FADD ? OPEN_FLOAT : OPEN_PLAIN;
 }
@@ -201,26 +185,18 @@ void history_save_effects(History *history, Guest *guest, const Step *step) {
         save_service_results(history, guest);
 }
 
-static __attribute__((noinline)) bool open_other(History *history, Guest *guest, const Step *step) {
+static void open_other(History *history, Guest *guest, const Step *step) {
     OpenStep reach = reach_of(guest, step);
     if (reach == OPEN_HIDDEN)
         save_hidden(history, guest); // what changed between instructions is the last step's
-    begin_step(history, guest, reach, REG_ZERO);
-    history_save_effects(history, guest, step);
-    return true;
+    bool simple = step->insn.kind <= CLASS_LOAD;
+    begin_step(history, guest, reach, simple ? step->insn.rd : REG_ZERO);
+    if (!simple)
+        history_save_effects(history, guest, step);
 }
 
-bool history_open(History *history, Guest *guest, const Step *step) {
-    if (step->insn.kind == CLASS_JUMP)
-        return open_jump(history, guest, step);
-    uint32_t address = step->address & ~3u;
-    const uint8_t *word = step->insn.kind == CLASS_STORE ? memory_at(guest, address, false) : NULL;
-    if (!word)
-        return open_other(history, guest, step);
-    Change store = {.place = address, .old = *(const Word *)word};
-    begin_step(history, guest, OPEN_PLAIN, REG_ZERO);
-    save(history, guest, store);
-    return true;
+void history_open(History *history, Guest *guest, const Step *step) {
+    (step->insn.kind == CLASS_JUMP ? open_jump : open_other)(history, guest, step);
 }
 
 const Change *history_change(const History *history, uint32_t age) {

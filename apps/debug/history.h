@@ -51,7 +51,7 @@ typedef struct History {
     uint32_t held;      // how many bytes before it are valid; may overstate a full ring
     uint32_t opened_at; // guest->instructions when the open step began
     OpenStep open;
-    const Region *data, *stack; // loads from these change nothing else
+
     HiddenState hidden;
     uint32_t *devices; // the copy of guest->devices, once there are any
     Calls calls;
@@ -71,8 +71,8 @@ void history_save_register(History *history, Guest *guest, unsigned reg);
 void history_save_memory(History *history, Guest *guest, uint32_t address, uint32_t size);
 void history_save_effects(History *history, Guest *guest, const Step *step);
 
-// Opens the step of any instruction; history_record is the quick way. Always true.
-bool history_open(History *history, Guest *guest, const Step *step);
+// Opens the step of an instruction.
+void history_open(History *history, Guest *guest, const Step *step);
 
 // These want the history settled.
 uint32_t history_last_size(const History *history); // in changes; 0 if no whole step is held
@@ -92,33 +92,26 @@ static inline uint32_t change_location(const Change *change) {
     return change->place & PLACE_STATE ? change->place >> 6 : change->place & ~3u;
 }
 
-// The ring must have room at its head.
-static inline void history_put(History *history, Change change) {
-    *(Change *)(history->ring.bytes + history->head) = change;
-    history->head += sizeof change;
-    history->held += sizeof change;
+static inline size_t register_offset(unsigned reg) {
+    return reg < REG_F0 ? offsetof(Guest, x) + reg * sizeof(uint32_t)
+                        : offsetof(Guest, f) + (reg - REG_F0) * sizeof(uint64_t);
 }
 
-static inline bool history_is_plain_memory(const History *history, uint32_t address) {
-    return address - history->stack->base < history->stack->size ||
-           address - history->data->base < history->data->size;
+// Begins a step by saving an integer register.
+static inline Change first_change(const Guest *guest, unsigned reg, uint32_t pc) {
+    uint32_t place = PLACE(CHANGE_GUEST, offsetof(Guest, x) + reg * sizeof(uint32_t));
+    return (Change){place | PLACE_FIRST, guest->x[reg], pc};
 }
 
-// Whether the open step is complete as it stands, so that history_settle would do nothing.
+static inline Change return_state_change(const Call *call) {
+    return (Change){PLACE(CHANGE_RETURN_STATE, 0), call->sp, call->argument};
+}
+
+static inline Change return_change(const Call *call) {
+    return (Change){PLACE(CHANGE_RETURN, 0), call->link, call->entry};
+}
+
+// Whether the open step is complete as it stands, so that history_settle would add nothing.
 static inline bool history_is_whole(const History *history, const Guest *guest) {
     return history->open == OPEN_PLAIN && (uint32_t)guest->instructions == history->opened_at + 1;
-}
-
-// Opens the step of an instruction. Most write one integer register, and need no call.
-static inline bool history_record(History *history, Guest *guest, const Step *step) {
-    unsigned kind = step->insn.kind, rd = step->insn.rd;
-    bool simple = kind <= CLASS_BRANCH ||
-                  (kind == CLASS_LOAD && history_is_plain_memory(history, step->address));
-    if (!simple || history->head >= history->ring.size || (uint32_t)guest->stall_cycles != 0)
-        return history_open(history, guest, step);
-    history->opened_at = (uint32_t)guest->instructions;
-    history->open = OPEN_PLAIN;
-    uint32_t place = PLACE(CHANGE_GUEST, offsetof(Guest, x) + 4 * rd);
-    history_put(history, (Change){place | PLACE_FIRST, guest->x[rd], step->pc});
-    return true;
 }

@@ -30,8 +30,8 @@ static bool wants_stop(Debugger *debugger, const Guest *guest) {
            (debugger->probes.count && probes_suspect(&debugger->probes, guest, debugger->stored));
 }
 
-static __attribute__((noinline)) bool look_closely(Debugger *debugger, Guest *guest,
-                                                   const Step *step) {
+static bool before(Observer *self, Guest *guest, const Step *step) {
+    Debugger *debugger = (Debugger *)self;
     if (!history_is_whole(&debugger->history, guest))
         history_settle(&debugger->history, guest);
     if ((debugger->attentive || probes_may_break(&debugger->probes, step->pc)) &&
@@ -40,15 +40,8 @@ static __attribute__((noinline)) bool look_closely(Debugger *debugger, Guest *gu
         return false;
     }
     debugger->stored = step->insn.kind >= CLASS_STORE && step->insn.kind <= CLASS_SYSTEM;
-    return history_record(&debugger->history, guest, step);
-}
-
-static bool before(Observer *self, Guest *guest, const Step *step) {
-    Debugger *debugger = (Debugger *)self;
-    if (!history_is_whole(&debugger->history, guest) || debugger->attentive ||
-        probes_may_break(&debugger->probes, step->pc))
-        return look_closely(debugger, guest, step);
-    return history_record(&debugger->history, guest, step);
+    history_open(&debugger->history, guest, step);
+    return true;
 }
 
 static void before_write(Observer *self, Guest *guest, uint32_t address, uint32_t size) {

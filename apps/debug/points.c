@@ -121,17 +121,32 @@ static void compile_condition(Probe *probe, const char *text) {
     }
 }
 
+static void arm_watch(Probes *probes, Probe *probe, const Guest *guest) {
+    probes->watching = true;
+    probe->seen = probe_value(probe, guest);
+    if (probe->kind == POINT_REGISTER) {
+        probes->registers |= 1u << probe->where % 32;
+        return;
+    }
+    uint32_t low = probe->where & ~3u, end = probe->where + probe->size;
+    if (probes->span != 0) {
+        end = MAX_OF(end, probes->low + probes->span);
+        low = MIN_OF(low, probes->low);
+    }
+    probes->low = low;
+    probes->span = end - low;
+}
+
 void points_arm(Probes *probes, const Guest *guest) {
     memset(probes, 0, offsetof(Probes, list));
     EACH_POINT(point) {
         Probe *probe = &probes->list[probes->count++];
         *probe = (Probe){.where = point->where, .kind = point->kind, .size = point->size};
         if (point->kind != POINT_BREAK) {
-            probes->watching = true;
-            probe->seen = probe_value(probe, guest);
+            arm_watch(probes, probe, guest);
             continue;
         }
-        probes->marks[point->where / 4 % PROBE_MARKS] = true;
+        probes_mark(probes, point->where);
         probe->accepts = ACCEPT_ALL;
         if (terms_of(guest->program)->native)
             compile_condition(probe, point->condition);

@@ -24,6 +24,8 @@ typedef struct Probe {
 enum { PROBE_MARKS = BY_RAM(16, 256, 2048) };
 
 typedef struct Probes {
+    uint32_t registers; // bit n: xn or fn is watched
+    uint32_t low, span; // the stores that may change watched memory
     uint8_t count;
     bool watching;
     bool marks[PROBE_MARKS]; // by a hash of the address: a breakpoint may be there
@@ -39,6 +41,10 @@ typedef struct Hit {
 
 static inline bool probes_may_break(const Probes *probes, uint32_t pc) {
     return probes->marks[pc / 4 % PROBE_MARKS];
+}
+
+static inline void probes_mark(Probes *probes, uint32_t pc) {
+    probes->marks[pc / 4 % PROBE_MARKS] = true;
 }
 
 uint64_t probe_value(const Probe *probe, const Guest *guest);
