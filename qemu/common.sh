@@ -1,5 +1,5 @@
-# Sourced by the QEMU boards' scripts. Reads their arguments into $image, $fast and $disk, and leaves
-# in "$@" the shared QEMU arguments, the words of $RVBOX_QEMU_ARGS, and whatever follows `--`.
+# Sourced by the QEMU boards' scripts. Reads their arguments into $image, $fast and $disk, and
+# leaves in "$@" the shared QEMU arguments, the words of $RVBOX_QEMU_ARGS, and what follows `--`.
 
 fail() {
     echo "$0: $1" >&2
