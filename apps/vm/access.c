@@ -1,6 +1,6 @@
 // Reading and writing a guest's memory the careful way: for services, for the debugger, and for
 // whatever an engine's quick path leaves.
-#include "apps/vm/devices.h"
+
 #include "apps/vm/memory.h"
 #include "kernel/bytes.h"
 
@@ -233,6 +233,17 @@ static bool fetch_half(Guest *guest, uint32_t address, uint32_t *bits) {
     return true;
 }
 
+// The few instructions that are always stepped, such as a device's loads, are decoded only once.
+static Insn decode(Guest *guest, uint32_t bits) {
+    if (bits % 4 != 3)
+        return guest->program->compressed ? isa_decode(bits)
+                                          : (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
+    Insn *recent = &guest->decoded[(bits * 0x9e3779b1u >> 24) % COUNT_OF(guest->decoded)];
+    if (recent->word != bits)
+        *recent = isa_decode(bits);
+    return *recent;
+}
+
 // Zeros there are no illegal instruction, but the lack of one. A loaded program has no such text.
 static bool is_past_text(const Program *program, uint32_t pc) {
     return is_end_of_text(program, pc) ||
@@ -256,9 +267,7 @@ bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
         bits &= 0xffff;
     if (bits == 0 && is_past_text(program, pc))
         return false;
-    *insn = bits % 4 == 3 || program->compressed
-                ? isa_decode(bits)
-                : (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
+    *insn = decode(guest, bits);
 
     return true;
 }

@@ -9,6 +9,7 @@ enum {
     LARGEST_BLOCK = sizeof(Block) + (LONGEST_BLOCK + 1) * sizeof(Slot),
     LEAST_BYTES = sizeof(Blocks) + 4 * sizeof(Block *) + LARGEST_BLOCK,
     MOST_BYTES = BY_RAM(4 << 10, 32 << 10, 1 << 20),
+    SLACK_BYTES = BY_RAM(0, 2 << 10, 16 << 10),
     BYTES_PER_INSTRUCTION = 4 * sizeof(Slot), // blocks overlap, and have a header
     BYTES_PER_BUCKET = 16 * sizeof(Slot),
 };
@@ -85,7 +86,7 @@ static CacheState refresh(Guest *guest) {
         return CACHE_VALID;
     uint32_t instructions = MIN_OF(cache_code_estimate(guest), MOST_BYTES / BYTES_PER_INSTRUCTION);
     return cache_refresh(guest, &guest->blocks, (LEAST_BYTES + 7) & ~7u,
-                         LEAST_BYTES + instructions * BYTES_PER_INSTRUCTION);
+                         LEAST_BYTES + SLACK_BYTES + instructions * BYTES_PER_INSTRUCTION);
 }
 
 Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link *from) {

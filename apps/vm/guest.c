@@ -9,7 +9,7 @@
 static void set_registers(Guest *guest) {
     const Program *program = guest->program;
     guest->pc = program->entry;
-    guest->x[REG_SP] = program->map->sp;
+    guest->x[REG_SP] = program_align_sp(program, program->map->sp);
     guest->x[REG_GP] = program->map->gp;
     guest->x[REG_RA] = program->entry_is_function ? GUEST_RETURN_ADDRESS : 0;
 }

@@ -108,8 +108,9 @@ struct Guest {
     // The rest is the engines' own.
     Memory memory;
     Cache steps, blocks, traces;
-    uint32_t jump_from, jump_to; // the last jalr that was stepped, to blame for a wild jump
-    uint32_t *generated;         // the translator's code, see guest_discard
+    Insn decoded[BY_RAM(1, 8, 32)]; // the latest, by a hash of their words
+    uint32_t jump_from, jump_to;    // the last jalr that was stepped, to blame for a wild jump
+    uint32_t *generated;            // the translator's code, see guest_discard
     uint32_t generated_words;
 };
 

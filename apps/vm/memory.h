@@ -1,7 +1,7 @@
 // Finding, growing and accessing a guest's memory.
 #pragma once
 
-#include "apps/vm/guest.h"
+#include "apps/vm/devices.h"
 
 // A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
 typedef struct Window {
@@ -9,7 +9,8 @@ typedef struct Window {
     uint8_t *bytes;
 } Window;
 
-enum { CODE_MARK_BYTES = BY_RAM(32, 1024, 8192) };
+// Not a power of two, so that regions do not start on the same mark.
+enum { CODE_MARK_BYTES = BY_RAM(48, 1536, 6144) };
 
 // Cached code and windows stay valid for as long as this does not change, but see memory_fetch.
 static inline uint32_t memory_stamp(const Guest *guest) {
@@ -82,7 +83,7 @@ static inline bool is_end_of_text(const Program *program, uint32_t pc) {
 
 // The Jim machine keeps its low memory from U-mode.
 static inline uint32_t memory_floor(const Guest *guest) {
-    return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? 0x40000 : 0;
+    return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? JIM_USER_BASE : 0;
 }
 
 // A double needs only a word's alignment, as in RARS.

@@ -6,22 +6,26 @@
 // rather than repeat it, once it has WORTHWHILE steps.
 enum { UNROLLED = BY_RAM(16, 16, 32), WORTHWHILE = BY_RAM(8, 8, 16) };
 
-static bool is_translatable(const Guest *guest, const Insn *insn) {
+static bool is_translatable(const Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
     if (insn->kind == CLASS_BRANCH || insn->op == OP_JAL)
         return !is_special_jump(guest, insn);
-    return insn->kind != CLASS_ATOMIC && insn->kind != CLASS_CSR && insn->kind != CLASS_SYSTEM;
+    if (insn->kind == CLASS_ATOMIC || insn->kind == CLASS_CSR || insn->kind == CLASS_SYSTEM)
+        return false;
+    return !insn->access || memory_region(guest, step->address);
 }
 
 // False if the trace must end before the instruction at pc.
 static bool fetch_step(Guest *guest, Trace *trace, Step *step) {
-    if (!memory_fetch(guest, step->pc, &step->insn))
+    Insn insn;
+    if (!memory_fetch(guest, guest->pc, &insn))
         return false;
-    if (!is_translatable(guest, &step->insn)) {
-        trace->exit_variant = step->insn.op == OP_ECALL ? VARIANT_ECALL : VARIANT_STEP;
+    *step = guest_step_at_pc(guest, &insn);
+    if (!is_translatable(guest, step)) {
+        trace->exit_variant = insn.op == OP_ECALL ? VARIANT_ECALL : VARIANT_STEP;
         return false;
     }
-    step->address = guest->x[step->insn.rs1 % 32] + (uint32_t)step->insn.imm;
-    return !step->insn.access || window_for(guest, step).size;
+    return !insn.access || window_for(guest, step).size;
 }
 
 // How a step changes the number of calls that the trace has made and not returned from.
