@@ -129,6 +129,8 @@ static void stop_checking(Guest *guest) {
 static bool start_checking(Guest *guest) {
     if (is_checking())
         return true;
+    if (!terms_of(guest->program)->native)
+        return REFUSE("the checks are of RISC-V's conventions, and this program is not RISC-V");
     if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
         return REFUSE("check needs more RAM than this program leaves");
     checker->deadline = UINT64_MAX;

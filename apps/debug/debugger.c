@@ -25,6 +25,7 @@ Debugger *debugger_attach(Guest *guest) {
         return current;
     current->attached = true;
     current->replayed = false;
+    current->by_lines = !terms_of(guest->program)->native;
     debugger_pass(current, guest);
     current->passed_count -= guest->instructions == 0; // `run` stops at a first line's breakpoint
     debugger_init_observer(current);

@@ -31,6 +31,7 @@ typedef struct Debugger {
     bool showing;   // every step is printed
     bool arrived;   // at the goal
     bool refused;   // it was this observer that stopped the guest
+    bool by_lines;  // the machine's instructions are whole lines, with no state inside one
     bool stored;    // the last instruction may have written memory
     bool edited;    // by `set` or `do`, so that a replay would differ
     bool replayed;  // history is as long as a replay can make it
@@ -68,6 +69,9 @@ RunResult debugger_run(Debugger *debugger, Guest *guest, Goal goal, bool show);
 // Begins a change from the prompt, which `back` can undo; the caller saves what it will overwrite.
 void debugger_begin_edit(Debugger *debugger, Guest *guest);
 void debugger_end_edit(Debugger *debugger, Guest *guest);
+
+// False half-way through one of a WISC program's instructions.
+bool debugger_between_instructions(Debugger *debugger, const Guest *guest);
 
 // In the sandbox or out of it: counts the guest's position towards the goal.
 bool debugger_reaches_goal(Debugger *debugger, const Guest *guest);

@@ -125,8 +125,9 @@ bool evaluate_code_address(const Guest *guest, char *text, uint32_t *address) {
                REFUSE("there is no instruction on or after line %u", line.line);
     if (strchr(text, ':'))
         return REFUSE("%s is no line of a file of this program", text);
-    if (!evaluate_address(guest, text + (*text == '*'), address))
+    if (!evaluate(guest, text + (*text == '*'), address))
         return false;
+    *address = terms_to_code(terms_of(program), *address);
     const Region *region = map_region_at(program->map, *address);
     if (!region || !(region->access & REGION_EXECUTE) || *address % (program->compressed ? 2 : 4))
         return REFUSE("%s is not the address of an instruction; `watch` follows data", text);

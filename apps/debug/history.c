@@ -205,9 +205,9 @@ const Change *history_change(const History *history, uint32_t age) {
     return (const Change *)(history->ring.bytes + offset);
 }
 
-uint32_t history_last_size(const History *history) {
+uint32_t history_reach(const History *history, uint32_t age) {
     uint32_t held = MIN_OF(history->held, history->ring.size) / sizeof(Change);
-    for (uint32_t age = 0; age < held; age++)
+    for (; age < held; age++)
         if (history_change(history, age)->place & PLACE_FIRST)
             return age + 1;
     return 0;

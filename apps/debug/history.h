@@ -75,13 +75,19 @@ void history_save_effects(History *history, Guest *guest, const Step *step);
 void history_open(History *history, Guest *guest, const Step *step);
 
 // These want the history settled.
-uint32_t history_last_size(const History *history); // in changes; 0 if no whole step is held
+// How many changes reach back to the start of the step that change `age` is in; 0 if it is not
+// held.
+uint32_t history_reach(const History *history, uint32_t age);
 const Change *history_change(const History *history, uint32_t age); // 0 is the newest
 bool history_undo(History *history, Guest *guest);
 
 // Before and after a series of history_undo.
 void history_rewinding(History *history, Guest *guest);
 void history_rewound(History *history, Guest *guest);
+
+static inline uint32_t history_last_size(const History *history) {
+    return history_reach(history, 0);
+}
 
 static inline ChangeKind change_kind(const Change *change) {
     return change->place & PLACE_STATE ? change->place >> 2 & 15 : CHANGE_MEMORY;

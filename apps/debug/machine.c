@@ -1,5 +1,6 @@
 #include "apps/debug/machine.h"
 
+#include "apps/program/wisc.h"
 #include "apps/vm/devices.h"
 
 static const Terms riscv = {
@@ -10,10 +11,21 @@ static const Terms riscv = {
     .native = true,
 };
 
+static const Terms wisc = {
+    .register_count = WISC_REGISTERS,
+    .register_numbers = wisc_registers,
+    .register_names = wisc_register_names,
+    .find_register = wisc_find_register,
+    .word_bytes = 2,
+    .address_shift = 1,
+    .code_shift = WISC_SLOT_SHIFT,
+    .code_base = WISC_TEXT,
+};
+
 static const Terms *const terms_by_machine[] = {
     [MACHINE_RARS] = &riscv,
     [MACHINE_JIM] = &riscv,
-    [MACHINE_WISC] = &riscv,
+    [MACHINE_WISC] = &wisc,
 };
 
 const Terms *terms_of(const Program *program) {

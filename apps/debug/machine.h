@@ -9,9 +9,10 @@ typedef struct Terms {
     const char (*register_names)[5]; // by that number
     int (*find_register)(const char *name, size_t length);
     uint8_t word_bytes;
-    // The machine's address n is the guest's address_base + (n << address_shift).
-    uint8_t address_shift;
-    uint32_t address_base;
+    // The machine's address n is the guest's n << address_shift, and its instruction n is at
+    // code_base + (n << code_shift).
+    uint8_t address_shift, code_shift;
+    uint32_t code_base;
     bool native; // its programs are RISC-V, so that their instructions are worth showing
 } Terms;
 
@@ -35,11 +36,21 @@ static inline int32_t terms_signed(const Terms *terms, uint32_t value) {
 }
 
 static inline uint32_t terms_to_guest(const Terms *terms, uint32_t address) {
-    return terms->address_base + (terms_unsigned(terms, address) << terms->address_shift);
+    return terms_unsigned(terms, address) << terms->address_shift;
+}
+
+static inline uint32_t terms_to_code(const Terms *terms, uint32_t address) {
+    return terms->code_base + (terms_unsigned(terms, address) << terms->code_shift);
 }
 
 static inline uint32_t terms_from_guest(const Terms *terms, uint32_t address) {
-    return (address - terms->address_base) >> terms->address_shift;
+    return address >= terms->code_base ? (address - terms->code_base) >> terms->code_shift
+                                       : address >> terms->address_shift;
+}
+
+// Whether the machine's own programs can name that place in the guest's data.
+static inline bool terms_reaches(const Terms *terms, uint32_t address) {
+    return terms_to_guest(terms, address >> terms->address_shift) == address;
 }
 
 static inline bool insn_stores(const Insn *insn) {

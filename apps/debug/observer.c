@@ -8,6 +8,10 @@ static bool at_line_start(Debugger *debugger, const Guest *guest) {
     return *entry & 1;
 }
 
+bool debugger_between_instructions(Debugger *debugger, const Guest *guest) {
+    return !debugger->by_lines || at_line_start(debugger, guest);
+}
+
 bool debugger_reaches_goal(Debugger *debugger, const Guest *guest) {
     Goal *goal = &debugger->goal;
     int32_t depth = debugger->history.calls.depth;
@@ -24,6 +28,8 @@ bool debugger_reaches_goal(Debugger *debugger, const Guest *guest) {
 static bool wants_stop(Debugger *debugger, const Guest *guest) {
     if (debugger->passed_count == (uint32_t)guest->instructions && debugger->passed_pc == guest->pc)
         return false;
+    if (!debugger_between_instructions(debugger, guest))
+        return false;
     debugger_pass(debugger, guest);
     debugger->arrived = debugger_reaches_goal(debugger, guest);
     return debugger->arrived || debugger->showing ||
@@ -39,7 +45,8 @@ static bool before(Observer *self, Guest *guest, const Step *step) {
         debugger->refused = true;
         return false;
     }
-    debugger->stored = step->insn.kind >= CLASS_STORE && step->insn.kind <= CLASS_SYSTEM;
+    debugger->stored =
+        debugger->by_lines || (step->insn.kind >= CLASS_STORE && step->insn.kind <= CLASS_SYSTEM);
     history_open(&debugger->history, guest, step);
     return true;
 }

@@ -22,11 +22,13 @@ static ReverseResult why_exhausted(const Debugger *debugger, const Guest *guest)
 // Points stop `reverse` only: `back N` undoes exactly N steps.
 static ReverseResult undo_steps(Debugger *debugger, Guest *guest, bool show) {
     for (uint32_t steps = 1;; steps++) {
-        if (show)
+        if (show && (steps == 1 || debugger_between_instructions(debugger, guest)))
             show_last_step(&debugger->history, guest, SHOW_UNDOING);
         if (!history_undo(&debugger->history, guest))
             return why_exhausted(debugger, guest);
         guest->stop = STOP_STEPS;
+        if (!debugger_between_instructions(debugger, guest))
+            continue;
         if (debugger_reaches_goal(debugger, guest))
             return REVERSE_ARRIVED;
         if (debugger->goal.kind == GOAL_NONE && probes_suspect(&debugger->probes, guest, true) &&

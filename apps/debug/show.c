@@ -7,7 +7,13 @@
 
 #include <string.h>
 
-enum { SMALL_NUMBER = 65536, NEAR_LABEL = 65536, WORDS_SHOWN = 3, INSTRUCTION_WIDTH = 26 };
+enum {
+    SMALL_NUMBER = 65536,
+    NEAR_LABEL = 65536,
+    WORDS_SHOWN = 3,
+    INDENT = 10,
+    CHANGES_COLUMN = 48
+};
 
 _Static_assert(sizeof(ValueText) >= FPU_TEXT_SIZE, "a float's text must fit");
 _Static_assert(sizeof(PlaceText) >= ISA_TEXT_SIZE, "an instruction's text must fit");
@@ -40,7 +46,8 @@ PlaceText label_text(const Program *program, uint32_t address) {
         return result;
     // The name leaves room for the offset, and for an address before it.
     int length = (int)MIN_OF(label.length, sizeof result.text - sizeof "0x12345678 <+65535>");
-    uint32_t offset = (address - label.value) >> terms_of(program)->address_shift;
+    const Terms *terms = terms_of(program);
+    uint32_t offset = terms_from_guest(terms, address) - terms_from_guest(terms, label.value);
     snprintf(result.text, sizeof result.text, offset ? "%.*s+%u" : "%.*s", length, label.name,
              offset);
     return result;
@@ -158,7 +165,7 @@ static void list_register(ChangeList *list, unsigned reg, uint64_t old) {
     uint64_t now = register_bits(list->guest, reg);
     bool repeated = list->registers >> reg & 1;
     list->registers |= 1ull << reg;
-    if (old != now && !repeated)
+    if (old != now && !repeated && terms_of(program)->register_names[reg][0])
         print_item(list, terms_of(program)->register_names[reg], register_text(program, reg, old),
                    register_text(program, reg, now));
 }
@@ -169,7 +176,8 @@ static void list_word(ChangeList *list, uint32_t address, uint32_t old) {
     for (unsigned offset = 0; offset < 4; offset += size) {
         uint32_t now = 0, was = terms_unsigned(terms_of(program), old >> 8 * offset);
         guest_peek(list->guest, address + offset, &now, size);
-        if (now != was && list->words++ < WORDS_SHOWN) {
+        if (now != was && terms_reaches(terms_of(program), address) &&
+            list->words++ < WORDS_SHOWN) {
             char name[sizeof(PlaceText) + 2];
             snprintf(name, sizeof name, "[%s]", name_text(program, address + offset).text);
             print_item(list, name, value_text(program, was), value_text(program, now));
@@ -177,8 +185,8 @@ static void list_word(ChangeList *list, uint32_t address, uint32_t old) {
     }
 }
 
-static void list_changes(ChangeList *list, const History *history) {
-    for (uint32_t age = history_last_size(history); age-- > 0;) {
+static void list_changes(ChangeList *list, const History *history, uint32_t size) {
+    for (uint32_t age = size; age-- > 0;) {
         const Change *change = history_change(history, age);
         uint32_t location = change_location(change);
         uint32_t in_x = location - offsetof(Guest, x), in_f = location - offsetof(Guest, f);
@@ -221,8 +229,32 @@ static bool has_mark(const History *history, uint32_t size, ChangeKind kind) {
     return false;
 }
 
-void show_last_step(const History *history, const Guest *guest, StepStyle style) {
+// Gives the padding that the changes need after it.
+static int print_step_name(const ChangeList *list, uint32_t pc, const char *name) {
+    const Program *program = list->guest->program;
+    SourceLine line;
+    int width = printf("%-*s", INDENT, list->undoing ? "undone:" : "");
+    if (name)
+        width += printf("%s", name);
+    else if (!terms_of(program)->native && program_line_at(program, pc, &line))
+        width += printf("%s", line_name(program, line).text);
+    else
+        width += printf("0x%08x  %s", pc, instruction_text(list->guest, pc).text);
+    return MAX_OF(CHANGES_COLUMN - width, 2);
+}
+
+// The changes of the newest step or, if the machine's instructions are lines, of the newest line.
+static uint32_t shown_size(const History *history, const Program *program) {
     uint32_t size = history_last_size(history);
+    while (size != 0 && !terms_of(program)->native &&
+           !starts_line(program, history_change(history, size - 1)->pc) &&
+           history_reach(history, size))
+        size = history_reach(history, size);
+    return size;
+}
+
+void show_last_step(const History *history, const Guest *guest, StepStyle style) {
+    uint32_t size = shown_size(history, guest->program);
     if (size == 0)
         return;
     uint32_t pc = history_change(history, size - 1)->pc;
@@ -233,24 +265,25 @@ void show_last_step(const History *history, const Guest *guest, StepStyle style)
     if (style != SHOW_UNDOING && (style == SHOW_WITH_LINE || starts_line(guest->program, pc)) &&
         program_line_at(guest->program, pc, &line))
         show_line(guest->program, line, "");
-    ChangeList list = {.guest = guest, .undoing = style == SHOW_UNDOING};
-    int width = 0;
-    printf("%-10s", list.undoing ? "undone:" : "");
-    if (trapped || edited)
-        width = printf(trapped ? "a trap, to the handler" : "a change made at the prompt");
-    else if (terms_of(guest->program)->native)
-        width = printf("0x%08x  %s", pc, instruction_text(guest, pc).text);
-    list.padding = width ? MAX_OF(12 + INSTRUCTION_WIDTH - width, 2) : 0;
-    list_changes(&list, history);
-    if (!trapped && !edited)
+    ChangeList list = {.guest = guest, .undoing = style == SHOW_UNDOING, .padding = INDENT};
+    bool native = terms_of(guest->program)->native;
+    bool named = native || trapped || edited || list.undoing;
+    if (named)
+        list.padding = print_step_name(&list, pc,
+                                       trapped  ? "a trap, to the handler"
+                                       : edited ? "a change made at the prompt"
+                                                : NULL);
+    list_changes(&list, history, size);
+    if (native && !trapped && !edited)
         list_outcome(&list, pc);
-    putchar('\n');
+    if (named || list.printed)
+        putchar('\n');
 }
 
 void show_changes(const History *history, const Guest *guest) {
     ChangeList list = {.guest = guest};
     console_fresh_line();
-    list_changes(&list, history);
+    list_changes(&list, history, history_last_size(history));
     if (list.printed)
         putchar('\n');
 }
