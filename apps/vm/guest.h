@@ -80,6 +80,9 @@ typedef struct Observer {
     // Before an exception or interrupt enters the guest's own handler.
     void (*trap)(struct Observer *self, Guest *guest);
     struct Observer *next;
+    // Offered to a lone observer after each step: it may run up to `fuel` ordinary instructions
+    // itself, without hooks, and gives their number.
+    uint32_t (*sprint)(struct Observer *self, Guest *guest, uint32_t fuel);
 } Observer;
 
 struct Guest {

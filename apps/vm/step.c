@@ -343,6 +343,8 @@ __attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
     const StepCache cache = open_cache(guest, &own);
 
     uint32_t floor = memory_floor(guest), shift = guest->program->compressed ? 1 : 2;
+    Observer *first = guest->observers;
+    Observer *sprinter = first && !first->next && first->sprint ? first : NULL;
     if (guest->pc % 2) {
         leave_code(guest);
         return;
@@ -355,5 +357,7 @@ __attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
         }
         if (!step_observed(guest, entry))
             return;
+        if (sprinter)
+            fuel -= sprinter->sprint(sprinter, guest, fuel - 1);
     } while (--fuel && cache.stamp == memory_stamp(guest));
 }
