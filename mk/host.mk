@@ -9,6 +9,8 @@ build/host/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(HOST_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
+build/host/tools/options.o: $(BOARDS:%=boot/%/board.mk)
+
 build/rvbox: $(HOST_OBJECTS)
 	$(CC) -pthread $(LDFLAGS) $^ $(HOST_LIBS) -o $@
 

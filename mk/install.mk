@@ -10,11 +10,12 @@ prefix = $(DESTDIR)$(PREFIX)
 installed_images = $(foreach board,$(BOARDS),build/$(board)/rvbox.elf $($(board)_IMAGES))
 installed_trees = qemu sdk $(wildcard boot/*/openocd.cfg)
 
+all: build/rvbox.1
 build/rvbox.1: build/rvbox
 	$< --manual > $@
 
 .PHONY: install uninstall dist
-install: all build/rvbox.1
+install: all
 	install -D build/rvbox "$(prefix)/bin/rvbox"
 	install -D -m 644 build/rvbox.1 "$(prefix)/share/man/man1/rvbox.1"
 	install -D -m 644 tools/completion.bash "$(prefix)/share/bash-completion/completions/rvbox"

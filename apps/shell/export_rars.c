@@ -45,9 +45,18 @@ static int print_operand(const Insn *insn, char letter) {
     }
 }
 
+static const char *mnemonic_of(Op op) {
+    switch (op) {
+    case OP_ILLEGAL: return "<INVALID>";
+    case OP_FMV_X_W: return "fmv.x.s";
+    case OP_FMV_W_X: return "fmv.s.x";
+    default: return isa_ops[op].mnemonic;
+    }
+}
+
 static void print_statement(uint32_t word) {
     Insn insn = isa_decode(word);
-    int width = printf("%s ", insn.op == OP_ILLEGAL ? "<INVALID>" : isa_ops[insn.op].mnemonic);
+    int width = printf("%s ", mnemonic_of(insn.op));
     const char *letters = insn.op == OP_ILLEGAL ? "" : isa_forms[isa_ops[insn.op].form].operands;
     for (const char *letter = letters; *letter; letter++) {
         width += printf("%s", letter == letters ? "" : ",");

@@ -32,6 +32,7 @@ static void set_fixed_rules(Grader *grader, const char *scratch_root) {
     files_allow(files, settings->junit, ACCESS_NONE);
     files_allow(files, settings->csv, ACCESS_NONE);
     files_allow(files, scratch_root, ACCESS_NONE);
+    files_allow(files, "/proc", ACCESS_NONE); // our own memory holds the expected results
     files_allow(files, grader->scratch, ACCESS_WRITE);
     files->guest_folder = grader->scratch;
     files->quota = LIMIT_TEST_FILE_BYTES;
