@@ -23,9 +23,8 @@ static bool name_stands_alone(Parser *parser, bool is_register) {
     char next = *span_end(name);
     if (next == ',' || next == '\0')
         return true;
-    if (is_register)
-        return char_is(next, CHAR_BLANK) || !strchr("+-*/<>|&(@", next) ||
-               (parser->syntax != &syntax_gnu && !name_is_defined(parser, name));
+    if (is_register && parser->syntax != &syntax_gnu)
+        return char_is(next, CHAR_BLANK) || !name_is_defined(parser, name) || next == ';';
     next = *skip_blanks(span_end(name));
     return char_is(next, CHAR_NAME) || strchr(",;#", next);
 }

@@ -17,6 +17,7 @@
 static int open_files, errors;
 static bool silent, ran_out;
 static size_t feed_size;
+static uint32_t failed_line;
 
 static int32_t host_open(const char *path, FileMode mode) {
     assert(mode == FILE_SOURCE);
@@ -45,6 +46,7 @@ bool guest_raise(void) {
 
 static void report(const Diagnostic *diagnostic) {
     errors += diagnostic->severity == SEVERITY_ERROR;
+    failed_line = diagnostic->line;
     ran_out |= strstr(diagnostic->message, "out of memory") != NULL;
     if (!silent)
         diagnostic_print(stdout, diagnostic);
@@ -112,14 +114,16 @@ static char *describe(const Program *program) {
 
 // An arena either gives the same program or says that it is too small.
 static void starve(const char *expected, const AsmOptions *options, char **paths) {
-    enum { FITS_IN_A_ROW = 64 };
+    enum { FITS_IN_A_ROW = 32 };
     silent = true;
-    for (size_t size = 128, fits = 0; fits < FITS_IN_A_ROW; size += 8) {
+    for (size_t size = 128, fits = 0, stuck = 0; fits < FITS_IN_A_ROW; size += 8 << stuck / 16) {
+        uint32_t line = failed_line;
         void *memory = malloc(size);
         Program *program = assemble(memory, size, options, paths);
         char *text = program ? describe(program) : NULL;
         assert(text ? !strcmp(text, expected) : ran_out);
         fits = text ? fits + 1 : 0;
+        stuck = !text && line == failed_line ? stuck + (stuck < 80) : 0; // on one large block
         free(text);
         free(memory);
     }

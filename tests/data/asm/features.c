@@ -80,8 +80,9 @@ static void strings(void) {
     memmove(line + 2, line, 9 + zero);
     memmove(line, line + 1, 5 + zero);
     puts(line);
-    printf("%d %d %d %s %s %d\n", (int)strlen(line), strcmp(word, "abd") < 0,
-           memcmp(line, word, 2 + zero) > 0, strchr(word, 'b'), strcpy(line, word), getchar());
+    printf("%d %d %d\n", (int)strlen(line), strcmp(word, "abd") < 0,
+           memcmp(line, word, 2 + zero) > 0);
+    printf("%s %s %d\n", strchr(word, 'b'), strcpy(line, word), getchar());
 }
 
 // More than 4 KiB of code lies between these branches and their targets.

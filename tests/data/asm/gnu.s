@@ -24,8 +24,9 @@
         define  greeting, "hello, world"
         .ascii  "\t\101\x42\\\"#;//", "/*"
         .text
-_start: push    a0, a1, a2, a3, a4      /* a comment
-        over lines */ push second = t1, first = t0 // and to the end
+_start: push    a0, /* a comment */ a1, a2, a3, a4
+        /* one over
+        lines */ push second=t1, first=t0 # and one to the end
         load_greeting a0
 1:      auipc   a1, %pcrel_hi(table + 8)
         j       2f

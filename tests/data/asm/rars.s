@@ -12,7 +12,7 @@ words:  .word   1 -2, 3,,               # aligned, and both labels move
                 0x10 010
                 words last
         .half   7:3
-text:   .ascii  "tab\there # \u00e9\0" "q\"\\"
+text:   .ascii  "tab\there # \u00e9\0" "q\"\\."
         .asciz  "café"
         .double 2.5e-1
         .float  3 -0.1 Inf
