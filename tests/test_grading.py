@@ -109,6 +109,7 @@ def test_verdicts_for_a_broken_class(tmp_path):
         "oversleeps.s": ("li a0, 1000000000\nli a7, 32\necall\n" + DOUBLE, "time_limit"),
         "dozes.s": ("li a0, 10\nli a7, 32\nloop: ecall\nj loop", "time_limit"),
         "waits.s": ("li a7, 8\nli a1, 9\nloop: mv a0, gp\necall\nj loop", "time_limit"),
+        "polls.s": ("li t0, 0xffff0000\nloop: lw t1, 0(t0)\nlw t1, 4(t0)\nj loop", "time_limit"),
         "wrong.s": (DOUBLE.replace("a0, 1", "a0, 2"), "wrong"),
         "exits.s": (DOUBLE + "li a0, 1\nli a7, 93\necall", "wrong"),
         "empty.s": ("", None),

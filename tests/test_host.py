@@ -186,6 +186,18 @@ def test_console_at_a_terminal(tmp_path):
     assert console.getecho() and console.wait() == 0
 
 
+def test_run_at_a_terminal(tmp_path):
+    (tmp_path / "main.s").write_text(ASK + "li a7, 12\necall\nli a7, 93\necall\n")
+    run = pexpect.spawn(str(BUILD / "rvbox"), ["run", "main.s"], cwd=tmp_path, timeout=TIME_LIMIT)
+    run.expect_exact("number? ")
+    run.waitnoecho()
+    run.send("29\x7f1\r")
+    run.expect("42")
+    run.send("A")  # a key needs no Enter
+    run.expect(pexpect.EOF)
+    assert run.getecho() and run.wait() == ord("A")
+
+
 def test_explain():
     result = rvbox("explain", "addi", "a0,", "a0,", "-1")
     assert result.returncode == 0 and b"fff50513" in result.stdout

@@ -31,7 +31,7 @@ static void set_timeout(Settings *settings, const char *seconds) {
 }
 
 // One more than the offset, so that 0 means none.
-#define FIELD(member) .field = offsetof(Settings, member) + 1
+#define FIELD(member) .field = (offsetof(Settings, member) + 1)
 
 // clang-format off
 const Option options[] = {

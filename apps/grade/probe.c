@@ -83,7 +83,7 @@ static int command_peek(char *arguments) {
     uint64_t address, size;
     if (!shell_number(shell_word(&arguments), &address) || !shell_number(arguments, &size))
         return shell_fail("peek takes an address and a size");
-    uint8_t block[BY_RAM(64, 512, 512)];
+    uint8_t block[BY_RAM(64, 256, 512)];
     for (size_t step = sizeof block; size != 0 && step != 0 && !console_interrupted();) {
         step = MIN_OF(step, size);
         if (!guest_peek(guest, address, block, step)) {

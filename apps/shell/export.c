@@ -1,6 +1,7 @@
 // `export PART` gives the host command an assembled program: its bytes as data, the rest as text.
 #include "apps/shell/export.h"
 
+#include "apps/program/wisc.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "kernel/bytes.h"
@@ -14,11 +15,13 @@ static void send_pair(uint32_t first, uint32_t second) {
     shell_data(bytes, sizeof bytes);
 }
 
-// Entry and compressed flag; start and end of the declared data; then address, size and bytes of
-// the text, and of each chunk of data.
+// Entry; compressed flag, plus 2 for 16-bit words; start and end of the declared data; then
+// address, size and bytes of the text, and of each chunk of data.
 static void export_image(const Program *program) {
-    send_pair(program->entry, program->compressed);
-    send_pair(program->map->data, program->data_end);
+    bool wisc = program->map == &map_wisc;
+    send_pair(program->entry, program->compressed | wisc << 1);
+    send_pair(wisc ? 2 * wisc_address(WISC_TEXT + program->text.size) : program->map->data,
+              program->data_end);
     send_pair(program->map->text, program->text.size);
     shell_data(program->text.bytes, program->text.size);
     Chunk chunk;
@@ -58,6 +61,10 @@ static uint32_t size_at(const Program *program, uint32_t offset) {
 }
 
 static void export_map(const Program *program) {
+    if (program->map == &map_wisc) {
+        wisc_print_map(program);
+        return;
+    }
     printf("# entry\n0x%08x\n\n# symbols\n", program->entry);
     export_symbols(program);
     printf("\n# lines\n");

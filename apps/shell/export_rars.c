@@ -15,14 +15,14 @@ static int print_number(uint32_t value) {
 }
 
 static int print_address(const Insn *insn) {
-    int width = print_number(insn->imm);
-    return width + printf(insn->op == OP_JALR ? "" : "(x%u)", insn->rs1);
+    int width = insn->op == OP_JALR ? printf("x%u,", insn->rs1) : 0;
+    width += print_number(insn->imm);
+    return insn->op == OP_JALR ? width : width + printf("(x%u)", insn->rs1);
 }
 
 // The letters are those of apps/isa/table.h.
 static int print_operand(const Insn *insn, char letter) {
     const char *rounding = isa_rounding_names[insn->word >> 12 & 7];
-    int width = letter == 'l' && insn->op == OP_JALR ? printf("x%u,", insn->rs1) : 0;
     switch (letter) {
     case 'd':
     case 'D': return print_register(insn->rd);
@@ -32,7 +32,7 @@ static int print_operand(const Insn *insn, char letter) {
     case 'T': return print_register(insn->rs2);
     case 'R': return print_register(insn->rs3);
     case 'l':
-    case 'w': return width + print_address(insn);
+    case 'w': return print_address(insn);
     case 'a': return printf("(x%u)", insn->rs1);
     case 'b':
     case 'j': return printf("0x%08x", insn->imm);

@@ -17,14 +17,25 @@ bool format_bin(Text *out, const Segment *segments, size_t count) {
     return true;
 }
 
-bool format_hex(Text *out, const Segment *segments, size_t count) {
+static bool hex_words(Text *out, const Segment *segments, size_t count, size_t word_size) {
     Text flat = {0};
     bool fits = format_bin(&flat, segments, count);
-    text_add(&flat, "\0\0\0", -flat.size % 4);
-    for (size_t offset = 0; offset < flat.size; offset += 4)
-        text_print(out, "%08x\n", get_le32((const uint8_t *)flat.bytes + offset));
+    text_add(&flat, "\0\0\0", -flat.size % word_size);
+    for (size_t offset = 0; offset < flat.size; offset += word_size) {
+        const uint8_t *word = (const uint8_t *)flat.bytes + offset;
+        text_print(out, "%0*x\n", 2 * (int)word_size,
+                   word_size == 4 ? get_le32(word) : get_le16(word));
+    }
     text_free(&flat);
     return fits;
+}
+
+bool format_hex(Text *out, const Segment *segments, size_t count) {
+    return hex_words(out, segments, count, 4);
+}
+
+bool format_short_hex(Text *out, const Segment *segments, size_t count) {
+    return hex_words(out, segments, count, 2);
 }
 
 void ihex_record(Text *out, uint8_t type, uint16_t address, const uint8_t *bytes, uint8_t size) {

@@ -58,7 +58,8 @@ static bool decode(const Text *reply, Image *image) {
         return false;
     const uint8_t *header = (const uint8_t *)reply->bytes;
     image->entry = get_le32(header);
-    image->compressed = get_le32(header + 4);
+    image->compressed = header[4] & 1;
+    image->short_words = header[4] & 2;
     image->text = (Segment){chunk.address, chunk.size, allocated(malloc(chunk.size + 1ul))};
     memcpy(image->text.bytes, chunk.bytes, chunk.size);
 

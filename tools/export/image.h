@@ -11,6 +11,7 @@ typedef struct Segment {
 typedef struct Image {
     uint32_t entry;
     bool compressed;
+    bool short_words; // WISC: its data is 16-bit words
     Segment text;
     Segment *data; // by address; data that lies far apart makes several
     size_t data_count;
@@ -23,6 +24,7 @@ void image_free(Image *image);
 // Gaps between segments become zeros. False if they are too large for that.
 bool format_bin(Text *out, const Segment *segments, size_t count);
 bool format_hex(Text *out, const Segment *segments, size_t count);
+bool format_short_hex(Text *out, const Segment *segments, size_t count);
 bool format_ihex(Text *out, const Segment *segments, size_t count);
 
 // `symbols` is the text of `export symbols`.

@@ -61,7 +61,7 @@ static char *resolve(const char *path) {
         length = slash - existing;
     }
     const char *rest = length == whole ? "" : path + (length + 1 - start);
-    const char *separator = real && *rest && strcmp(real, "/") ? "/" : "";
+    const char *separator = real && *rest && real[1] ? "/" : "";
     char *resolved = string_of("%s%s%s", real ? real : "", separator, rest);
     free(real);
     free(existing);
