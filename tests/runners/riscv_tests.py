@@ -3,6 +3,7 @@
 riscv_test.h, then the board's own assembler."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,15 +25,21 @@ def name_of(test: Path) -> str:
     return f"{test.parent.name}/{test.stem}"
 
 
+def preprocess(test: Path, board: str) -> str:
+    text = subprocess.check_output(
+        ["riscv64-unknown-elf-gcc", "-E", "-P", "-march=rv32imafd", "-mabi=ilp32",
+         f"-I{Path(__file__).parent}", f"-I{test.parent.parent / 'macros' / 'scalar'}",
+         *(["-Ddata=text"] if name_of(test) == SELF_MODIFYING else []), str(test)], text=True)
+    # A macro expands to one line, which can be longer than the smallest board takes.
+    return re.sub("#.*", "", text).replace(";", "\n") if board == "hifive1" else text
+
+
 def check(settings: argparse.Namespace, test: Path) -> Optional[str]:
-    modifies = name_of(test) == SELF_MODIFYING
-    with tempfile.NamedTemporaryFile(suffix=".s") as source:
-        subprocess.run(
-            ["riscv64-unknown-elf-gcc", "-E", "-P", "-march=rv32imafd", "-mabi=ilp32",
-             f"-I{Path(__file__).parent}", f"-I{test.parent.parent / 'macros' / 'scalar'}",
-             *(["-Ddata=text"] if modifies else []), str(test)], stdout=source, check=True)
-        outcome = run(settings, Path(source.name), "--dialect", settings.dialect,
-                      *(["--smc"] if modifies else []))
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, f"{test.stem}.s")
+        source.write_text(preprocess(test, settings.board))
+        outcome = run(settings, source, "--dialect", settings.dialect,
+                      *(["--smc"] if name_of(test) == SELF_MODIFYING else []))
     if outcome.status == 0 and outcome.output == b"pass":
         return None
     return f"{name_of(test)}: {outcome.summary()} {outcome.output.decode(errors='replace')}"
