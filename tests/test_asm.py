@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from assembling import DATA, DATA_BASE, TEXT_BASE, assemble, assemble_files
-from harness import CASES, Terminal, rars_jar, run_source, rvbox
+from harness import CASES, PROMPT, Terminal, rars_jar, run_source, rvbox
 
 
 def test_every_rars_form_gives_rars_words():
@@ -237,11 +237,14 @@ def test_hifive1_holds_its_promised_program():
     assert result.report["instructions"] > 1000
 
 
-def test_hifive1_refuses_cleanly_and_keeps_its_stack():
+def test_hifive1_refuses_cleanly():
     deepest = "li a0, " + "1 || 2 && 3 == 4 + 5 | 6 * (" * 8 + "x"
     with Terminal("hifive1") as board:
-        assert "limit of 8 levels" in board.run(deepest)
-        assert "limit of 256 bytes" in board.run('.string "' + "x" * 300 + '"')
-        assert "out of memory" in board.run(".rept 4000\nnop\n.endr")
-        assert "t0 to t6" in board.run(".macro m %r\nlw %r, 0(t9)\n.end_macro\nm t0")
-        assert "7" in board.run(".data\n.space 1000000\n.text\nli a0, 7\nli a7, 1\necall")
+        for source, phrase in [(deepest, "limit of 8 levels"),
+                               ('.string "' + "x" * 300 + '"', "limit of 256 bytes"),
+                               (".rept 4000\nnop\n.endr", "out of memory"),
+                               (".macro m %r\nlw %r, 0(t9)\n.end_macro\nm t0", "t0 to t6")]:
+            board.send(f"new\rpaste\r{source}\n\x04")
+            assert phrase in board.expect("nothing was run")
+            board.expect(PROMPT)
+        assert "4242" in board.run(".data\n.space 1000000\n.text\nli a0, 4242\nli a7, 1\necall")

@@ -20,6 +20,8 @@ const Syntax syntax_gnu = {
 static const Syntax *const syntaxes[] = {
     [DIALECT_STANDARD] = &syntax_standard,
     [DIALECT_GNU] = &syntax_gnu,
+    [DIALECT_JIM] = &syntax_standard,
+    [DIALECT_WISC] = &syntax_wisc,
 };
 
 static int find_dialect(Span name) {
@@ -79,7 +81,7 @@ void dialect_suggest(Assembler *as) {
         const Syntax *syntax = syntaxes[i];
         if (syntax != as->parser.syntax && syntax->looks_like && syntax->looks_like(as->line)) {
             as->parser.problem.help[0] = '\0';
-            parser_help(&as->parser, "this looks like the %s dialect: use --dialect %s",
+            parser_help(&as->parser, "if this is the %s dialect, use --dialect %s",
                         syntax->name, syntax->name);
             return;
         }

@@ -70,7 +70,7 @@ typedef struct Syntax {
     bool absolute_targets;         // a number as a branch target is an address, never an offset
 } Syntax;
 
-extern const Syntax syntax_standard, syntax_gnu;
+extern const Syntax syntax_standard, syntax_gnu, syntax_wisc;
 extern const Operator gnu_operators[];
 
 #define PROBLEM_BYTES BY_RAM(104, 256, 256)

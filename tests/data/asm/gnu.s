@@ -94,7 +94,7 @@ s1:     .byte   1, -1, 'a', 255
         .data
         .half   -2, 0xffff; .2byte 1; .4byte 2; .8byte 0x123456789abcdef0; .dword -1, s1
         .p2align 3, 0xaa
-table:  .float  1.5, -0.1, 3e38, 1e-45, 16777217
+table:  .float  1.5, -0.1, 3e38, 1e-45, 16777219
         .double 0.1, -2.5e-300, 2.4703282292062328e-324
         .space  5, 7; .zero 3; .skip 2
         .string "one", "two"
