@@ -126,7 +126,7 @@ def test_a_bad_command_is_refused_and_changes_nothing(board, line):
 @pytest.mark.parametrize("labels", [100, 130])
 def test_a_full_board_works_or_says_that_it_needs_more_ram(labels):
     with Terminal("hifive1") as terminal:
-        terminal.paste("".join(f"l{i}: addi a0, a0, 1\n" + "addi a1, a1, 2\n" * 9
+        terminal.paste("".join(f"l{i}: li a0, 1\n" + "addi a0, a0, 2\n" * 9
                                for i in range(labels)))
         for command in ("step", "back", "list", "check", "run", "profile", "regs"):
             said = terminal.command(command)

@@ -153,11 +153,13 @@ bool check_begin_call(Guest *guest) {
     return true;
 }
 
-// Whether `check all` goes on after a stop.
-static bool goes_on(const Guest *guest) {
+// Whether `check all` goes on after a stop. Nothing that follows a lost ra means anything.
+static bool goes_on(const Guest *guest, FindingKind kind) {
+    checker->wary = true;
     if (checker->deadline == UINT64_MAX)
         checker->deadline = guest->instructions + LIMIT_STEPS_AFTER_FINDING;
-    if (checker->findings % LIMIT_ERRORS != 0 && guest->instructions < checker->deadline)
+    if (kind != FINDING_RETURN_LOST && checker->findings % LIMIT_ERRORS != 0 &&
+        guest->instructions < checker->deadline)
         return true;
     checker->deadline = UINT64_MAX;
     console_fresh_line();
@@ -182,7 +184,7 @@ static bool resume(Guest *guest) {
         return true;
     if (finding.kind != FINDING_NONE)
         print_finding(&finding, guest->program);
-    return mode == CHECK_ALL && goes_on(guest);
+    return mode == CHECK_ALL && goes_on(guest, finding.kind);
 }
 
 static int stopped(Guest *guest) {

@@ -12,7 +12,7 @@ enum { ABOVE_FIRST_SP = 64 };
 static void begin_stack(Shadow *shadow, const Guest *guest, bool midway) {
     const MemoryMap *map = guest->program->map;
     const Region *stack = map_region_at(map, map->sp);
-    uint32_t sp = guest->x[REG_SP];
+    uint32_t sp = guest->x[REG_SP] & ~3u;
     bool apart =
         stack && stack != map_region_at(map, map->data) && stack != map_region_at(map, map->text);
     shadow->stack_floor = apart ? stack->base : 0;
@@ -30,10 +30,6 @@ void shadow_begin(Shadow *shadow, const Guest *guest, bool midway) {
     begin_stack(shadow, guest, midway);
 }
 
-static bool on_stack(const Shadow *shadow, uint32_t address) {
-    return address - shadow->stack_floor < shadow->stack_end - shadow->stack_floor;
-}
-
 static const Allocation *allocation_of(const Shadow *shadow, uint32_t address) {
     const Allocation *allocation = (const Allocation *)shadow->allocations.bytes;
     for (size_t left = shadow->allocations.size / sizeof *allocation; left > 1;
@@ -47,8 +43,8 @@ static const Allocation *allocation_of(const Shadow *shadow, uint32_t address) {
 bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size) {
     const Shadow *shadow = &checker->shadow;
     uint32_t sp = guest->x[REG_SP];
-    if (on_stack(shadow, address))
-        return address >= sp || !on_stack(shadow, sp - 1) ||
+    if (shadow_on_stack(shadow, address))
+        return address >= sp || !shadow_on_stack(shadow, sp - 1) ||
                checker_find(checker, (Finding){FINDING_BELOW_SP, 0, guest->pc,
                                                checker->writers[REG_SP], sp, address});
     if (address + size <= shadow->heap_break || address >= shadow->heap_end ||
@@ -92,7 +88,7 @@ static bool set_bits(Arena *arena, Buffer *bits, uint32_t first, uint32_t end) {
 // One written byte is enough: a word may hold the end of a string, or a structure's padding.
 bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint32_t size) {
     const Shadow *shadow = &checker->shadow;
-    bool stack = on_stack(shadow, address);
+    bool stack = shadow_on_stack(shadow, address);
     if (stack ? address < guest->x[REG_SP] || address + size > shadow->stack_top ||
                     any_bit(&shadow->stack, shadow->stack_top - address - size, size)
               : address < shadow->heap_base || address >= shadow->heap_break ||
@@ -108,7 +104,7 @@ bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint3
 
 bool shadow_write(Shadow *shadow, Arena *arena, uint32_t address, uint32_t size) {
     uint32_t end = address + size;
-    if (on_stack(shadow, address) && address < shadow->stack_top)
+    if (shadow_on_stack(shadow, address) && address < shadow->stack_top)
         return set_bits(arena, &shadow->stack, shadow->stack_top - MIN_OF(end, shadow->stack_top),
                         shadow->stack_top - address);
     if (address < shadow->heap_base || address >= shadow->heap_break)
@@ -118,7 +114,7 @@ bool shadow_write(Shadow *shadow, Arena *arena, uint32_t address, uint32_t size)
 }
 
 void shadow_release_stack(Shadow *shadow, uint32_t from, uint32_t to) {
-    if (on_stack(shadow, from) && on_stack(shadow, to) && from < shadow->stack_top)
+    if (shadow_on_stack(shadow, from) && shadow_on_stack(shadow, to) && from < shadow->stack_top)
         fill_bits(&shadow->stack, shadow->stack_top - MIN_OF(to, shadow->stack_top),
                   MIN_OF(shadow->stack_top - from, 8 * shadow->stack.size), false);
 }

@@ -94,17 +94,17 @@ static bool check_access(Checker *checker, const Guest *guest, const Step *step)
 // After `back`, the guest is left alone until it is where the checker stopped.
 static bool has_caught_up(Checker *checker, Guest *guest) {
     if (guest->instructions < checker->next) {
-        checker->rewound = true;
+        checker->rewound = checker->wary = true;
         return false;
     }
     if (checker->rewound && guest->pc != checker->next_pc)
         checker_begin(checker, guest, true);
     checker->rewound = false;
+    checker->wary = checker->deadline != UINT64_MAX;
     return true;
 }
 
-static bool before(Observer *self, Guest *guest, const Step *step) {
-    Checker *checker = (Checker *)self;
+static __attribute__((noinline)) bool judge(Checker *checker, Guest *guest, const Step *step) {
     if (!has_caught_up(checker, guest) || checker->in_handler)
         return true;
     if (guest->instructions >= checker->deadline)
@@ -116,6 +116,29 @@ static bool before(Observer *self, Guest *guest, const Step *step) {
         return false;
     return !is_saved_register(insn->rd) || check_note_saved(checker, guest, insn->rd) ||
            give_up(checker, guest->pc);
+}
+
+// Whether an integer load or store plainly needs no judging.
+static inline bool is_safe_access(const Shadow *shadow, const Guest *guest, const Step *step) {
+    if (shadow_ignores(shadow, step->address))
+        return true;
+    WordBits word = shadow_word(shadow, step->address);
+    return word.byte &&
+           (step->address >= guest->x[REG_SP] || !shadow_on_stack(shadow, step->address)) &&
+           (step->insn.kind == CLASS_STORE || (*word.byte & word.mask) == word.mask);
+}
+
+// Most instructions pass here, without a call, which costs QEMU more than the checks do.
+static bool before(Observer *self, Guest *guest, const Step *step) {
+    Checker *checker = (Checker *)self;
+    const Insn *insn = &step->insn;
+    bool plain = insn->kind <= CLASS_STORE && insn->op != OP_JALR && !checker->wary &&
+                 (uint32_t)guest->instructions == (uint32_t)checker->next &&
+                 (checker->states[insn->rs1] | checker->states[insn->rs2]) == REGISTER_USABLE &&
+                 !(((uint32_t)SAVED_OF_A_FILE & ~(uint32_t)checker->frame.changed) >> insn->rd &
+                   checker->frame.returns) &&
+                 (!insn->access || is_safe_access(&checker->shadow, guest, step));
+    return plain || judge(checker, guest, step);
 }
 
 // Coroutines, longjmp and schedulers: other stacks are live, below sp and above it.
@@ -155,25 +178,45 @@ static bool follow_system(Checker *checker, Guest *guest, const Step *step) {
     return shadow_follow_break(&checker->shadow, guest, step->pc);
 }
 
-static bool keep_books(Checker *checker, Guest *guest, const Step *step) {
+static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest, const Step *step) {
     const Insn *insn = &step->insn;
+    bool fits = true;
     note_write(checker, insn->rd, step->pc);
     if (insn->rd == REG_SP && !checker->in_handler)
         follow_sp(checker, guest, step);
     if (insn->kind == CLASS_JUMP)
-        return checker->in_handler || check_follow_jump(checker, guest, step);
-    if (insn_stores(insn))
-        return shadow_write(&checker->shadow, guest->arena, step->address, insn->access);
-    return insn->kind != CLASS_SYSTEM || follow_system(checker, guest, step);
+        fits = checker->in_handler || check_follow_jump(checker, guest, step);
+    else if (insn_stores(insn))
+        fits = shadow_write(&checker->shadow, guest->arena, step->address, insn->access);
+    else if (insn->kind == CLASS_SYSTEM)
+        fits = follow_system(checker, guest, step);
+    return fits ? !checker->refused : give_up(checker, step->pc);
+}
+
+static bool note_plain_store(Shadow *shadow, const Step *step) {
+    if (shadow_ignores(shadow, step->address))
+        return true;
+    WordBits word = shadow_word(shadow, step->address);
+    if (!word.byte || step->insn.op != OP_SW)
+        return word.byte && (*word.byte & word.mask) == word.mask;
+    *word.byte |= word.mask;
+    return true;
 }
 
 static bool after(Observer *self, Guest *guest, const Step *step) {
     Checker *checker = (Checker *)self;
+    unsigned kind = step->insn.kind, rd = step->insn.rd;
     if (checker->rewound)
         return true;
     checker->next = guest->instructions;
     checker->next_pc = guest->pc;
-    return keep_books(checker, guest, step) ? !checker->refused : give_up(checker, step->pc);
+    if (kind == CLASS_STORE)
+        return note_plain_store(&checker->shadow, step) || keep_books(checker, guest, step);
+    if (kind > CLASS_LOAD || kind == CLASS_JUMP || rd == REG_RA || rd == REG_SP)
+        return keep_books(checker, guest, step);
+    checker->states[rd] = REGISTER_USABLE;
+    checker->writers[rd] = step->pc;
+    return true;
 }
 
 // A service's own allocator writes to the heap that it has just added.

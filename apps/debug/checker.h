@@ -75,6 +75,7 @@ typedef struct Checker {
     uint32_t next_pc;
     uint32_t sp, trap_sp;
     bool rewound, in_handler;
+    bool wary;      // rewound, or there is a deadline
     bool ra_spent;  // ra has been returned through, and not written since
     bool floats;    // a float register has been written
     bool shortened; // frames were dropped, so a return without one means nothing
@@ -110,6 +111,33 @@ bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint3
 bool shadow_write(Shadow *shadow, Arena *arena, uint32_t address, uint32_t size);
 void shadow_release_stack(Shadow *shadow, uint32_t from, uint32_t to);
 bool shadow_follow_break(Shadow *shadow, Guest *guest, uint32_t pc);
+
+static inline bool shadow_on_stack(const Shadow *shadow, uint32_t address) {
+    return address - shadow->stack_floor < shadow->stack_end - shadow->stack_floor;
+}
+
+// Static data, for which there is no check.
+static inline bool shadow_ignores(const Shadow *shadow, uint32_t address) {
+    return address < shadow->heap_base && !shadow_on_stack(shadow, address);
+}
+
+// The four bits of a word; `byte` is NULL unless all of it is within the stack's or the heap's
+// bits.
+typedef struct WordBits {
+    uint8_t *byte;
+    unsigned mask;
+} WordBits;
+
+static inline __attribute__((always_inline)) WordBits shadow_word(const Shadow *shadow,
+                                                                  uint32_t address) {
+    bool stack = shadow_on_stack(shadow, address);
+    const Buffer *bits = stack ? &shadow->stack : &shadow->heap;
+    uint32_t word = address & ~3u;
+    uint32_t first = stack ? shadow->stack_top - 4 - word : word - shadow->heap_base;
+    if (first / 8 >= bits->size || first % 4 != 0 || (!stack && word + 4 > shadow->heap_break))
+        return (WordBits){0};
+    return (WordBits){&bits->bytes[first / 8], 15u << first % 8};
+}
 
 #define REGISTER_RANGE(first, last) ((2ull << (last)) - (1ull << (first)))
 #define SAVED_OF_A_FILE (REGISTER_RANGE(8, 9) | REGISTER_RANGE(18, 27))

@@ -60,5 +60,6 @@ static void before_trap(Observer *self, Guest *guest) {
 }
 
 void debugger_init_observer(Debugger *debugger) {
-    debugger->observer = (Observer){.before = before, .write = before_write, .trap = before_trap};
+    debugger->observer = (Observer){
+        .before = before, .write = before_write, .trap = before_trap, .sprint = debugger_sprint};
 }
