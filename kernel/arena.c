@@ -39,7 +39,7 @@ size_t arena_room(const Arena *arena) {
 }
 
 static void find_tail(Arena *arena) {
-    arena->tail = arena->floor;
+    arena->tail = MAX_OF(arena->floor, MIN_OF(arena->slow_below, ceiling(arena)));
     for (const Buffer *buffer = arena->buffers; buffer; buffer = buffer->next)
         arena->tail = buffer->bytes + buffer->capacity;
 }
@@ -76,8 +76,11 @@ void arena_slide_up(uint8_t *bytes, size_t size, size_t distance) {
 }
 
 // Closes the holes that freed and moved buffers left.
-static void compact(Arena *arena) {
+static void compact(Arena *arena, size_t needed) {
     uint8_t *next = arena->floor;
+    if (arena->buffers && arena->slow_below > next && arena->buffers->bytes >= arena->slow_below &&
+        arena_room(arena) >= needed + (size_t)(arena->slow_below - next))
+        next = arena->slow_below;
     for (Buffer *buffer = arena->buffers; buffer; buffer = buffer->next) {
         if (buffer->bytes != next) {
             buffer->bytes = memmove(next, buffer->bytes, buffer->capacity);
@@ -114,7 +117,7 @@ static void *allocate(Arena *arena, size_t size, size_t alignment) {
     if (round_up(size) > (size_t)(ceiling(arena) - arena->tail)) {
         if (!make_room(arena, round_up(size)))
             return NULL;
-        compact(arena);
+        compact(arena, round_up(size));
     }
     arena->top = align_down(arena->top - size, alignment);
     return memset(arena->top, 0, size);
@@ -150,7 +153,8 @@ void arena_release(Arena *arena, uint8_t *mark) {
 void *arena_scratch(Arena *arena, size_t size) {
     if (arena->buffers || round_up(size) > (size_t)(ceiling(arena) - arena->base))
         return NULL;
-    arena->tail = arena->floor = arena->base + round_up(size);
+    arena->floor = arena->base + round_up(size);
+    find_tail(arena);
     return memset(arena->base, 0, size);
 }
 
@@ -191,7 +195,7 @@ static void grow(Arena *arena, Buffer *buffer, size_t capacity) {
     if (buffer->capacity != 0 && capacity <= (size_t)(limit - buffer->bytes))
         return;
     if (capacity > (size_t)(ceiling(arena) - arena->tail)) {
-        compact(arena);
+        compact(arena, capacity - buffer->capacity);
         if (buffer->capacity != 0) {
             open_gap_after(arena, buffer, capacity - buffer->capacity);
             return;

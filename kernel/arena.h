@@ -25,6 +25,8 @@ typedef struct Arena {
     uint8_t *top;    // the lowest block
     Buffer *buffers; // in address order
     uint32_t moves;  // changes whenever a buffer moved or was dropped
+    // Set by the owner, or NULL: buffers lie below it only when memory is short.
+    uint8_t *slow_below;
 } Arena;
 
 // Builds an empty arena inside `memory`, which holds the Arena itself too.

@@ -12,8 +12,14 @@
 enum { BATCHES_A_SECOND = 100 }; // above this speed, instructions are paced in batches
 
 static uint64_t elapsed_us, firmware_instructions;
+static bool at_limit;
+
+bool session_at_limit(void) {
+    return at_limit;
+}
 
 void run_reset(void) {
+    at_limit = false;
     elapsed_us = firmware_instructions = 0;
     foreground = (Foreground){0};
     terminal_reset();
@@ -183,6 +189,7 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
     foreground.job = process_of_prompt()->job;
     RunResult result = run_prompts_job(guest, goal, deadline_after(began_us, elapsed_us));
     foreground.job = 0;
+    at_limit = result >= RUN_STEP_LIMIT && result <= RUN_OUTPUT_LIMIT;
     firmware_instructions += options.count ? cpu_instructions() - began_count : 0;
     elapsed_us += timer_now_us() - began_us;
     return result;

@@ -10,7 +10,6 @@
 
 static Guest *guest;
 static uint8_t *before_guest; // the arena's mark
-static bool reached_limit;
 
 void session_reset(void) {
     if (!guest)
@@ -59,7 +58,6 @@ static void create_guest(const Program *program) {
     const char *name = program_file_name(program, 0);
     process_begin(process_of_prompt(), guest, NULL, name ? name : "program");
     process_of_prompt()->state = PROCESS_PAUSED;
-    reached_limit = false;
     run_reset();
     if (!start_tools())
         session_reset();
@@ -79,13 +77,11 @@ Guest *session_current_guest(void) {
 static int command_run(char *arguments) {
     if (*arguments != '\0')
         return shell_fail("run takes nothing; load reads a file, and args sets arguments");
-    if (guest && (guest->stop == STOP_EXIT || guest->stop == STOP_FAULT || reached_limit))
+    if (guest && (guest->stop == STOP_EXIT || guest->stop == STOP_FAULT || session_at_limit()))
         session_reset();
     if (!session_guest())
         return session_failure();
-    int status = session_report(guest, session_run(guest, RUN_UNBOUNDED));
-    reached_limit = status == STATUS_LIMIT;
-    return status;
+    return session_report(guest, session_run(guest, RUN_UNBOUNDED));
 }
 
 SHELL_COMMAND(run) = {"run",       "",        "run the program; from its start if it has ended",

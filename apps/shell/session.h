@@ -47,6 +47,9 @@ RunResult session_run(Guest *guest, uint64_t instructions);
 // Returns 0 or an ExitStatus.
 int session_report(Guest *guest, RunResult result);
 
+// Whether the guest's last run ended at a step, time or output limit.
+bool session_at_limit(void);
+
 // The machine time that the guest has run for, over all its runs.
 uint64_t session_elapsed_us(void);
 

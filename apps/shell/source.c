@@ -5,6 +5,7 @@
 #include "apps/shell/commands.h"
 #include "apps/shell/options.h"
 #include "apps/shell/session.h"
+#include "kernel/board.h"
 #include "kernel/console.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ static void start_program(size_t reserved) {
     const Sandbox *memory = &process_of_prompt()->sandbox;
     build = (Build){.arena = arena_create(memory->base, memory->size - reserved),
                     .options = &options.assembler};
+    build.arena->slow_below = board.slow_below;
     program = NULL;
     queue = (Buffer){.spare = true};
     errors = hidden_errors = 0;

@@ -44,7 +44,7 @@ static int stopped(Guest *guest) {
     if (!pipeline)
         return 0;
     pipeline_settle(pipeline);
-    if (has_ended(guest))
+    if (has_ended(guest) || session_at_limit())
         report_summary(pipeline);
     report_values(pipeline);
     return 0;
