@@ -293,8 +293,8 @@ static bool load_symbols(Loader *loader, Arena *arena) {
         !read_at(loader, table.sh_offset, loader->names.bytes, table.sh_size))
         return false;
     for (uint64_t i = 1; i < loader->symbols.sh_size / sizeof(Elf32_Sym); i++) {
-        Elf32_Sym symbol;
-        char name[LIMIT_ELF_NAME_BYTES];
+        Elf32_Sym symbol = {0};
+        char name[LIMIT_ELF_NAME_BYTES] = "";
         if (!read_at(loader, loader->symbols.sh_offset + i * sizeof symbol, &symbol,
                      sizeof symbol) ||
             !read_name(loader, &table, symbol.st_name, name))

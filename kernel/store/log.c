@@ -202,6 +202,12 @@ LogState log_examine(Log *log) {
 
 // Writing
 
+static bool erase(const Log *log, uint32_t block) {
+    if (log->busy)
+        log->busy();
+    return log->flash->erase(log->flash, block);
+}
+
 // Takes bytes from anywhere, pads them to whole words, and checks that they arrived.
 static bool program(Log *log, uint32_t offset, const void *bytes, size_t size) {
     uint32_t words[BY_RAM(16, 64, 1024)];
@@ -241,7 +247,7 @@ static uint32_t rescue_oldest(Log *log, uint32_t start) {
 static bool open_block(Log *log, uint32_t sequence) {
     uint32_t start = block_start(log, sequence), end = start + sizeof(BlockHeader);
     BlockHeader header = expected_header(log, sequence);
-    if (!log->flash->erase(log->flash, sequence % log->flash->block_count))
+    if (!erase(log, sequence % log->flash->block_count))
         return false;
     if (sequence >= span(log))
         end = rescue_oldest(log, end);
@@ -296,7 +302,7 @@ bool log_format(Log *log) {
     bool erased = true;
     for (uint32_t block = 0; block < log->flash->block_count; block++)
         if (!is_blank(header_of(log, block), log->flash->block_size))
-            erased &= log->flash->erase(log->flash, block);
+            erased &= erase(log, block);
     log_mount(log);
     return erased;
 }

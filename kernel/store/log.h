@@ -32,6 +32,7 @@ struct Log {
     // Before a block is reused, the records that its owner still wants move to the newest block.
     bool (*wanted)(Log *log, const Record *record);
     void (*moved)(Log *log, const Record *from, const Record *to);
+    void (*busy)(void); // called before each erase, since a write may need hundreds; or NULL
     LogState state;
     uint32_t newest; // the sequence number of the block being filled
     uint32_t end;    // where in that block the next record goes

@@ -3,6 +3,7 @@
 
 #include "kernel/board.h"
 #include "kernel/bytes.h"
+#include "kernel/console.h"
 #include "kernel/store/disk.h"
 #include "kernel/store/examples.h"
 
@@ -19,13 +20,19 @@ typedef struct OpenExample {
 
 static OpenExample open_examples[OPEN_EXAMPLES];
 
+static void keep_link_alive(void) {
+    console_interrupted();
+}
+
 Disk *store_disk(void) {
     // The constant lets the compiler leave `disk` out of a board that has no RAM for it.
     if (!DISK_FITS || !board.flash)
         return NULL;
     static Disk disk;
-    if (!disk.log.flash)
+    if (!disk.log.flash) {
         disk_mount(&disk, board.flash);
+        disk.log.busy = keep_link_alive;
+    }
     return &disk;
 }
 

@@ -80,6 +80,8 @@ int main(int argc, char **argv) {
         printf("argument %d is %-8s|\n", i, argv[i]);
     for (int value; scanf("%d", &value) == 1; values[count++] = value)
         values = realloc(values, (count + 1) * sizeof *values);
+    if (!values)
+        return 1;
     qsort(values, count, sizeof *values, compare);
     for (int i = 0; i < count; i++)
         printf("%+05d ", values[i]);
