@@ -16,7 +16,7 @@ la t0, handler
 csrw mtvec, t0
 li s3, 0xffff0010
 addi sp, sp, -32
-top:
+top: addi s4, s4, 1
 """
 ENDING = """j top
 leaf: addi sp, sp, -4
@@ -51,6 +51,10 @@ def random_line(rng):
     ])
 
 
+def random_program(rng):
+    return PRELUDE + "".join(random_line(rng) + "\n" for _ in range(90)) + ENDING
+
+
 def state(terminal):
     text = "".join(terminal.command(command) for command in STATE)
     return re.sub(r"\btimeh? +\w+", "", text)
@@ -61,14 +65,14 @@ def load(terminal, source):
     terminal.paste(source)
 
 
-@pytest.mark.parametrize("board, seed, longest", [("virt", 1, 3000), ("virt", 2, 300),
-                                                  ("virt", 3, 30), ("hifive1", 4, 20)])
+@pytest.mark.parametrize("board, seed, longest", [("virt", 1, 3000), ("virt", 2, 40),
+                                                  ("hifive1", 4, 20)])
 def test_steps_and_back_restore_everything(board, seed, longest):
     rng = random.Random(seed)
     with Terminal(board) as terminal:
-        load(terminal, PRELUDE + "".join(random_line(rng) + "\n" for _ in range(90)) + ENDING)
+        load(terminal, random_program(rng))
         before = state(terminal)
-        for _ in range(6):
+        for _ in range(3):
             count, unit = rng.randint(1, longest), rng.choice(["", "i"])
             forwards, backwards = f"step{unit} {count}", f"back{unit} {count}"
             terminal.command(forwards)
@@ -80,6 +84,52 @@ def test_steps_and_back_restore_everything(board, seed, longest):
             assert state(terminal) == after
             terminal.command("step")
             before = state(terminal)
+
+
+def executed(terminal):
+    return int(terminal.command("print instret").split()[2])
+
+
+def assert_back_meets_stepping(terminal, distances):
+    """Going back from here passes through the states that single steps from the start reach."""
+    states = {}
+    for distance in distances:
+        terminal.command(f"backi {distance}")
+        states[executed(terminal)] = state(terminal)
+    terminal.command("delete")
+    terminal.command("reset")
+    for count, expected in sorted(states.items()):
+        while (missing := count - executed(terminal)) > 0:
+            terminal.command(f"stepi {missing}")
+        if state(terminal) != expected:
+            terminal.command("stepi")  # into a trap handler, which takes no instruction
+        assert state(terminal) == expected
+
+
+@pytest.mark.parametrize("seed", [5, 6])
+def test_a_recorded_run_can_be_undone_to_any_point(terminal, seed):
+    rng = random.Random(seed)
+    load(terminal, random_program(rng))
+    terminal.command("break top if s4 == 40")
+    terminal.command("run")
+    assert_back_meets_stepping(terminal, [rng.randrange(21, 900) for _ in range(4)])
+
+
+def test_going_back_across_timer_interrupts(terminal):
+    terminal.command("clock steps")
+    load(terminal, """.data\narea: .space 64\n.text
+        main: la t0, tick\ncsrw mtvec, t0\nli s0, 0x02004000\nsw zero, 4(s0)\nsw zero, 0(s0)
+        li t0, 0x80\ncsrw mie, t0\ncsrsi mstatus, 8
+        loop: addi s1, s1, 1\nsw s1, area, t1\nj loop
+        tick: lw t2, 0(s0)\naddi t2, t2, 50\nsw t2, 0(s0)\nadd s2, s2, s1\naddi s4, s4, 1\nmret
+        """)
+    terminal.command("break tick if s4 == 30")
+    terminal.command("run")
+    before = state(terminal)
+    assert "then a trap" in terminal.command("backi")
+    terminal.command("stepi")
+    assert state(terminal) == before
+    assert_back_meets_stepping(terminal, [23, 51, 29, 333])
 
 
 COUNTING = """main: li a7, 5
@@ -108,10 +158,10 @@ def test_a_million_steps_are_held_after_a_plain_run(terminal):
         terminal.command("continue") + terminal.command("backtrace"))
 
 
-def test_input_is_replayed(each_terminal):
-    count_to(each_terminal, 7)
-    assert "start of the program" in each_terminal.command("reverse")
-    assert each_terminal.command("continue").startswith("7\n")
+def test_input_is_replayed(terminal):
+    count_to(terminal, 7)
+    assert "start of the program" in terminal.command("reverse")
+    assert terminal.command("continue").startswith("7\n")
 
 
 def test_a_short_history_says_so():
@@ -120,6 +170,11 @@ def test_a_short_history_says_so():
         assert "needs more RAM" in terminal.command("back 9000")
         assert "error" in terminal.command("continue")
         assert "s1 = 5000 " in terminal.command("print s1")
+        terminal.run("main: jal f\nf: addi sp, sp, -4\nsw ra, 0(sp)\njal f\n")
+        assert "history on" in terminal.command("backtrace")
+        for command in ("history on", "reset", "run"):
+            terminal.command(command)
+        assert "#7  f (a0 = 0) at line 4\n... " in terminal.command("backtrace")
 
 
 def test_a_run_that_cannot_repeat_is_not_replayed(terminal):

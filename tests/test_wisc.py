@@ -132,7 +132,8 @@ def test_the_debugger_speaks_wisc(terminal):
     terminal.command("run")
     registers = terminal.command("regs")
     assert "$sp  0xffff" in registers and "$t0  0x0005" in registers and "a0" not in registers
-    assert "$sp: -1 -> -2" in terminal.command("step")
+    assert terminal.command("step").splitlines()[1:3] == [
+        "          $sp: -1 -> -2", "=>   26 |         st      $t0, 0($sp)"]
     assert "0x0073 0x0071" in terminal.command("mem title 2").replace("  ", " ")
     assert "0x0001" in terminal.command("list main") and "line 17" in terminal.command("backtrace")
     terminal.command("finish")

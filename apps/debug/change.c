@@ -178,6 +178,8 @@ static int command_do(char *arguments) {
     int status = debugger_open(&guest, &debugger);
     if (status != 0)
         return status;
+    if (!terms_of(guest->program)->native)
+        return shell_fail("do takes RISC-V instructions, and this program is not RISC-V");
     uint32_t words[ASM_MAX_EXPANSION], old_pc = guest->pc;
     AsmContext context = instruction_context(guest);
     int count = asm_instruction(&context, arguments, words);

@@ -35,8 +35,11 @@ Debugger *debugger_attach(Guest *guest) {
 }
 
 static int fail_no_room(const Guest *guest) {
-    return shell_fail("the debugger needs more RAM: %u bytes, and this program leaves %u",
-                      (unsigned)sizeof(Debugger), (unsigned)arena_room(guest->arena));
+    shell_fail("the debugger needs more RAM: %u bytes, and this program leaves %u",
+               (unsigned)sizeof(Debugger), (unsigned)arena_room(guest->arena));
+    if (guest->instructions != 0)
+        puts("   help: `history on`, `reset` and `run` let the debugger take its share first");
+    return STATUS_FAILED;
 }
 
 int debugger_open(Guest **guest, Debugger **debugger) {

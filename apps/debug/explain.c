@@ -234,7 +234,7 @@ static bool parse_word(const char *text, uint32_t *word) {
 static int explain_next(void) {
     const Guest *guest = session_current_guest();
     Insn insn;
-    if (!guest || !fetch_instruction(guest, guest->pc, &insn))
+    if (!guest || !terms_of(guest->program)->native || !fetch_instruction(guest, guest->pc, &insn))
         return shell_fail(
             "explain what? For example: explain addi a0, a1, -5, or explain 0x00b50533");
     return explain_word(insn.word);

@@ -133,6 +133,15 @@ void history_open_forced(History *history, Guest *guest, ChangeKind why) {
     save_mark(history, guest, why);
 }
 
+void history_note_trap(History *history, Guest *guest) {
+    if (history->open == OPEN_NONE || (uint32_t)guest->instructions == history->opened_at) {
+        history_open_forced(history, guest, CHANGE_TRAP);
+        return;
+    }
+    history->open = OPEN_HIDDEN;
+    save_mark(history, guest, CHANGE_INTERRUPT);
+}
+
 static void save_return(History *history, Guest *guest) {
     if (history->calls.known == 0) {
         save_mark(history, guest, CHANGE_RETURN_UNKNOWN);

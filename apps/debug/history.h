@@ -14,6 +14,7 @@ typedef enum {
     CHANGE_DEVICES_MADE,
     CHANGE_UNCOUNTED, // the step did not add to guest->instructions
     CHANGE_TRAP,      // it entered a trap handler
+    CHANGE_INTERRUPT, // it did so after its instruction
     CHANGE_EDIT,      // it was made at the prompt
     CHANGE_CALL,
     CHANGE_RETURN,       // `old` and `pc` are the Call's link and entry
@@ -70,6 +71,10 @@ void history_open_forced(History *history, Guest *guest, ChangeKind why);
 void history_save_register(History *history, Guest *guest, unsigned reg);
 void history_save_memory(History *history, Guest *guest, uint32_t address, uint32_t size);
 void history_save_effects(History *history, Guest *guest, const Step *step);
+
+// Before a trap. An exception is a step of its own. An interrupt belongs to the instruction that it
+// follows, because the guest cannot be stopped between the two.
+void history_note_trap(History *history, Guest *guest);
 
 // Opens the step of an instruction.
 void history_open(History *history, Guest *guest, const Step *step);

@@ -56,7 +56,7 @@ static void before_write(Observer *self, Guest *guest, uint32_t address, uint32_
 }
 
 static void before_trap(Observer *self, Guest *guest) {
-    history_open_forced(&((Debugger *)self)->history, guest, CHANGE_TRAP);
+    history_note_trap(&((Debugger *)self)->history, guest);
 }
 
 void debugger_init_observer(Debugger *debugger) {

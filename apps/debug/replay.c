@@ -94,7 +94,7 @@ int replay_aloud(const Guest *guest, uint64_t recorded, const char *remedy) {
     const char *obstacle = replay_obstacle(guest);
     if (obstacle)
         return shell_fail("the run was not recorded, and cannot be repeated: %s\n"
-                          "  help: type `%s`, then `run` again",
+                          "   help: type `%s`, then `reset` and `run`",
                           obstacle, remedy);
     if (guest->instructions >= NOTICEABLE_INSTRUCTIONS) {
         printf("replaying %llu instructions; Ctrl-C gives up\n",

@@ -274,8 +274,12 @@ void show_last_step(const History *history, const Guest *guest, StepStyle style)
                                        : edited ? "a change made at the prompt"
                                                 : NULL);
     list_changes(&list, history, size);
-    if (native && !trapped && !edited)
+    if (has_mark(history, size, CHANGE_INTERRUPT)) {
+        begin_item(&list);
+        fputs("then a trap, to the handler", stdout);
+    } else if (native && !trapped && !edited) {
         list_outcome(&list, pc);
+    }
     if (named || list.printed)
         putchar('\n');
 }
