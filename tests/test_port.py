@@ -6,9 +6,10 @@ import subprocess
 import threading
 
 import pytest
+import serial
 
 from cable import Cable
-from harness import BOARDS, BUILD, CASES, ROOT, rvbox
+from harness import BOARDS, BUILD, CASES, ROOT, TIME_LIMIT, rvbox
 
 PROGRAM = CASES / "course-compiler.s"
 EXPECTED = (CASES / "course-compiler.out").read_bytes()
@@ -67,6 +68,13 @@ def test_a_port_in_use_is_refused_and_a_busy_board_is_regained(cable, tmp_path):
         earlier.kill()
     assert refused.returncode == 125 and b"other program" in refused.stderr
     assert rvbox("run", "--port", cable.port, PROGRAM).stdout == EXPECTED
+
+
+def test_the_board_is_left_at_its_prompt(cable):
+    assert rvbox("run", "--port", cable.port, PROGRAM).stdout == EXPECTED
+    with serial.Serial(cable.port, timeout=TIME_LIMIT) as terminal:
+        terminal.write(b"info\r")
+        assert terminal.read_until(b"PMP").endswith(b"PMP")
 
 
 def test_an_unplugged_cable(tmp_path):

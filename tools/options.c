@@ -35,7 +35,7 @@ static void set_timeout(Settings *settings, const char *seconds) {
 
 // clang-format off
 const Option options[] = {
-    {"board", "BOARD", LINKED | FOR_EXPLAIN | FOR_CP | FOR_FLASH, "the board, " BOARD_NAMES "; virt unless given", FIELD(target.board)},
+    {"board", "BOARD", LINKED | FOR_EXPLAIN | FOR_CP | FOR_FLASH, "one of: " BOARD_NAMES, FIELD(target.board)},
     {"port", "DEVICE", LINKED | FOR_EXPLAIN | FOR_CP, "a real board's serial port, in place of the emulator", FIELD(target.port)},
     {"disk", "FILE", BY_HAND | FOR_CP, "keep the emulated board's flash in this file", FIELD(target.disk)},
     {"allow", "DIR", LINKED, "let programs reach this folder too; may be repeated", .apply = allow_folder},
