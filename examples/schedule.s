@@ -19,7 +19,9 @@ sums:   .word 0:COUNT
 
 # Calls the loop in a0, and prints how many cycles it took.
 measure:
-        mv   s0, ra
+        addi sp, sp, -16
+        sw   ra, 12(sp)
+        sw   s1, 8(sp)
         mv   t2, a0
         la   a0, left
         la   a1, right
@@ -34,7 +36,9 @@ measure:
         li   a0, '\n'
         li   a7, 11
         ecall
-        mv   ra, s0
+        lw   ra, 12(sp)
+        lw   s1, 8(sp)
+        addi sp, sp, 16
         ret
 
 plain:
