@@ -17,11 +17,11 @@ INTERPRET = ("--engine", "interpret")
 TIME_HEADINGS = ("rvbox, s", "RARS, s", "Times RARS")
 
 
-def against_rars(program: Program, seconds: float) -> Row:
+def against_rars(program: Program, seconds: float, runs: int = 1) -> Row:
     rars = measure.rars(program)
     if not rars:
         return f"{seconds:.3f}", "", ""
-    return f"{seconds:.3f}", f"{rars.seconds:.2f}", f"{rars.seconds / seconds:.1f}"
+    return f"{seconds:.3f}", f"{runs * rars.seconds:.2f}", f"{runs * rars.seconds / seconds:.1f}"
 
 
 def timed(program: Program, *options: str) -> Row:
@@ -104,6 +104,13 @@ def observed() -> Table:
             yield program.name, " ".join(options), *timed(program, *options)
 
 
+def grading() -> Table:
+    """Grading 200 submissions with 5 cases each, against 1,000 times one run of RARS"""
+    yield "Runs", *TIME_HEADINGS
+    folder, one_run = programs.grading_class(200, 5)
+    yield "1,000", *against_rars(one_run, measure.median_run([RVBOX, "test", folder]).seconds, 1000)
+
+
 def memory() -> Table:
     """Memory, in bytes; the stack is the kernel's, after assembling and running a small program"""
     yield "Board", "Code and constants", "Static RAM and stacks", "Stack used", "Stack"
@@ -119,7 +126,7 @@ def memory() -> Table:
 TABLES: dict[str, Callable[[], Table]] = {
     table.__name__.replace("_", "-"): table
     for table in (cost, translator, interpreter, other_cost, other, services, sources, observed,
-                  memory)}
+                  grading, memory)}
 
 
 def print_table(make_table: Callable[[], Table]) -> None:

@@ -78,6 +78,22 @@ def compiled_c(level: str) -> Program:
     return Program(target, run([native]).output)
 
 
+def grading_class(submissions: int, cases: int) -> tuple[Path, Program]:
+    """An assignment, to add up the numbers from 1 to n, and one run of one submission."""
+    for folder in ("cases", "submissions"):
+        (SCRATCH / "class" / folder).mkdir(parents=True, exist_ok=True)
+    for case in range(cases):
+        n = 10 + 100 * case
+        save(f"class/cases/{case}.in", f"{n}\n")
+        save(f"class/cases/{case}.out", str(n * (n + 1) // 2))
+    for number in range(submissions):
+        total = f"s{number % 12}"
+        path = save(f"class/submissions/{number}.s",
+                    f"# submission {number}\nli a7, 5\necall\nloop: add {total}, {total}, a0\n"
+                    f"addi a0, a0, -1\nbnez a0, loop\nmv a0, {total}\n{PRINT_AND_EXIT}")
+    return SCRATCH / "class", Program(path, b"55", b"10\n")
+
+
 def untuned() -> list[Program]:
     return [Program(HERE / "heap.s"), Program(HERE / "strings.s"), all_registers(), large(),
             compiled_c("-O0"), compiled_c("-O2")]

@@ -26,7 +26,7 @@ def test_engines_agree_on_random_programs(board, first, count):
     seen = totals(result.stderr)
     assert seen.get("agreed") == count, result.stderr
     assert seen["faulted"] > count / 20 and seen["trapped"] > count / 5
-    assert board == "hifive1" or seen["translated"] > count * 3 / 4
+    assert board == "hifive1" or (seen["translated"] > count * 3 / 4 and seen["most_words"] > 8000)
 
 
 def test_random_programs_pass_the_sanitizers():
@@ -210,4 +210,5 @@ def test_engines_agree_on_compiled_c(tmp_path):
     subprocess.run(["cc", source, "-o", program], check=True)
     expected = subprocess.run([program], capture_output=True, check=True).stdout
     subprocess.run([ROOT / "sdk" / "rvbox-cc", "-O2", source, "-o", program], check=True)
-    assert [rvbox("run", "--engine", engine, program).stdout for engine in ENGINES] == [expected] * 2
+    for engine in ENGINES:
+        assert rvbox("run", "--engine", engine, program).stdout == expected

@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARENA_BYTES = BY_RAM(8 << 10, 256 << 10, 3 << 20), MOST_WORDS = 400, PAUSES = 6 };
+enum { ARENA_BYTES = BY_RAM(8 << 10, 256 << 10, 3 << 20), PAUSES = 6 };
+enum { LONG_WORDS = BY_RAM(300, 1200, 1200), MOST_WORDS = LONG_WORDS + 32 };
 enum { STEPPED, INTERPRETED, TRANSLATED, RUNNERS };
 enum { CSR_FRM = 0x002, CSR_MTVEC = 0x305, CSR_MEPC = 0x341, CSR_INSTRET = 0xc02 };
 
@@ -24,6 +25,7 @@ typedef struct Sample {
     uint8_t pointers[4];
     unsigned register_limit, wildness;
     bool smc, compressed, floats;
+    bool is_long; // and without inner loops, so that all of it gets hot
 } Sample;
 
 static Sample sample;
@@ -134,7 +136,8 @@ static void put_pointer_change(void) {
 }
 
 static int32_t any_distance(void) {
-    int32_t words = one_in(8) ? -(int32_t)below(MIN_OF(sample.count, 12u) + rarely()) : 0;
+    int32_t words =
+        !sample.is_long && one_in(8) ? -(int32_t)below(MIN_OF(sample.count, 12u) + rarely()) : 0;
     return 4 * (words ? words : between(!rarely(), 6)) + 2 * (rarely() && rarely());
 }
 
@@ -216,7 +219,7 @@ static void put_something(void) {
 
 // An endless loop, then a trap handler that starts it again or skips the instruction.
 static void make_code(void) {
-    for (uint32_t length = one_in(16) ? 300 : 4 + below(50); sample.count < length;)
+    for (uint32_t length = sample.is_long ? LONG_WORDS : 4 + below(50); sample.count < length;)
         put_something();
     for (unsigned i = 0; i < 8; i++)
         put(OP_JAL, 0, 0, 0, -4 * (int32_t)sample.count);
@@ -224,7 +227,7 @@ static void make_code(void) {
     unsigned address = 5 + below(2) * 26;
     put(OP_CSRRS, address, 0, 0, CSR_MEPC);
     put(OP_ADDI, address, address, 0, 4);
-    if (one_in(2))
+    if (!sample.is_long && one_in(2))
         put_constant(address, map_default.text);
     put(OP_CSRRW, 0, address, 0, CSR_MEPC);
     put(OP_MRET, 0, 0, 0, 0);
@@ -232,6 +235,8 @@ static void make_code(void) {
 
 static void make_sample(void) {
     sample = (Sample){.register_limit = one_in(2) ? 32 : 12, .wildness = 8 << below(5)};
+    sample.is_long = one_in(100);
+    sample.wildness *= sample.is_long ? 64 : 1;
     sample.smc = one_in(8);
     sample.compressed = one_in(4);
     sample.floats = one_in(4);
@@ -308,7 +313,7 @@ static void show(const Guest *a, const Guest *b) {
 }
 
 typedef struct Totals {
-    uint32_t translated, faulted, trapped, instructions;
+    uint32_t translated, most_words, faulted, trapped, instructions;
 } Totals;
 
 static bool compare_runs(Guest *guests[RUNNERS], uint32_t number) {
@@ -338,6 +343,7 @@ static bool try_seed(uint32_t number, Totals *totals) {
     bool same = compare_runs(guests, number);
     Guest *guest = guests[TRANSLATED];
     totals->translated += guest->generated != NULL;
+    totals->most_words = MAX_OF(totals->most_words, guest->generated_words);
     totals->faulted += guest->stop == STOP_FAULT;
     totals->trapped += guest->csr.machine.epc != 0;
     totals->instructions += (uint32_t)(guest->instructions - FIRST_COUNT);
@@ -353,8 +359,9 @@ int main(int argc, char **argv) {
     for (uint32_t number = first; number < first + count; number++)
         if (!try_seed(number, &totals))
             return EXIT_FAILURE;
-    printf("agreed=%u translated=%u faulted=%u trapped=%u instructions=%u\n", count,
-           totals.translated, totals.faulted, totals.trapped, totals.instructions);
+    printf("agreed=%u translated=%u most_words=%u faulted=%u trapped=%u instructions=%u\n", count,
+           totals.translated, totals.most_words, totals.faulted, totals.trapped,
+           totals.instructions);
     return EXIT_SUCCESS;
 }
 
