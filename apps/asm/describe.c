@@ -25,12 +25,14 @@ void form_text(char text[FORM_TEXT_SIZE], const Forms *forms) {
 }
 
 static void print_expansion(FILE *out, const Forms *forms) {
-    static const char *const leads[] = {
-        [LEAD_NOTHING] = "",           [LEAD_LUI] = "lui + ",
-        [LEAD_AUIPC] = "auipc + ",     [LEAD_LUI_IF_LARGE] = "addi, or lui + ",
-        [LEAD_SHIFT_LEFT] = "slli + ",
+    static const char *const around[][2] = {
+        [EXTRA_NOTHING] = {"", ""},           [EXTRA_LUI] = {"lui + ", ""},
+        [EXTRA_AUIPC] = {"auipc + ", ""},     [EXTRA_LUI_IF_LARGE] = {"addi, or lui + ", ""},
+        [EXTRA_SHIFT_LEFT] = {"slli + ", ""}, [EXTRA_THEN_NOT] = {"", " + xori"},
+        [EXTRA_THEN_ZERO] = {"", " + sltiu"}, [EXTRA_THEN_NONZERO] = {"", " + sltu"},
     };
-    fprintf(out, " (pseudo: %s%s)", leads[forms->pseudo->lead], isa_ops[forms->op].mnemonic);
+    const char *const *extra = around[forms->pseudo->extra];
+    fprintf(out, " (pseudo: %s%s%s)", extra[0], isa_ops[forms->op].mnemonic, extra[1]);
 }
 
 bool asm_describe(FILE *out, const char *name) {

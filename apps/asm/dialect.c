@@ -81,8 +81,8 @@ void dialect_suggest(Assembler *as) {
         const Syntax *syntax = syntaxes[i];
         if (syntax != as->parser.syntax && syntax->looks_like && syntax->looks_like(as->line)) {
             as->parser.problem.help[0] = '\0';
-            parser_help(&as->parser, "if this is the %s dialect, use --dialect %s",
-                        syntax->name, syntax->name);
+            parser_help(&as->parser, "if this is the %s dialect, use --dialect %s", syntax->name,
+                        syntax->name);
             return;
         }
     }

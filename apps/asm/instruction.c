@@ -204,17 +204,22 @@ static void widen_li(Parser *parser, Code *code) {
     put_in_front(code, lui, FIX_PAIR);
 }
 
-static void add_lead(Parser *parser, Lead lead, Code *code) {
+static void add_extra(Parser *parser, Extra extra, Code *code) {
     uint32_t word = code->words[0], rd = field(word, RD), rs1 = field(word, RS1);
-    if (lead == LEAD_LUI_IF_LARGE) {
+    if (extra == EXTRA_LUI_IF_LARGE) {
         widen_li(parser, code);
-    } else if (lead == LEAD_SHIFT_LEFT) {
+    } else if (extra == EXTRA_SHIFT_LEFT) {
         code->words[0] ^= (rs1 ^ rd) << RS1;
         put_in_front(code, isa_encode(OP_SLLI, rd, rs1, 0, field(word, IMM)), FIX_NONE);
-    } else if (lead == LEAD_LUI) {
+    } else if (extra == EXTRA_LUI) {
         put_in_front(code, isa_ops[OP_LUI].match | rs1 << RD, FIX_PAIR);
-    } else if (lead == LEAD_AUIPC) {
+    } else if (extra == EXTRA_AUIPC) {
         put_in_front(code, isa_ops[OP_AUIPC].match | rs1 << RD, FIX_PCREL_PAIR);
+    } else if (extra != EXTRA_NOTHING) {
+        code->words[code->count++] =
+            extra == EXTRA_THEN_NONZERO
+                ? isa_encode(OP_SLTU, rd, REG_ZERO, rd, 0)
+                : isa_encode(extra == EXTRA_THEN_NOT ? OP_XORI : OP_SLTIU, rd, rd, 0, 1);
     }
 }
 
@@ -231,7 +236,7 @@ void form_complete(Parser *parser, const Forms *form, int operand_count, Code *c
         code->words[0] |= default_rounding(parser, form->op) << FUNCT3;
     if (form->pseudo) {
         code->words[0] |= form->pseudo->bits;
-        add_lead(parser, form->pseudo->lead, code);
+        add_extra(parser, form->pseudo->extra, code);
     }
 }
 

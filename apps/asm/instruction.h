@@ -43,14 +43,17 @@ static inline bool fix_is_relative(FixKind kind) {
     return kind >= FIX_BRANCH;
 }
 
-// What a pseudo-instruction puts in front of its own word.
+// What a pseudo-instruction adds to its own word: in front, or for the last three, after it.
 typedef enum {
-    LEAD_NOTHING,
-    LEAD_LUI,          // into rs1
-    LEAD_AUIPC,        // into rs1
-    LEAD_LUI_IF_LARGE, // li
-    LEAD_SHIFT_LEFT,   // by as much as the word then shifts right
-} Lead;
+    EXTRA_NOTHING,
+    EXTRA_LUI,          // into rs1
+    EXTRA_AUIPC,        // into rs1
+    EXTRA_LUI_IF_LARGE, // li
+    EXTRA_SHIFT_LEFT,   // by as much as the word then shifts right
+    EXTRA_THEN_NOT,     // rd = 1 - rd
+    EXTRA_THEN_ZERO,    // rd = rd == 0
+    EXTRA_THEN_NONZERO, // rd = rd != 0
+} Extra;
 
 enum { ONLY_RARS = 1, ONLY_GNU = 2 };
 
@@ -63,7 +66,7 @@ typedef struct Pseudo {
     const char *meaning;
     uint32_t bits; // fields that no operand gives
     char operands[4];
-    uint8_t op, lead, only;
+    uint8_t op, extra, only;
 } Pseudo;
 
 // pseudo.c. Rows with one mnemonic stay together, and a row without a meaning ends a table.

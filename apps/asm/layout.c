@@ -52,7 +52,8 @@ bool text_directive(Assembler *as, int rank) {
 }
 
 static Rank rank_of(Span name, Span flags) {
-    static const char discarded[][11] = {".debug", ".comment", ".note", ".eh_frame", ".llvm_"};
+    static const char discarded[][18] = {".debug", ".gcc_except_table", ".comment",
+                                         ".note",  ".eh_frame",         ".llvm_"};
     for (size_t i = 0; i < COUNT_OF(discarded); i++)
         if (starts_with(name, discarded[i]))
             return RANK_DISCARDED;

@@ -29,9 +29,12 @@ static int wide_blank(const char *text) {
     }
 }
 
-// Curly quotes, dashes and the minus sign: what a word processor makes of ASCII.
+// Curly quotes, dashes and the minus sign: what a word processor makes of ASCII, in UTF-8 or in
+// Windows-1252.
 static bool is_typographic(const char *text) {
-    return (uint8_t)text[0] == 0xe2 && ((uint8_t)text[1] == 0x80 || (uint8_t)text[1] == 0x88);
+    const uint8_t *byte = (const uint8_t *)text;
+    return (byte[0] == 0xe2 && (byte[1] == 0x80 || byte[1] == 0x88)) ||
+           (byte[0] >= 0x91 && byte[0] <= 0x97);
 }
 
 static const char *skip_wide_character(const char *text) {

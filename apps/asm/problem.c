@@ -42,14 +42,14 @@ bool parser_help(Parser *parser, const char *format, ...) {
 
 static bool refuse_stray(Parser *parser) {
     Span text = parser->token.text;
-    if (text.length < 3)
-        return parser_fail(parser, text, "stray control character 0x%02x", (uint8_t)*text.start);
-    bool is_quote = (uint8_t)text.start[1] == 0x80 && ((uint8_t)text.start[2] & 0xf8) == 0x98;
-    if (is_quote) {
-        parser_fail(parser, text, "%.*s is a curly quote, as word processors make", SPAN(text));
+    const uint8_t *byte = (const uint8_t *)text.start;
+    if (byte[0] < ' ')
+        return parser_fail(parser, text, "stray control character 0x%02x", byte[0]);
+    if (byte[0] <= 0x94 || (byte[0] == 0xe2 && byte[1] == 0x80 && (byte[2] & 0xf8) == 0x98)) {
+        parser_fail(parser, text, "this is a curly quote, as word processors make");
         return parser_help(parser, "retype it as a straight \" or '");
     }
-    parser_fail(parser, text, "%.*s is a typographic character, not ASCII", SPAN(text));
+    parser_fail(parser, text, "this is a typographic character, not ASCII");
     return parser_help(parser, "retype it; a minus sign is -");
 }
 

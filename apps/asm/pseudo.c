@@ -5,8 +5,8 @@
 #define RS1(number) ((uint32_t)(number) << 15)
 #define IMM(number) ((uint32_t)(number) << 20)
 
-#define FULL(mnemonic, operands, op, bits, lead, only, meaning)                                    \
-    { {mnemonic}, meaning, bits, operands, OP_##op, LEAD_##lead, only }
+#define FULL(mnemonic, operands, op, bits, extra, only, meaning)                                   \
+    { {mnemonic}, meaning, bits, operands, OP_##op, EXTRA_##extra, only }
 #define ROW(mnemonic, operands, op, bits, meaning)                                                 \
     FULL(mnemonic, operands, op, bits, NOTHING, 0, meaning)
 
@@ -82,6 +82,12 @@ const Pseudo pseudos[] = {
     ROW("sgtz", "dt",  SLT,   0,       "rd = 1 if rs2 > 0, else 0"),
     ROW("sgt",  "dts", SLT,   0,       "rd = 1 if rs2 > rs1, signed, else 0"),
     ROW("sgtu", "dts", SLTU,  0,       "rd = 1 if rs2 > rs1, unsigned, else 0"),
+    FULL("seq",  "dst", SUB,  0, THEN_ZERO,    0, "rd = 1 if rs1 == rs2, else 0"),
+    FULL("sne",  "dst", SUB,  0, THEN_NONZERO, 0, "rd = 1 if rs1 != rs2, else 0"),
+    FULL("sge",  "dst", SLT,  0, THEN_NOT,     0, "rd = 1 if rs1 >= rs2, signed, else 0"),
+    FULL("sgeu", "dst", SLTU, 0, THEN_NOT,     0, "rd = 1 if rs1 >= rs2, unsigned, else 0"),
+    FULL("sle",  "dts", SLT,  0, THEN_NOT,     0, "rd = 1 if rs2 <= rs1, signed, else 0"),
+    FULL("sleu", "dts", SLTU, 0, THEN_NOT,     0, "rd = 1 if rs2 <= rs1, unsigned, else 0"),
     ROW("zext.b",  "ds", ANDI, IMM(255),               "rd = the low byte of rs1, zero-extended"),
     FULL("zext.h", "ds", SRLI, IMM(16), SHIFT_LEFT, 0, "rd = the low halfword of rs1, zero-extended"),
     FULL("sext.b", "ds", SRAI, IMM(24), SHIFT_LEFT, 0, "rd = the low byte of rs1, sign-extended"),
@@ -129,7 +135,7 @@ const Pseudo pseudos[] = {
     {.meaning = NULL},
 };
 
-#define ACCESS(operands, lead, meaning) FULL("", operands, ILLEGAL, 0, lead, 0, meaning)
+#define ACCESS(operands, extra, meaning) FULL("", operands, ILLEGAL, 0, extra, 0, meaning)
 
 static const Pseudo loads[] = {
     ACCESS("dk",  NOTHING, "load from an address near 0"),

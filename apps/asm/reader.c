@@ -23,6 +23,12 @@ static void keep(Assembler *as, char character) {
         as->line_too_long = true;
 }
 
+// UTF-16 has NULs in its comments too, but its byte-order mark gives it away.
+static bool is_harmless_nul(const Assembler *as) {
+    return as->frame.file.state >= IN_LINE_COMMENT &&
+           !(as->line_length && (uint8_t)as->line[0] >= 0xfe);
+}
+
 static void refuse_nul(Assembler *as) {
     as->line[0] = '\0';
     as->line_rewritten = as->stopped = true;
@@ -105,7 +111,7 @@ size_t reader_take(Assembler *as, const char *bytes, size_t size) {
             as->line_ready = as->line_goes_on = true;
             break;
         }
-        if (character == '\0') {
+        if (character == '\0' && !is_harmless_nul(as)) {
             refuse_nul(as);
             break;
         }

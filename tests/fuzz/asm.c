@@ -35,6 +35,15 @@ static int32_t close_file(int32_t handle) {
     return 0;
 }
 
+// These two would bring in the guest and the link, neither of which is used here.
+bool guest_raise(void) {
+    abort();
+}
+
+const char *file_error_text(int32_t error) {
+    return error ? "failed" : "";
+}
+
 static void report(const Diagnostic *diagnostic) {
     char text[2048];
     FILE *out = fmemopen(text, sizeof text, "w");
