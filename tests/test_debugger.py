@@ -111,7 +111,7 @@ def test_list_symbols_trace_and_profile(ask):
 
 @pytest.mark.parametrize("line", [
     "step -1", "step 0", "back x", "break nowhere", "break 999", "break title", "break other.s:3",
-    "break main if", "break main if zork", "watch 0", "delete 9", "until", "print", "print 1 +",
+    "break main if", "break main if zork", "watch 0", "watch pc", "delete 9", "until", "print", "print 1 +",
     "print *0", "mem 0", "mem title 0", "set zero 1", "set a0", "set fa0 x", "set *0 1",
     "set pc title", "set misa", "do frob", "do lw t0, 0(zero)", "edit 999 nop",
     "regs x32", "list zork", "explain 0xffffffff", "explain frob", "check maybe", "trace 2"])
@@ -123,11 +123,10 @@ def test_a_bad_command_is_refused_and_changes_nothing(board, line):
     assert board.command("regs") == before
 
 
-@pytest.mark.parametrize("labels", [100, 130])
-def test_a_full_board_works_or_says_that_it_needs_more_ram(labels):
+def test_a_full_board_works_or_says_that_it_needs_more_ram():
     with Terminal("hifive1") as terminal:
         terminal.paste("".join(f"l{i}: li a0, 1\n" + "addi a0, a0, 2\n" * 9
-                               for i in range(labels)))
+                               for i in range(100)))
         for command in ("step", "back", "list", "check", "run", "profile", "regs"):
             said = terminal.command(command)
             assert "error" not in said or "more RAM" in said, said

@@ -133,6 +133,12 @@ def test_input_ctrl_c_and_speed(board):
     board.command("speed 0")
 
 
+def test_history_from_the_prompt_is_kept(board):
+    with View(board, SQUARES, commands=["until 18"]) as view:
+        view.press("b")
+        assert view.line == 17
+
+
 def test_going_back_from_a_plain_run_that_faulted(board):
     with View(board, (ROOT / "examples/crash.s").read_text(), commands=["run"]) as view:
         assert view.line == 20

@@ -114,6 +114,7 @@ void history_begin(History *history, Guest *guest) {
 
 void history_release(History *history, Guest *guest) {
     buffer_free(guest->arena, &history->ring);
+    history->began_at = guest->instructions;
     history->open = OPEN_NONE;
     history->held = 0;
 }

@@ -290,6 +290,8 @@ static int command_watch(char *arguments) {
     if (!condition)
         return STATUS_FAILED;
     int reg = terms_of(guest->program)->find_register(arguments, strlen(arguments));
+    if (strcmp(arguments, "pc") == 0)
+        return shell_fail("pc changes at every step; `break` stops at one value of it");
     if (reg < 0)
         return watch_memory(guest, arguments, condition);
     return announce(add(POINT_REGISTER, (uint32_t)reg), guest, condition);

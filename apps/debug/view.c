@@ -75,6 +75,7 @@ static void draw(View *view, const Guest *guest) {
 // History gives way first, so that the source text is kept.
 static View *create_view(Debugger *debugger, Guest *guest) {
     size_t size = sizeof(View) + screen_size(columns, rows);
+    buffer_free(guest->arena, &debugger->sprint_cache.buffer);
     if (arena_room(guest->arena) < size + sizeof(uint64_t))
         history_release(&debugger->history, guest);
     View *view = buffer_extend(guest->arena, &debugger->view, size);
