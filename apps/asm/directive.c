@@ -103,15 +103,22 @@ static bool file_directive(Assembler *as, int unused) {
     return skip_rest(as, unused);
 }
 
+// strstr, whose own stack frame is too large for the smallest board.
+static const char *find_text(const char *text, const char *wanted) {
+    while ((text = strchr(text, *wanted)) && strncmp(text, wanted, strlen(wanted)) != 0)
+        text++;
+    return text;
+}
+
 static bool ident_directive(Assembler *as, int unused) {
     const char *text = as->parser.token.text.start;
-    if (!strncmp(text, "\"GCC: ", 6) || strstr(text, "clang version"))
+    if (!strncmp(text, "\"GCC: ", 6) || find_text(text, "clang version"))
         note_compiler(as);
     return skip_rest(as, unused);
 }
 
 static bool attribute_directive(Assembler *as, int unused) {
-    const char *arch = strstr(as->parser.token.text.start, "\"rv64");
+    const char *arch = find_text(as->parser.token.text.start, "\"rv64");
     if (!arch)
         return skip_rest(as, unused);
     as->stopped = true;

@@ -59,10 +59,14 @@ bool suggestion_offer(Parser *parser, const Suggestion *suggestion) {
 }
 
 static bool is_listed(Span name, const char *list) {
-    char word[12];
-    for (int used; sscanf(list, "%11s%n", word, &used) == 1; list += used)
-        if (span_is(name, word))
+    Keyword wanted, listed;
+    keyword_from(&wanted, name);
+    for (const char *end; *list; list = skip_blanks(end)) {
+        end = skip_name(list);
+        keyword_from(&listed, span_between(list, end));
+        if (keyword_is(&listed, &wanted))
             return true;
+    }
     return false;
 }
 
@@ -165,7 +169,7 @@ static bool list_forms(Parser *parser, Mnemonic mnemonic) {
     for (Forms form = {.mnemonic = mnemonic}; forms_next(&form);) {
         form_text(text, &form);
         const char *help = parser->problem.help;
-        if ((form.pseudo && form.pseudo->only == ONLY_GNU) || strstr(help, text) ||
+        if ((form.pseudo && form.pseudo->only == ONLY_GNU) || strchr(form.operands, 'x') ||
             strlen(help) + strlen(text) + 6 > PROBLEM_BYTES)
             continue;
         parser_help(parser, "%s%s", lead, text);
