@@ -72,8 +72,8 @@ static uint32_t run_bytecode(const uint8_t *code, uint32_t rounds) {
 }
 
 int main(void) {
-    static const uint8_t code[] = {DUPLICATE, PUSH, 33,  MULTIPLY, SWAP, PUSH, 7, EXCLUSIVE_OR,
-                                   ADD,       PUSH, 201, ADD,      LOOP, HALT};
+    static const uint8_t code[] = {DUPLICATE,    PUSH, 33,   MULTIPLY, SWAP, PUSH, 7,
+                                   EXCLUSIVE_OR, ADD,  PUSH, 201,      ADD,  LOOP, HALT};
     uint32_t sum = median();
     sum += count_repeats();
     sum += run_bytecode(code, 60000);

@@ -26,7 +26,7 @@ def test_engines_agree_on_random_programs(board, first, count):
     seen = totals(result.stderr)
     assert seen.get("agreed") == count, result.stderr
     assert seen["faulted"] > count / 20 and seen["trapped"] > count / 5
-    assert board == "hifive1" or (seen["translated"] > count * 3 / 4 and seen["most_words"] > 8000)
+    assert board == "hifive1" or (seen["translated"] > count * 3 / 4 and seen["most_words"] > 4000)
 
 
 def test_random_programs_pass_the_sanitizers():

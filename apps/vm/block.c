@@ -96,7 +96,7 @@ Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link
     Blocks *blocks = (Blocks *)guest->blocks.buffer.bytes;
     Block *block = state == CACHE_VALID ? blocks_find(blocks, guest->pc) : NULL;
     if (!block) {
-        if (state == CACHE_STALE || blocks->end - blocks->free < LARGEST_BLOCK) {
+        if (state != CACHE_VALID || blocks->end - blocks->free < LARGEST_BLOCK) {
             empty(guest);
             from = NULL;
         }

@@ -4,25 +4,37 @@
 
 #include "kernel/bytes.h"
 
+// A cache is read the most, so it should not stay in slow memory while the rest lie above it.
+static bool is_badly_placed(const Arena *arena, const Buffer *buffer) {
+    return buffer->bytes < arena->slow_below && arena->tail - buffer->capacity >= arena->slow_below;
+}
+
+static bool allocate(Arena *arena, Buffer *buffer, size_t least, size_t wanted) {
+    size_t room = arena_room(arena);
+    size_t size = MIN_OF(MAX_OF(MIN_OF(wanted, room / 2), least), room) & ~(size_t)7;
+    buffer->spare = true;
+    if (size < least || !buffer_reserve(arena, buffer, size))
+        return false;
+    buffer->size = (uint32_t)size;
+    return true;
+}
+
 CacheState cache_refresh(Guest *guest, Cache *cache, size_t least, size_t wanted) {
     if (cache_is_valid(guest, cache))
         return CACHE_VALID;
     Buffer *buffer = &cache->buffer;
-    if (buffer->size == 0) {
-        size_t room = arena_room(guest->arena);
-        size_t size = MIN_OF(MAX_OF(MIN_OF(wanted, room / 2), least), room) & ~(size_t)7;
-        buffer->spare = true;
-        if (size < least || !buffer_reserve(guest->arena, buffer, size))
-            return CACHE_NONE;
-        buffer->size = (uint32_t)size;
-    }
+    if (buffer->size && is_badly_placed(guest->arena, buffer))
+        buffer_free(guest->arena, buffer);
+    bool is_new = buffer->size == 0;
+    if (is_new && !allocate(guest->arena, buffer, least, wanted))
+        return CACHE_NONE;
     cache->stamp = memory_stamp(guest);
-    return CACHE_STALE;
+    return is_new ? CACHE_NEW : CACHE_STALE;
 }
 
 uint32_t cache_code_estimate(const Guest *guest) {
     const Program *program = guest->program;
-    return (program->text.size +
-            (guest->memory.code_marks || !program->text.size ? program->image.size : 0)) /
-           (program->compressed ? 2 : 4);
+    bool code_in_image = guest->memory.code_marks || !program->text.size;
+    uint32_t bytes = program->text.size + (code_in_image ? program->image.size : 0);
+    return bytes / (program->compressed ? 2 : 4);
 }

@@ -44,8 +44,8 @@ bool translate(Guest *guest, uint32_t fuel);
 // cache.c
 
 // Gives the cache a buffer of `wanted` bytes, or of as many as can be spared, but `least` at least.
-// CACHE_STALE means that the caller must empty it.
-typedef enum { CACHE_NONE, CACHE_STALE, CACHE_VALID } CacheState;
+// The caller must fill in a new one, and empty a stale one.
+typedef enum { CACHE_NONE, CACHE_NEW, CACHE_STALE, CACHE_VALID } CacheState;
 CacheState cache_refresh(Guest *guest, Cache *cache, size_t least, size_t wanted);
 
 static inline bool cache_is_valid(const Guest *guest, const Cache *cache) {

@@ -25,7 +25,7 @@ INLINE uint8_t *find(const Guest *guest, Windows *windows, uint32_t address, boo
 }
 
 // clang-format off
-#define NEXT goto *(++slot)->handler
+#define NEXT goto *(++slot)->handler // NOLINT(bugprone-macro-parentheses)
 
 #define ENTER                                                                                      \
     slot = block->slots;                                                                           \

@@ -9,7 +9,7 @@
 // further than the nearest is long, starts a new one.
 enum { GRANULE = BY_RAM(32, 256, 1024), GAP = BY_RAM(128, 4096, 65536) };
 
-enum { LONG_RUN = 32768, LONG_RUN_SLACK = BY_RAM(0, 1024, 65536) };
+enum { SLACK_SHARE = BY_RAM(8, 4, 8), LONG_RUN = 32768, LONG_RUN_SLACK = BY_RAM(0, 1024, 65536) };
 
 // Addresses from `low` up to and including `last`, so that a range can end at the top of memory.
 typedef struct Range {
@@ -149,7 +149,7 @@ static uint32_t slack_for(const Guest *guest, const Extent *extent) {
     uint32_t size = extent ? extent->bytes.size : 0;
     if (guest->instructions > LONG_RUN)
         size = MAX_OF(3 * size, (uint32_t)LONG_RUN_SLACK);
-    return (uint32_t)MIN_OF(size, room_for_memory(guest) / BY_RAM(8, 4, 4));
+    return (uint32_t)MIN_OF(size, room_for_memory(guest) / SLACK_SHARE);
 }
 
 // `budget` is the most RAM that it may take.

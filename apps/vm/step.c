@@ -341,7 +341,6 @@ INLINE bool step_observed(Guest *guest, const Decoded *entry) {
 __attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
     Decoded own;
     const StepCache cache = open_cache(guest, &own);
-
     uint32_t floor = memory_floor(guest), shift = guest->program->compressed ? 1 : 2;
     Observer *first = guest->observers;
     Observer *sprinter = first && !first->next && first->sprint ? first : NULL;

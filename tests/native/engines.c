@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { ARENA_BYTES = BY_RAM(8 << 10, 256 << 10, 3 << 20), PAUSES = 6 };
-enum { LONG_WORDS = BY_RAM(300, 1200, 1200), MOST_WORDS = LONG_WORDS + 32 };
+enum { LONG_WORDS = BY_RAM(300, 1200, 1500), MOST_WORDS = LONG_WORDS + 32 };
 enum { STEPPED, INTERPRETED, TRANSLATED, RUNNERS };
 enum { CSR_FRM = 0x002, CSR_MTVEC = 0x305, CSR_MEPC = 0x341, CSR_INSTRET = 0xc02 };
 
@@ -70,6 +70,12 @@ static unsigned scratch(void) {
     return memchr(sample.pointers, (int)number, sizeof sample.pointers) ? scratch() : number;
 }
 
+// One that keeps an address for a few instructions, and is not `other`.
+static unsigned holder(unsigned other) {
+    unsigned number = scratch();
+    return number == 0 || number == other ? holder(other) : number;
+}
+
 static uint32_t any_address(void) {
     static const uint32_t usual[] = {0x10010000, 0x10010400, 0x10040000, 0x7fffe000, 0x7fffef00};
     static const uint32_t edges[] = {0x10000040, 0x103fffc0, 0x7fc00040, 0x7fffffc0, 0x00400040};
@@ -114,7 +120,7 @@ static void put_access(void) {
 }
 
 static void put_indexed_access(void) {
-    unsigned address = scratch();
+    unsigned address = holder(0);
     put(OP_ANDI, address, any_register(), 0, rarely() ? 0x7e : 0x7c);
     if (one_in(2))
         put(OP_SLLI, address, address, 0, between(0, 6));
@@ -138,7 +144,13 @@ static void put_pointer_change(void) {
 static int32_t any_distance(void) {
     int32_t words =
         !sample.is_long && one_in(8) ? -(int32_t)below(MIN_OF(sample.count, 12u) + rarely()) : 0;
-    return 4 * (words ? words : between(!rarely(), 6)) + 2 * (rarely() && rarely());
+    return 4 * (words ? words : between(!rarely(), 6)) + 2 * one_in(8 * sample.wildness);
+}
+
+// Keeps a forward jump out of the middle of what follows, where a long program would get lost.
+static void put_landing(void) {
+    for (uint32_t end = sample.count + 8; sample.is_long && sample.count < end;)
+        put_arithmetic();
 }
 
 static void put_branch(void) {
@@ -146,19 +158,21 @@ static void put_branch(void) {
         put(OP_JAL, scratch(), 0, 0, 4 * between(1, 4));
     else
         put(op_between(OP_BEQ, OP_BGEU), 0, any_register(), any_register(), any_distance());
+    put_landing();
 }
 
 static void put_switch(void) {
-    unsigned index = scratch(), base = scratch();
+    unsigned index = holder(0), base = holder(index);
     put(OP_ANDI, index, any_register(), 0, rarely() ? 0x1f : 0x1c);
     put(OP_AUIPC, base, 0, 0, 0);
     put(OP_ADD, base, base, index, 0);
     put(OP_JALR, scratch(), base, 0, 12);
+    put_landing();
 }
 
 // Two calls of one function that keeps its return address in memory.
 static void put_calls(void) {
-    unsigned link = scratch(), frame = pointer();
+    unsigned link = holder(0), frame = pointer();
     put(OP_JAL, link, 0, 0, 12);
     put(OP_JAL, link, 0, 0, 8);
     put(OP_JAL, 0, 0, 0, 20);
@@ -178,7 +192,7 @@ static void put_float(void) {
 
 // Makes the addi that follows add something else.
 static void put_code_change(void) {
-    unsigned address = scratch();
+    unsigned address = holder(0);
     put(OP_AUIPC, address, 0, 0, 0);
     put(OP_SB, 0, address, any_register(), 11);
     put(OP_ADDI, scratch(), any_register(), 0, 1);
@@ -235,8 +249,8 @@ static void make_code(void) {
 
 static void make_sample(void) {
     sample = (Sample){.register_limit = one_in(2) ? 32 : 12, .wildness = 8 << below(5)};
-    sample.is_long = one_in(100);
-    sample.wildness *= sample.is_long ? 64 : 1;
+    sample.is_long = one_in(200);
+    sample.wildness *= sample.is_long ? 1000 : 1;
     sample.smc = one_in(8);
     sample.compressed = one_in(4);
     sample.floats = one_in(4);

@@ -64,13 +64,13 @@ static void lay_out(Translator *translator, const Buffer *buffer) {
 
 Translator *code_refresh(Guest *guest) {
     const Buffer *buffer = &guest->traces.buffer;
-    bool fresh = buffer->size == 0;
-    if (cache_refresh(guest, &guest->traces, LEAST_BYTES, MOST_BYTES) == CACHE_NONE) {
+    CacheState state = cache_refresh(guest, &guest->traces, LEAST_BYTES, MOST_BYTES);
+    if (state == CACHE_NONE) {
         guest_discard(guest);
         return NULL;
     }
     Translator *translator = (Translator *)buffer->bytes;
-    if (fresh)
+    if (state == CACHE_NEW)
         *translator = (Translator){.guest = guest};
     if (translator->self != translator) {
         guest_discard(guest);

@@ -14,8 +14,8 @@ enum {
 };
 
 // A 16 KiB board has no room for a cache that pays.
-#ifdef __riscv
-enum { AVAILABLE = BY_RAM(false, true, true) };
+#if defined(__riscv) && BY_RAM(0, 1, 1)
+enum { AVAILABLE = true };
 #else
 enum { AVAILABLE = false };
 #endif
