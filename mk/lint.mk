@@ -14,7 +14,7 @@ PICOLIBC_INCLUDE = $(dir $(filter %/picolibc.h, \
 	$(shell $(CROSS)gcc $(FIRMWARE_ARCH) -M -include picolibc.h -xc /dev/null)))
 
 .PHONY: lint
-lint:
+lint: build/examples.inc
 	$(need_packages) run lint
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8
