@@ -146,6 +146,14 @@ def test_going_back_neither_repeats_nor_invents_findings(checking):
     assert checking.command("continue").startswith("exited with 0")
 
 
+def test_a_call_made_from_the_prompt(checking):
+    checking.command("new")
+    checking.paste(f"done: {EXIT}f: li s4, 1\nret\n")
+    for command in ("set pc f", "set ra done", "check call"):
+        checking.command(command)
+    assert "s4 is not restored" in checking.command("run")
+
+
 def test_a_service_that_writes_past_the_heap():
     source = f"li a0, 4\nli a7, 9\necall\nli a1, 64\nli a7, 8\necall\n{EXIT}"
     assert run_source(source, "--check", stdin="ab\n").returncode == 0

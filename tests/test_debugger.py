@@ -111,9 +111,9 @@ def test_list_symbols_trace_and_profile(ask):
 
 @pytest.mark.parametrize("line", [
     "step -1", "step 0", "back x", "break nowhere", "break 999", "break title", "break other.s:3",
-    "break main if", "break main if zork", "watch 0", "watch pc", "delete 9", "until", "print", "print 1 +",
-    "print *0", "mem 0", "mem title 0", "set zero 1", "set a0", "set fa0 x", "set *0 1",
-    "set pc title", "set misa", "do frob", "do lw t0, 0(zero)", "edit 999 nop",
+    "break main if", "break main if zork", "watch 0", "watch pc", "delete 9", "until", "print",
+    "print 1 +", "print *0", "mem 0", "mem title 0", "set zero 1", "set a0", "set fa0 x",
+    "set *0 1", "set pc title", "set misa", "do frob", "do lw t0, 0(zero)", "edit 999 nop",
     "regs x32", "list zork", "explain 0xffffffff", "explain frob", "check maybe", "trace 2"])
 def test_a_bad_command_is_refused_and_changes_nothing(board, line):
     if "main" not in board.command("symbols"):
@@ -149,6 +149,23 @@ def test_explain_from_the_host():
     result = rvbox("explain", "beq a0, a1, -20")
     assert result.returncode == 0 and b"B-type" in result.stdout and b"0xfeb506e3" in result.stdout
     assert rvbox("explain", "addi a0, a0, 5000").returncode == 122
+
+
+def test_next_and_finish_in_a_recursion(board):
+    board.command("new")
+    board.paste((ROOT / "bench/fib.s").read_text().replace("a0, 30", "a0, 12"))
+    for command in ("break 17 if s0 == 10", "run", "delete", "next"):
+        said = board.command(command)
+    assert line_of(said) == 18 and board.command("print a0").startswith("a0 = 34 ")
+    assert [board.command("finish").split()[4] for _ in range(3)] == ["55", "89", "144"]
+
+
+def test_a_second_file(tmp_path):
+    (tmp_path / "main.s").write_text("jal f\nli a7, 10\necall\n")
+    (tmp_path / "lib.s").write_text(".globl f\nf: nop\nret\n")
+    result = rvbox("console", "main.s", "lib.s", stdin="break lib.s:3\nrun\nbacktrace\n",
+                   cwd=tmp_path)
+    assert b"=> lib.s:3 | ret\n#0  f (a0 = 0) at lib.s:3\n" in result.stdout + result.stderr
 
 
 def test_piped_commands():

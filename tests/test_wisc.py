@@ -117,7 +117,8 @@ def test_the_standard_dialect_hints_at_it():
 
 
 def test_the_map_and_the_data_image(tmp_path):
-    (tmp_path / "a.s").write_text('.data\nn: .word -2\ns: .asciiz "A"\n.text\nmain: ld $1, n\nret\n')
+    (tmp_path / "a.s").write_text(
+        '.data\nn: .word -2\ns: .asciiz "A"\n.text\nmain: ld $1, n\nret\n')
     for options in [["--format", "map", "-o", "map"], ["--section", "data", "-o", "data.hex"]]:
         assert rvbox("asm", "--dialect", "wisc", "a.s", *options, cwd=tmp_path).returncode == 0
     assert (tmp_path / "map").read_text() == (
