@@ -33,6 +33,11 @@ def test_random_programs_pass_the_sanitizers():
     assert totals(native("engines", 3000, 500))["agreed"] == 500
 
 
+def test_memory_behaves_as_a_flat_array_until_it_is_full():
+    seen = totals(native("memory"))
+    assert seen["written"] > 10000 and seen["refused"] > 100
+
+
 REGISTER_OPS = "add sub and or xor sll srl sra slt sltu mul mulh mulhsu mulhu div divu rem remu"
 ACCESS_SIZES = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4, "sb": 1, "sh": 2, "sw": 4}
 AMOS = "swap add xor and or min max minu maxu"
@@ -104,6 +109,13 @@ def test_random_programs_end_as_on_qemu(options, loops, tmp_path):
 def test_workload(board, name, prints, instructions):
     result = run_source((ROOT / "bench" / f"{name}.s").read_text(), "--board", board)
     assert (result.stdout, result.report["instructions"]) == (prints, instructions)
+
+
+def test_translator_runs_on_pico2():
+    source = (ROOT / "bench" / "fib.s").read_text().replace("a0, 30", "a0, 22")
+    result = run_source(source, "--board", "pico2", "--count")
+    assert result.stdout == b"17711"
+    assert result.report["firmware_instructions"] <= 4 * result.report["instructions"]
 
 
 def test_translated_calls_cost_at_most_three_instructions_each():

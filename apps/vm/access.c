@@ -2,6 +2,7 @@
 // whatever an engine's quick path leaves.
 
 #include "apps/vm/memory.h"
+#include "apps/vm/semantics.h"
 #include "kernel/bytes.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ static void note_fetch(Guest *guest, uint32_t address) {
     *mark_byte(memory, address) |= mark_bit(address);
     Extent *extent = memory_extent(guest, address);
     if (extent && extent->plain_from <= address) {
-        extent->plain_from = (address | 3) + 1;
+        extent->plain_from = address + 4;
         memory->narrowings++;
     }
 }
@@ -222,14 +223,36 @@ bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value)
     return (untouched && value == 0) || write_or_raise(guest, address, &value, size);
 }
 
-static bool fetch_half(Guest *guest, uint32_t address, uint32_t *bits) {
-    uint8_t bytes[2];
+static bool fetch_word(Guest *guest, uint32_t address, uint32_t *word) {
     if (!memory_allows(guest, memory_region(guest, address), REGION_EXECUTE))
         return false;
     if (guest->memory.code_marks)
         note_fetch(guest, address);
-    read_mapped(guest, address, bytes, sizeof bytes);
-    *bits = get_le16(bytes);
+    const uint8_t *bytes = memory_at(guest, address, false);
+    if (bytes)
+        *word = *(const Word *)bytes;
+    else
+        read_mapped(guest, address, word, sizeof *word);
+    return true;
+}
+
+// The bits of the instruction at pc, with zeros above a compressed one.
+static bool fetch_bits(Guest *guest, uint32_t pc, uint32_t *bits) {
+    const Program *program = guest->program;
+    uint32_t offset = pc - program->map->text, next = 0;
+    if (guest->memory.text_in_place && offset < (program->text.size & ~3u) &&
+        !program->compressed) {
+        *bits = *(const Word *)(program->text.bytes + offset);
+        return true;
+    }
+    if (!fetch_word(guest, pc & ~3u, bits))
+        return false;
+    *bits >>= pc % 4 * 8;
+    if (*bits % 4 != 3 && program->compressed)
+        *bits &= 0xffff;
+    else if (pc % 4 && !fetch_word(guest, pc + 2, &next))
+        return false;
+    *bits |= next << 16;
     return true;
 }
 
@@ -252,22 +275,10 @@ static bool is_past_text(const Program *program, uint32_t pc) {
 }
 
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
-    const Program *program = guest->program;
-    uint32_t offset = pc - program->map->text, low, high = 0;
-    if (pc & pc_alignment_mask(guest))
-        return false;
-    if (guest->memory.text_in_place && offset < program->text.size &&
-        program->text.size - offset >= 4)
-        low = get_le32(program->text.bytes + offset);
-    else if (!fetch_half(guest, pc, &low) ||
-             ((low % 4 == 3 || !program->compressed) && !fetch_half(guest, pc + 2, &high)))
-        return false;
-    uint32_t bits = low | high << 16;
-    if (bits % 4 != 3 && program->compressed)
-        bits &= 0xffff;
-    if (bits == 0 && is_past_text(program, pc))
+    uint32_t bits;
+    if ((pc & pc_alignment_mask(guest)) || !fetch_bits(guest, pc, &bits) ||
+        (bits == 0 && is_past_text(guest->program, pc)))
         return false;
     *insn = decode(guest, bits);
-
     return true;
 }

@@ -93,13 +93,19 @@ static Extent *unused_extent(Guest *guest, const Region *region, uint32_t base) 
     return extent;
 }
 
+// A region in many pieces is slow to use, so beyond two a gap is filled if that is cheap.
+static bool is_far(const Guest *guest, const Region *region, const Extent *extent, uint32_t gap) {
+    return gap > MAX_OF((uint32_t)GAP, extent->bytes.size) &&
+           (count_extents(guest, region) < 2 || gap > room_for_memory(guest) / 32);
+}
+
 // The extent to stretch over the range, or NULL for a new one.
-static Extent *choose_extent(const Guest *guest, const Hole *hole, Range range) {
+static Extent *choose_extent(const Guest *guest, const Region *region, const Hole *hole,
+                             Range range) {
     uint32_t down = hole->below ? range.low - hole->range.low : UINT32_MAX;
     uint32_t up = hole->above ? hole->range.last - range.last : UINT32_MAX;
     Extent *nearest = down <= up ? hole->below : hole->above;
-    if (nearest && MIN_OF(down, up) > MAX_OF((uint32_t)GAP, nearest->bytes.size) &&
-        can_spare_extent(guest))
+    if (nearest && is_far(guest, region, nearest, MIN_OF(down, up)) && can_spare_extent(guest))
         return NULL;
     return nearest;
 }
@@ -152,19 +158,21 @@ static uint32_t slack_for(const Guest *guest, const Extent *extent) {
     return (uint32_t)MIN_OF(size, room_for_memory(guest) / SLACK_SHARE);
 }
 
+// From the extent's edge, over what is needed, and on in the same direction.
+static Range range_to_add(const Hole *hole, const Extent *extent, Range needed, uint32_t slack) {
+    if (extent && extent == hole->above)
+        return (Range){pad(needed, slack, 0, hole).low, hole->range.last};
+    Range range = pad(needed, 0, slack, hole);
+    return (Range){extent ? hole->range.low : range.low, range.last};
+}
+
 // `budget` is the most RAM that it may take.
 static Extent *back(Guest *guest, const Region *region, uint32_t address, uint32_t size,
                     size_t budget) {
     Hole hole = find_hole(guest, region, address);
     Range needed = {address, address + MIN_OF(size - 1, hole.range.last - address)};
-    Extent *extent = choose_extent(guest, &hole, needed);
-    uint32_t slack = slack_for(guest, extent);
-    Range range =
-        extent == hole.above ? pad(needed, slack, 0, &hole) : pad(needed, 0, slack, &hole);
-    if (extent && extent == hole.above)
-        range.last = hole.range.last;
-    else if (extent)
-        range.low = hole.range.low;
+    Extent *extent = choose_extent(guest, region, &hole, needed);
+    Range range = range_to_add(&hole, extent, needed, slack_for(guest, extent));
     if (range.last - range.low >= budget)
         return NULL;
     extent = extent ? extent : unused_extent(guest, region, range.low);

@@ -32,7 +32,7 @@ typedef struct Exit {
 // When a trace's first guard fails, the trace for its pc is no use: it is this one. The exit gets a
 // variant of its own instead, and after so many of those the instruction is stepped. An exit
 // in front of an instruction that is never translated says so too.
-enum { VARIANT_STEP = 4, VARIANT_ECALL };
+enum { VARIANT_STEP = 6, VARIANT_ECALL };
 
 typedef struct Recorded {
     Step step;
