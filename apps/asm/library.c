@@ -106,7 +106,7 @@ static bool add_needed(Assembler *as) {
     bool added = false;
     for (const char *routine = next_routine(library_source), *next; routine; routine = next) {
         next = next_routine(routine);
-        if (as->stopped || as->errors || !is_needed(as, routine))
+        if (as->stopped || !is_needed(as, routine))
             continue;
         if (as->library_scope == UINT32_MAX && !open_library(as))
             return false;
