@@ -12,7 +12,7 @@ Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
     as->frame.file.handle = -1;
     as->library_scope = UINT32_MAX;
     as->program = program_create(arena, options->map ? options->map : &map_default);
-    if (as->program && sections_begin(as))
+    if (as->program && sections_begin(as) && (!options->listing || listing_begin(as)))
         return as;
     arena_free_scratch(arena);
     return NULL;
@@ -131,6 +131,8 @@ const Program *asm_draft(const Assembler *as) {
 bool asm_claims_word(const Assembler *as, const char *word, size_t length) {
     if (!as->file.open || as->stopped)
         return false;
+    if (as->parser.syntax->claims && as->parser.syntax->claims(as, word))
+        return true;
     const Symbol *value = symbol_find(as, (Span){word, length}, SPACE_VALUES);
     return reader_in_comment(as) || symbol_find(as, (Span){word, length}, SPACE_MACROS) ||
            (value && value->kind != KIND_UNDEFINED);

@@ -14,6 +14,7 @@ typedef struct AsmOptions {
     bool libc;         // link the small C library even if the source is not compiler output
     bool no_pseudo;    // RARS's np
     bool rars_entry;   // RARS's rule: the first instruction, or `entry` if it is a global
+    bool listing;      // keep what each line made, for a KMD file
     const FileSystem *files;
     // A macro or include chain follows its error as notes. It must not allocate in the arena.
     void (*report)(const Diagnostic *diagnostic);
@@ -40,6 +41,7 @@ const Program *asm_draft(const Assembler *as);
 
 // For the shell, between lines: whether a line that starts with this word is source because the
 // program has a macro, .eqv or label of that name, or because a block comment is open.
+// `word` is the start of the whole line, which ends in a NUL.
 bool asm_claims_word(const Assembler *as, const char *word, size_t length);
 
 // -1 for an unknown name.

@@ -93,6 +93,7 @@ struct Assembler {
     uint8_t dialects_used; // a bit for each Dialect
     bool stopped;          // by a limit, or on request
     bool in_instruction, main_is_used;
+    bool can_repeat;                 // the caller will make further passes, see passes.h
     bool has_entry;                  // a dialect's `finish` may set it and `entry`
     bool line_goes_on, line_went_on; // the reader split a list after, or before, this part
     bool line_ready, line_too_long, line_rewritten, line_suspended;
@@ -102,6 +103,8 @@ struct Assembler {
     uint32_t chunk, chunk_end, chunk_section; // the image's last chunk
     uint32_t sweep_due, first_branch;         // offsets into `fixups`
     Symbol *fresh_label;                      // the first of those with nothing after them yet
+    struct Passes *passes;
+    struct Jim *jim;
     LineWriter lines;
     Buffer stack, symbols, sections, fixups, deferred, definitions, imports;
     Mnemonic word_cache[WORD_CACHE_SIZE];
@@ -302,6 +305,18 @@ const Symbol *frame_macro(const Assembler *as, const Frame *frame);
 // eqv.c
 bool eqv_directive(Assembler *as, int unused);
 bool substitute_texts(Assembler *as);
+
+// listing.c. Lines and bytes are only added if the program has a listing.
+bool listing_begin(Assembler *as);
+void listing_add_line(Assembler *as);
+void listing_move_line(Assembler *as); // shows the pc as it is now, unless the line has bytes
+void listing_group_next(Assembler *as, uint32_t size); // the next bytes are values of that size
+bool listing_add_bytes(Assembler *as, uint32_t pc, uint32_t size);
+void listing_place(Assembler *as);
+
+// passes.c
+bool passes_withhold(Assembler *as); // true if the parser's problem must not be shown in this pass
+void passes_review(Assembler *as);
 
 // link.c
 void link_program(Assembler *as);

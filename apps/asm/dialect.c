@@ -20,7 +20,7 @@ const Syntax syntax_gnu = {
 static const Syntax *const syntaxes[] = {
     [DIALECT_STANDARD] = &syntax_standard,
     [DIALECT_GNU] = &syntax_gnu,
-    [DIALECT_JIM] = &syntax_standard,
+    [DIALECT_JIM] = &syntax_jim,
     [DIALECT_WISC] = &syntax_wisc,
 };
 

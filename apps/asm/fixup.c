@@ -68,6 +68,8 @@ static __attribute__((noinline)) bool emit_slowly(Assembler *as, const Code *cod
                                                   bool has_line) {
     uint32_t pc = as->section.pc, section = here(as).section;
     uint32_t size = code->count ? 4 * code->count : patch_size(code->fix);
+    if (as->program->listing)
+        listing_group_next(as, size);
     if (ready && !has_line)
         return section_put(as, code->words, size);
     uint8_t *place = section_reserve(as, size);
@@ -89,7 +91,7 @@ static bool append_word(Assembler *as, uint32_t word) {
     Buffer *text = &as->program->text;
     uint32_t pc = as->section.pc;
     if (!as->section.flat || pc - as->program->map->text != text->size || pc & 3 ||
-        text->size == text->capacity || pc == as->section.limit)
+        text->size == text->capacity || pc == as->section.limit || as->program->listing)
         return false;
     *(uint32_t *)(text->bytes + text->size) = word;
     text->size += 4;

@@ -110,7 +110,8 @@ static void assemble_statements(Assembler *as) {
         if (is_dialect_line(as)) {
             lex_next(parser);
             dialect_directive(as, 0);
-        } else if (parser->token.kind != TOKEN_END) {
+        } else if (parser->token.kind != TOKEN_END ||
+                   (*parser->token.text.start == '#' && parser->syntax->comment != '#')) {
             parser->syntax->statement(as);
         }
         bool failed = parser_failed(parser);
@@ -134,6 +135,8 @@ static void assemble_line(Assembler *as, bool rewritten) {
     as->line_suspended = false;
     if (as->frame.is_origin)
         as->frame.origin = as->frame.at;
+    if (as->program->listing)
+        listing_add_line(as);
     if (as->line_too_long)
         parser_past_limit(&as->parser, (Span){0}, "bytes in a line", LIMIT_LINE_BYTES);
     else if (as->line_length && !as->file.ended && (!as->file.has_texts || substitute_texts(as)))

@@ -73,7 +73,11 @@ static void place_chunks(Assembler *as) {
 
 static bool finish_memory(Assembler *as) {
     Program *program = as->program;
-    uint32_t text_size = section_at(as, SECTION_TEXT)->pc - program->map->text;
+    const Section *text = section_at(as, SECTION_TEXT);
+    uint32_t text_size = text->flat ? text->pc - program->map->text : 0;
+    if (!text->flat && text->pc > program->map->extern_base) // Jim's, which shares the data's RAM
+        return parser_past_limit(&as->parser, (Span){0}, "bytes of code from other dialects",
+                                 program->map->extern_base - text->base);
     if (text_size && !program_text_at(program, 0, align_up(text_size, 2)))
         return out_of_memory(as);
     place_chunks(as);
@@ -123,8 +127,10 @@ static void link(Assembler *as) {
     program_place_lines(as->program, base_of, as);
     deferred_settle(as, true);
     deferred_report(as);
+    passes_review(as);
     fixups_link(as);
     place_symbols(as);
+    listing_place(as);
     buffer_free(as->arena, &as->symbols);
     if (!as->errors && !as->stopped && finish_memory(as))
         choose_entry(as);

@@ -62,15 +62,17 @@ typedef struct Syntax {
     // The rest is optional.
     OperandResult (*operand)(Parser *parser, Value *value); // first look at each operand
     bool (*looks_like)(const char *line); // asked about lines that another syntax refused
+    bool (*claims)(const Assembler *as, const char *line); // though it starts like a command
     void (*begin_file)(Assembler *as);
     void (*finish)(Assembler *as); // once, before linking, if any file had this syntax
     const MemoryMap *map;          // the machine that its programs run on
+    const char *delimiters;        // of strings, besides quotes; see reader.c
     char comment;                  // starts a comment; after '#', so do // and /*, and ; separates
     bool wraps;                    // every operation gives a signed 32-bit result
     bool absolute_targets;         // a number as a branch target is an address, never an offset
 } Syntax;
 
-extern const Syntax syntax_standard, syntax_gnu, syntax_wisc;
+extern const Syntax syntax_standard, syntax_gnu, syntax_jim, syntax_wisc;
 extern const Operator gnu_operators[];
 
 #define PROBLEM_BYTES BY_RAM(104, 256, 256)

@@ -43,9 +43,20 @@ static bool opens_c_comment(const Assembler *as, char character) {
            as->line[as->line_length - 1] == '/' && as->parser.syntax->comment == '#';
 }
 
+// A / may open a string or divide. Only the statement can tell, so it gets the rest of the line.
+static int at_comment(Assembler *as, char character) {
+    const char *delimiters = as->parser.syntax->delimiters;
+    as->line[as->line_length] = '\0';
+    if (!delimiters || !strpbrk(as->line, delimiters))
+        return IN_LINE_COMMENT;
+    keep(as, character);
+    as->frame.file.quote = '\0';
+    return IN_QUOTE;
+}
+
 static int after_code(Assembler *as, char character) {
     if (character == as->parser.syntax->comment)
-        return IN_LINE_COMMENT;
+        return at_comment(as, character);
     if (opens_c_comment(as, character)) {
         as->line[as->line_length - 1] = ' ';
         keep(as, ' ');

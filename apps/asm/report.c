@@ -14,7 +14,7 @@ static void deliver(Assembler *as, Diagnostic *diagnostic, SourceLine line) {
 static bool admit(Assembler *as) {
     Problem *problem = &as->parser.problem;
     uint8_t *count = problem->severity == SEVERITY_ERROR ? &as->errors : &as->warnings;
-    bool admitted = problem->present && *count < LIMIT_ERRORS;
+    bool admitted = problem->present && !passes_withhold(as) && *count < LIMIT_ERRORS;
     problem->present = false;
     *count += admitted;
     return admitted;

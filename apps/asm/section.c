@@ -131,6 +131,8 @@ uint8_t *section_reserve(Assembler *as, uint32_t size) {
     uint32_t pc = as->section.pc, offset = pc - program->map->text;
     if (!section_skip(as, (Span){0}, size))
         return NULL;
+    if (program->listing && !listing_add_bytes(as, pc, size))
+        return NULL;
     if (!as->section.flat)
         return reserve_in_image(as, pc, size);
     if (offset == program->text.size)
@@ -148,7 +150,7 @@ static bool is_zero(const uint8_t *bytes, uint32_t size) {
 }
 
 bool section_put(Assembler *as, const void *bytes, uint32_t size) {
-    if (!size || (!as->section.flat && is_zero(bytes, size)))
+    if (!size || (!as->section.flat && !as->program->listing && is_zero(bytes, size)))
         return section_skip(as, (Span){0}, size);
     uint8_t *place = section_reserve(as, size);
     if (place)

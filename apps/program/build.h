@@ -15,6 +15,9 @@ typedef enum {
     KIND_SECTION,  // `value` is its index
 } NameKind;
 
+// What a KMD listing calls a symbol that is no label.
+typedef enum { FLAVOUR_PLAIN, FLAVOUR_VALUE, FLAVOUR_CONSTANT, FLAVOUR_OFFSET } Flavour;
+
 #define SYMBOL_LENGTH_BITS BY_RAM(8, 17, 17)
 #define SYMBOL_SCOPE_BITS BY_RAM(5, 13, 13)
 #define SYMBOL_SECTION_BITS BY_RAM(7, 16, 16)
@@ -26,6 +29,7 @@ struct Symbol {
     unsigned scope : SYMBOL_SCOPE_BITS;
     unsigned section : SYMBOL_SECTION_BITS; // if not 0, `value` is an offset into that section
     unsigned kind : 3;                      // NameKind
+    unsigned flavour : 2;                   // Flavour
     bool negative : 1;                      // the constant is value - 2^32
     bool global : 1;
     bool weak : 1;
@@ -46,6 +50,9 @@ typedef struct __attribute__((packed)) ChunkHeader {
     uint16_t size;
     uint16_t section; // if not 0, `address` is an offset into that section
 } ChunkHeader;
+
+// On the Jim machine, bytes further than this past the text go into the image instead.
+#define LONGEST_TEXT_GAP BY_RAM(128, 65536, 65536)
 
 // Makes the text reach `size` bytes from `offset`, with zeros in any gap, and returns that place.
 uint8_t *program_text_at(Program *program, uint32_t offset, uint32_t size);
@@ -91,7 +98,8 @@ typedef struct SourceFile {
     struct SourceFile *next;
     Buffer text;   // spare
     Buffer starts; // spare: the offset of every LINES_PER_START'th line
-    bool compiled;
+    bool compiled : 1;
+    bool named : 1, typed : 1; // how a Build was given it; neither if it was included
     char name[];
 } SourceFile;
 

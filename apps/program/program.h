@@ -61,6 +61,7 @@ typedef struct Program {
     Buffer anchors, runs; // the line table, see lines.c
     struct SourceFile *files;
     Buffer wide_immediates;
+    struct Listing *listing; // or NULL, see listing.h
 } Program;
 
 // NULL when the arena is full.
