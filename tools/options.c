@@ -41,7 +41,7 @@ const Option options[] = {
     {"allow", "DIR", LINKED, "let programs reach this folder too; may be repeated", .apply = allow_folder},
 
     {"output", "FILE", FOR_ASM, "where to write (also -o); standard output unless given", FIELD(output)},
-    {"format", "hex|bin|ihex|elf|listing|map", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
+    {"format", "hex|bin|ihex|elf|listing|map|kmd", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
     {"section", "text|data", FOR_ASM, "the part that hex, bin and ihex hold; text unless given", FIELD(section)},
 
     {"dialect", "standard|gnu|jim|wisc", ASSEMBLING, "the source language", .command = "dialect %s"},

@@ -1,6 +1,7 @@
 // `export PART` gives the host command an assembled program: its bytes as data, the rest as text.
 #include "apps/shell/export.h"
 
+#include "apps/loader/kmd.h"
 #include "apps/program/wisc.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
@@ -112,16 +113,23 @@ static void export_listing(const Program *program) {
     export_symbols(program);
 }
 
+static void export_kmd(const Program *program) {
+    kmd_write(stdout, program);
+}
+
 static int command_export(char *arguments) {
-    static const char *const parts[] = {"image", "symbols", "map", "listing", "window", NULL};
-    static void (*const writers[])(const Program *) = {export_image, export_symbols, export_map,
-                                                       export_listing, export_rars_window};
+    static const char *const parts[] = {"image",  "symbols", "map", "listing",
+                                        "window", "kmd",     NULL};
+    static void (*const writers[])(const Program *) = {
+        export_image, export_symbols, export_map, export_listing, export_rars_window, export_kmd};
     int part = shell_choice(shell_word(&arguments), parts);
     if (part < 0)
         return STATUS_FAILED;
     const Program *program = session_program();
     if (!program)
         return session_failure();
+    if (writers[part] == export_kmd && kmd_obstacle(program))
+        return shell_fail("%s", kmd_obstacle(program));
     writers[part](program);
     return 0;
 }

@@ -46,6 +46,7 @@ typedef enum {
     OPTION_QUIET,
     OPTION_CALENDAR,
     OPTION_INPUT,
+    OPTION_LISTING,
 } OptionId;
 
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -75,6 +76,7 @@ static const struct {
     [OPTION_QUIET] = {"quiet", off_on, NULL, "say nothing when the program exits"},
     [OPTION_CALENDAR] = {"calendar", NULL, "MILLISECONDS", "the time now, since 1970"},
     [OPTION_INPUT] = {"input", CHOICES("pipe", "terminal"), NULL, "what the host's input is"},
+    [OPTION_LISTING] = {"listing", off_on, NULL, "keep what the host needs to write a KMD file"},
 };
 
 static void set_option(OptionId id, uint64_t value) {
@@ -97,6 +99,7 @@ static void set_option(OptionId id, uint64_t value) {
     case OPTION_QUIET: options.quiet = value; break;
     case OPTION_CALENDAR: options.calendar_offset_ms = value - timer_now_us() / 1000; break;
     case OPTION_INPUT: console_set_host_terminal(value); break;
+    case OPTION_LISTING: options.assembler.listing = value; break;
     case OPTION_ENTRY: break;
     }
 }

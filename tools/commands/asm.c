@@ -50,6 +50,7 @@ static const Format formats[] = {
     {"hex", ".hex", make_flat, format_hex},    {"bin", ".bin", make_flat, format_bin},
     {"ihex", ".ihex", make_flat, format_ihex}, {"elf", ".elf", make_elf, NULL},
     {"listing", ".lst", make_printed, NULL},   {"map", ".map", make_printed, NULL},
+    {"kmd", ".kmd", make_printed, NULL},
 };
 
 static const Format *choose_format(const char *name, const char *output) {
@@ -67,6 +68,8 @@ int subcommand_asm(Settings *settings) {
     if (settings->section && !format->flat)
         die("--section goes with hex, bin and ihex; %s holds the whole program", format->name);
     session_protect_sources(output, &settings->operands);
+    if (!strcmp(format->name, "kmd"))
+        strings_add(&settings->setup, "option listing on");
 
     Text out = {0};
     Link *link = session_create();
