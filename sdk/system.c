@@ -9,18 +9,24 @@
 #include <string.h>
 #include <sys/time.h>
 #include <sys/times.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
     SERVICE_TIME = 30,
+    SERVICE_SLEEP = 32,
     SERVICE_CLOSE = 57,
     SERVICE_SEEK = 62,
     SERVICE_READ = 63,
     SERVICE_WRITE = 64,
     SERVICE_EXIT = 93,
+    SERVICE_YIELD = 124,
     SERVICE_GETPID = 172,
     SERVICE_BRK = 214,
+    SERVICE_FORK = 220,
+    SERVICE_EXEC = 221,
+    SERVICE_WAIT = 260,
     SERVICE_OPEN = 1024,
 };
 
@@ -131,15 +137,56 @@ int gettimeofday(struct timeval *now, void *zone) {
     return 0;
 }
 
-static uint64_t started_ms;
-
+// Counts from the first call: a program that never reads the time can be replayed by the debugger.
 clock_t times(struct tms *used) {
-    uint64_t milliseconds = service(SERVICE_TIME, 0, 0, 0) - started_ms;
-    *used = (struct tms){.tms_utime = milliseconds * (CLOCKS_PER_SEC / 1000)};
+    static bool started;
+    static uint64_t started_ms;
+    uint64_t now_ms = service(SERVICE_TIME, 0, 0, 0);
+    if (!started)
+        started_ms = now_ms;
+    started = true;
+    *used = (struct tms){.tms_utime = (now_ms - started_ms) * (CLOCKS_PER_SEC / 1000)};
     return used->tms_utime;
 }
 
-// The process
+int usleep(useconds_t microseconds) {
+    service(SERVICE_SLEEP, (intptr_t)((microseconds + 999ull) / 1000), 0, 0);
+    return 0;
+}
+
+unsigned sleep(unsigned seconds) {
+    for (; seconds > 0; seconds--)
+        usleep(1000000);
+    return 0;
+}
+
+// Processes
+
+// These services fail with one of Linux's error numbers, which are picolibc's too.
+static int process_service(int number, intptr_t first, intptr_t second, intptr_t third) {
+    int32_t result = (int32_t)service(number, first, second, third);
+    return checked(result, -result);
+}
+
+pid_t fork(void) {
+    return process_service(SERVICE_FORK, 0, 0, 0);
+}
+
+int execv(const char *path, char *const arguments[]) {
+    return process_service(SERVICE_EXEC, (intptr_t)path, (intptr_t)arguments, 0);
+}
+
+pid_t waitpid(pid_t child, int *status, int options) {
+    return process_service(SERVICE_WAIT, child, (intptr_t)status, options);
+}
+
+pid_t wait(int *status) {
+    return waitpid(-1, status, 0);
+}
+
+int sched_yield(void) {
+    return process_service(SERVICE_YIELD, 0, 0, 0);
+}
 
 pid_t getpid(void) {
     return (pid_t)service(SERVICE_GETPID, 0, 0, 0);
@@ -167,7 +214,6 @@ _Noreturn void __rvbox_start(int count, char **given) {
     for (int i = 0; i < count; i++)
         arguments[i + 1] = given[i];
     arguments[count + 1] = NULL;
-    started_ms = service(SERVICE_TIME, 0, 0, 0);
     __libc_init_array();
     exit(main(count + 1, arguments));
 }

@@ -70,6 +70,36 @@ def test_a_c_program_does_what_it_does_on_the_host(tmp_path, on_host, build, run
     assert results(result, tmp_path) == on_host
 
 
+def compile_c(folder, source):
+    (folder / "a.c").write_text(source)
+    subprocess.run([ROOT / "sdk" / "rvbox-cc", "-Werror", "a.c", "-o", "a.elf"], cwd=folder,
+                   check=True)
+    return folder / "a.elf"
+
+
+def test_c_has_processes_and_reads_the_time_only_when_asked(tmp_path):
+    program = compile_c(tmp_path, """
+        #include <errno.h>
+        #include <sched.h>
+        #include <sys/wait.h>
+        #include <time.h>
+        #include <unistd.h>
+        int main(int count, char **arguments) {
+            int status;
+            if (count != 2)
+                return count == 3 ? *arguments[2] : *(volatile int *)4;
+            clock_t began = clock();
+            if (fork() == 0 && execv("none", 0) < 0 && errno == ENOENT)
+                execv("a.elf", (char *[]){"name", "one", "(", 0});
+            sched_yield();
+            wait(&status);
+            sleep(2);
+            return WEXITSTATUS(status) + (clock() - began) / CLOCKS_PER_SEC;
+        }""")
+    assert rvbox("run", "--clock", "steps", program, "--", "x", cwd=tmp_path).returncode == 42
+    assert b"undone:" in rvbox("console", program, stdin="run\nback\n").stdout
+
+
 @pytest.mark.parametrize("options", [
     "",
     "-s -mno-relax",
