@@ -32,7 +32,7 @@ main:   la      t0, handler
 
 user:   li      s0, 0x10010001
         lw      s1, 0(s0)
-        sw      s1, 0(zero)
+        sw      s0, 0(zero)
         csrr    s1, mstatus
         ebreak
         li      a0, 0

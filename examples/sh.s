@@ -39,11 +39,16 @@ main:   say     ("$ ")
         ecall
         lw      s0, status
         beqz    s0, main
+        andi    t0, s0, 0xff    # not 0 after a fault or a kill
+        bnez    t0, died
         say     ("status ")
         srli    a0, s0, 8       # the exit status is in the second byte
         li      a7, 1
         ecall
         say     ("\n")
+        j       main
+
+died:   say     ("it did not finish\n")
         j       main
 
 refused: say    ("cannot fork\n")

@@ -124,12 +124,28 @@ def test_blink_toggles_the_gpio_register_of_the_hifive1(tmp_path, monkeypatch):
     assert [new ^ old for old, new in zip(values, values[1:]) if new != old] == [1 << 19] * 8
 
 
-def test_blink_toggles_the_led_of_the_pico2(tmp_path, monkeypatch):
+def test_blink_toggles_the_led_of_the_pico2_also_from_the_background(tmp_path, monkeypatch):
     monkeypatch.setenv("RVBOX_GPIO_LOG", str(tmp_path / "log"))
-    with Terminal("pico2") as terminal:
+    with Terminal("pico2", "--disk", tmp_path / "disk") as terminal:
         terminal.run(FAST_BLINK)
+        terminal.command("save fast.s")
+        terminal.send("start fast.s\r")
+        terminal.expect("exited with 0")
     lines = (tmp_path / "log").read_text().splitlines()
-    assert lines[lines.index("25 1"):] == ["25 1", "25 0"] * 4
+    assert lines[lines.index("25 1"):] == ["25 1", "25 0"] * 8
+
+
+def test_a_log_in_flash_is_whole_after_each_run(tmp_path):
+    with Terminal("virt", "--disk", tmp_path / "disk") as terminal:
+        for line in ("clock steps", "pins out log", "load blink.s", "run", "run"):
+            terminal.command(line)
+    log = rvbox("console", "--disk", tmp_path / "disk", stdin="cat log\n").stdout
+    assert log.count(b"pin 0") == 16
+
+
+@pytest.mark.parametrize("name", ["blink", "exceptions", "scheduler"])
+def test_a_lab_passes_the_checks(name):
+    assert rvbox("run", "--check", *STEPS, EXAMPLES / f"{name}.s").returncode == 0
 
 
 def test_no_guest_pin_reaches_the_console_of_the_hifive1():

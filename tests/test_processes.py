@@ -83,11 +83,11 @@ parent: addi a1, sp, -4
         show (s1)
         """)
     assert (result.stdout, result.returncode) == (b"11 ", 0)
-    assert b"ended by that fault" in result.stderr
+    assert b"ended by that fault" in result.stderr and b"sw zero, 0(zero)" in result.stderr
 
 
 def test_exec_passes_arguments_and_the_status_and_a_failure_returns(tmp_path):
-    (tmp_path / "echo.s").write_text("lw a0, 4(a1)\nli a7, 4\necall\nli a0, 9\nli a7, 93\necall\n")
+    (tmp_path / "echo.s").write_text("lw a0, 0(a1)\nli a7, 4\necall\nli a0, 9\nli a7, 93\necall\n")
     (tmp_path / "bad.s").write_text("nonsense\n")
     (tmp_path / "main.s").write_text(MACROS + """
         .data
@@ -114,9 +114,16 @@ def test_a_process_finds_nothing_of_a_dead_one(tmp_path):
     (tmp_path / "secret.s").write_text("li t0, 0x10010000\nli t1, 1234\nsw t1, 0(t0)\n"
                                        "sw t1, -4(sp)\nmv s5, t1\n")
     (tmp_path / "spy.s").write_text("li t0, 0x10010000\nsw zero, 4(t0)\nlw a0, 0(t0)\n"
-                                    "lw t1, -4(sp)\nor a0, a0, t1\nor a0, a0, s5\nli a7, 1\necall\n")
+                                    "lw t1, -4(sp)\nor a0, a0, t1\nor a0, a0, s5\n"
+                                    "li a7, 1\necall\n")
     result = rvbox("run", ROOT / "examples" / "sh.s", stdin="secret.s\nspy.s\n", cwd=tmp_path)
     assert (result.stdout, result.returncode) == (b"$ $ 0$ ", 0)
+
+
+def test_the_step_clock_reaches_a_program_that_exec_starts():
+    result = rvbox("run", "--clock", "steps", "--timeout", 1, "sh.s", stdin="blink.s\ncrash.s\n",
+                   cwd=ROOT / "examples")
+    assert (result.stdout, result.returncode) == (b"$ $ it did not finish\n$ ", 0)
 
 
 def test_limits_cover_a_fork_bomb():

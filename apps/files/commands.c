@@ -119,6 +119,7 @@ static int command_save(char *arguments) {
     if (!store_disk())
         return files_check(FILE_NO_STORE, "save", name);
     const Program *program = session_source();
+    program = program ? program : session_current_program();
     if (!program)
         return shell_fail("cannot save %s: there is no program", name);
     if (!program_line_text(program, (SourceLine){0, 1}, &(size_t){0}))

@@ -1,4 +1,5 @@
 // The `clock` command.
+#include "apps/panel/parts.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 
@@ -28,7 +29,7 @@ static void use_real_clock(void) {
     by_steps = false;
 }
 
-static bool choose_clock(Guest *guest) {
+bool clock_choose(Guest *guest) {
     guest->csr.clock.by_steps = by_steps;
     return true;
 }
@@ -42,4 +43,4 @@ static int pause_clock(Guest *guest) {
 SHELL_COMMAND(clock) = {
     "clock",       "[real|steps]", "take time from the board, or from the instruction count",
     command_clock, GROUP_DEVICES,  false};
-SHELL_TOOL(clock) = {.defaults = use_real_clock, .start = choose_clock, .stopped = pause_clock};
+SHELL_TOOL(clock) = {.defaults = use_real_clock, .start = clock_choose, .stopped = pause_clock};

@@ -7,6 +7,7 @@
 #include "kernel/bytes.h"
 #include "kernel/console.h"
 #include "kernel/link.h"
+#include "kernel/store/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -150,6 +151,11 @@ static bool note_live_inputs(Guest *guest) {
     return true;
 }
 
+void panel_adopt(Guest *guest) {
+    clock_choose(guest);
+    note_live_inputs(guest);
+}
+
 static bool attach_script(Guest *guest) {
     if (guest->devices)
         guest->devices->script.size = guest->devices->registers.script_position = 0;
@@ -236,7 +242,8 @@ static void drain_log(Guest *guest) {
 
 static int finish_log(Guest *guest) {
     drain_log(guest);
-    bool failed = log_failed;
+    bool on_board = log_file.system && !log_file.on_host;
+    bool failed = log_failed || (on_board && store_sync(log_file.handle) < 0);
     log_failed = false;
     return failed ? shell_fail("the output log could not be written, and is incomplete") : 0;
 }

@@ -15,6 +15,9 @@ unsigned panel_print_line(const Guest *guest, unsigned columns, unsigned rows, u
 // While set, the caller draws the devices and reads the keys, and the panel does neither.
 void panel_embed(bool embedded);
 
+// Gives a guest other than the prompt's the chosen clock, and the board's pins.
+void panel_adopt(Guest *guest);
+
 // Serves port_pins: drives the board's pins that stand behind the guest's, and returns their
 // levels.
 uint32_t panel_pins(uint32_t outputs, uint32_t levels);

@@ -13,6 +13,9 @@ bool bitmap_is_on(void);
 unsigned bitmap_height(unsigned columns, unsigned rows);
 unsigned bitmap_print_line(const Guest *guest, unsigned columns, unsigned rows, unsigned line);
 
+// clock.c: gives a new guest the clock that the command chose.
+bool clock_choose(Guest *guest);
+
 // inputs.c
 // Reads "N LEVEL" for a pin or a button, or a keypad's "KEY". Returns NULL, or what was expected.
 const char *input_parse(SignalKind kind, char *words, Signal *signal);

@@ -1,5 +1,6 @@
 // The guest's pins on this board, and the `pins` command.
 #include "apps/panel/parts.h"
+#include "apps/process/process.h"
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "kernel/board.h"
@@ -8,8 +9,6 @@
 #include <strings.h>
 
 enum { LED_PINS = 4, PINS = 32 };
-
-static bool driving;
 
 // A guest's pins 0 to 3 are the board's LEDs and the rest its other safe pins, so that one program
 // suits every board. Call for pins 0, 1, 2... with *left = board.safe_pins; gives a GPIO's bit or
@@ -39,14 +38,11 @@ static uint32_t from_board(uint32_t gpios) {
 }
 
 uint32_t panel_pins(uint32_t outputs, uint32_t levels) {
-    driving = true;
     return from_board(board_pins(to_board(outputs), to_board(levels & outputs)));
 }
 
 static void release_pins(void) {
-    if (driving)
-        board_pins(0, 0);
-    driving = false;
+    process_release_pins(process_of_prompt());
 }
 
 static void show_pin(const Pins *pins, unsigned pin, uint32_t gpio) {

@@ -1,5 +1,6 @@
 // The process services, under Linux's numbers and with its results.
 #include "apps/loader/build.h"
+#include "apps/panel/panel.h"
 #include "apps/process/scheduler.h"
 #include "apps/shell/options.h"
 #include "apps/shell/shell.h"
@@ -74,21 +75,25 @@ Guest *process_load(Arena *arena, const char *path, int32_t *error) {
     Guest *guest = program ? guest_create(program, options.smc) : NULL;
     if (program && !guest)
         shell_fail("out of memory: %s does not fit a process's %zu bytes", path, arena_size(arena));
-    if (guest)
+    if (guest) {
         options_apply(guest);
+        panel_adopt(guest);
+    }
     return guest;
 }
 
-// The path, then the arguments, as copied out of the guest.
+// As copied out of the guest: the path, the program's name that begins Linux's argv, and then the
+// arguments. A guest, as in RARS, is given only the last.
+enum { NAMES = 2 };
 typedef struct Strings {
-    const char *each[LIMIT_ARGUMENTS + 1];
+    const char *each[NAMES + LIMIT_ARGUMENTS];
     int count;
     size_t size;
     char bytes[LIMIT_ARGUMENT_BYTES];
 } Strings;
 
 static int32_t copy_string(const Guest *guest, uint32_t address, Strings *strings) {
-    if (strings->count > LIMIT_ARGUMENTS)
+    if (strings->count == NAMES + LIMIT_ARGUMENTS)
         return TOO_BIG;
     strings->each[strings->count++] = &strings->bytes[strings->size];
     do {
@@ -125,7 +130,8 @@ static int32_t call_exec(Process *caller) {
     Guest *guest = process_load(arena, strings.each[0], &error);
     if (!guest)
         return error != 0 ? NO_ENTRY : BAD_FORMAT;
-    if (strings.count > 1 && !services_set_arguments(guest, strings.count - 1, strings.each + 1))
+    if (strings.count > NAMES &&
+        !services_set_arguments(guest, strings.count - NAMES, strings.each + NAMES))
         return NO_MEMORY;
     process_succeed(successor, guest, caller, strings.each[0]);
     caller->guest->stop = STOP_EXIT;

@@ -73,7 +73,9 @@ static Process *find_process(const char *word) {
                 found = process;
         }
     }
-    if (!found)
+    if (!found && pid == 1)
+        shell_fail("process 1 is the prompt's own program: run continues it, and reset ends it");
+    else if (!found)
         shell_fail("no such process is running; ps lists them");
     return found;
 }

@@ -26,12 +26,20 @@ void processes_init(void) {
     }
 }
 
+static void discard_guest(Process *process) {
+    EACH_PROCESS(heir) {
+        if (heir->state != PROCESS_FREE && heir->source == process->guest->program)
+            heir->source = heir->guest->program;
+    }
+    guest_discard(process->guest);
+    process->guest = NULL;
+}
+
 Process *process_reserve(Arena **arena) {
     EACH_PROCESS(process) {
         if (process != process_of_prompt() && process->state == PROCESS_FREE) {
             if (process->guest)
-                guest_discard(process->guest);
-            process->guest = NULL;
+                discard_guest(process);
             *arena = arena_create(process->sandbox.base, process->sandbox.size);
             return process;
         }
@@ -63,7 +71,7 @@ static uint16_t next_pid(const Process *newcomer) {
 
 static void occupy(Process *process, Guest *guest, const char *name, uint16_t pid, uint16_t parent,
                    uint16_t job) {
-    *process = (Process){process->sandbox, guest,      .pid = pid,
+    *process = (Process){process->sandbox, guest,      guest->program,       .pid = pid,
                          .parent = parent, .job = job, .state = PROCESS_LIVE};
     process->sandbox.preempt = &guest->preempt;
     memcpy(process->name, name, strnlen(name, sizeof process->name - 1));
@@ -72,6 +80,8 @@ static void occupy(Process *process, Guest *guest, const char *name, uint16_t pi
 void process_begin(Process *process, Guest *guest, const Process *parent, const char *name) {
     uint16_t pid = next_pid(process);
     occupy(process, guest, name, pid, parent ? parent->pid : 0, parent ? parent->job : pid);
+    if (parent)
+        process->source = parent->source;
 }
 
 void process_succeed(Process *process, Guest *guest, Process *old, const char *name) {
@@ -82,6 +92,7 @@ void process_succeed(Process *process, Guest *guest, Process *old, const char *n
 
 void process_release(Process *process) {
     process_close_files(process);
+    process_release_pins(process);
     process->state = PROCESS_FREE;
 }
 
@@ -97,6 +108,8 @@ static void orphan_children(uint16_t pid) {
 
 void process_end(Process *process, uint16_t wait_status) {
     process_close_files(process);
+    if (process != process_of_prompt()) // whose last outputs stay to be looked at
+        process_release_pins(process);
     orphan_children(process->pid);
     process->wait_status = wait_status;
     process->state = process->parent ? PROCESS_ZOMBIE : PROCESS_FREE;

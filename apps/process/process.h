@@ -17,6 +17,8 @@ enum { SIGNAL_KILLED = 9, SIGNAL_FAULTED = 11 };
 typedef struct Process {
     Sandbox sandbox; // first, so that a request leads back to its process
     Guest *guest;
+    const Program *source; // for messages: a fork's own copy has no lines or symbols
+    uint32_t pin_outputs, pin_levels;
     uint64_t cpu_us;
     int32_t turn_left_us;
     uint16_t pid, parent;
@@ -76,3 +78,4 @@ bool process_serve_call(Process *process);
 intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, uintptr_t b,
                             uintptr_t c);
 void process_close_files(Process *process);
+void process_release_pins(Process *process);

@@ -18,11 +18,15 @@ void scheduler_job_ended(const Process *process) {
     }
 }
 
-void scheduler_report_fault(const Guest *guest) {
+static void report_fault(const Guest *guest, const Program *source) {
     char message[BY_RAM(200, 320, 320)];
     const char *help = guest_explain_fault(guest, message, sizeof message);
-    shell_diagnose_in(guest->program, guest_fault_pc(guest),
+    shell_diagnose_in(source, guest_fault_pc(guest),
                       (Diagnostic){.message = message, .help = help});
+}
+
+void scheduler_report_fault(const Guest *guest) {
+    report_fault(guest, guest->program);
 }
 
 bool scheduler_call(Process *process, void (*function)(void *), void *argument) {
@@ -63,7 +67,7 @@ static void settle(Process *process, bool sound) {
         process_end(process, (guest->exit_code & 0xff) << 8);
     } else if (!sound || guest->stop == STOP_FAULT) {
         if (sound && !is_prompts) {
-            scheduler_report_fault(guest);
+            report_fault(guest, process->source);
             printf("[%d] %s ended by that fault\n", process->pid, process->name);
         }
         process_end(process, SIGNAL_FAULTED);

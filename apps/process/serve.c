@@ -70,6 +70,22 @@ static int32_t serve_file(Process *process, Request request, uintptr_t a, uintpt
     }
 }
 
+// A pin is an output if any process makes it one, and high if any drives it high.
+static uint32_t serve_pins(Process *process, uint32_t outputs, uint32_t levels) {
+    process->pin_outputs = outputs;
+    process->pin_levels = levels &= outputs;
+    EACH_PROCESS(other) {
+        outputs |= other->pin_outputs;
+        levels |= other->pin_levels;
+    }
+    return panel_pins(outputs, levels);
+}
+
+void process_release_pins(Process *process) {
+    if (process->pin_outputs)
+        serve_pins(process, 0, 0);
+}
+
 intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, uintptr_t b,
                             uintptr_t c) {
     Process *process = (Process *)sandbox;
@@ -88,7 +104,7 @@ intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, ui
         return serve_time(bytes, b, timer_now_us() / 1000 + options.calendar_offset_ms);
     case REQUEST_CWD: return options.assembler.files->cwd((char *)bytes, b);
     case REQUEST_OPEN: return serve_open(process, bytes, b, c);
-    case REQUEST_PINS: return (intptr_t)panel_pins(a, b);
+    case REQUEST_PINS: return (intptr_t)serve_pins(process, a, b);
     default: return serve_file(process, (Request)request, a, b, c);
     }
 }

@@ -162,6 +162,20 @@ bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte) {
     return true;
 }
 
+bool device_memory_peek(const Guest *guest, uint32_t address, uint32_t *word) {
+    if (!in_segment(guest, address) || find_device(guest, address, &(Access){0}))
+        return false;
+    *word = segment_word(guest, address);
+    return true;
+}
+
+bool device_memory_poke(Guest *guest, uint32_t address, uint32_t word) {
+    uint32_t old;
+    return guest->devices && device_memory_peek(guest, address, &old) &&
+           (old == word ||
+            store_in_segment(guest, address, &(Access){.mask = UINT32_MAX, .value = word}));
+}
+
 void read_clock(Guest *guest, const Access *access) {
     (void)access;
     clock_now(guest);

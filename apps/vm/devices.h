@@ -12,6 +12,10 @@ bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value)
 // segment. False elsewhere. Safe outside the sandbox.
 bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte);
 
+// For history: a word of the plain memory between the registers of that segment. False elsewhere.
+bool device_memory_peek(const Guest *guest, uint32_t address, uint32_t *word);
+bool device_memory_poke(Guest *guest, uint32_t address, uint32_t word);
+
 // Makes guest->devices, in their start-up state, if need be. False if the arena is full.
 bool devices_create(Guest *guest);
 

@@ -55,4 +55,5 @@ int32_t disk_open(Disk *disk, const char *name, FileMode mode);
 int32_t disk_read(Disk *disk, OpenFile *file, void *bytes, size_t size);
 int32_t disk_write(Disk *disk, OpenFile *file, const void *bytes, size_t size);
 uint32_t disk_file_size(const OpenFile *file);
+int32_t disk_sync(Disk *disk, OpenFile *file);
 int32_t disk_close(Disk *disk, OpenFile *file);

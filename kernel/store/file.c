@@ -175,12 +175,20 @@ int32_t disk_open(Disk *disk, const char *name, FileMode mode) {
     return FILE_TOO_MANY;
 }
 
+int32_t disk_sync(Disk *disk, OpenFile *file) {
+    if (!file->writing)
+        return 0;
+    complete(disk, file);
+    if (file->error)
+        return file->error;
+    const Record *name = disk_find(disk, file->name);
+    bool unchanged =
+        name && name->file == file->written.number && name->offset == file->written.size;
+    return unchanged ? 0 : disk_commit(disk, file->name, file->written);
+}
+
 int32_t disk_close(Disk *disk, OpenFile *file) {
-    int32_t result = 0;
-    if (file->writing) {
-        complete(disk, file);
-        result = file->error ? file->error : disk_commit(disk, file->name, file->written);
-    }
+    int32_t result = disk_sync(disk, file);
     file->open = false;
     return result;
 }

@@ -160,6 +160,11 @@ const FileSystem *store_files(void) {
     return &files;
 }
 
+int32_t store_sync(int32_t handle) {
+    OpenFile *file = file_of(handle);
+    return file ? disk_sync(store_disk(), file) : FILE_FAILED;
+}
+
 void store_abandon(int32_t handle) {
     OpenFile *file = file_of(handle);
     if (file)

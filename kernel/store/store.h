@@ -15,6 +15,9 @@ const char *store_autorun(char *name, size_t size);
 // The file that holds that name.
 #define STORE_AUTORUN_FILE ".autorun"
 
+// Makes what has been written so far the file's contents, as closing would. 0 or a FileError.
+int32_t store_sync(int32_t handle);
+
 // Closes a file that is being written, and keeps the old one.
 void store_abandon(int32_t handle);
 
