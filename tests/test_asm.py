@@ -246,9 +246,12 @@ def test_hifive1_refuses_cleanly():
     with Terminal("hifive1") as board:
         for source, phrase in [(deepest, "limit of 8 levels"),
                                ('.string "' + "x" * 300 + '"', "limit of 256 bytes"),
+                               ("li a0, " + "(" * 8 + "9" * 30, "64 bits"),
                                (".rept 4000\nnop\n.endr", "out of memory"),
                                (".macro m %r\nlw %r, 0(t9)\n.end_macro\nm t0", "t0 to t6")]:
             board.send(f"new\rpaste\r{source}\n\x04")
             assert phrase in board.expect("nothing was run")
             board.expect(PROMPT)
         assert "4242" in board.run(".data\n.space 1000000\n.text\nli a0, 4242\nli a7, 1\necall")
+        assert "limit of 3 levels" in board.command("do " + deepest[:80])
+        assert "not defined" in board.command("do li a0, 1 + (((x)))")

@@ -69,5 +69,7 @@ int asm_instruction(const AsmContext *context, const char *text, uint32_t words[
 // Prints every form of a mnemonic, real or pseudo, with its meaning. False if it is unknown.
 bool asm_describe(FILE *out, const char *mnemonic);
 
-// The nth mnemonic, for completion; NULL past the last.
-const char *asm_mnemonic(size_t index);
+// Walks the mnemonics, for completion. Start with *cursor = 0; NULL past the last.
+const char *asm_next_mnemonic(size_t *cursor);
+
+bool asm_is_mnemonic(const char *word, size_t length);

@@ -53,7 +53,8 @@ typedef struct Frame {
             SourceFile *source;
             int32_t handle; // negative if the file is fed, or has ended
             uint32_t offset;
-            uint8_t state, quote;
+            uint8_t state;
+            char quote;
             bool after_cr;
         } file;
         struct {
@@ -183,8 +184,8 @@ Symbol *symbol_find(const Assembler *as, Span name, NameSpace space);
 Symbol *symbol_enter(Assembler *as, Span name, NameSpace space); // finds it or makes it
 Symbol *symbol_anonymous(Assembler *as);
 Symbol *symbol_namesake(const Assembler *as, Span name,
-                        uint32_t *cursor);          // in any file; start at 0
-Symbol *symbol_supersede(Assembler *as, Span name); // a new one; the old keeps its users
+                        uint32_t *cursor);            // in any file; start at 0
+Symbol *symbol_supersede(Assembler *as, Symbol *old); // a new one; the old keeps its users
 
 // labels.c
 bool symbol_value(Assembler *as, Span name, Value *value);

@@ -17,11 +17,20 @@ static const char *operand_text(char letter) {
     return names[i].text;
 }
 
+// A pseudo-instruction's first source is shown as rs1, even if it goes into the other field.
+static char shown_letter(const Forms *forms, char letter) {
+    const char *first = strpbrk(forms->operands, "sStT");
+    if (!forms->pseudo || !forms->pseudo->op || !first || (*first | 0x20) != 't')
+        return letter;
+    return (letter | 0x20) == 't' ? 's' : (letter | 0x20) == 's' ? 't' : letter;
+}
+
 void form_text(char text[FORM_TEXT_SIZE], const Forms *forms) {
     int used = snprintf(text, FORM_TEXT_SIZE, "%s", mnemonic_name(forms->mnemonic));
     for (const char *letter = forms->operands; *letter; letter++)
         used += snprintf(text + used, FORM_TEXT_SIZE - used, "%s %s",
-                         letter == forms->operands ? "" : ",", operand_text(*letter));
+                         letter == forms->operands ? "" : ",",
+                         operand_text(shown_letter(forms, *letter)));
 }
 
 static void print_expansion(FILE *out, const Forms *forms) {

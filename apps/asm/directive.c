@@ -33,7 +33,7 @@ static bool quoted_text(Assembler *as, Span *text) {
 enum { FILE_AS_TEXT, FILE_AS_BYTES, FILE_AS_MODULE };
 
 static bool include_directive(Assembler *as, int how) {
-    Span name;
+    Span name = {0};
     if (!quoted_text(as, &name) || !parser_expect_end(&as->parser))
         return false;
     return how == FILE_AS_TEXT    ? include_source(as, name)

@@ -1,8 +1,8 @@
 // The one expression evaluator. What cannot be computed yet is left to deferred.c.
 #include "apps/asm/assembler.h"
 
-// Each level of precedence recurses too, so parentheses alone do not bound the stack.
-#define MAX_RECURSION BY_RAM(LIMIT_EXPRESSION_DEPTH + 5, 200, 512)
+// The debugger calls with less stack left than the assembler has.
+#define LIMIT_DEBUGGER_EXPRESSION_DEPTH BY_RAM(3, 16, 64)
 
 // clang-format off
 const Operator gnu_operators[] = {
@@ -187,15 +187,24 @@ static bool starts_nested(const Parser *parser) {
            (kind == '*' && parser->context && parser->context->load);
 }
 
+static unsigned depth_limit(const Parser *parser) {
+    return parser->as ? LIMIT_EXPRESSION_DEPTH : LIMIT_DEBUGGER_EXPRESSION_DEPTH;
+}
+
+// Each rise in precedence recurses too, so parentheses alone do not bound the stack.
+static unsigned recursion_limit(const Parser *parser) {
+    return depth_limit(parser) * BY_RAM(1, 2, 8) + 2;
+}
+
 static bool too_deep(Parser *parser) {
     return parser_past_limit(parser, parser->token.text, "levels in an expression",
-                             LIMIT_EXPRESSION_DEPTH);
+                             depth_limit(parser));
 }
 
 // unary = number | name | CHARACTER | nested
 bool parse_unary(Parser *parser, Value *value) {
     *value = (Value){0};
-    if (parser->nesting > LIMIT_EXPRESSION_DEPTH)
+    if (parser->nesting > depth_limit(parser))
         return too_deep(parser);
     parser->nesting++;
     OperandResult own =
@@ -234,8 +243,10 @@ static const Operator *find_operator(const Parser *parser) {
 
 // binary = unary {OPERATOR binary}, with the operators that bind tighter than `floor`
 static bool binary(Parser *parser, unsigned floor, Value *value) {
-    if (parser->recursion >= MAX_RECURSION)
-        return too_deep(parser);
+    if (parser->recursion >= recursion_limit(parser)) {
+        too_deep(parser);
+        return false;
+    }
     parser->recursion++;
     bool read = parse_unary(parser, value);
     for (const Operator *found; read && (found = find_operator(parser));) {

@@ -55,7 +55,7 @@ static int find_rounding(const Operand *operand) {
 }
 
 bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leniently) {
-    unsigned reg = operand->reg, modifier = operand->modifier;
+    unsigned reg = (uint8_t)operand->reg, modifier = operand->modifier;
     bool low = !modifier || modifier == FIX_LO || modifier == FIX_PCREL_LO;
     switch (letter) {
     case 'd':

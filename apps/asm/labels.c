@@ -122,7 +122,7 @@ bool define_symbol(Assembler *as, Span name, const Value *value, bool variable) 
         return parser_fail(&as->parser, name, "the value of '%.*s' does not fit in 32 bits",
                            SPAN(name));
     if (symbol->kind != KIND_UNDEFINED && (symbol->awaited || symbol->kind == KIND_DEFERRED) &&
-        !(symbol = symbol_supersede(as, name)))
+        !(symbol = symbol_supersede(as, symbol)))
         return false;
     if (symbol->kind == KIND_UNDEFINED)
         list(as, symbol);
@@ -146,7 +146,7 @@ static Symbol *next_numeric_label(Assembler *as, Span digits) {
     Symbol *latest = symbol_enter(as, digits, SPACE_VALUES);
     if (!latest || latest->kind == KIND_UNDEFINED)
         return latest;
-    Symbol *next = symbol_supersede(as, digits);
+    Symbol *next = symbol_supersede(as, latest);
     if (next)
         next->next = latest;
     return next;

@@ -44,12 +44,16 @@ static bool starts_new_name(unsigned row) {
     return !(row && next_pseudo(&pseudos[row - 1])) && !mnemonic_search(&pseudos[row].mnemonic).op;
 }
 
-const char *asm_mnemonic(size_t index) {
-    if (index + 1 < OP_COUNT)
-        return isa_ops[index + 1].mnemonic;
-    index -= OP_COUNT - 1;
-    for (unsigned row = 0; pseudos[row].meaning; row++)
-        if (starts_new_name(row) && !index--)
-            return pseudos[row].mnemonic.text;
+const char *asm_next_mnemonic(size_t *cursor) {
+    if (++*cursor < OP_COUNT)
+        return isa_ops[*cursor].mnemonic;
+    for (; pseudos[*cursor - OP_COUNT].meaning; ++*cursor)
+        if (starts_new_name(*cursor - OP_COUNT))
+            return pseudos[*cursor - OP_COUNT].mnemonic.text;
+    --*cursor;
     return NULL;
+}
+
+bool asm_is_mnemonic(const char *word, size_t length) {
+    return mnemonic_exists(mnemonic_find((Span){word, length}));
 }

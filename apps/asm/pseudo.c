@@ -15,8 +15,8 @@
     ROW("fmv." w,  "DB",  FSGNJ_##W,  0, "rd = rs1"), \
     ROW("fabs." w, "DB",  FSGNJX_##W, 0, "rd = the absolute value of rs1"), \
     ROW("fneg." w, "DB",  FSGNJN_##W, 0, "rd = -rs1"), \
-    ROW("fgt." w,  "dTS", FLT_##W,    0, "rd = 1 if rs2 > rs1, else 0"), \
-    ROW("fge." w,  "dTS", FLE_##W,    0, "rd = 1 if rs2 >= rs1, else 0")
+    ROW("fgt." w,  "dTS", FLT_##W,    0, "rd = 1 if rs1 > rs2, else 0"), \
+    ROW("fge." w,  "dTS", FLE_##W,    0, "rd = 1 if rs1 >= rs2, else 0")
 
 // RARS names the register first, and GNU as the CSR.
 #define CSR_ROWS(name, op, meaning) \
@@ -44,7 +44,7 @@ const Pseudo pseudos[] = {
     FULL("la",   "eA", ADDI, 0, AUIPC, 0,               "rd = the label's address"),
     FULL("lla",  "dK", ADDI, 0, LUI_IF_LARGE, 0,        "rd = value"),
     FULL("lla",  "eA", ADDI, 0, AUIPC, 0,               "rd = the label's address"),
-    FULL("mv",   "dt", ADD,  0, NOTHING, ONLY_RARS,     "rd = rs2"),
+    FULL("mv",   "dt", ADD,  0, NOTHING, ONLY_RARS,     "rd = rs1"),
     FULL("mv",   "ds", ADDI, 0, NOTHING, ONLY_GNU,      "rd = rs1"),
     FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_T1), AUIPC, ONLY_RARS, "call a function at any distance, overwriting t1"),
     FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_RA), AUIPC, ONLY_GNU,  "call a function at any distance"),
@@ -67,27 +67,27 @@ const Pseudo pseudos[] = {
     ROW("bnez", "sb",  BNE,  0, "branch if rs1 != 0"),
     ROW("bltz", "sb",  BLT,  0, "branch if rs1 < 0"),
     ROW("bgez", "sb",  BGE,  0, "branch if rs1 >= 0"),
-    ROW("bgtz", "tb",  BLT,  0, "branch if rs2 > 0"),
-    ROW("blez", "tb",  BGE,  0, "branch if rs2 <= 0"),
-    ROW("bgt",  "tsb", BLT,  0, "branch if rs2 > rs1, signed"),
-    ROW("ble",  "tsb", BGE,  0, "branch if rs2 <= rs1, signed"),
-    ROW("bgtu", "tsb", BLTU, 0, "branch if rs2 > rs1, unsigned"),
-    ROW("bleu", "tsb", BGEU, 0, "branch if rs2 <= rs1, unsigned"),
+    ROW("bgtz", "tb",  BLT,  0, "branch if rs1 > 0"),
+    ROW("blez", "tb",  BGE,  0, "branch if rs1 <= 0"),
+    ROW("bgt",  "tsb", BLT,  0, "branch if rs1 > rs2, signed"),
+    ROW("ble",  "tsb", BGE,  0, "branch if rs1 <= rs2, signed"),
+    ROW("bgtu", "tsb", BLTU, 0, "branch if rs1 > rs2, unsigned"),
+    ROW("bleu", "tsb", BGEU, 0, "branch if rs1 <= rs2, unsigned"),
     ROW("nop",  "",    ADDI,  0,       "do nothing"),
     ROW("not",  "ds",  XORI,  IMM(-1), "rd = ~rs1"),
-    ROW("neg",  "dt",  SUB,   0,       "rd = -rs2"),
+    ROW("neg",  "dt",  SUB,   0,       "rd = -rs1"),
     ROW("seqz", "ds",  SLTIU, IMM(1),  "rd = 1 if rs1 == 0, else 0"),
-    ROW("snez", "dt",  SLTU,  0,       "rd = 1 if rs2 != 0, else 0"),
+    ROW("snez", "dt",  SLTU,  0,       "rd = 1 if rs1 != 0, else 0"),
     ROW("sltz", "ds",  SLT,   0,       "rd = 1 if rs1 < 0, else 0"),
-    ROW("sgtz", "dt",  SLT,   0,       "rd = 1 if rs2 > 0, else 0"),
-    ROW("sgt",  "dts", SLT,   0,       "rd = 1 if rs2 > rs1, signed, else 0"),
-    ROW("sgtu", "dts", SLTU,  0,       "rd = 1 if rs2 > rs1, unsigned, else 0"),
+    ROW("sgtz", "dt",  SLT,   0,       "rd = 1 if rs1 > 0, else 0"),
+    ROW("sgt",  "dts", SLT,   0,       "rd = 1 if rs1 > rs2, signed, else 0"),
+    ROW("sgtu", "dts", SLTU,  0,       "rd = 1 if rs1 > rs2, unsigned, else 0"),
     FULL("seq",  "dst", SUB,  0, THEN_ZERO,    0, "rd = 1 if rs1 == rs2, else 0"),
     FULL("sne",  "dst", SUB,  0, THEN_NONZERO, 0, "rd = 1 if rs1 != rs2, else 0"),
     FULL("sge",  "dst", SLT,  0, THEN_NOT,     0, "rd = 1 if rs1 >= rs2, signed, else 0"),
     FULL("sgeu", "dst", SLTU, 0, THEN_NOT,     0, "rd = 1 if rs1 >= rs2, unsigned, else 0"),
-    FULL("sle",  "dts", SLT,  0, THEN_NOT,     0, "rd = 1 if rs2 <= rs1, signed, else 0"),
-    FULL("sleu", "dts", SLTU, 0, THEN_NOT,     0, "rd = 1 if rs2 <= rs1, unsigned, else 0"),
+    FULL("sle",  "dts", SLT,  0, THEN_NOT,     0, "rd = 1 if rs1 <= rs2, signed, else 0"),
+    FULL("sleu", "dts", SLTU, 0, THEN_NOT,     0, "rd = 1 if rs1 <= rs2, unsigned, else 0"),
     ROW("zext.b",  "ds", ANDI, IMM(255),               "rd = the low byte of rs1, zero-extended"),
     FULL("zext.h", "ds", SRLI, IMM(16), SHIFT_LEFT, 0, "rd = the low halfword of rs1, zero-extended"),
     FULL("sext.b", "ds", SRAI, IMM(24), SHIFT_LEFT, 0, "rd = the low byte of rs1, sign-extended"),

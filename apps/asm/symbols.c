@@ -117,12 +117,11 @@ Symbol *symbol_enter(Assembler *as, Span name, NameSpace space) {
     return symbol;
 }
 
-Symbol *symbol_supersede(Assembler *as, Span name) {
-    Symbol *symbol = create(as, name);
+Symbol *symbol_supersede(Assembler *as, Symbol *old) {
+    Symbol *symbol = create(as, symbol_name(old));
     if (!symbol)
         return NULL;
-    Symbol **slot = find_slot(as, name, SPACE_VALUES);
-    symbol->global = (*slot)->global;
-    (*slot)->hidden = true;
-    return *slot = symbol;
+    symbol->global = old->global;
+    old->hidden = true;
+    return *find_slot(as, symbol_name(old), SPACE_VALUES) = symbol;
 }

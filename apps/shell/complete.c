@@ -52,7 +52,7 @@ static void offer_operands(Completion *completion) {
 
 static void offer_mnemonics(Completion *completion) {
     const char *mnemonic;
-    for (size_t i = 0; (mnemonic = asm_mnemonic(i)); i++)
+    for (size_t cursor = 0; (mnemonic = asm_next_mnemonic(&cursor));)
         offer(completion, mnemonic, strlen(mnemonic));
 }
 

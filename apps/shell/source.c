@@ -114,11 +114,7 @@ bool source_has_errors(void) {
 }
 
 bool source_claims_word(const char *word, size_t length) {
-    const char *mnemonic;
-    for (size_t i = 0; (mnemonic = asm_mnemonic(i)); i++)
-        if (strncasecmp(mnemonic, word, length) == 0 && mnemonic[length] == '\0')
-            return true;
-    return source_defines_word(word, length);
+    return asm_is_mnemonic(word, length) || source_defines_word(word, length);
 }
 
 bool source_defines_word(const char *word, size_t length) {

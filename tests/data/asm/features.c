@@ -70,6 +70,7 @@ static void heap(void) {
     printf("%d %d %d\n", counter, numbers[1], numbers[3]);
 }
 
+// NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy): they are what is being tested
 static void strings(void) {
     char line[32], word[8];
     int number, mask;
@@ -84,6 +85,7 @@ static void strings(void) {
            memcmp(line, word, 2 + zero) > 0);
     printf("%s %s %d\n", strchr(word, 'b'), strcpy(line, word), getchar());
 }
+// NOLINTEND(clang-analyzer-security.insecureAPI.strcpy)
 
 // More than 4 KiB of code lies between these branches and their targets.
 #ifdef NEAR

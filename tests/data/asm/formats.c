@@ -12,7 +12,7 @@ static const double real[] = {0.0,     -0.0,   1.0,    0.5,    1.5,        2.5, 
                               3.14159, -9.996, 99.95,  0.0001, 0.00001234, 100000.0, 1234567.0,
                               1e21,    1e100,  5e-324, 0.1,    0.06,       9.5,      1.0 / 0.0};
 
-#define COUNT(array) (sizeof array / sizeof *array)
+#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 int main(void) {
     for (unsigned f = 0; f < COUNT(integers); f++, putchar('\n'))
