@@ -98,6 +98,12 @@ def test_macros_and_labels_hide_commands_and_a_colon_finds_them(terminal):
     assert "7\nexited with 0 after 5 instructions" in terminal.expect(SUMMARY)
 
 
+def test_a_missing_macro_named_exit_does_not_leave(terminal):
+    terminal.send('.include "macros.s"\nprint a0\nexit\nrun\n')
+    assert "input:3:1: error" in terminal.expect("nothing was run")
+    assert "7\nexited with 0" in paste_and_run(terminal, PRINT_7)
+
+
 def test_all_of_a_bracketed_paste_is_source(terminal):
     terminal.send("\x1b[200~nop\rrun\x1b[201~")
     said = terminal.expect("nothing was run")

@@ -76,7 +76,7 @@ static const struct {
     [OPTION_QUIET] = {"quiet", off_on, NULL, "say nothing when the program exits"},
     [OPTION_CALENDAR] = {"calendar", NULL, "MILLISECONDS", "the time now, since 1970"},
     [OPTION_INPUT] = {"input", CHOICES("pipe", "terminal"), NULL, "what the host's input is"},
-    [OPTION_LISTING] = {"listing", off_on, NULL, "keep what the host needs to write a KMD file"},
+    [OPTION_LISTING] = {"listing", off_on, NULL, "keep what a KMD file needs"},
 };
 
 static void set_option(OptionId id, uint64_t value) {
@@ -134,7 +134,7 @@ static void list_options(void) {
             printf("  %s %s", option_table[id].name, choices ? choices[0] : option_table[id].value);
         while (choices && *++choices)
             width += printf("|%s", *choices);
-        printf("%*s%s\n", MAX_OF(41 - width, 1), "", option_table[id].meaning);
+        printf("%*s%s\n", MAX_OF(45 - width, 1), "", option_table[id].meaning);
     }
     puts("The first choice is the default.");
 }

@@ -140,12 +140,19 @@ static bool defines_first_word(const char *line, size_t length) {
     return (*next == ':' && (next[1] == '\0' || next[1] == ' ' || next[1] == '\t')) || *next == '=';
 }
 
+// After an error, such as an .include that failed, these are likelier to be the program's macros.
+static bool may_be_lost_macro(const Command *command) {
+    return source_has_errors() &&
+           (strcmp(command->name, "exit") == 0 || strcmp(command->name, "print") == 0);
+}
+
 static bool is_command(const char *line) {
     if (prompt.overlong || line[0] == ':')
         return !prompt.overlong;
     size_t length = command_word_length(line);
     const Command *command = length ? command_find(line, length) : NULL;
-    if (!command || command->group == GROUP_HOST || defines_first_word(line, length))
+    if (!command || command->group == GROUP_HOST || defines_first_word(line, length) ||
+        may_be_lost_macro(command))
         return false;
     if (!source_defines_word(line, length))
         return true;
