@@ -135,6 +135,13 @@ def test_blink_toggles_the_led_of_the_pico2_also_from_the_background(tmp_path, m
     assert lines[lines.index("25 1"):] == ["25 1", "25 0"] * 8
 
 
+def test_back_undoes_a_store_between_the_registers(tmp_path):
+    (tmp_path / "a.s").write_text("lui s0, 0xffff0\nsw sp, 0x100(s0)\nsb zero, 0x101(s0)\nnop\n")
+    look = "back\nmem 0xffff0100 1\n"
+    said = rvbox("console", tmp_path / "a.s", stdin="step 3\n" + 2 * look).stdout.decode()
+    assert re.findall(r"0xffff0100: (\w+)", said) == ["0x7fffeffc", "0x00000000"]
+
+
 def test_a_log_in_flash_is_whole_after_each_run(tmp_path):
     with Terminal("virt", "--disk", tmp_path / "disk") as terminal:
         for line in ("clock steps", "pins out log", "load blink.s", "run", "run"):

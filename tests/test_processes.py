@@ -126,6 +126,24 @@ def test_the_step_clock_reaches_a_program_that_exec_starts():
     assert (result.stdout, result.returncode) == (b"$ $ it did not finish\n$ ", 0)
 
 
+def test_the_step_clock_makes_turns_a_count_of_instructions():
+    source = MACROS + """
+        call_service (220)
+        snez s0, a0
+        beqz s0, again
+        call_service (5)
+ again: li t0, 2000
+ delay: addi t0, t0, -1
+        bnez t0, delay
+        show (s0)
+        j again
+        """
+    for engine in ("translate", "interpret"):
+        result = run_source(source, "--clock", "steps", "--max-steps", 40000, "--engine", engine,
+                            stdin="1\n")
+        assert result.stdout == b"0 0 1 1 0 0 1 1 "
+
+
 def test_limits_cover_a_fork_bomb():
     result = run_source(BOMB, "--max-steps", 5000)
     assert result.returncode == 124 and b"limit of 16 processes" in result.stderr

@@ -54,7 +54,8 @@ void history_save_memory(History *history, Guest *guest, uint32_t address, uint3
     for (uint32_t words = ((address & 3) + size + 3) / 4; words > 0; words--, address += 4) {
         const uint8_t *word = memory_at(guest, address & ~3u, false);
         uint32_t old = word ? *(const Word *)word : 0;
-        if (word || guest_peek(guest, address & ~3u, &old, sizeof old))
+        if (word || guest_peek(guest, address & ~3u, &old, sizeof old) ||
+            device_memory_peek(guest, address & ~3u, &old))
             save(history, guest, (Change){.place = address & ~3u, .old = old});
     }
 }
@@ -275,7 +276,10 @@ void history_settle(History *history, Guest *guest) {
 static void undo_change(History *history, Guest *guest, const Change *change) {
     uint32_t location = change_location(change);
     switch (change_kind(change)) {
-    case CHANGE_MEMORY: guest_poke(guest, location, &change->old, 4); break;
+    case CHANGE_MEMORY:
+        if (!guest_poke(guest, location, &change->old, 4))
+            device_memory_poke(guest, location, change->old);
+        break;
     case CHANGE_GUEST: memcpy((uint8_t *)guest + location, &change->old, 4); break;
     case CHANGE_DEVICES: memcpy((uint8_t *)guest->devices + location, &change->old, 4); break;
     case CHANGE_DEVICES_MADE: devices_reset(guest); break;

@@ -175,7 +175,7 @@ static void list_word(ChangeList *list, uint32_t address, uint32_t old) {
     unsigned size = terms_of(program)->word_bytes;
     for (unsigned offset = 0; offset < 4; offset += size) {
         uint32_t now = 0, was = terms_unsigned(terms_of(program), old >> 8 * offset);
-        guest_peek(list->guest, address + offset, &now, size);
+        peek_anywhere(list->guest, address + offset, &now, size);
         if (now != was && terms_reaches(terms_of(program), address) &&
             list->words++ < WORDS_SHOWN) {
             char name[sizeof(PlaceText) + 2];

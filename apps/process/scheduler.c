@@ -76,27 +76,48 @@ static void settle(Process *process, bool sound) {
     }
 }
 
+// Under `clock steps` piped input takes no time, however long the host needs to send it.
+static bool stops_the_clock(const Process *process) {
+    return process->guest->csr.clock.by_steps && process->guest->stop == STOP_INPUT &&
+           wants_input(process) && !console_is_terminal();
+}
+
+// Under `clock steps` a turn is counted in instructions, so that every run interleaves alike.
+static bool turn_is_counted(const Process *process) {
+    EACH_PROCESS(other) {
+        if (process->guest->csr.clock.by_steps && other != process &&
+            other->state == PROCESS_LIVE && ready_at(other) != CONSOLE_FOREVER)
+            return true;
+    }
+    return false;
+}
+
 // Input cuts a slice short, and an engine may overrun one. Carrying the difference over keeps the
 // shares equal. A process that stops by itself gives up the rest of its turn.
 static void charge(Process *process, uint64_t used_us) {
     int32_t left_us = process->turn_left_us - (int32_t)MIN_OF(used_us, 10 * TIME_SLICE_US);
-    process->turn_left_us = process->guest->stop == STOP_SLICE ? left_us : 0;
-    process->cpu_us += used_us;
+    bool goes_on = process->guest->stop == STOP_SLICE || stops_the_clock(process);
+    process->turn_left_us = goes_on ? left_us : 0;
 }
 
 static void run_slice(Process *process) {
     Guest *guest = process->guest;
     bool shares_limit = process != process_of_prompt() && process->job == foreground.job;
+    bool counted = turn_is_counted(process);
     uint64_t began_us = timer_now_us(), began_steps = guest->instructions;
     if (process != process_of_prompt())
         guest->stop_at =
             shares_limit && options.max_steps ? began_steps + options.max_steps : UINT64_MAX;
+    if (counted)
+        guest->stop_at = MIN_OF(guest->stop_at, began_steps + process->turn_left_us);
     guest->stop = STOP_NONE;
     guest->preempt = false;
     bool sound = scheduler_call(process, guest_run, guest);
-    charge(process, timer_now_us() - began_us);
+    uint64_t used_us = timer_now_us() - began_us, steps = guest->instructions - began_steps;
+    charge(process, counted ? steps : used_us);
+    process->cpu_us += used_us;
     if (shares_limit)
-        foreground.other_steps += guest->instructions - began_steps;
+        foreground.other_steps += steps;
     settle(process, sound);
 }
 
@@ -119,6 +140,8 @@ void scheduler_turn(uint64_t deadline_us) {
         }
         deadline_us = MIN_OF(deadline_us, when);
         input_wakes |= wants_input(process);
+        if (stops_the_clock(process))
+            break;
     }
     if (input_wakes)
         console_wait(deadline_us);
