@@ -57,7 +57,8 @@ void services_reset(struct Guest *guest);
 // input and no open file. False if memory is full.
 bool services_fork(struct Guest *child, const struct Guest *parent);
 
-// Puts argc in a0 and argv in a1, as RARS does. False if memory is full.
+// Puts argc in a0 and argv in a1, as RARS does; a C or Venus program gets a name before them, even
+// if `count` is 0. False if memory is full.
 bool services_set_arguments(struct Guest *guest, int count, const char *const *arguments);
 
 // Performs the ecall at guest->pc. True if it completed and is to be counted. Either way it may

@@ -1,4 +1,5 @@
-// Text to floats, correctly rounded. picolibc's strtod and strtof look at only 17 and 9 digits.
+// Text to floats, correctly rounded. picolibc's are not: its strtof takes 16777217.001 down to
+// 16777216, and its strtod 9007199254740993.0000000001 down to 2^53.
 #include "apps/vm/fpu.h"
 #include "apps/vm/fpu/big.h"
 #include "apps/vm/fpu/number.h"

@@ -66,8 +66,8 @@ static OpenFile *free_entry(Guest *guest, uint32_t *descriptor) {
     return *link;
 }
 
-// As in RARS, a name cannot be open twice: that keeps a program from emptying its own input.
-static bool open_path(Guest *guest, uint32_t address, FileMode mode) {
+// In RARS, a name cannot be open twice: that keeps a program from emptying its own input.
+static bool open_path(Guest *guest, uint32_t address, FileMode mode, bool only_once) {
     char path[LIMIT_PATH_BYTES];
     uint32_t length, descriptor;
     if (!service_string_length(guest, address, &length))
@@ -78,7 +78,7 @@ static bool open_path(Guest *guest, uint32_t address, FileMode mode) {
     if (!file)
         return service_out_of_memory(guest);
     file->name_hash = crc32_update(0, path, length);
-    if (!is_open(guest, file->name_hash))
+    if (!only_once || !is_open(guest, file->name_hash))
         file->handle = port_file_open(path, length, mode);
     file->start = file->end = 0;
     file->writing = mode != FILE_READ;
@@ -88,16 +88,16 @@ static bool open_path(Guest *guest, uint32_t address, FileMode mode) {
 
 bool serve_open(Guest *guest, const uint32_t *arg) {
     switch (arg[1]) {
-    case 0: return open_path(guest, arg[0], FILE_READ);
-    case 1: return open_path(guest, arg[0], FILE_WRITE);
-    case 9: return open_path(guest, arg[0], FILE_APPEND);
+    case 0: return open_path(guest, arg[0], FILE_READ, true);
+    case 1: return open_path(guest, arg[0], FILE_WRITE, true);
+    case 9: return open_path(guest, arg[0], FILE_APPEND, true);
     default: return service_result(guest, FAILED);
     }
 }
 
 bool serve_venus_open(Guest *guest, const uint32_t *arg) {
     static const FileMode modes[] = {FILE_READ, FILE_WRITE, FILE_APPEND};
-    return arg[1] < COUNT_OF(modes) ? open_path(guest, arg[0], modes[arg[1]])
+    return arg[1] < COUNT_OF(modes) ? open_path(guest, arg[0], modes[arg[1]], arg[1] != 0)
                                     : service_result(guest, FAILED);
 }
 
@@ -154,6 +154,11 @@ bool serve_read(Guest *guest, const uint32_t *arg) {
     return input_bytes(guest, arg[1], &count) && service_result(guest, count);
 }
 
+// Reading nothing, as at the end of the file, is a failure.
+bool serve_venus_read(Guest *guest, const uint32_t *arg) {
+    return serve_read(guest, arg) && (guest->x[REG_A0] || service_result(guest, FAILED));
+}
+
 static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
     while (size && !file->failed) {
         uint32_t count = MIN_OF(size, sizeof file->bytes - file->end);
@@ -208,14 +213,8 @@ bool serve_seek(Guest *guest, const uint32_t *arg) {
 
 // The start of Linux's struct stat, with the kind of file and its size.
 bool serve_stat(Guest *guest, const uint32_t *arg) {
-    enum {
-        MODE = 4,
-        LINKS = 5,
-        SIZE = 12,
-        WORDS = 18,
-        CHARACTER_DEVICE = 020666,
-        REGULAR = 0100644
-    };
+    enum { MODE = 4, LINKS = 5, SIZE = 12, WORDS = 18 };
+    enum { CHARACTER_DEVICE = 020666, REGULAR = 0100644 };
     OpenFile *file = open_file(guest, arg[0]);
     if (!file && arg[0] >= FIRST_FILE)
         return service_result(guest, FAILED);

@@ -13,16 +13,16 @@
 // false if it faulted, exited or must wait.
 typedef bool Handler(Guest *guest, const uint32_t *arg);
 
-Handler serve_print_int, serve_print_unsigned, serve_print_hex, serve_print_binary,
-    serve_print_char, serve_print_string, serve_print_float, serve_print_double,
+Handler serve_print_int, serve_print_unsigned, serve_print_hex, serve_venus_print_hex,
+    serve_print_binary, serve_print_char, serve_print_string, serve_print_float, serve_print_double,
     serve_ripes_print_float, serve_ripes_print_binary;
 Handler serve_read_int, serve_read_float, serve_read_double, serve_read_string, serve_read_char,
     serve_venus_atoi;
 Handler serve_confirm, serve_ask_int, serve_ask_float, serve_ask_double, serve_ask_string,
     serve_tell, serve_tell_int, serve_tell_float, serve_tell_double, serve_tell_string;
 Handler serve_open, serve_close, serve_read, serve_write, serve_seek, serve_cwd, serve_stat,
-    serve_venus_open, serve_venus_close, serve_venus_write, serve_venus_flush, serve_venus_at_end,
-    serve_venus_failed;
+    serve_venus_open, serve_venus_read, serve_venus_close, serve_venus_write, serve_venus_flush,
+    serve_venus_at_end, serve_venus_failed;
 Handler serve_seed, serve_random_int, serve_random_below, serve_random_float, serve_random_double;
 Handler serve_sbrk, serve_brk, serve_ripes_brk, serve_venus_heap;
 Handler serve_exit, serve_exit_with, serve_time, serve_cycles, serve_sleep, serve_note,

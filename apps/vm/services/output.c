@@ -67,12 +67,15 @@ void output_text(Guest *guest, const char *text) {
     services_put(guest, text, strlen(text));
 }
 
+static const char BINARY[] = "01", DECIMAL[] = "0123456789";
+
 // Not printf, which takes several times as long as all the rest of a service.
-static bool output_digits(Guest *guest, const char *prefix, uint32_t value, unsigned base,
-                          int width) {
+static inline bool output_digits(Guest *guest, const char *prefix, uint32_t value,
+                                 const char *digits, int width) {
+    unsigned base = strlen(digits);
     char text[sizeof "0b" + 32], *end = text + sizeof text, *first = end;
     for (; width > 0 || value; width--, value /= base)
-        *--first = "0123456789abcdef"[value % base];
+        *--first = digits[value % base];
     for (size_t i = strlen(prefix); i--;)
         *--first = prefix[i];
     services_put(guest, first, (size_t)(end - first));
@@ -80,8 +83,8 @@ static bool output_digits(Guest *guest, const char *prefix, uint32_t value, unsi
 }
 
 void output_int(Guest *guest, int32_t value) {
-    output_digits(guest, value < 0 ? "-" : "", value < 0 ? -(uint32_t)value : (uint32_t)value, 10,
-                  1);
+    output_digits(guest, value < 0 ? "-" : "", value < 0 ? -(uint32_t)value : (uint32_t)value,
+                  DECIMAL, 1);
 }
 
 void output_float(Guest *guest, uint64_t boxed) {
@@ -100,19 +103,23 @@ bool serve_print_int(Guest *guest, const uint32_t *arg) {
 }
 
 bool serve_print_unsigned(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "", arg[0], 10, 1);
+    return output_digits(guest, "", arg[0], DECIMAL, 1);
 }
 
 bool serve_print_hex(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "0x", arg[0], 16, 8);
+    return output_digits(guest, "0x", arg[0], "0123456789abcdef", 8);
+}
+
+bool serve_venus_print_hex(Guest *guest, const uint32_t *arg) {
+    return output_digits(guest, "0x", arg[0], "0123456789ABCDEF", 8);
 }
 
 bool serve_print_binary(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "", arg[0], 2, 32);
+    return output_digits(guest, "", arg[0], BINARY, 32);
 }
 
 bool serve_ripes_print_binary(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "0b", arg[0], 2, 32);
+    return output_digits(guest, "0b", arg[0], BINARY, 32);
 }
 
 // The low byte is a Latin-1 character, and is written as UTF-8.

@@ -88,13 +88,13 @@ bool serve_read_char(Guest *guest, const uint32_t *arg UNUSED) {
     return service_result(guest, (uint32_t)code);
 }
 
+// What is not a number gives 0.
 bool serve_venus_atoi(Guest *guest, const uint32_t *arg) {
     char text[16];
-    uint32_t length;
+    uint32_t length, value = 0;
     if (!service_string_length(guest, arg[0], &length))
         return false;
-    if (length <= sizeof text && guest_peek(guest, arg[0], text, length) &&
-        service_parse_int(text, length, &guest->x[REG_A0]))
-        return true;
-    return service_refuse(guest, "the string at a1 is not a decimal integer");
+    if (length <= sizeof text && guest_peek(guest, arg[0], text, length))
+        service_parse_int(text, length, &value);
+    return service_result(guest, value);
 }

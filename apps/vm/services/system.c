@@ -43,20 +43,34 @@ static uint32_t arguments_top(const Guest *guest) {
     return sp + 1 + (stack ? MIN_OF(stack->base + stack->size - 4 - sp, ARGUMENT_AREA_BYTES) : 0);
 }
 
+// C and Venus programs expect their own name first, and RARS programs do not. An ELF file's
+// start-up code adds it by itself.
+static bool expects_name(const Guest *guest) {
+    const Program *program = guest->program;
+    return guest->services.convention == CONVENTION_VENUS ||
+           (program->files && program_is_compiled(program, program->entry));
+}
+
+static const char *argument_at(const char *const *arguments, int index) {
+    return index < 0 ? "program" : arguments[index];
+}
+
 // The strings lie at the top of the stack, the first highest. Below are argc and argv, at sp.
-bool services_set_arguments(Guest *guest, int count, const char *const *arguments) {
+bool services_set_arguments(Guest *guest, int given, const char *const *arguments) {
+    int named = expects_name(guest), count = given + named;
     if (!count)
         return true;
     uint32_t text = arguments_top(guest), below_text = text - 1, end = guest->x[REG_SP];
     for (int i = 0; i < count; i++)
-        below_text -= strlen(arguments[i]) + 1;
+        below_text -= strlen(argument_at(arguments, i - named)) + 1;
     if (below_text < end)
         end = (below_text & ~3u) - 4;
     uint32_t argv = end - 4 * (uint32_t)count;
     for (int i = 0; i < count; i++) {
-        size_t size = strlen(arguments[i]) + 1;
+        const char *argument = argument_at(arguments, i - named);
+        size_t size = strlen(argument) + 1;
         text -= size;
-        if (!guest_poke(guest, text, arguments[i], size) || !poke_word(guest, argv + 4 * i, text))
+        if (!guest_poke(guest, text, argument, size) || !poke_word(guest, argv + 4 * i, text))
             return false;
     }
     guest->x[REG_SP] = program_align_sp(guest->program, argv - 4);

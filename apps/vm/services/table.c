@@ -87,14 +87,14 @@ static const Service services[] = {
     {10,   VENUS, "exit",                0,            0,              INSIDE,     serve_exit},
     {11,   VENUS, "print_character",     A1,           0,              PRINTS,     serve_print_char},
     {13,   VENUS, "openFile",            A1 | A2,      A0,             OUTSIDE,    serve_venus_open},
-    {14,   VENUS, "readFile",            A1 | A2 | A3, A0,             DESCRIPTOR, serve_read},
+    {14,   VENUS, "readFile",            A1 | A2 | A3, A0,             DESCRIPTOR, serve_venus_read},
     {15,   VENUS, "writeFile",           A1 | A2 | A3 | A4, A0,        DESCRIPTOR, serve_venus_write},
     {16,   VENUS, "closeFile",           A1,           A0,             DESCRIPTOR, serve_venus_close},
     {17,   VENUS, "exit2",               A1,           0,              INSIDE,     serve_exit_with},
     {18,   VENUS, "fflush",              A1,           A0,             INSIDE,     serve_venus_flush},
     {19,   VENUS, "feof",                A1,           A0,             INSIDE,     serve_venus_at_end},
     {20,   VENUS, "ferror",              A1,           A0,             INSIDE,     serve_venus_failed},
-    {34,   VENUS, "printHex",            A1,           0,              PRINTS,     serve_print_hex},
+    {34,   VENUS, "printHex",            A1,           0,              PRINTS,     serve_venus_print_hex},
     {972,  VENUS, "vlib",                A1 | A6,      A0,             INSIDE,     serve_venus_heap},
 };
 // clang-format on

@@ -1,5 +1,5 @@
 # Every Venus service, written as Venus programs are.
-# Prints: -12 0x0000002a 8 3 2 0 0 3 4 1 0 0 note 0 0 note 2 1
+# Prints: -12 0 0x0000002A 8 3 2 0 0 3 4 -1 1 0 0 note 0 0 note 2 1
 	.data
 number:	.asciiz	"-12"
 name:	.asciiz	"venus.txt"
@@ -8,6 +8,10 @@ note:	.asciiz	"note"
 	.text
 main:	addi a0 x0 5		# atoi
 	la a1 number
+	ecall
+	jal show
+	addi a0 x0 5		# no number
+	la a1 note
 	ecall
 	jal show
 	addi a0 x0 34
@@ -39,6 +43,8 @@ main:	addi a0 x0 5		# atoi
 	li a0 14		# read past the end
 	mv a2 s0
 	li a3 7
+	jal on_file
+	li a0 14		# and again
 	jal on_file
 	li a0 19		# at the end?
 	jal on_file
