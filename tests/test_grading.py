@@ -163,6 +163,7 @@ def test_comparing_output(tmp_path):
     source = '.data\ns: .string "one\\ntwo \\nthree"\n.text\nla a0, s\nli a7, 4\necall\n'
     judge(tmp_path, source, [
         ("stdout: saved.txt", "pass", ""),
+        ('stdout: "one\\rtwo \\rthree\\r"', "pass", ""),
         ('\ufeffstdout: "one\\ntwo \\nthree"\r\ncompare: exact\r\n', "pass", ""),
         ('stdout: "one\\ntwo \\nthree\\n"\ncompare: exact', "wrong", "+ three<no line end>"),
         ('stdout: "one two three"\ncompare: words', "pass", ""),
@@ -197,6 +198,7 @@ name:   .string "copy.txt"
 """
     judge(tmp_path, copy, [
         ('args: in\nfile in: "text"\nwrites copy.txt: "text"', "pass", ""),
+        ('args: in\nfile in: "text"\nwrites copy.txt: "\ufefftext"', "pass", ""),
         ('args: in\nfile in: "text"\nwrites copy.txt: "other"', "wrong", "copy.txt differs"),
         ('args: in\nfile in: "text"\nwrites absent: ""', "wrong", "absent was not written"),
     ], {"defaults": "with: driver.s\nfile macros.s: macros.s", "driver.s": "call copy\nj .",
@@ -261,6 +263,27 @@ def test_a_mistake_in_a_case_grades_nobody(tmp_path, case, cause):
     write(tmp_path, {"x.case": case, "p.s": "nop"})
     result = rvbox("test", tmp_path)
     assert (result.returncode, result.stdout) == (125, b"") and cause in result.stderr.decode()
+
+
+@pytest.mark.parametrize("file, arguments, cause", [
+    ("y.case.txt", [], "y.case.txt would be ignored"), ("Y.OUT", [], "would be ignored"),
+    ("defaults.txt", [], "would be ignored"), ("q.s", ["--csv", "q.s"], "not be overwritten"),
+    ("q.s", ["--csv", "gone/marks.csv"], "cannot write gone/marks.csv"),
+    ("lab2/cases/x.out", ["lab2"], "one assignment at a time"),
+])
+def test_a_slip_of_the_teacher_grades_nobody(tmp_path, file, arguments, cause):
+    write(tmp_path, {"x.case": "exit: 0", "p.s": "nop", "lab2/submissions/p.s": "", file: "nop"})
+    result = rvbox("test", ".", *arguments, cwd=tmp_path)
+    assert (result.returncode, result.stdout) == (125, b"") and cause in result.stderr.decode()
+    assert (tmp_path / file).read_text() == "nop"
+
+
+def test_a_file_that_is_not_graded_is_named(tmp_path):
+    write(tmp_path, {"x.case": "stdout: x.out.txt", "x.out.txt": "", "p.s": "nop", "q.s.txt": "",
+                     "marks.csv": "", "__MACOSX/._p.s": ""})
+    result = rvbox("test", ".", "--csv", "marks.csv", cwd=tmp_path)
+    assert result.returncode == 0 and b"1 of 1 programs" in result.stdout
+    assert result.stderr == b"rvbox: skipping ./q.s.txt, which is not a .s or .asm file\n"
 
 
 def test_a_dead_emulator_is_restarted(tmp_path):

@@ -99,6 +99,9 @@ def test_report_holds_registers_counts_and_valid_text(tmp_path):
     (["run", "--allow", "absent"], "no such folder"),
     (["run", "--json", "./main.s", "main.s"], "will not be overwritten"),
     (["asm", "main.s", "-o", "main.s"], "will not be overwritten"),
+    (["run", "--json", "main.s", "other.s"], "will not be overwritten"),
+    (["run", "main.s", "12"], "arguments go after --"),
+    (["main.s"], "rvbox run main.s"),
 ])
 def test_mistakes_on_the_command_line(words, cause, tmp_path):
     (tmp_path / "main.s").write_text("nop\n")

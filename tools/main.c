@@ -62,6 +62,8 @@ const Subcommand *subcommand_find(const char *name) {
     for (size_t i = 0; i < subcommand_count; i++)
         if (!strcmp(subcommands[i].name, name))
             return &subcommands[i];
+    if (is_source_name(name))
+        die("a subcommand comes first, as in `rvbox run %s`", name);
     die("%s is not a subcommand; see `rvbox --help`", name);
 }
 

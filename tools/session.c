@@ -34,9 +34,12 @@ static int offer_files(FileServer *files, const Settings *settings, const String
     for (size_t i = 0; i < sources->count; i++) {
         const char *name = sources->items[i], *path = strcmp(name, "-") ? name : "/dev/stdin";
         if (!files_add_source(files, name, path))
-            return errno == EFBIG ? complain("%s is larger than the limit of %u MiB", name,
-                                             LIMIT_HOST_FILE_BYTES >> 20)
-                                  : complain("cannot read %s: %s", name, strerror(errno));
+            return errno == EFBIG
+                       ? complain("%s is larger than the limit of %u MiB", name,
+                                  LIMIT_HOST_FILE_BYTES >> 20)
+                       : complain("cannot read %s: %s%s", name, strerror(errno),
+                                  i && !is_source_name(name) ? "; a program's arguments go after --"
+                                                             : "");
         allow_folder_of(files, path);
     }
     if (settings->pins_in && !files_allow(files, settings->pins_in, ACCESS_READ))
@@ -152,8 +155,11 @@ int session_close(Link *link, const Settings *settings, int status) {
     return status;
 }
 
+// `--json *.s` makes the first source the output.
 void session_protect_sources(const char *output, const Strings *sources) {
     for (size_t i = 0; output && i < sources->count; i++)
         if (is_same_file(output, sources->items[i]))
             die("%s is one of the inputs, and will not be overwritten", output);
+    if (output && is_source_name(output) && access(output, F_OK) == 0)
+        die("%s is a source file, and will not be overwritten", output);
 }

@@ -29,5 +29,5 @@ int session_capture(Link *link, Text *text, const char *format, ...) PRINTF_LIKE
 // Returns the exit status.
 int session_close(Link *link, const Settings *settings, int status);
 
-// Exits unless `output`, which may be NULL, is none of the sources.
+// Exits unless `output`, which may be NULL, is none of the sources, nor any other source file.
 void session_protect_sources(const char *output, const Strings *sources);

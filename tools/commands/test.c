@@ -6,11 +6,28 @@
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
-static void protect_inputs(const Class *class) {
-    const char *reports[] = {class->settings->json, class->settings->junit, class->settings->csv};
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Grading may take long, so a report that has nowhere to go is refused first.
+static void check_writable(const char *report) {
+    char *folder = folder_of(report);
+    if (is_folder(report))
+        die("cannot write %s: %s", report, strerror(EISDIR));
+    if (access(report, W_OK) != 0 && (errno != ENOENT || access(folder, W_OK) != 0))
+        die("cannot write %s: %s", report, strerror(errno));
+    free(folder);
+}
+
+static void check_reports(const Class *class) {
+    const char *reports[] = REPORTS_OF(class->settings);
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
         session_protect_sources(reports[i], &class->settings->operands);
         session_protect_sources(reports[i], &class->suite.paths);
+        if (reports[i] && !is_standard_output(reports[i]))
+            check_writable(reports[i]);
     }
 }
 
@@ -34,7 +51,7 @@ int subcommand_test(Settings *settings) {
     if (!settings->operands.count)
         die("test needs a folder of cases; see `rvbox test --help`");
     class_load(&class, settings);
-    protect_inputs(&class);
+    check_reports(&class);
     int status = class_grade(&class);
     if (!status)
         status = class_save_reports(&class);

@@ -54,6 +54,8 @@ typedef struct Suite {
 // Exits after saying what is wrong, if anything is.
 void suite_load(Suite *suite, const char *folder, const Settings *settings);
 
+bool suite_has_read(const Suite *suite, const char *path);
+
 // For suite_load. Each returns NULL, or what is wrong.
 const char *case_apply_line(Suite *suite, Case *test, char *line);
 const char *case_read_file(Suite *suite, const char *name, Content *content);

@@ -1,5 +1,6 @@
 #include "tools/grade/class.h"
 
+#include "kernel/bytes.h"
 #include "tools/system.h"
 
 #include <errno.h>
@@ -17,16 +18,24 @@ static bool is_same_place(const char *path, const char *other) {
 
 // Cases and submissions may share a folder.
 static bool belongs_to_suite(const Suite *suite, const char *path) {
-    bool is_source = is_source_name(path);
-    for (size_t i = 0; is_source && i < suite->paths.count; i++)
-        if (is_source_name(suite->paths.items[i]) && is_same_file(suite->paths.items[i], path))
-            return true;
-    return is_same_place(path, suite->folder);
+    return suite_has_read(suite, path) || is_same_place(path, suite->folder);
 }
 
 static void add_submission(Class *class, const char *name, const char *path, bool is_link) {
     *ARRAY_ADD(class->submissions, class->count) = (Submission){
         string_of("%s", name), string_of("%s", path), !is_link && is_folder(path), is_link, NULL};
+}
+
+// A student who handed in lab1.txt must not drop out of the marks unnoticed.
+static void mention_skipped(const Settings *settings, const char *path) {
+    const char *reports[] = REPORTS_OF(settings);
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (reports[i] && is_same_file(reports[i], path))
+            return;
+    Text visible = {0};
+    text_add_visible(&visible, path, strlen(path));
+    complain("skipping %s, which is not a .s or .asm file", visible.bytes);
+    text_free(&visible);
 }
 
 static void add_class_folder(Class *class, const char *folder, bool alone) {
@@ -37,8 +46,11 @@ static void add_class_folder(Class *class, const char *folder, bool alone) {
         const char *path = paths.items[i];
         struct stat status;
         bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-        if ((is_source_name(path) || is_folder(path)) &&
-            (is_link || !belongs_to_suite(&class->suite, path)))
+        if (!is_link && belongs_to_suite(&class->suite, path))
+            continue;
+        if (!is_source_name(path) && !is_folder(path))
+            mention_skipped(class->settings, path);
+        else if (strcmp(basename(path), "__MACOSX") != 0) // what unpacking a Mac's zip file leaves
             add_submission(class, alone ? basename(path) : path, path, is_link);
     }
     strings_free(&paths);
@@ -68,8 +80,12 @@ void class_load(Class *class, const Settings *settings) {
     suite_load(&class->suite, subfolder_or_self(operands->items[0], "cases"), settings);
     if (operands->count == 1)
         add_operand(class, subfolder_or_self(operands->items[0], "submissions"), true);
-    for (size_t i = 1; i < operands->count; i++)
-        add_operand(class, operands->items[i], operands->count == 2);
+    for (size_t i = 1; i < operands->count; i++) {
+        const char *path = operands->items[i], *cases = subfolder_or_self(path, "cases");
+        if (cases != path && subfolder_or_self(path, "submissions") != path)
+            die("%s is a whole assignment, not a class; grade one assignment at a time", path);
+        add_operand(class, path, operands->count == 2);
+    }
     if (!class->count)
         die("found no .s or .asm file to grade; name a program or a folder after the cases");
 }

@@ -3,6 +3,10 @@
 
 #include "tools/grade/case.h"
 
+// The reports' paths, as an array's initializer; NULL for one that is not wanted.
+#define REPORTS_OF(settings)                                                                       \
+    { (settings)->json, (settings)->junit, (settings)->csv }
+
 typedef struct Result {
     // pass, wrong, assembly_error, fault, step_limit, time_limit, output_limit; or error, if rvbox
     // could not tell

@@ -22,8 +22,10 @@ typedef struct Lines {
 
 static void add_lines(Text *out, const Text *text) {
     for (size_t i = 0; i < text->size; i++)
-        if (text->bytes[i] != '\r' || text->bytes[i + 1] != '\n')
+        if (text->bytes[i] != '\r')
             text_add(out, &text->bytes[i], 1);
+        else if (text->bytes[i + 1] != '\n')
+            text_add(out, "\n", 1);
     if (out->size && out->bytes[out->size - 1] != '\n')
         text_add(out, "\n", 1);
 }

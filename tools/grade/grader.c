@@ -141,7 +141,9 @@ static void assemble(Grader *grader, const Submission *submission, const Case *t
     text_clear(&grader->refusal.details);
     *grader->refusal.verdict = '\0';
     if (names.count == test->driver_count)
-        result_note(&grader->refusal, "assembly_error", "there is no .s or .asm file");
+        result_note(
+            &grader->refusal, "assembly_error",
+            "the folder itself has no .s or .asm file; --source can name one in a subfolder");
     else if (!link_attach(link) ||
              session_load(link, &(Settings){.setup = test->settings.setup}, &names))
         result_quote(&grader->refusal, "assembly_error", &grader->messages);

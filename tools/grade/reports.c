@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 int class_summary_descriptor(const Class *class) {
-    const char *paths[] = {class->settings->json, class->settings->junit, class->settings->csv};
+    const char *paths[] = REPORTS_OF(class->settings);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && is_standard_output(paths[i]))
             return STDERR_FILENO;

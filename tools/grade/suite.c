@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -119,6 +120,8 @@ static void finish_case(const Suite *suite, Case *test) {
         strip_byte_order_mark(suite, &test->input);
         strip_byte_order_mark(suite, &test->output);
         strip_byte_order_mark(suite, &test->errors);
+        for (size_t i = 0; i < test->written_count; i++)
+            strip_byte_order_mark(suite, &test->written[i]);
     }
     separate_limits(test);
 }
@@ -139,23 +142,48 @@ static void load_case(Suite *suite, Case *test, const char *name, const Settings
     finish_case(suite, test);
 }
 
+// A case saved as x.case.txt or X.OUT would go unnoticed, and change every mark.
+static void refuse_near_misses(const Suite *suite, const Strings *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *name = basename(paths->items[i]);
+        if (!fnmatch("@(default?(s)|*.@(in|out|case))?(.txt)", name, FNM_EXTMATCH | FNM_CASEFOLD) &&
+            !is_folder(paths->items[i]) && !suite_has_read(suite, paths->items[i]))
+            die("%s would be ignored; rename it to NAME.in, NAME.out, NAME.case or defaults",
+                paths->items[i]);
+    }
+}
+
+bool suite_has_read(const Suite *suite, const char *path) {
+    for (size_t i = 0; i < suite->paths.count; i++)
+        if (!strcmp(basename(suite->paths.items[i]), basename(path)) &&
+            is_same_file(suite->paths.items[i], path))
+            return true;
+    return false;
+}
+
+static void list_cases(const Strings *paths, Strings *names) {
+    for (size_t i = 0; i < paths->count; i++) {
+        char *name = string_of("%s", basename(paths->items[i])), *dot = strrchr(name, '.');
+        if (dot && choice_index(".in|.out|.case", dot) >= 0) {
+            *dot = '\0';
+            if (!strings_contain(names, name))
+                strings_add(names, "%s", name);
+        }
+        free(name);
+    }
+}
+
 void suite_load(Suite *suite, const char *folder, const Settings *settings) {
     *suite = (Suite){.folder = folder};
     Strings paths = {0}, names = {0};
     if (!list_folder(folder, &paths))
         die("cannot read the folder of cases %s: %s", folder, strerror(errno));
-    for (size_t i = 0; i < paths.count; i++) {
-        char *name = strrchr(paths.items[i], '/') + 1, *dot = strrchr(name, '.');
-        if (!dot || choice_index(".in|.out|.case", dot) < 0)
-            continue;
-        *dot = '\0';
-        if (!strings_contain(&names, name))
-            strings_add(&names, "%s", name);
-    }
+    list_cases(&paths, &names);
     if (!names.count)
         die("%s holds no case: no NAME.out or NAME.case; see `rvbox test --help`", folder);
     for (size_t i = 0; i < names.count; i++)
         load_case(suite, ARRAY_ADD(suite->cases, suite->count), names.items[i], settings);
+    refuse_near_misses(suite, &paths);
     strings_free(&paths);
     strings_free(&names);
 }
