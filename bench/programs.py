@@ -51,19 +51,19 @@ def all_registers() -> Program:
 
 
 def branchy_function(rng: random.Random, number: int) -> str:
-    text = f"f{number}: addi sp, sp, -8\nsw s0, 0(sp)\nsw s1, 4(sp)\nla s0, table\n"
+    text = f"part{number}: addi sp, sp, -8\nsw s0, 0(sp)\nsw s1, 4(sp)\nla s0, table\n"
     for part in range(4):
         text += (f"srli t0, a0, {rng.randrange(20)}\nandi t0, t0, 1020\nadd t0, t0, s0\n"
                  f"lw s1, 0(t0)\nxor a0, a0, s1\nandi t1, a0, {rng.choice([1, 6, 56])}\n"
-                 f"bnez t1, f{number}_{part}\nsw a0, 0(t0)\nmul a0, a0, s2\n"
-                 f"f{number}_{part}: addi a0, a0, {rng.randrange(2000)}\n")
+                 f"bnez t1, part{number}_{part}\nsw a0, 0(t0)\nmul a0, a0, s2\n"
+                 f"part{number}_{part}: addi a0, a0, {rng.randrange(2000)}\n")
     return text + "lw s0, 0(sp)\nlw s1, 4(sp)\naddi sp, sp, 8\nret\n"
 
 
 def large() -> Program:
     """100 functions, 5,000 instructions, all of them hot, with branches that go either way."""
     rng = random.Random(2)
-    calls = "".join(f"jal f{n}\n" for n in range(100))
+    calls = "".join(f"jal part{n}\n" for n in range(100))
     functions = "".join(branchy_function(rng, n) for n in range(100))
     return Program(save("large.s", ".data\ntable: .space 1024\n.text\nli s2, 1103515245\n"
                         f"li s3, 5000\nround:\n{calls}addi s3, s3, -1\nbnez s3, round\n"

@@ -8,7 +8,7 @@
 enum {
     LARGEST_BLOCK = sizeof(Block) + (LONGEST_BLOCK + 1) * sizeof(Slot),
     LEAST_BYTES = sizeof(Blocks) + 4 * sizeof(Block *) + LARGEST_BLOCK,
-    MOST_BYTES = BY_RAM(4 << 10, 32 << 10, 1 << 20),
+    MOST_BYTES = BY_RAM(4 << 10, 160 << 10, 4 << 20),
     SLACK_BYTES = BY_RAM(0, 2 << 10, 16 << 10),
     BYTES_PER_INSTRUCTION = 4 * sizeof(Slot), // blocks overlap, and have a header
     BYTES_PER_BUCKET = 16 * sizeof(Slot),

@@ -24,7 +24,7 @@ typedef struct Sample {
     uint32_t x[32];
     uint8_t pointers[4];
     unsigned register_limit, wildness;
-    bool smc, compressed, floats;
+    bool smc, compressed, floats, near_edges;
     bool is_long; // and without inner loops, so that all of it gets hot
 } Sample;
 
@@ -78,8 +78,8 @@ static unsigned holder(unsigned other) {
 
 static uint32_t any_address(void) {
     static const uint32_t usual[] = {0x10010000, 0x10010400, 0x10040000, 0x7fffe000, 0x7fffef00};
-    static const uint32_t edges[] = {0x10000040, 0x103fffc0, 0x7fc00040, 0x7fffffc0, 0x00400040};
-    return (rarely() ? edges : usual)[below(COUNT_OF(usual))] + 4 * below(16);
+    static const uint32_t edges[] = {0x10000180, 0x103ffe40, 0x7fc00180, 0x7ffffe40, 0x00400040};
+    return (sample.near_edges || rarely() ? edges : usual)[below(COUNT_OF(usual))] + 4 * below(16);
 }
 
 static uint32_t any_value(void) {
@@ -108,22 +108,25 @@ static void put_arithmetic(void) {
 
 static void put_access_through(unsigned base) {
     Op op = sample.floats && one_in(3) ? op_between(OP_FLW, OP_FSD) : op_between(OP_LB, OP_SW);
-    int32_t offset = one_in(8) ? between(-512, 511) * 4 : between(-8, 8) * 4;
+    int32_t offset = !sample.near_edges && one_in(8) ? between(-512, 511) * 4 : between(-8, 8) * 4;
     if (op == OP_LB || op == OP_SB || rarely())
         offset += between(0, 3);
     put(op, scratch(), base, any_register(), offset);
 }
 
 static void put_access(void) {
-    for (unsigned base = pointer(), count = 1 + below(3); count--;)
+    unsigned base = pointer();
+    for (unsigned count = 1 + below(3); count--;)
         put_access_through(base);
+    if (one_in(sample.near_edges ? 2 : 8))
+        put(OP_ADDI, base, base, 0, 4 * between(-2, 3));
 }
 
 static void put_indexed_access(void) {
     unsigned address = holder(0);
-    put(OP_ANDI, address, any_register(), 0, rarely() ? 0x7e : 0x7c);
+    put(OP_ANDI, address, any_register(), 0, one_in(4) ? between(0x7d, 0x7f) : 0x7c);
     if (one_in(2))
-        put(OP_SLLI, address, address, 0, between(0, 6));
+        put(OP_SLLI, address, address, 0, between(0, one_in(2) ? 2 : 6));
     put(OP_ADD, address, address, pointer(), 0);
     put_access_through(address);
 }
@@ -251,6 +254,7 @@ static void make_sample(void) {
     sample = (Sample){.register_limit = one_in(2) ? 32 : 12, .wildness = 8 << below(5)};
     sample.is_long = one_in(200);
     sample.wildness *= sample.is_long ? 1000 : 1;
+    sample.near_edges = one_in(4);
     sample.smc = one_in(8);
     sample.compressed = one_in(4);
     sample.floats = one_in(4);

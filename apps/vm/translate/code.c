@@ -11,8 +11,8 @@ enum {
     PAGE_WORDS = PAGED ? 1024 : 1,
     ZONE_BYTES = 256, // frugal traces that start this close together share a page
     LEAST_BYTES = BY_RAM(24 << 10, 24 << 10, 64 << 10),
-    MOST_BYTES = BY_RAM(24 << 10, 96 << 10, 1 << 20), // a jal reaches across it
-    SPARE_SLOTS = 64,                                 // probing runs on into these
+    MOST_BYTES = BY_RAM(24 << 10, 128 << 10, 1 << 20), // a jal reaches across it
+    SPARE_SLOTS = 64,                                  // probing runs on into these
     MOST_REMAPS = 6,
 };
 

@@ -6,9 +6,9 @@
 enum {
     WARM_UP = BY_RAM(8192, 8192, 65536), // a shorter run is over sooner without the translator
     HOT = 16,
-    // Translating a step takes about as long as interpreting STEP_COST, and the translator may be
-    // CREDIT ahead of the guest. Without credit, the interpreter runs INTERPRETED_RUN at a time.
-    STEP_COST = 128,
+    // The guest earns the translation of a step by running STEP_COST instructions, and starts with
+    // CREDIT. Without credit, the interpreter runs INTERPRETED_RUN at a time.
+    STEP_COST = BY_RAM(512, 512, 128),
     CREDIT = 8192 * STEP_COST,
     INTERPRETED_RUN = 1024,
 };
