@@ -4,6 +4,7 @@
 #include "apps/process/scheduler.h"
 #include "apps/shell/options.h"
 #include "apps/shell/shell.h"
+#include "kernel/bytes.h"
 #include "kernel/console.h"
 
 #include <string.h>
@@ -130,8 +131,7 @@ static int32_t call_exec(Process *caller) {
     Guest *guest = process_load(arena, strings.each[0], &error);
     if (!guest)
         return error != 0 ? NO_ENTRY : BAD_FORMAT;
-    if (strings.count > NAMES &&
-        !services_set_arguments(guest, strings.count - NAMES, strings.each + NAMES))
+    if (!services_set_arguments(guest, MAX_OF(strings.count - NAMES, 0), strings.each + NAMES))
         return NO_MEMORY;
     process_succeed(successor, guest, caller, strings.each[0]);
     caller->guest->stop = STOP_EXIT;

@@ -26,7 +26,7 @@ static int command_start(char *arguments) {
         return shell_fail("cannot read %s: %s", words[0], file_error_text(error));
     if (!guest)
         return STATUS_ASSEMBLY_ERROR;
-    if (count > 1 && !services_set_arguments(guest, count - 1, words + 1))
+    if (!services_set_arguments(guest, count - 1, words + 1))
         return shell_fail("out of memory: no room for the arguments");
     process_begin(process, guest, NULL, words[0]);
     printf("[%d] %s\n", process->pid, process->name);
