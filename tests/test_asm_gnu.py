@@ -10,7 +10,7 @@ from assembling import DATA, assemble_files
 from harness import CROSS, ROOT, rvbox
 
 ARCH = "-march=rv32imafd_zicsr_zifencei"
-INPUT = b"-12,fF abc\nhello there\n"
+INPUT = b"2.1 -.125e+3 314.15E-7 2 0x1F -017 12345\n-12,0xfF abc\nhello there\n"
 
 
 def binutils(folder, sources):
@@ -125,7 +125,7 @@ def test_compiler_output_gives_gnu_bytes(tmp_path, options):
 def host_results(tmp_path_factory):
     folder, results = tmp_path_factory.mktemp("host"), {}
     for name in ("features", "formats"):
-        subprocess.run(["cc", "-w", DATA / f"{name}.c", "-o", folder / name], check=True)
+        subprocess.run(["cc", "-w", DATA / f"{name}.c", "-lm", "-o", folder / name], check=True)
         results[name] = subprocess.run([folder / name], input=INPUT, capture_output=True,
                                        check=False)
     return results

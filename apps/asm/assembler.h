@@ -324,5 +324,5 @@ void link_program(Assembler *as);
 
 // library.c
 bool library_serves(const Assembler *as, const Symbol *user);
-bool library_explains(Assembler *as, const Symbol *user); // sets the problem if it has that name
+void library_advise(Assembler *as, const Symbol *missing); // replaces the help, if it knows better
 void library_link(Assembler *as);

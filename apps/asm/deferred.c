@@ -114,8 +114,10 @@ void report_undefined(Assembler *as, SourceLine line, const Symbol *symbol) {
         parser_fail(&as->parser, (Span){0}, "there is no label '%.*s' after this line", SPAN(name));
     else if (symbol->kind != KIND_UNDEFINED)
         parser_fail(&as->parser, (Span){0}, "'%.*s' must be defined before it is used", SPAN(name));
-    else if (!library_explains(as, symbol))
+    else
         refuse_undefined(&as->parser, as->program, name, (Span){0});
+    if (!char_is(*name.start, CHAR_DIGIT))
+        library_advise(as, symbol);
     report_at(as, line, name);
 }
 

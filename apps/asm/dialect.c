@@ -80,9 +80,11 @@ void dialect_suggest(Assembler *as) {
     for (size_t i = 0; i < COUNT_OF(syntaxes); i++) {
         const Syntax *syntax = syntaxes[i];
         if (syntax != as->parser.syntax && syntax->looks_like && syntax->looks_like(as->line)) {
-            as->parser.problem.help[0] = '\0';
-            parser_help(&as->parser, "if this is the %s dialect, use --dialect %s", syntax->name,
-                        syntax->name);
+            char *help = as->parser.problem.help;
+            if (strncmp(help, MIPS_HELP, strlen(MIPS_HELP)) != 0) // its registers look like WISC's
+                help[0] = '\0';
+            parser_help(&as->parser, "%sif this is the %s dialect, use --dialect %s",
+                        help[0] ? "; " : "", syntax->name, syntax->name);
             return;
         }
     }

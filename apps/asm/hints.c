@@ -84,6 +84,8 @@ static const char rv64_mnemonics[] =
     "fcvt.d.l fcvt.d.lu";
 
 static bool suggest_mnemonic(Parser *parser, Span name) {
+    if (is_listed(name, "int void char unsigned static struct typedef return"))
+        return parser_help(parser, "this looks like C: compile it with gcc -S first");
     if (span_is(name, "subi"))
         return parser_help(parser, "use addi with the negative number");
     if (parser->token.kind == TOKEN_NAME &&
@@ -183,7 +185,7 @@ static bool refuse_operand(Parser *parser, Mnemonic mnemonic, char letter, const
     bool is_name = operand->shape == SHAPE_NAME;
     if (is_name && *text.start == '$') {
         parser_fail(parser, text, "'%.*s' is a MIPS register; this is RISC-V", SPAN(text));
-        return parser_help(parser, "registers have no $: a0 to a7, t0 to t6, s0 to s11, sp, ra");
+        return parser_help(parser, MIPS_HELP);
     }
     if (is_name && operand->reg < 0 && strchr("dsteDSTRB", letter)) {
         parser_fail(parser, text, "expected %s, but '%.*s' is no register", expectation(letter),
@@ -214,6 +216,14 @@ static bool is_bad_base(const Operand *operand) {
            operand->value.symbol->length <= 4;
 }
 
+static bool refuse_without_scratch(Parser *parser, Span name, const Operands *operands) {
+    const Operand *list = operands->list;
+    parser_fail(parser, name, "too few operands: with a label, %.*s needs a register to spare",
+                SPAN(name));
+    return parser_help(parser, "write %.*s %.*s, %.*s, %s", SPAN(name), SPAN(list[0].text),
+                       SPAN(list[1].text), list[0].reg == REG_T0 ? "t1" : "t0");
+}
+
 bool refuse_operands(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands) {
     const char *letters = "";
     int best = -1;
@@ -225,6 +235,8 @@ bool refuse_operands(Parser *parser, Span name, Mnemonic mnemonic, const Operand
         }
     }
     const Operand *culprit = &operands->list[best / 2];
+    if (best / 2 == operands->count && operands->count == 2 && letters[1] == 'A')
+        return refuse_without_scratch(parser, name, operands);
     if (best / 2 == operands->count)
         parser_fail(parser, name, "too few operands for %s", mnemonic_name(mnemonic));
     else if (is_bad_base(culprit))

@@ -158,6 +158,7 @@ bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leni
 bool instruction_parse(Parser *parser, Span name, Mnemonic mnemonic, Code *code);
 
 // hints.c. Each returns false.
+#define MIPS_HELP "RISC-V registers have no $: write a0, t0, sp"
 bool refuse_mnemonic(Parser *parser, Span name);
 bool refuse_operands(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands);
 bool refuse_undefined(Parser *parser, const Program *program, Span name, Span where);

@@ -1,5 +1,6 @@
 // Defining labels and constants, and asking for their values.
 #include "apps/asm/assembler.h"
+#include "kernel/bytes.h"
 
 Value symbol_as_value(const Symbol *symbol) {
     return (Value){.number = symbol->value - ((int64_t)symbol->negative << 32),
@@ -41,16 +42,27 @@ bool symbol_value(Assembler *as, Span name, Value *value) {
     return true;
 }
 
-// Where a label in code stands is known; where one in data does is not kept.
+// The line of the file being read on which `name:` first stands, or 0. Symbols do not keep it.
+static uint32_t find_label_line(const Assembler *as, Span name) {
+    enum { LINES_SEARCHED = BY_RAM(300, 3000, 3000) };
+    SourceLine line = {as->frame.at.file, 1};
+    for (const char *text; line.line < MIN_OF(as->frame.at.line, LINES_SEARCHED); line.line++) {
+        size_t length, start = 0;
+        if (!(text = program_line_text(as->program, line, &length)))
+            break;
+        while (start < length && char_is(text[start], CHAR_BLANK))
+            start++;
+        if (start + name.length < length && !memcmp(text + start, name.start, name.length) &&
+            text[start + name.length] == ':')
+            return line.line;
+    }
+    return 0;
+}
+
 bool refuse_redefinition(Assembler *as, Span name) {
-    const Symbol *first = symbol_find(as, name, SPACE_VALUES);
-    SourceLine line;
+    uint32_t line = find_label_line(as, name);
     parser_fail(&as->parser, name, "'%.*s' is already defined", SPAN(name));
-    if (first->kind == KIND_LABEL && !first->section &&
-        program_search_lines(as->program, first->value, &line))
-        parser_help(&as->parser, "it labels line %u of %s", line.line,
-                    program_file_name(as->program, line.file));
-    return false;
+    return line && parser_help(&as->parser, "it is the label on line %u", line);
 }
 
 static bool is_strong_global(const Symbol *symbol) {

@@ -10,6 +10,7 @@ __asm__(".pushsection .rodata.library_source, \"a\"\n"
         ".incbin \"apps/asm/library/stdlib.s\"\n"
         ".incbin \"apps/asm/library/stdio.s\"\n"
         ".incbin \"apps/asm/library/printf.s\"\n"
+        ".incbin \"apps/asm/library/scanf.s\"\n"
         ".incbin \"apps/asm/library/helpers.s\"\n"
         ".incbin \"apps/asm/library/float.s\"\n"
         ".byte 0\n"
@@ -66,18 +67,23 @@ static bool is_needed(const Assembler *as, const char *routine) {
     return false;
 }
 
-bool library_explains(Assembler *as, const Symbol *user) {
-    Span name, wanted = symbol_name(user);
+static bool has_routine(Span wanted) {
+    Span name;
     for (const char *routine = library_source; (routine = next_routine(routine));)
-        while (next_name(&routine, &name)) {
-            if (name.length != wanted.length ||
-                memcmp(name.start, wanted.start, name.length) != 0 || is_written_by_hand(as, name))
-                continue;
-            parser_fail(&as->parser, (Span){0}, "'%.*s' is not defined", SPAN(name));
-            parser_help(&as->parser, "write it yourself, or link the small C library with --libc");
-            return true;
-        }
+        while (next_name(&routine, &name))
+            if (name.length == wanted.length && !memcmp(name.start, wanted.start, name.length))
+                return true;
     return false;
+}
+
+void library_advise(Assembler *as, const Symbol *missing) {
+    bool is_there = has_routine(symbol_name(missing));
+    if (is_written_by_hand(as, symbol_name(missing)) || (!is_there && !is_compiled(as, missing)))
+        return;
+    as->parser.problem.help[0] = '\0';
+    parser_help(&as->parser,
+                is_there ? "write it yourself, or link the small C library with --libc"
+                         : "add the file that defines it; for all of libc, build with rvbox-cc");
 }
 
 // A program that runs off its last instruction must not run on into the library.

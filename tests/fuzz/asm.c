@@ -2,6 +2,7 @@
 // result must not depend on how the bytes are cut or on how often the arena's buffers move.
 #include "apps/asm/asm.h"
 #include "kernel/bytes.h"
+#include "kernel/sandbox.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -35,8 +36,12 @@ static int32_t close_file(int32_t handle) {
     return 0;
 }
 
-// These two would bring in the guest and the link, neither of which is used here.
-bool guest_raise(void) {
+// The float parser and the Jim map bring in code for guests, of which none runs here.
+intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c) {
+    (void)request;
+    (void)a;
+    (void)b;
+    (void)c;
     abort();
 }
 

@@ -7,6 +7,7 @@
 // HEX`, `symbol NAME VALUE`, `line ADDRESS FILE LINE` and `entry ADDRESS`, or its diagnostics, and
 // then `end`. --starve tries every smaller arena too, and checks each outcome.
 #include "apps/asm/asm.h"
+#include "kernel/sandbox.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -39,8 +40,12 @@ const char *file_error_text(int32_t error) {
     return error == FILE_MISSING ? "no such file" : "failed";
 }
 
-// The float parser shares a file with the FPU, which is the only user of this.
-bool guest_raise(void) {
+// The float parser and the Jim map bring in code for guests, of which none runs here.
+intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c) {
+    (void)request;
+    (void)a;
+    (void)b;
+    (void)c;
     abort();
 }
 

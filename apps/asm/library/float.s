@@ -157,3 +157,14 @@ __floatundidf:
         fmadd.d ft0, ft0, ft2, ft1
         fmv.d   fa0, ft0
         j       __give_double
+
+# The operand is in fa0 or in a0 and a1, depending on the caller's ABI, so both are computed.
+#> sqrt sqrtf
+sqrt:   fsqrt.d fa0, fa0
+        jal     t0, __take_doubles
+        fsqrt.d ft0, ft0
+        j       __give_double
+sqrtf:  fsqrt.s fa0, fa0
+        fmv.w.x ft0, a0
+        fsqrt.s ft0, ft0
+        j       __give_single

@@ -1,4 +1,5 @@
 // What makes GCC use sections, anchors, tables, helpers and the library.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +74,14 @@ static void heap(void) {
 // NOLINTBEGIN(clang-analyzer-security.insecureAPI.strcpy): they are what is being tested
 static void strings(void) {
     char line[32], word[8];
-    int number, mask;
+    int number, mask, any[3];
+    short half;
+    float small;
+    double large[3];
+    number = scanf("%f %lf%lg %le %i %i %2i%hd", &small, large, large + 1, large + 2, any, any + 1,
+                   any + 2, &half);
+    printf("%d %.9g %.17g %.17g %f ", number, small, large[0], large[1], sqrt(large[2]));
+    printf("%d %d %d %d %d\n", any[0], any[1], any[2], half, atoi(" -4" + zero));
     printf("%d ", scanf("%d,%x %7s", &number, &mask, word));
     printf("%d %d %s %d\n", number, mask, word, getchar());
     fgets(line, sizeof line, stdin);
