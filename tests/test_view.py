@@ -154,3 +154,12 @@ def test_a_large_terminal_shows_more(terminal):
         assert "fffffff9 -7" in view.text
         assert all(f"-- {pane} " in view.text for pane in ("pipeline", "devices", "data"))
         assert " EX " in view.text
+
+
+def test_the_pipeline_fits_80_columns_and_keys_press_pins(terminal):
+    source = "lui s0, 0xffff0\npoll: lw t0, 0x40(s0)\nbeqz t0, poll\nebreak\nnop\n"
+    with View(terminal, source, commands=["timing five-stage", "step 3"]) as view:
+        assert re.search(r"^beq t0,zero,\S* +IF ID -- EX ME WB", view.text, re.M)
+        view.press("r4")
+        assert " t0 00000010" in view.text
+    terminal.command("timing off")

@@ -151,6 +151,14 @@ void input_take_typed_keys(Guest *guest) {
     tap.index = signal.index;
 }
 
+// A short run, such as a step, must leave the commands that were typed ahead of it alone.
+static bool delay_first_tap(Guest *guest) {
+    (void)guest;
+    if (!tap.down)
+        tap.began_us = (uint32_t)timer_now_us();
+    return true;
+}
+
 static int command_keypad(char *arguments) {
     return input_command(SIGNAL_KEYPAD, arguments);
 }
@@ -183,4 +191,4 @@ SHELL_COMMAND(keypad) = {
 SHELL_COMMAND(button) = {
     "button",       "N down|up",   "hold a button of the Jim machine down, or let go",
     command_button, GROUP_DEVICES, false};
-SHELL_TOOL(inputs) = {.defaults = release_all, .start = apply_held};
+SHELL_TOOL(inputs) = {.defaults = release_all, .start = apply_held, .prepare = delay_first_tap};

@@ -12,7 +12,7 @@ unsigned panel_height(const Guest *guest, unsigned columns, unsigned rows);
 // Prints one of those lines at the cursor, without a line end. Returns its width in columns.
 unsigned panel_print_line(const Guest *guest, unsigned columns, unsigned rows, unsigned line);
 
-// While set, the caller draws the devices and reads the keys, and the panel does neither.
+// While set, the caller draws the devices, and the panel does not.
 void panel_embed(bool embedded);
 
 // Gives a guest other than the prompt's the chosen clock, and the board's pins.

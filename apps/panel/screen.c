@@ -104,7 +104,7 @@ static bool frame_is_due(const Guest *guest, uint64_t now_us) {
 static bool is_watched(const Guest *guest) {
     bool goes_on =
         guest->stop == STOP_SLICE || guest->stop == STOP_SLEEP || guest->stop == STOP_INPUT;
-    return goes_on && console_is_terminal() && !is_embedded && !guest->services.muted;
+    return goes_on && console_is_terminal() && !guest->services.muted;
 }
 
 static void tick(Guest *guest) {
@@ -113,7 +113,7 @@ static void tick(Guest *guest) {
     if (guest->devices)
         input_take_typed_keys(guest);
     uint64_t began_us = timer_now_us();
-    if (!open_screen(guest) || !frame_is_due(guest, began_us))
+    if (is_embedded || !open_screen(guest) || !frame_is_due(guest, began_us))
         return;
     if (!console_overlay_shown())
         screen->height = 0;

@@ -6,8 +6,15 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 22, CELL_WIDTH = 4, NOTE_WIDTH = 12, MAX_WIDTH = BY_RAM(100, 160, 240) };
-enum { MAX_STAGES = 5 };
+enum { MAX_WIDTH = BY_RAM(100, 160, 240), NARROW_BELOW = 64, MAX_STAGES = 5 };
+
+typedef struct Widths {
+    uint8_t label, cell, note;
+} Widths;
+
+// The narrow form fits the pane that `view` has on 80 columns.
+enum { WIDE_CELL = 4 };
+static const Widths wide = {22, WIDE_CELL, 12}, narrow = {18, 3, 0};
 
 static const char waiting[] = "--", working[] = "==", nothing[] = "";
 
@@ -22,6 +29,7 @@ typedef struct Row {
 typedef struct Diagram {
     const Pipeline *pipeline;
     const Model *model;
+    Widths widths;
     unsigned stages;
     uint32_t first, last; // instruction numbers; `last` is one past
 } Diagram;
@@ -129,10 +137,11 @@ static void write_heading(const Diagram *diagram, const int32_t *cycles, char *t
         base -= passage_cycles(passage_of(diagram, number));
     char label[32];
     snprintf(label, sizeof label, "cycle %llu", base + cycles[0]);
-    text = put(text, LABEL_WIDTH, label);
+    text = put(text, diagram->widths.label, label);
+    unsigned modulus = diagram->widths.cell == WIDE_CELL ? 1000 : 100;
     for (; *cycles != INT32_MAX; cycles++) {
-        snprintf(label, sizeof label, "%u", (unsigned)((base + *cycles) % 1000));
-        text = put(text, CELL_WIDTH, is_folded(cycles) ? "..." : label);
+        snprintf(label, sizeof label, "%u", (unsigned)((base + *cycles) % modulus));
+        text = put(text, diagram->widths.cell, is_folded(cycles) ? "..." : label);
     }
 }
 
@@ -141,30 +150,31 @@ static void write_note(const Passage *passage, char *text) {
     if (passage->wait && passage->reg)
         sprintf(text, "waits: %s", isa_register_names[passage->reg]);
     else if (passage->wait)
-        put(text, NOTE_WIDTH, "waits: unit");
+        put(text, wide.note, "waits: unit");
     else if (passage->penalty)
         sprintf(text, "flushes %u", passage->penalty);
     else
-        put(text, NOTE_WIDTH, passage_fetch_cycles(passage) ? "slow fetch" : note);
+        put(text, wide.note, passage_fetch_cycles(passage) ? "slow fetch" : note);
 }
 
 // Makes a long instruction fit, by losing its optional spaces before its end.
-static void shorten(char *label) {
-    for (char *comma; strlen(label) >= LABEL_WIDTH && (comma = strstr(label, ", "));)
+static void shorten(char *label, size_t width) {
+    for (char *comma; strlen(label) >= width && (comma = strstr(label, ", "));)
         memmove(comma + 1, comma + 2, strlen(comma + 1));
-    if (strlen(label) >= LABEL_WIDTH)
-        label[LABEL_WIDTH - 2] = '~';
+    if (strlen(label) >= width)
+        label[width - 2] = '~';
 }
 
 static void write_row(const Diagram *diagram, const Guest *guest, const Row *row,
                       const int32_t *cycles, char *text) {
     char label[ISA_TEXT_SIZE];
     report_disassemble(label, guest, row->passage->pc);
-    shorten(label);
-    text = put(text, LABEL_WIDTH, label);
+    shorten(label, diagram->widths.label);
+    text = put(text, diagram->widths.label, label);
     for (; *cycles != INT32_MAX; cycles++)
-        text = put(text, CELL_WIDTH, cell(diagram, row, *cycles));
-    write_note(row->passage, text);
+        text = put(text, diagram->widths.cell, cell(diagram, row, *cycles));
+    if (diagram->widths.note)
+        write_note(row->passage, text);
 }
 
 static const char *trim(char *text, size_t columns) {
@@ -178,15 +188,16 @@ static const char *trim(char *text, size_t columns) {
 unsigned report_diagram(const Pipeline *pipeline, const Guest *guest, unsigned rows,
                         unsigned columns, DiagramLine *line, void *context) {
     columns = MIN_OF(columns, MAX_WIDTH);
-    if (rows < 2 || columns < LABEL_WIDTH + NOTE_WIDTH + CELL_WIDTH ||
-        !pipeline->total.instructions)
+    Widths widths = columns < NARROW_BELOW ? narrow : wide;
+    if (rows < 2 || columns < (unsigned)widths.label + widths.cell || !pipeline->total.instructions)
         return 0;
     uint32_t count = MIN_OF(pipeline->total.instructions, MIN_OF(rows - 1, LIMIT_DIAGRAM_ROWS));
-    Diagram diagram = {pipeline, pipeline->model, 1, pipeline->passed - count, pipeline->passed};
+    Diagram diagram = {pipeline, pipeline->model,          widths,
+                       1,        pipeline->passed - count, pipeline->passed};
     while (diagram.model->stages[diagram.stages])
         diagram.stages++;
-    int32_t cycles[MAX_WIDTH / CELL_WIDTH];
-    unsigned room = (columns - LABEL_WIDTH - NOTE_WIDTH + 1) / CELL_WIDTH;
+    int32_t cycles[MAX_WIDTH / WIDE_CELL];
+    unsigned room = (columns - widths.label - widths.note + 1) / widths.cell;
     while (!find_columns(&diagram, cycles, room) && diagram.first + 1 != diagram.last)
         diagram.first++;
     char text[MAX_WIDTH + 2];
