@@ -211,6 +211,30 @@ scan:   lw t2, 0(t0)
     assert run_source(source, "--board", "hifive1").stdout == b"10"
 
 
+def test_jim_user_mode_cannot_follow_a_link_that_machine_mode_made():
+    source = """
+        la t0, caught
+        csrw MTVEC, t0
+        li s0, 100
+again   call high
+        subi s0, s0, 1
+        bnez s0, again
+        la t0, high
+        csrw MEPC, t0
+        li t0, 3 << 11
+        csrc MSTATUS, t0
+        mret
+low     addi s1, s1, 1
+        ret
+caught  csrr s2, MCAUSE
+        j .
+        ORG 0x40000
+high    j low
+"""
+    registers = run_source(source, "--dialect", "jim").report["registers"]
+    assert (registers["s1"], registers["s2"]) == (100, 1)
+
+
 def test_running_out_of_ram_names_the_limit():
     with Terminal("hifive1") as board:
         said = board.run("lui t0, 0x10010\nfill: sw t0, 0(t0)\naddi t0, t0, 4\nj fill\n")

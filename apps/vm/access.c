@@ -276,8 +276,8 @@ static bool is_past_text(const Program *program, uint32_t pc) {
 
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
     uint32_t bits;
-    if ((pc & pc_alignment_mask(guest)) || !fetch_bits(guest, pc, &bits) ||
-        (bits == 0 && is_past_text(guest->program, pc)))
+    if ((pc & pc_alignment_mask(guest)) || pc < memory_floor(guest) ||
+        !fetch_bits(guest, pc, &bits) || (bits == 0 && is_past_text(guest->program, pc)))
         return false;
     *insn = decode(guest, bits);
     return true;

@@ -12,6 +12,11 @@ enum {
     SLACK_BYTES = BY_RAM(0, 2 << 10, 16 << 10),
     BYTES_PER_INSTRUCTION = 4 * sizeof(Slot), // blocks overlap, and have a header
     BYTES_PER_BUCKET = 16 * sizeof(Slot),
+    // A loop that does not fit would never find a block again if a full cache were emptied at once.
+    // So that waits until this many times its size has been decoded in passing, or until a
+    // short loop is found there.
+    PATIENCE = 4,
+    SHORT_LOOP_BYTES = 8 * LONGEST_BLOCK,
 };
 
 static void empty(Guest *guest) {
@@ -20,6 +25,8 @@ static void empty(Guest *guest) {
     uint32_t buckets = power_of_two_below(MAX_OF(buffer->size / BYTES_PER_BUCKET, 4u));
     memset(blocks->buckets, 0, buckets * sizeof(Block *));
     blocks->mask = buckets - 1;
+    blocks->passing_pc = UINT32_MAX;
+    blocks->patience = PATIENCE * buffer->size / sizeof(Slot);
     blocks->free = (uint8_t *)&blocks->buckets[buckets];
     blocks->end = buffer->bytes + buffer->size;
 }
@@ -55,7 +62,7 @@ static void fill_operands(Guest *guest, Blocks *blocks, Slot *slot, const Insn *
         slot->rs2 = register_at(guest, insn->rs2);
 }
 
-static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[]) {
+static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[], uint8_t **end) {
     Block *block = (Block *)blocks->free;
     Slot *slot = block->slots;
     uint32_t pc = guest->pc;
@@ -76,9 +83,23 @@ static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[])
     if (!ended)
         slot++->handler = handlers[DO_CONTINUE];
     block->straight.pc = pc;
-    blocks->free = (uint8_t *)slot;
+    *end = (uint8_t *)slot;
+    return block;
+}
+
+// Room for one more block is always left, to decode in.
+static bool keep(Blocks *blocks, Block *block, uint8_t *end) {
+    if (blocks->end - end < LARGEST_BLOCK) {
+        bool loops = blocks->passing_pc - block->pc < SHORT_LOOP_BYTES;
+        blocks->patience -=
+            loops ? blocks->patience : MIN_OF(blocks->patience, (uint32_t)block->count);
+        blocks->passing_pc = block->pc;
+        return false;
+    }
+    blocks->free = end;
     block->chain = *blocks_bucket(blocks, block->pc);
-    return *blocks_bucket(blocks, block->pc) = block;
+    *blocks_bucket(blocks, block->pc) = block;
+    return true;
 }
 
 static CacheState refresh(Guest *guest) {
@@ -90,17 +111,21 @@ static CacheState refresh(Guest *guest) {
 }
 
 Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link *from) {
-    CacheState state = refresh(guest);
+    CacheState state = guest->pc < memory_floor(guest) ? CACHE_NONE : refresh(guest);
     if (state == CACHE_NONE)
         return NULL;
     Blocks *blocks = (Blocks *)guest->blocks.buffer.bytes;
-    Block *block = state == CACHE_VALID ? blocks_find(blocks, guest->pc) : NULL;
+    if (state != CACHE_VALID || blocks->patience == 0) {
+        empty(guest);
+        from = NULL;
+    }
+    Block *block = blocks_find(blocks, guest->pc);
     if (!block) {
-        if (state != CACHE_VALID || blocks->end - blocks->free < LARGEST_BLOCK) {
-            empty(guest);
-            from = NULL;
-        }
-        block = decode(guest, blocks, handlers);
+        uint8_t *end;
+        bool overwrites_from = (uintptr_t)from >= (uintptr_t)blocks->free;
+        block = decode(guest, blocks, handlers, &end);
+        if (!block || !keep(blocks, block, end) || overwrites_from)
+            return block;
     }
     if (from)
         from->next = block;

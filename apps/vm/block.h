@@ -43,7 +43,9 @@ struct Block {
 typedef struct Blocks {
     uint8_t *free, *end;
     uint32_t mask;
-    uint32_t discard; // stands for x0 as a destination
+    uint32_t patience; // once it is full: how many more instructions to decode without keeping them
+    uint32_t passing_pc; // of the last such block
+    uint32_t discard;    // stands for x0 as a destination
     Block *buckets[];
 } Blocks;
 

@@ -21,7 +21,7 @@ enum { LAST_ROUNDING_MODE = 4 };
 
 // Whether the guest is in a rare mode that only step.c knows about.
 static inline bool needs_stepping(const Guest *guest) {
-    return guest->csr.float_off || guest->csr.frm > LAST_ROUNDING_MODE || memory_floor(guest);
+    return guest->csr.float_off || guest->csr.frm > LAST_ROUNDING_MODE;
 }
 
 // Whether a branch or jal needs more than a change of pc if it is taken.

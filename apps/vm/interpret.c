@@ -87,7 +87,7 @@ __attribute__((aligned(4096))) static bool run_blocks(Guest *guest, uint32_t fue
     const Slot *slot;
     uint8_t *bytes, *upper;
     Link *link;
-    uint32_t a, b;
+    uint32_t a, b, floor = memory_floor(guest);
     ENTER;
 
     PAIRED_OPS(PAIRED_HANDLER)
@@ -106,7 +106,7 @@ do_JALR:
     Block *target = block->taken.next;
     if (!target || target->pc != a)
         target = block->taken.next = blocks_find((Blocks *)guest->blocks.buffer.bytes, a);
-    if (!target)
+    if (!target || a < floor)
         goto step;
     *slot->rd = block->straight.pc;
     block = target;
@@ -146,6 +146,8 @@ do_ECALL:
     return step_ecall(guest);
 unlinked:
     guest->pc = link->pc;
+    if (link->pc < JIM_USER_BASE && block->pc >= JIM_USER_BASE)
+        link = NULL; // whether this way is open depends on the mode
     if (left == 0 || !(block = block_at_pc(guest, handlers, link))) {
         guest->instructions -= (uint32_t)left;
         return true;

@@ -21,8 +21,15 @@ static inline bool window_holds(Window window, uint32_t address) {
     return address - window.low < window.size;
 }
 
+// The Jim machine keeps its low memory from U-mode.
+static inline uint32_t memory_floor(const Guest *guest) {
+    return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? JIM_USER_BASE : 0;
+}
+
 // Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.
 static inline Window memory_window(const Guest *guest, uint32_t address, bool store) {
+    if (address < memory_floor(guest))
+        return (Window){0};
     const Extent *end = guest->memory.extents + guest->memory.count;
     for (const Extent *extent = guest->memory.extents; extent != end; extent++) {
         if (address - extent->base >= extent->bytes.size)
@@ -79,11 +86,6 @@ bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn);
 static inline bool is_end_of_text(const Program *program, uint32_t pc) {
     return pc == program->map->text + program->text.size &&
            (program->text.size || pc == program->entry);
-}
-
-// The Jim machine keeps its low memory from U-mode.
-static inline uint32_t memory_floor(const Guest *guest) {
-    return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? JIM_USER_BASE : 0;
 }
 
 // A double needs only a word's alignment, as in RARS.

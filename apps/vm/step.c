@@ -20,7 +20,7 @@ static bool finish(Guest *guest, int32_t exit_code, bool ran_off_end) {
 }
 
 INLINE uint8_t *quick_pointer(const Guest *guest, const Step *step, bool store) {
-    if ((step->address & (step->insn.access - 1)) || guest->csr.user_mode)
+    if (step->address & (step->insn.access - 1))
         return NULL;
     return memory_at(guest, step->address, store);
 }

@@ -85,7 +85,8 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
 }
 
 bool translate(Guest *guest, uint32_t fuel) {
-    if (!AVAILABLE || fuel < 2 * LONGEST_TRACE || guest->instructions < WARM_UP)
+    if (!AVAILABLE || fuel < 2 * LONGEST_TRACE || guest->instructions < WARM_UP ||
+        memory_floor(guest))
         return false;
     uint32_t end = (uint32_t)guest->instructions + fuel;
     Exit *from = NULL;
