@@ -40,6 +40,7 @@ TICKS           EQU     9
 SYS_HALT        BYTE
 SYS_TEXT        BYTE
 SYS_COMMAND     BYTE
+SYS_WAIT        BYTE
 
 ; ---- Machine mode
                 ORG     0
@@ -104,7 +105,12 @@ service         subi    t0, t0, 8               ; anything but an ecall halts
                 li      t2, 0
                 li      t0, SYS_COMMAND
                 beq     a7, t0, lcd_write
+                li      t0, SYS_WAIT
+                beq     a7, t0, wait
 halt            sw      zero, HALT_PORT, t0
+
+wait            wfi                             ; the interrupt is taken after the mret
+                ret
 
 lcd_write       li      t0, LCD                 ; a0 goes to the register that t2 selects
 1               li      t1, LCD_READ OR LCD_ENABLE
@@ -126,9 +132,9 @@ machine_stack
                 ORG     0x4_0000
 user            la      a1, title
                 call    show
-1               lw      s0, ticks
-                beq     s0, s1, %B1
-                mv      s1, s0
+1               li      a7, SYS_WAIT
+                ecall
+                lw      s0, ticks
 
                 li      a7, SYS_COMMAND
                 li      a0, LCD_SECOND_LINE

@@ -147,39 +147,3 @@ bool jim_constant(Assembler *as, uint32_t first_guess, uint32_t *number) {
     parser_fail(parser, text, "the value of '%.*s' is not known yet", SPAN(text));
     return parser_help(parser, "define it earlier, or load the source from a file");
 }
-
-static bool is_upper_case(Span name) {
-    for (uint32_t i = 0; i < name.length; i++)
-        if (!char_is(name.start[i], CHAR_CAPITAL | CHAR_DIGIT))
-            return false;
-    return true;
-}
-
-// The CSRs that come in numbered sets, which the machine lacks and apps/isa does not name.
-static int find_numbered_csr(Span name) {
-    static const struct {
-        char stem[12];
-        uint16_t base;
-        uint8_t first, last;
-    } sets[] = {{"MHPMEVENT", 0x320, 3, 31}, {"PMPCFG", 0x3a0, 0, 3},
-                {"PMPADDR", 0x3b0, 0, 15},   {"TDATA", 0x7a0, 1, 3},
-                {"DSCRATCH", 0x7b2, 0, 1},   {"MHPMCOUNTER", 0xb00, 3, 31},
-                {"HPMCOUNTER", 0xc00, 3, 31}};
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        size_t length = strlen(sets[i].stem);
-        bool is_high = sets[i].base >= 0xb00 && span_end(name)[-1] == 'H';
-        uint64_t index;
-        if (name.length > length && !memcmp(name.start, sets[i].stem, length) &&
-            parse_digits((Span){name.start + length, name.length - length - is_high}, 10, &index) &&
-            index >= sets[i].first && index <= sets[i].last)
-            return sets[i].base + (int)index + 0x80 * is_high;
-    }
-    return -1;
-}
-
-int jim_find_csr(Span name) {
-    if (!is_upper_case(name))
-        return -1;
-    int number = isa_find_csr(name.start, name.length);
-    return number >= 0 ? number : find_numbered_csr(name);
-}

@@ -39,7 +39,9 @@ OperandResult jim_operand(Parser *parser, Value *value);
 bool jim_constant(Assembler *as, uint32_t first_guess, uint32_t *number); // needed at once
 uint8_t jim_character(const char **cursor);                               // of a string
 Span jim_digits(Span number);                                             // without leading zeros
-int jim_find_csr(Span name);                                              // upper case only, or -1
+
+// csr.c. -1 unless the name is in upper case.
+int jim_find_csr(Span name);
 
 // instruction.c
 typedef struct JimInstruction {
