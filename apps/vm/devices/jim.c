@@ -1,19 +1,5 @@
-// The Jim course machine: its memory map, LEDs and buttons, interrupt controller and system block.
+// The Jim course machine: its LEDs and buttons, interrupt controller and system block.
 #include "apps/vm/devices/device.h"
-
-#define RAM (REGION_READ | REGION_WRITE | REGION_EXECUTE)
-
-const MemoryMap map_jim = {
-    .regions = {{0, 0x10000, "machine RAM", RAM}, {JIM_USER_BASE, 0x40000, "user RAM", RAM}},
-    .text = 0,
-    .extern_base = 0x5f000,
-    .data = 0x60000,
-    .heap = 0x70000,
-    .gp = 0,
-    .sp = 0x80000,
-    .devices = 0x10000,
-    .machine = MACHINE_JIM,
-};
 
 static uint32_t peek_port(const Guest *guest, uint32_t offset) {
     (void)offset;
