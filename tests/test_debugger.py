@@ -145,6 +145,12 @@ def test_explain_agrees_with_itself(terminal):
     assert explained > 40
 
 
+def test_slips_of_the_hand_are_understood(ask):
+    assert ask("explain b50533") == ask("explain 0x00b50533")
+    assert "a CSR cannot be watched" in ask("watch mstatus")
+    assert "exited" not in ask("do j main") and line_of(ask("step")) == 8
+
+
 def test_explain_from_the_host():
     result = rvbox("explain", "beq a0, a1, -20")
     assert result.returncode == 0 and b"B-type" in result.stdout and b"0xfeb506e3" in result.stdout

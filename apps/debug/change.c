@@ -191,6 +191,8 @@ static int command_do(char *arguments) {
             return session_report(guest, RUN_BROKEN);
     if (guest->stop == STOP_FAULT)
         status = refuse_fault(guest);
+    if (guest->stop == STOP_EXIT && guest->ran_off_end) // a jump to pc, which is no endless loop
+        guest->stop = STOP_STEPS;
     end_edit(debugger, guest, old_pc);
     if (guest->stop == STOP_EXIT)
         return session_report(guest, RUN_STOPPED);

@@ -217,14 +217,15 @@ static int explain_word(uint32_t bits) {
     return 0;
 }
 
-// Hex with 0x or of eight digits, or binary with 0b or of 32.
+// Hex, or binary with 0b or of 32 digits. A few letters alone (add) are a mnemonic.
 static bool parse_word(const char *text, uint32_t *word) {
     bool prefixed = text[0] == '0' && text[1] && strchr("xXbB", text[1]) && strlen(text) != 8;
     prefixed |= text[0] == '0' && (text[1] | 0x20) == 'x';
     const char *digits = prefixed ? text + 2 : text;
     size_t length = strlen(digits);
     bool is_binary = prefixed ? (text[1] | 0x20) == 'b' : length == 32;
-    if (length == 0 || length > (is_binary ? 32 : 8) || (!prefixed && length != 8 && !is_binary) ||
+    if (length == 0 || length > (is_binary ? 32 : 8) ||
+        (length != 8 && !strpbrk(text, "0123456789")) ||
         strspn(digits, is_binary ? "01" : "0123456789abcdefABCDEF") != length)
         return false;
     *word = (uint32_t)strtoul(digits, NULL, is_binary ? 2 : 16);

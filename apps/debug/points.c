@@ -292,6 +292,9 @@ static int command_watch(char *arguments) {
     int reg = terms_of(guest->program)->find_register(arguments, strlen(arguments));
     if (strcmp(arguments, "pc") == 0)
         return shell_fail("pc changes at every step; `break` stops at one value of it");
+    if (reg < 0 && isa_find_csr(arguments, strlen(arguments)) >= 0 &&
+        !program_find_symbol(guest->program, arguments, strlen(arguments), &(SymbolInfo){0}))
+        return shell_fail("a CSR cannot be watched, but a condition can test one");
     if (reg < 0)
         return watch_memory(guest, arguments, condition);
     return announce(add(POINT_REGISTER, (uint32_t)reg), guest, condition);
