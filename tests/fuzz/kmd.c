@@ -42,6 +42,15 @@ static int32_t close_file(int32_t handle) {
     return handle;
 }
 
+const char *file_error_text(int32_t error) {
+    return error ? "failed" : "";
+}
+
+// The float parser's rounding shares a file with its only caller.
+bool guest_raise(void) {
+    abort();
+}
+
 static void report(const Diagnostic *diagnostic) {
     errors += diagnostic->severity == SEVERITY_ERROR;
     gave_up |= strstr(diagnostic->message, "out of memory") != NULL;

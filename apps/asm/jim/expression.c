@@ -113,9 +113,16 @@ static bool local_label(Parser *parser, Value *value) {
     return numeric_label_value(parser->as, digits, forward, value);
 }
 
+// Each takes as much stack as a level in parentheses, or a little more.
 static bool top_bit(Parser *parser, Value *value) {
+    if (parser->recursion >= LIMIT_EXPRESSION_DEPTH + 3)
+        return parser_past_limit(parser, parser->token.text, "levels in an expression",
+                                 LIMIT_EXPRESSION_DEPTH);
     lex_next(parser);
-    return parse_unary(parser, value) && value_combine(parser, DO_TOP_BIT32, value, &(Value){0});
+    parser->recursion += 2;
+    bool read = parse_unary(parser, value);
+    parser->recursion -= 2;
+    return read && value_combine(parser, DO_TOP_BIT32, value, &(Value){0});
 }
 
 OperandResult jim_operand(Parser *parser, Value *value) {

@@ -46,9 +46,9 @@ bool jim_move(Assembler *as, uint32_t address) {
 
 bool jim_reserve(Assembler *as, uint32_t size) {
     uint32_t start = as->section.pc;
-    if (size > UINT32_MAX - start)
-        return parser_fail(&as->parser, (Span){0}, "%u bytes from 0x%08x pass the last address",
-                           size, start);
+    if (size > INT32_MAX || size > UINT32_MAX - start)
+        return parser_fail(&as->parser, (Span){0}, "cannot reserve %d bytes at 0x%08x",
+                           (int32_t)size, start);
     if (size && map_region_at(as->program->map, start))
         as->jim->reach = MAX_OF(as->jim->reach, start + size);
     return !size || jim_move(as, start + size);

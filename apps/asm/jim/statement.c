@@ -2,6 +2,9 @@
 #include "apps/asm/jim/jim.h"
 #include "apps/vm/devices.h"
 
+// A later pass starts deeper in the stack, which expressions must make up for where it is small.
+enum { LEVELS_FOR_PASSES = BY_RAM(4, 0, 0) };
+
 typedef struct Word {
     Span name;
     const JimDirective *directive;
@@ -120,8 +123,10 @@ static void statement(Assembler *as) {
     Span label;
     Word word = split_line(as, line, &label);
     lex_from(parser, span_end(word.name));
+    parser->recursion = LEVELS_FOR_PASSES;
     if (!assemble(as, label, &word))
         explain_comments(parser, line);
+    parser->recursion = 0;
     lex_from(parser, line + strlen(line));
 }
 
