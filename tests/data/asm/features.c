@@ -81,7 +81,7 @@ static void strings(void) {
     number = scanf("%f %lf%lg %le %i %i %2i%hd", &small, large, large + 1, large + 2, any, any + 1,
                    any + 2, &half);
     printf("%d %.9g %.17g %.17g %f ", number, small, large[0], large[1], sqrt(large[2]));
-    printf("%d %d %d %d %d\n", any[0], any[1], any[2], half, atoi(" -4" + zero));
+    printf("%d %d %d %d %d\n", any[0], any[1], any[2], half, atoi(&" -4"[zero]));
     printf("%d ", scanf("%d,%x %7s", &number, &mask, word));
     printf("%d %d %s %d\n", number, mask, word, getchar());
     fgets(line, sizeof line, stdin);
