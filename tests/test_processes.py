@@ -132,14 +132,14 @@ def test_the_step_clock_makes_turns_a_count_of_instructions():
         snez s0, a0
         beqz s0, again
         call_service (5)
- again: li t0, 2000
+ again: li t0, 20000
  delay: addi t0, t0, -1
         bnez t0, delay
         show (s0)
         j again
         """
     for engine in ("translate", "interpret"):
-        result = run_source(source, "--clock", "steps", "--max-steps", 40000, "--engine", engine,
+        result = run_source(source, "--clock", "steps", "--max-steps", 400000, "--engine", engine,
                             stdin="1\n")
         assert result.stdout == b"0 0 1 1 0 0 1 1 "
 

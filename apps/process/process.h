@@ -20,7 +20,7 @@ typedef struct Process {
     const Program *source; // for messages: a fork's own copy has no lines or symbols
     uint32_t pin_outputs, pin_levels;
     uint64_t cpu_us;
-    int32_t turn_left_us;
+    int32_t turn_left; // microseconds or, under `clock steps`, instructions
     uint16_t pid, parent;
     uint16_t job;         // the pid of the process that `run` or `start` began with
     uint16_t wait_status; // of a zombie, as Linux encodes it

@@ -7,6 +7,8 @@
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 
+enum { COUNTED_TURN = 100000 };
+
 Foreground foreground;
 
 void scheduler_job_ended(const Process *process) {
@@ -94,10 +96,10 @@ static bool turn_is_counted(const Process *process) {
 
 // Input cuts a slice short, and an engine may overrun one. Carrying the difference over keeps the
 // shares equal. A process that stops by itself gives up the rest of its turn.
-static void charge(Process *process, uint64_t used_us) {
-    int32_t left_us = process->turn_left_us - (int32_t)MIN_OF(used_us, 10 * TIME_SLICE_US);
+static void charge(Process *process, uint64_t used) {
+    int32_t left = process->turn_left - (int32_t)MIN_OF(used, COUNTED_TURN);
     bool goes_on = process->guest->stop == STOP_SLICE || stops_the_clock(process);
-    process->turn_left_us = goes_on ? left_us : 0;
+    process->turn_left = goes_on ? left : 0;
 }
 
 static void run_slice(Process *process) {
@@ -109,7 +111,7 @@ static void run_slice(Process *process) {
         guest->stop_at =
             shares_limit && options.max_steps ? began_steps + options.max_steps : UINT64_MAX;
     if (counted)
-        guest->stop_at = MIN_OF(guest->stop_at, began_steps + process->turn_left_us);
+        guest->stop_at = MIN_OF(guest->stop_at, began_steps + process->turn_left);
     guest->stop = STOP_NONE;
     guest->preempt = false;
     bool sound = scheduler_call(process, guest_run, guest);
@@ -124,7 +126,7 @@ static void run_slice(Process *process) {
 void scheduler_turn(uint64_t deadline_us) {
     static uint8_t last;
     bool input_wakes = foreground.job == 0;
-    size_t first = last + (processes[last].turn_left_us <= 0);
+    size_t first = last + (processes[last].turn_left <= 0);
     for (size_t i = 0; i < LIMIT_PROCESSES; i++) {
         Process *process = &processes[(first + i) % LIMIT_PROCESSES];
         if (process->state != PROCESS_LIVE)
@@ -132,9 +134,9 @@ void scheduler_turn(uint64_t deadline_us) {
         uint64_t when = ready_at(process);
         if (when == 0 || when <= timer_now_us()) {
             last = (uint8_t)(process - processes);
-            if (process->turn_left_us <= 0)
-                process->turn_left_us += TIME_SLICE_US;
-            if (process->turn_left_us > 0)
+            if (process->turn_left <= 0)
+                process->turn_left += process->guest->csr.clock.by_steps ? COUNTED_TURN : TIME_SLICE_US;
+            if (process->turn_left > 0)
                 run_slice(process);
             return;
         }
