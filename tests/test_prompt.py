@@ -100,7 +100,7 @@ def test_macros_and_labels_hide_commands_and_a_colon_finds_them(terminal):
 
 def test_a_missing_macro_named_exit_does_not_leave(terminal):
     terminal.send('.include "macros.s"\nprint a0\nexit\nrun\n')
-    assert "input:3:1: error" in terminal.expect("nothing was run")
+    assert "cannot open macros.s" in terminal.expect("nothing was run")
     assert "7\nexited with 0" in paste_and_run(terminal, PRINT_7)
 
 
