@@ -135,7 +135,8 @@ void scheduler_turn(uint64_t deadline_us) {
         if (when == 0 || when <= timer_now_us()) {
             last = (uint8_t)(process - processes);
             if (process->turn_left <= 0)
-                process->turn_left += process->guest->csr.clock.by_steps ? COUNTED_TURN : TIME_SLICE_US;
+                process->turn_left +=
+                    process->guest->csr.clock.by_steps ? COUNTED_TURN : TIME_SLICE_US;
             if (process->turn_left > 0)
                 run_slice(process);
             return;
