@@ -214,6 +214,11 @@ def test_a_layout_that_cannot_be_is_refused(source, line, message):
     assert found[0] == line and message in found[1]
 
 
+def test_a_dialect_line_after_other_code_is_refused():
+    (found,) = run_source("nop\n.dialect jim\nx DEFW 1").report["diagnostics"]
+    assert found["line"] == 2 and "must come first" in found["message"]
+
+
 def test_jim_source_in_the_standard_dialect_gets_a_hint():
     result = run_source("N EQU 4\nlw a0, 4[sp]\nj %F1\nword 5\nad a0, a0, a0")
     assert result.returncode == 122 and result.stderr.count(b"use --dialect jim") == 3

@@ -46,8 +46,9 @@ const char *file_error_text(int32_t error) {
     return error ? "failed" : "";
 }
 
-// The float parser's rounding shares a file with its only caller.
-bool guest_raise(void) {
+// The float parser's rounding shares a file with the only caller of this.
+bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail) {
+    (void)guest, (void)cause, (void)value, (void)detail;
     abort();
 }
 

@@ -115,7 +115,7 @@ static bool local_label(Parser *parser, Value *value) {
 
 // Each takes as much stack as a level in parentheses, or a little more.
 static bool top_bit(Parser *parser, Value *value) {
-    if (parser->recursion >= LIMIT_EXPRESSION_DEPTH + 3)
+    if (parser->recursion >= LIMIT_EXPRESSION_DEPTH)
         return parser_past_limit(parser, parser->token.text, "levels in an expression",
                                  LIMIT_EXPRESSION_DEPTH);
     lex_next(parser);

@@ -16,6 +16,11 @@ typedef struct Jim {
     bool file_has_begun;
 } Jim;
 
+// False if a file of another dialect has chosen the memory map.
+static inline bool jim_has_machine(const Assembler *as) {
+    return as->jim && as->program->map->machine == MACHINE_JIM;
+}
+
 // What a line's label means. A conditional's is an address, and it is read in a false arm too.
 typedef enum { LABEL_IS_ADDRESS, LABEL_IS_ITS_OWN, CONDITIONAL_TOO } JimRole;
 

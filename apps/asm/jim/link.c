@@ -86,14 +86,16 @@ static void make_way_for_others(Assembler *as) {
                     data);
     uint32_t base = MAX_OF((MIN_OF(reach, data) + 15) & ~15u, (uint32_t)LINKED_CODE);
     as->section.base = as->section.pc = as->section.end = base;
-    if (!program_text_at(as->program, 0, (as->program->text.size + 3) & ~3u) &&
-        as->program->text.size)
+    uint32_t size = as->program->text.size;
+    if (size && !program_text_at(as->program, 0, (size + 3) & ~3u))
         out_of_memory(as);
 }
 
 void jim_finish(Assembler *as) {
+    if (!jim_has_machine(as))
+        return;
     section_switch(as, SECTION_TEXT);
-    if (!as->jim || !jim_move(as, 0))
+    if (!jim_move(as, 0))
         return;
     buffer_free(as->arena, &as->jim->stretches);
     supply_missing_names(as);

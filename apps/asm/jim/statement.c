@@ -3,7 +3,7 @@
 #include "apps/vm/devices.h"
 
 // A later pass starts deeper in the stack, which expressions must make up for where it is small.
-enum { LEVELS_FOR_PASSES = BY_RAM(4, 0, 0) };
+enum { LEVELS_FOR_PASSES = BY_RAM(2, 0, 0) };
 
 typedef struct Word {
     Span name;
@@ -115,6 +115,10 @@ static bool starts_gnu_file(Assembler *as) {
 static void statement(Assembler *as) {
     Parser *parser = &as->parser;
     const char *line = parser->token.text.start;
+    if (!jim_has_machine(as)) {
+        as->stopped = true; // dialect.c has said why
+        return;
+    }
     if (starts_gnu_file(as)) {
         dialect_select(as, DIALECT_GNU);
         statement_standard(as);
