@@ -344,3 +344,16 @@ def test_a_venus_program_that_uses_a7():
     source = "li a7, 77\nli a0, 1\nli a1, 42\necall\n"
     assert b"--services venus" in run_source(source).stderr
     assert run_source(source, "--services", "venus").stdout == b"42"
+
+
+@pytest.mark.parametrize("first_line, options, printed", [
+    ('.file "x.c"', [], b"1program"), ('.file "x.c"', ["--", "x"], b"2program"),
+    ("", ["--", "x"], b"1x")])
+def test_a_c_program_gets_its_name(first_line, options, printed):
+    source = f"{first_line}\nli a7, 1\necall\nlw a0, 0(a1)\nli a7, 4\necall\n"
+    assert rvbox("run", "-", *options, stdin=source).stdout == printed
+
+
+def test_a_venus_program_gets_its_name():
+    source = "lw a1, 0(a1)\nli a0, 4\necall\n"
+    assert run_source(source, "--services", "venus").stdout == b"program"

@@ -32,8 +32,7 @@ static bool pass_arguments(void) {
         each[i] = next;
         next += strlen(next) + 1;
     }
-    return options.argument_count == 0 ||
-           services_set_arguments(guest, options.argument_count, each);
+    return services_set_arguments(guest, options.argument_count, each);
 }
 
 static bool start_tools(void) {
@@ -47,6 +46,8 @@ static bool start_tools(void) {
 static void create_guest(const Program *program) {
     before_guest = arena_mark(program->arena);
     guest = guest_create(program, options.smc);
+    if (guest)
+        options_apply(guest);
     if (!guest || !pass_arguments()) {
         shell_fail("out of memory: the program leaves no room to run in this board's %zu bytes",
                    arena_size(program->arena));
@@ -54,7 +55,6 @@ static void create_guest(const Program *program) {
         guest = NULL;
         return;
     }
-    options_apply(guest);
     const char *name = program_file_name(program, 0);
     process_begin(process_of_prompt(), guest, NULL, name ? name : "program");
     process_of_prompt()->state = PROCESS_PAUSED;
