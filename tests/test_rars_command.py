@@ -34,6 +34,7 @@ LINES = [
     "breaks.s dump .data HexText d dump .bss HexText b dump .text X x dump .text HEX no/where",
     "breaks.s ic t0", "breaks.s 2 ic", "breaks.s 3", "halts.s 50 ic t0",
     *("faults.s se4 ic pa" + " x" * count for count in range(8)),
+    "services.s se2", "services.s se2 pa x", "services.s se2 pa x x",
     "smc.s smc dec a0", "echo.s me dec a0 pa first --second ic",
     "project/start.s p a0", "project/start.s project/helper.asm a0 ic", "project/start.s ae1",
 ]

@@ -1,4 +1,5 @@
 // rvbox rars: assembles and runs, and words the outcome as RARS does.
+#include "kernel/bytes.h"
 #include "tools/link/report.h"
 #include "tools/rars/request.h"
 #include "tools/session.h"
@@ -13,6 +14,7 @@
 // mcause values.
 enum { CAUSE_FETCH_MISALIGNED = 0, CAUSE_FETCH_ACCESS = 1 };
 enum { CAUSE_LOAD_MISALIGNED = 4, CAUSE_LOAD_ACCESS, CAUSE_STORE_MISALIGNED, CAUSE_STORE_ACCESS };
+enum { CAUSE_UNKNOWN_SERVICE = 8, CAUSE_SERVICE = 24 };
 
 // The first file, the other sources beside it, and then the rest.
 static void add_project_files(Request *request) {
@@ -92,12 +94,31 @@ static const char *address_fault(const Request *request, const cJSON *ending) {
     }
 }
 
+// What RARS calls the input of a service that reads a value, or NULL.
+static const char *input_of_service(uint32_t number) {
+    static const char *const inputs[] = {[5] = "integer", "float", "double", [12] = "char"};
+    return number < COUNT_OF(inputs) ? inputs[number] : NULL;
+}
+
+static void print_cause(const Request *request, const cJSON *ending, const cJSON *error) {
+    const char *words = address_fault(request, ending);
+    int cause = (int)json_number(ending, "cause");
+    uint32_t value = (uint32_t)json_number(ending, "value");
+    if (words)
+        fprintf(request->out, "%s0x%08x\n", words, value);
+    else if (cause == CAUSE_UNKNOWN_SERVICE)
+        fprintf(request->out, "invalid or unimplemented syscall service: %d \n", (int32_t)value);
+    else if (cause == CAUSE_SERVICE && input_of_service(value))
+        fprintf(request->out, "invalid %s input (syscall %u)\n", input_of_service(value), value);
+    else
+        fprintf(request->out, "%s\n", json_string(error, "message"));
+}
+
 static void print_fault(const Request *request, const cJSON *report) {
     const cJSON *ending = cJSON_GetObjectItem(report, "ending"), *error = NULL, *each;
     cJSON_ArrayForEach(each, cJSON_GetObjectItem(report, "diagnostics")) {
         error = strcmp(json_string(each, "severity"), "error") ? error : each;
     }
-    const char *words = address_fault(request, ending);
     int cause = (int)json_number(ending, "cause");
     FILE *out = request->out;
     if (cause == CAUSE_FETCH_ACCESS || cause == CAUSE_FETCH_MISALIGNED) {
@@ -106,10 +127,7 @@ static void print_fault(const Request *request, const cJSON *report) {
     } else {
         print_place(out, "Error", error, false);
         fprintf(out, "Runtime exception at 0x%08x: ", (uint32_t)json_number(ending, "pc"));
-        if (words)
-            fprintf(out, "%s0x%08x\n", words, (uint32_t)json_number(ending, "value"));
-        else
-            fprintf(out, "%s\n", json_string(error, "message"));
+        print_cause(request, ending, error);
     }
     fputs("\nSimulation terminated due to errors.\n", out);
 }

@@ -165,6 +165,7 @@ bool request_parse(Request *request, Settings *settings) {
     for (size_t index = 0; index < settings->operands.count;)
         valid &= take_words(request, settings, &index);
     strings_add(&settings->setup, "option rars-entry on");
+    strings_add(&settings->setup, "option services rars");
     strings_add(&settings->setup, "option map %s", request->layout->map);
     return valid && request->files.count;
 }

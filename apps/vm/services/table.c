@@ -134,7 +134,7 @@ static const Service *requested(const Guest *guest) {
 // Another simulator takes the number from t0. Its argument in a0 may look like a Venus number, so
 // an `li t0` just before the ecall outweighs that.
 static bool number_is_in_t0(const Guest *guest, bool found) {
-    if (guest->x[REG_A7] || guest->services.convention == CONVENTION_VENUS)
+    if (guest->x[REG_A7] || guest->services.convention != CONVENTION_AUTO)
         return false;
     uint32_t previous = 0, number = guest->x[REG_T0];
     guest_peek(guest, guest->pc - 4, &previous, sizeof previous);
