@@ -148,6 +148,7 @@ def test_calling_functions(tmp_path):
         ("call: careless\nexit: 0\nconvention: off", "pass", ""),
         ("call: trusting\na0: 0", "wrong", "0xbad0"),
         ("call: trusting\nset t3: 9\na0: 9", "pass", ""),
+        ("call: trusting\nset t3: 0\nset fs1: 2.5\na0: 0\nfs1: 2.5", "pass", ""),
         ("call: stale\na0: 1", "pass", ""),
         ("call: stale\na0: 1\ncheck: on", "fault", "t4 is a temporary"),
         ("call: sum [5] 1\na0: 5\ncheck: on", "pass", ""),

@@ -17,6 +17,7 @@
 enum { FRAME_WORDS = 4 }; // of the caller's stack, just above sp
 
 typedef struct Caller {
+    uint64_t given; // bit n: the case has set register n, which then gets no marker
     uint32_t x[32];
     uint32_t frame[FRAME_WORDS];
 } Caller;
@@ -30,11 +31,15 @@ static uint64_t float_marker(unsigned index) {
     return (uint64_t)marker(index) << 32 | marker(REG_F0 + index);
 }
 
+static bool is_marked_float(const Caller *caller, unsigned index) {
+    return (SAVED & ~(uint32_t)(caller->given >> REG_F0)) >> index & 1;
+}
+
 static bool enter(Guest *guest, uint32_t function, Caller *caller) {
     for (unsigned i = 0; i < 32; i++) {
-        if ((TEMPORARIES | SAVED) >> i & 1 && guest->x[i] == 0)
+        if (((TEMPORARIES | SAVED) & ~(uint32_t)caller->given) >> i & 1)
             guest->x[i] = marker(i);
-        if (SAVED >> i & 1)
+        if (is_marked_float(caller, i))
             guest->f[i] = float_marker(i);
     }
     for (unsigned i = 0; i < FRAME_WORDS; i++)
@@ -57,7 +62,7 @@ static void report_return(const Guest *guest, const Caller *caller) {
     for (unsigned i = 0; i < 32; i++) {
         if ((SAVED | POINTERS) >> i & 1 && guest->x[i] != caller->x[i])
             report_changed(i);
-        if (SAVED >> i & 1 && guest->f[i] != float_marker(i))
+        if (is_marked_float(caller, i) && guest->f[i] != float_marker(i))
             report_changed(REG_F0 + i);
     }
     uint32_t frame[FRAME_WORDS];
@@ -77,6 +82,8 @@ static int command_invoke(char *arguments) {
         return session_failure();
     uint32_t function;
     Caller caller;
+    if (!shell_number(shell_word(&arguments), &caller.given))
+        return shell_fail("invoke takes the set of given registers, and a label");
     if (!probe_evaluate(guest, arguments, &function))
         return STATUS_ASSEMBLY_ERROR;
     if (!enter(guest, function, &caller))
@@ -92,5 +99,5 @@ static int command_invoke(char *arguments) {
     return attempt_report(guest, result);
 }
 
-SHELL_COMMAND(invoke) = {"invoke",       "LABEL",    "call a function for the host",
-                         command_invoke, GROUP_HOST, false};
+SHELL_COMMAND(invoke) = {"invoke",       "GIVEN LABEL", "call a function for the host",
+                         command_invoke, GROUP_HOST,    false};

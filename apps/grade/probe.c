@@ -111,7 +111,9 @@ static int command_poke(char *arguments) {
     for (size_t i = 0; i < size; i++)
         arguments[i] = (char)strtoul((char[]){arguments[2 * i], arguments[2 * i + 1], 0}, NULL, 16);
     if (!guest_poke(guest, address, arguments, size))
-        return shell_fail("cannot write to 0x%08x", (uint32_t)address);
+        return shell_fail(
+            "cannot write to 0x%08x: it is not writable, or the board's memory is full",
+            (uint32_t)address);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "tools/grade/trial.h"
 
+#include "apps/isa/isa.h"
 #include "kernel/bytes.h"
 #include "tools/guest.h"
 #include "tools/link/report.h"
@@ -267,10 +268,20 @@ static void judge(Trial *trial, const cJSON *report) {
     set_verdict(result, "pass");
 }
 
+// Bit n is register n.
+static uint64_t given_registers(const Case *test) {
+    uint64_t set = 0;
+    for (const Place *place = test->presets; place < test->presets + test->preset_count; place++)
+        if (!place->in_memory)
+            set |= UINT64_C(1) << isa_find_register(place->name, strlen(place->name));
+    return set;
+}
+
 static void execute(Trial *trial) {
     Link *link = trial->link;
     const Case *test = trial->test;
-    int status = test->function ? link_command(link, "invoke %s", test->function)
+    int status = test->function ? link_command(link, "invoke 0x%" PRIx64 " %s",
+                                               given_registers(test), test->function)
                                 : link_command(link, "attempt");
     if (*json_string(link->streams.report, "status"))
         judge(trial, link->streams.report);
