@@ -101,6 +101,7 @@ def test_report_holds_registers_counts_and_valid_text(tmp_path):
     (["asm", "main.s", "-o", "main.s"], "will not be overwritten"),
     (["run", "--json", "main.s", "other.s"], "will not be overwritten"),
     (["run", "main.s", "12"], "arguments go after --"),
+    (["run", "--timing-lines", "main.s"], "needs a model"),
     (["main.s"], "rvbox run main.s"),
 ])
 def test_mistakes_on_the_command_line(words, cause, tmp_path):
@@ -152,6 +153,13 @@ def test_a_reader_that_leaves_and_a_full_disk(tmp_path):
     assert result.returncode == 125 and b"No space" in result.stderr
 
 
+def test_input_that_cannot_be_read_is_not_empty_input(tmp_path):
+    (tmp_path / "main.s").write_text(CAT)
+    result = subprocess.run(["sh", "-c", '"$0" run main.s < .', BUILD / "rvbox"], cwd=tmp_path,
+                            capture_output=True, timeout=TIME_LIMIT)
+    assert result.returncode == 125 and b"cannot read the input" in result.stderr
+
+
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_the_emulator_is_never_left_behind(number, tmp_path):
     with start(tmp_path, ASK) as process:
@@ -183,6 +191,10 @@ def test_console_at_a_terminal(tmp_path):
     console.expect("77")
     console.sendintr()
     console.expect("interrupted")
+    console.expect("rvbox> ")
+    (tmp_path / "main.s").write_text("li a0, 88088\nli a7, 1\necall\n")
+    console.send("load main.s\rrun\r")
+    console.expect("88088")
     console.expect("rvbox> ")
     console.sendeof()
     console.expect(pexpect.EOF)

@@ -133,10 +133,10 @@ static int save_report(cJSON *report, const char *path, int status, bool failed)
 }
 
 static int explain_loss(const Link *link) {
-    if (link->write_error == EPIPE)
+    if (link->stream_error == EPIPE)
         return 128 + SIGPIPE; // the reader has had enough: quiet, as other commands are
-    if (link->write_error)
-        return complain("%s: %s", link->error, strerror(link->write_error));
+    if (link->stream_error)
+        return complain("%s: %s", link->error, strerror(link->stream_error));
     return complain("%s", link->error);
 }
 

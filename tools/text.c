@@ -139,6 +139,13 @@ bool strings_contain(const Strings *list, const char *item) {
     return false;
 }
 
+bool strings_have_prefix(const Strings *list, const char *prefix) {
+    for (size_t i = 0; i < list->count; i++)
+        if (string_starts_with(list->items[i], prefix))
+            return true;
+    return false;
+}
+
 bool strings_equal(const Strings *a, const Strings *b) {
     for (size_t i = 0; i < a->count && i < b->count; i++)
         if (strcmp(a->items[i], b->items[i]) != 0)

@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *base_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static int copy(Settings *settings, const Strings *sources, const char *command, const char *from,
                 const char *to) {
     Text words = {0};
@@ -29,14 +24,14 @@ static int put(Settings *settings, const char *path, const char *name) {
         die("cp needs --disk FILE or --port DEVICE: an emulator without a disk keeps nothing");
     Strings sources = {0};
     strings_add(&sources, "%s", path);
-    int status = copy(settings, &sources, ":put", path, *name ? name : base_name(path));
+    int status = copy(settings, &sources, ":put", path, *name ? name : basename(path));
     strings_free(&sources);
     return status;
 }
 
 static int get(Settings *settings, const char *name, const char *target) {
     char *path =
-        is_folder(target) ? string_of("%s/%s", target, base_name(name)) : string_of("%s", target);
+        is_folder(target) ? string_of("%s/%s", target, basename(name)) : string_of("%s", target);
     if (settings->target.disk && is_same_file(path, settings->target.disk))
         die("%s is the disk, and will not be overwritten", path);
     char *folder = folder_of(path);

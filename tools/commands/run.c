@@ -44,6 +44,8 @@ static int run_guest(Link *link, const Settings *settings) {
 int subcommand_run(Settings *settings) {
     if (!settings->operands.count)
         die("run needs a source file; see `rvbox run --help`");
+    if (settings->timing_lines && !strings_have_prefix(&settings->setup, "timing "))
+        die("--timing-lines needs a model, as in --timing five-stage");
     Link *link = session_create();
     strings_add(&settings->setup, "option quiet on");
     int status = prepare(link, settings, terminal_is_interactive(STDERR_FILENO));

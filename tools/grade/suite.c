@@ -102,18 +102,11 @@ static void apply_command_line(Case *test, const Settings *settings) {
     }
 }
 
-static bool counts_cycles(const Case *test) {
-    for (size_t i = 0; i < test->settings.setup.count; i++)
-        if (string_starts_with(test->settings.setup.items[i], "timing "))
-            return true;
-    return false;
-}
-
 static void finish_case(const Suite *suite, Case *test) {
     if (!test->expects_something)
         die("the case %s expects nothing; add %s/%s.out, or a line such as `exit: 0` in %s.case",
             test->name, suite->folder, test->name, test->name);
-    if (test->max_cycles && !counts_cycles(test))
+    if (test->max_cycles && !strings_have_prefix(&test->settings.setup, "timing "))
         die("the case %s has max-cycles, and so needs a line such as `timing: five-stage`",
             test->name);
     if (test->comparison != COMPARE_EXACT) {

@@ -21,18 +21,22 @@ bool files_allow(FileServer *server, const char *path, Access access) {
     return resolved;
 }
 
-static Text *add_source(FileServer *server, const char *name) {
+static NamedSource *add_source(FileServer *server, const char *name) {
     NamedSource *source = ARRAY_ADD(server->sources, server->source_count);
     source->name = string_of("%s", name);
-    return &source->bytes;
+    return source;
 }
 
 bool files_add_source(FileServer *server, const char *name, const char *path) {
-    return read_file(path, add_source(server, name));
+    NamedSource *source = add_source(server, name);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        source->path = string_of("%s", path);
+    return read_file(path, &source->bytes);
 }
 
 void files_add_text(FileServer *server, const char *name, const Text *bytes) {
-    text_add(add_source(server, name), bytes->bytes, bytes->size);
+    text_add(&add_source(server, name)->bytes, bytes->bytes, bytes->size);
 }
 
 // Of two rules for one path, the later one decides.
@@ -141,11 +145,19 @@ static int32_t open_confined(FileServer *server, const char *name, FileMode mode
     return result;
 }
 
-static const Text *find_source(const FileServer *server, const char *name) {
+static NamedSource *find_source(const FileServer *server, const char *name) {
     for (size_t i = 0; i < server->source_count; i++)
         if (!strcmp(server->sources[i].name, name))
-            return &server->sources[i].bytes;
+            return &server->sources[i];
     return NULL;
+}
+
+static bool refresh(NamedSource *source) {
+    bool stale = source->served && source->path;
+    source->served = true;
+    if (stale)
+        text_clear(&source->bytes);
+    return !stale || read_file(source->path, &source->bytes);
 }
 
 static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *bytes, size_t size) {
@@ -159,11 +171,13 @@ static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *byte
     if (handle == FILES_OPEN_MAX)
         return FILE_TOO_MANY;
 
-    const Text *source = mode == FILE_SOURCE ? find_source(server, name) : NULL;
+    NamedSource *source = mode == FILE_SOURCE ? find_source(server, name) : NULL;
+    if (source && !refresh(source))
+        return last_error();
     int32_t descriptor = source ? -1 : open_confined(server, name, mode);
     if (!source && descriptor < 0)
         return descriptor;
-    server->open[handle] = (OpenFile){true, descriptor, source, 0};
+    server->open[handle] = (OpenFile){true, descriptor, source ? &source->bytes : NULL, 0};
     return handle;
 }
 
@@ -255,6 +269,7 @@ void files_withdraw(FileServer *server, size_t rules_kept) {
     while (server->source_count > 0) {
         NamedSource *source = &server->sources[--server->source_count];
         free(source->name);
+        free(source->path);
         text_free(&source->bytes);
     }
 }

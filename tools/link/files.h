@@ -13,6 +13,8 @@ typedef struct Rule {
 
 typedef struct NamedSource {
     char *name;
+    char *path; // of a regular file, which may be edited and loaded again; else NULL
+    bool served;
     Text bytes;
 } NamedSource;
 

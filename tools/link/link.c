@@ -66,12 +66,15 @@ bool sink_write(const Sink *sink, const void *bytes, size_t size) {
     return sink->text || !sink->descriptor || write_all(sink->descriptor, bytes, size);
 }
 
+static void lose_stream(Link *link, const char *why) {
+    link->stream_error = errno;
+    lose(link, why);
+}
+
 // A slow reader blocks us here, and the board waits for credit meanwhile.
 static void deliver(Link *link, const Sink *sink, const Frame *frame) {
-    if (sink_write(sink, frame->payload, frame->size))
-        return;
-    link->write_error = errno;
-    lose(link, "cannot write the output");
+    if (!sink_write(sink, frame->payload, frame->size))
+        lose_stream(link, "cannot write the output");
 }
 
 static void give_credit(Link *link) {
@@ -89,8 +92,10 @@ static void send_input(Link *link, const void *bytes, size_t size) {
 static void forward_stdin(Link *link) {
     uint8_t bytes[LINK_MAX_PAYLOAD];
     ssize_t count = read(STDIN_FILENO, bytes, link->wanted);
-    if (count >= 0 || (errno != EAGAIN && errno != EINTR))
+    if (count >= 0 || errno == EBADF) // nohup leaves standard input open for writing only
         send_input(link, bytes, MAX_OF(count, 0));
+    else if (errno != EAGAIN && errno != EINTR)
+        lose_stream(link, "cannot read the input");
 }
 
 static void take_want(Link *link, uint32_t count) {

@@ -30,7 +30,7 @@ typedef struct Link {
     Streams streams;
     FileServer files;
     const char *error; // why the link was lost, or NULL
-    int write_error;   // the errno with which a sink failed, which also ends the link
+    int stream_error;  // the errno with which a sink or the input failed, which also ends the link
     int64_t deadline;  // on the monotonic clock, in ms: when to give the board up; 0 is never
 
     // The rest is private.
