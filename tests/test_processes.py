@@ -110,6 +110,13 @@ def test_exec_passes_arguments_and_the_status_and_a_failure_returns(tmp_path):
     assert (result.stdout, result.returncode) == (b"-2 -8 none.s", 9)
 
 
+def test_exec_stays_within_the_allowed_folders(tmp_path):
+    (tmp_path / "outside.s").write_text("nop\n")
+    (tmp_path / "work").mkdir()
+    result = rvbox("run", ROOT / "examples" / "sh.s", stdin="../outside.s\n", cwd=tmp_path / "work")
+    assert b"cannot run it" in result.stdout and b"--allow" in result.stderr
+
+
 def test_a_process_finds_nothing_of_a_dead_one(tmp_path):
     (tmp_path / "secret.s").write_text("li t0, 0x10010000\nli t1, 1234\nsw t1, 0(t0)\n"
                                        "sw t1, -4(sp)\nmv s5, t1\n")

@@ -118,6 +118,13 @@ static int32_t copy_arguments(const Guest *guest, Strings *strings) {
     return result;
 }
 
+// A missing file is the guest's to report, but it could not guess any other cause.
+static int32_t explain_failure(const char *path, int32_t error) {
+    if (error != 0 && error != FILE_MISSING)
+        shell_fail("cannot exec %s: %s", path, file_error_text(error));
+    return error != 0 ? NO_ENTRY : BAD_FORMAT;
+}
+
 // The new program is built in another arena, so that a failure leaves the caller whole.
 static int32_t call_exec(Process *caller) {
     Strings strings = {.count = 0};
@@ -130,7 +137,7 @@ static int32_t call_exec(Process *caller) {
         return refuse_at_limit(caller);
     Guest *guest = process_load(arena, strings.each[0], &error);
     if (!guest)
-        return error != 0 ? NO_ENTRY : BAD_FORMAT;
+        return explain_failure(strings.each[0], error);
     if (!services_set_arguments(guest, MAX_OF(strings.count - NAMES, 0), strings.each + NAMES))
         return NO_MEMORY;
     process_succeed(successor, guest, caller, strings.each[0]);
