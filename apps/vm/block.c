@@ -122,7 +122,7 @@ Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link
     Block *block = blocks_find(blocks, guest->pc);
     if (!block) {
         uint8_t *end;
-        bool overwrites_from = (uintptr_t)from >= (uintptr_t)blocks->free;
+        bool overwrites_from = from && (uint8_t *)from >= blocks->free;
         block = decode(guest, blocks, handlers, &end);
         if (!block || !keep(blocks, block, end) || overwrites_from)
             return block;

@@ -61,7 +61,7 @@ INLINE uint8_t *find(const Guest *guest, Windows *windows, uint32_t address, boo
 
 #define LOAD_HANDLER(op, type, extended)                                                           \
     do_##op: LOCATE(bytes, 0, sizeof(type), false);                                                \
-    *slot->rd = (uint32_t)(int32_t)(extended)*(type *)bytes; NEXT;
+    *slot->rd = LOADED(type, extended, bytes); NEXT;
 
 #define STORE_HANDLER(op, type)                                                                    \
     do_##op: LOCATE(bytes, 0, sizeof(type), true); *(type *)bytes = (type)*slot->rd; NEXT;

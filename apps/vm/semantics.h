@@ -62,6 +62,8 @@ typedef uint32_t __attribute__((may_alias)) Word;
     ROW(LHU, Half,    uint16_t) \
     ROW(LW,  Word,    int32_t)
 
+#define LOADED(type, extended, bytes) ((uint32_t)(int32_t)(extended)*(const type *)(bytes))
+
 // ROW(instruction, the type in memory)
 #define STORE_OPS(ROW) \
     ROW(SB, uint8_t) \

@@ -34,9 +34,7 @@ INLINE bool load(Guest *guest, const Step *step) {
         bytes = (const uint8_t *)&value;
     }
 #define LOAD_CASE(op, type, extended)                                                              \
-    case OP_##op:                                                                                  \
-        guest->x[step->insn.rd] = (uint32_t)(int32_t)(extended) * (const type *)bytes;             \
-        break;
+    case OP_##op: guest->x[step->insn.rd] = LOADED(type, extended, bytes); break;
     switch (step->insn.op) { LOAD_OPS(LOAD_CASE) }
     return true;
 }
