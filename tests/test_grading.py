@@ -160,6 +160,15 @@ def test_calling_functions(tmp_path):
     ])
 
 
+def test_a_file_that_a_folder_includes_is_assembled_once(tmp_path):
+    library = ".globl show\nshow: li a7, 1\necall\nret\n"
+    program = "li a0, 8\ncall show\nj .\n"
+    results = grade(tmp_path, {
+        "a.out": "8", "ann/lib.s": library, "ann/prog.s": program + '.INCLUDE "./lib.s"\r\n',
+        "ben/lib.s": library, "ben/main.s": program + '# .include "lib.s"\n// .include "lib.s"'})
+    assert [cases["a"]["verdict"] for cases in results.values()] == ["pass", "pass"]
+
+
 def test_comparing_output(tmp_path):
     source = '.data\ns: .string "one\\ntwo \\nthree"\n.text\nla a0, s\nli a7, 4\necall\n'
     judge(tmp_path, source, [

@@ -4,6 +4,7 @@
 #include "tools/system.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -100,17 +101,39 @@ static bool is_supplied(const Case *test, const char *name) {
     return false;
 }
 
-// A program with no global main starts in its first file, so main.s goes first.
+static void add_includes(const char *path, Strings *included) {
+    Text text = {0};
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        read_file(path, &text);
+    for (char *rest = text.bytes, *line; (line = strsep(&rest, "\r\n"));) {
+        char name[256];
+        line[strcspn(line, "#;")] = '\0';
+        const char *directive = strcasestr(line, ".include");
+        if (directive && !memchr(line, '/', directive - line) &&
+            sscanf(directive, "%*8c \"%255[^\"]", name) == 1)
+            strings_add(included, "%s", name + (string_starts_with(name, "./") ? 2 : 0));
+    }
+    text_free(&text);
+}
+
+// A file that another includes is assembled there, and not a second time. A program with no global
+// main starts in its first file, so main.s goes first.
 static void add_folder_sources(const char *folder, const Case *test, Strings *names) {
-    Strings paths = {0};
+    Strings paths = {0}, included = {0};
     list_folder(folder, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        if (is_source_name(paths.items[i]))
+            add_includes(paths.items[i], &included);
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < paths.count; i++) {
             const char *name = basename(paths.items[i]);
             bool is_main = !strncasecmp(name, "main.", 5);
-            if (is_source_name(name) && is_main == (pass == 0) && !is_supplied(test, name))
+            if (is_source_name(name) && is_main == (pass == 0) && !is_supplied(test, name) &&
+                (is_main || !strings_contain(&included, name)))
                 strings_add(names, "%s", name);
         }
+    strings_free(&included);
     strings_free(&paths);
 }
 
