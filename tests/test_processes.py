@@ -173,6 +173,22 @@ def test_busy_processes_get_equal_shares_and_the_prompt_answers(board):
     assert cpu_times(board) == []
 
 
+def test_a_fork_needs_room_only_for_what_the_parent_has_written(board):
+    said = board.run(MACROS + """
+        li s0, 0x10040000
+        li s1, 0x10049000
+  fill: sw s0, 0(s0)
+        addi s0, s0, 4
+        bne s0, s1, fill
+        call_service (220)
+        bnez a0, end
+        lw s1, -4(s1)
+        sub s1, s0, s1
+        show (s1)
+   end: """)
+    assert said.startswith("4 ")
+
+
 def test_ctrl_c_clears_a_fork_bomb(board):
     for start in ["start bomb.s\r", "load bomb.s\rrun\r"]:
         board.send(start)

@@ -136,15 +136,30 @@ bool memory_create(Guest *guest) {
     return true;
 }
 
+// A multiple of every board's granule.
+enum { TRIM_BYTES = 1024 };
+
+static bool is_zero(const uint8_t *bytes) {
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, TRIM_BYTES - 1) == 0;
+}
+
+// The parent's slack is left behind: a child's arena may be much the smaller.
+static bool copy_extent(Arena *arena, Extent *to, const Extent *from) {
+    const uint8_t *bytes = from->bytes.bytes;
+    uint32_t start = 0, end = from->bytes.size;
+    while (!from->plain_from && end - start > TRIM_BYTES && is_zero(bytes + start))
+        start += TRIM_BYTES;
+    while (!from->plain_from && end - start > TRIM_BYTES && is_zero(bytes + end - TRIM_BYTES))
+        end -= TRIM_BYTES;
+    *to = (Extent){.base = from->base + start, .plain_from = from->plain_from};
+    return end == 0 || buffer_append(arena, &to->bytes, bytes + start, end - start);
+}
+
 bool memory_copy(Guest *guest, const Guest *parent) {
     guest->memory = (Memory){.count = parent->memory.count};
-    for (unsigned i = 0; i < parent->memory.count; i++) {
-        const Extent *from = &parent->memory.extents[i];
-        Extent *to = &guest->memory.extents[i];
-        *to = (Extent){.base = from->base, .plain_from = from->plain_from};
-        if (!buffer_append(guest->arena, &to->bytes, from->bytes.bytes, from->bytes.size))
+    for (unsigned i = 0; i < parent->memory.count; i++)
+        if (!copy_extent(guest->arena, &guest->memory.extents[i], &parent->memory.extents[i]))
             return false;
-    }
     guest->memory.text_in_place = parent->memory.text_in_place;
     return create_marks(guest);
 }
