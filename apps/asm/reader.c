@@ -44,10 +44,9 @@ static bool opens_c_comment(const Assembler *as, char character) {
 }
 
 // A / may open a string or divide. Only the statement can tell, so it gets the rest of the line.
-static int at_comment(Assembler *as, char character) {
-    const char *delimiters = as->parser.syntax->delimiters;
+static __attribute__((noinline)) int at_comment(Assembler *as, char character) {
     as->line[as->line_length] = '\0';
-    if (!delimiters || !strpbrk(as->line, delimiters))
+    if (!strpbrk(as->line, as->parser.syntax->delimiters))
         return IN_LINE_COMMENT;
     keep(as, character);
     as->frame.file.quote = '\0';
@@ -56,7 +55,7 @@ static int at_comment(Assembler *as, char character) {
 
 static int after_code(Assembler *as, char character) {
     if (character == as->parser.syntax->comment)
-        return at_comment(as, character);
+        return as->parser.syntax->delimiters ? at_comment(as, character) : IN_LINE_COMMENT;
     if (opens_c_comment(as, character)) {
         as->line[as->line_length - 1] = ' ';
         keep(as, ' ');

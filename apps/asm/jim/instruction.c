@@ -245,7 +245,7 @@ static bool bracket_advice(Problem *problem) {
 
 static bool encode(Assembler *as, Span name, JimInstruction instruction, Code *code) {
     Parser *parser = &as->parser;
-    Operands operands;
+    Operands operands = {0};
     if (!parse_list(as, &operands) || !check_form(parser, instruction.mnemonic, &operands) ||
         !translate(as, name, instruction, &operands) ||
         !instruction_encode(parser, name, instruction.mnemonic, &operands, code))
