@@ -55,7 +55,7 @@ bool write_all(int descriptor, const void *bytes, size_t size) {
     return true;
 }
 
-bool read_all(int descriptor, Text *text) {
+static bool read_all(int descriptor, Text *text) {
     char block[1 << 16];
     ssize_t count;
     while ((count = read(descriptor, block, sizeof block)) > 0) {

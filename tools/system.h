@@ -15,9 +15,8 @@ int64_t clock_ms(clockid_t clock);
 // Waits for a slow reader, even on a descriptor that does not block. False with errno set.
 bool write_all(int descriptor, const void *bytes, size_t size);
 
-// Both give false with errno set; EFBIG past LIMIT_HOST_FILE_BYTES.
+// False with errno set; EFBIG past LIMIT_HOST_FILE_BYTES.
 #define LIMIT_HOST_FILE_BYTES (64u << 20)
-bool read_all(int descriptor, Text *text);
 bool read_file(const char *path, Text *text);
 
 // "-" is standard output. False with errno set.
