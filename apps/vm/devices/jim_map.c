@@ -10,7 +10,7 @@ const MemoryMap map_jim = {
     .data = 0x60000,
     .heap = 0x70000,
     .gp = 0,
-    .sp = 0x80000,
+    .sp = 0x7fff0, // within RAM, where arguments can go
     .devices = 0x10000,
     .machine = MACHINE_JIM,
 };
