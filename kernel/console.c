@@ -14,6 +14,10 @@ static bool host_terminal, line_open, overlay_shown;
 static char message[BY_RAM(40, 512, 8192)];
 static uint16_t message_size;
 
+void console_begin(void) {
+    host_terminal = line_open = overlay_shown = false;
+}
+
 void console_set_host_terminal(bool terminal) {
     host_terminal = terminal;
 }

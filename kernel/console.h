@@ -65,6 +65,9 @@ bool console_at_line_start(void);
 void console_overlay(void (*draw)(void));
 bool console_overlay_shown(void);
 
+// Forgets the state of the screen, when a host attaches.
+void console_begin(void);
+
 // Whether the host's standard input is a terminal.
 void console_set_host_terminal(bool terminal);
 

@@ -114,6 +114,8 @@ def test_a_mistyped_command_keeps_the_program(terminal):
     terminal.paste(PRINT_7)
     assert "did you mean run?" in terminal.command("rnu")
     assert terminal.command("run").startswith("7\n")
+    assert "not reading input" in terminal.command("42")
+    assert terminal.command("run").startswith("7\n")
 
 
 def test_lines_longer_than_the_editor():

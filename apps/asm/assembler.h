@@ -5,14 +5,7 @@
 #pragma once
 
 #include "apps/asm/instruction.h"
-
-#define LIMIT_SOURCE_FILES BY_RAM(31, 1024, 4096)
-#define LIMIT_SECTIONS BY_RAM(127, 4096, 65535)
-#define LIMIT_SECTION_DEPTH BY_RAM(4, 32, 32) // .pushsection
-#define LIMIT_MACRO_PARAMETERS 64
-#define LIMIT_FORWARD_DEFINITIONS 64 // in a chain of symbols that each wait for a later one
-#define LIMIT_EQV_USES 1024          // that one name leads to
-#define LIMIT_MACRO_USES 100000      // that one line of source leads to
+#include "kernel/limits.h"
 
 // Sections are laid out in this order: the first two in the text, the next three in the data.
 typedef enum {

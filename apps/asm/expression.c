@@ -1,8 +1,6 @@
 // The one expression evaluator. What cannot be computed yet is left to deferred.c.
 #include "apps/asm/assembler.h"
-
-// The debugger calls with less stack left than the assembler has.
-#define LIMIT_DEBUGGER_EXPRESSION_DEPTH BY_RAM(3, 16, 64)
+#include "kernel/limits.h"
 
 // clang-format off
 const Operator gnu_operators[] = {

@@ -4,8 +4,6 @@
 #include "apps/vm/guest.h"
 #include "kernel/limits.h"
 
-#define LIMIT_BACKTRACE_CALLS BY_RAM(8, 256, 4096) // the innermost are kept; a power of two
-
 typedef struct Call {
     uint32_t link;  // where it returns to
     uint32_t entry; // where it went

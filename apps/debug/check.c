@@ -7,9 +7,7 @@
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "kernel/console.h"
-
-// A broken convention can make a loop endless, so `check all` does not go on for ever.
-#define LIMIT_STEPS_AFTER_FINDING 5000000
+#include "kernel/limits.h"
 
 typedef enum { CHECK_OFF, CHECK_ON, CHECK_ALL, CHECK_CALL } CheckMode;
 

@@ -3,9 +3,7 @@
 #pragma once
 
 #include "apps/debug/calls.h"
-
-// Only a service takes more than four changes a step over any stretch of a run.
-#define LIMIT_HISTORY_CHANGES BY_RAM(512, 16384, 4u << 20)
+#include "kernel/limits.h"
 
 typedef enum {
     CHANGE_MEMORY,

@@ -6,12 +6,11 @@
 #include "apps/shell/session.h"
 #include "apps/shell/shell.h"
 #include "kernel/bytes.h"
+#include "kernel/limits.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LIMIT_CONDITION_BYTES BY_RAM(20, 120, 248)
 
 typedef struct Point {
     uint32_t where; // an address or a register

@@ -8,9 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LIMIT_VIEW_COLUMNS BY_RAM(80, 160, 240)
-#define LIMIT_VIEW_ROWS BY_RAM(24, 60, 100)
-
 enum { CHUNK_CELLS = BY_RAM(8, 1, 1) };
 
 typedef enum {

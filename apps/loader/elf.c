@@ -7,8 +7,6 @@
 #include <elf.h>
 #include <string.h>
 
-#define LIMIT_ELF_NAME_BYTES BY_RAM(32, 128, 256) // a longer symbol is left out
-
 #define BUILD_HELP "build with -march=rv32imac -mabi=ilp32"
 #define COPY_HELP "link or copy it again"
 

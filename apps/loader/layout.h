@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/program/program.h"
+#include "kernel/limits.h"
 
 typedef struct Span {
     uint32_t start, end;
@@ -12,8 +13,6 @@ typedef struct Segment {
     uint32_t file_offset, file_size;
     uint8_t access; // REGION_ flags
 } Segment;
-
-#define LIMIT_ELF_SEGMENTS 12
 
 typedef struct Layout {
     Segment segments[LIMIT_ELF_SEGMENTS]; // in order of address

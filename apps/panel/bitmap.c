@@ -4,13 +4,11 @@
 #include "apps/shell/shell.h"
 #include "kernel/bytes.h"
 #include "kernel/console.h"
+#include "kernel/limits.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define LIMIT_BITMAP_SIDE 1024
-#define LIMIT_BITMAP_LABEL_BYTES BY_RAM(15, 63, 255)
 
 enum { RGB = 0xffffff, RUN_WORDS = BY_RAM(16, 64, 256) };
 

@@ -6,6 +6,7 @@
 #include "kernel/board.h"
 #include "kernel/bytes.h"
 #include "kernel/console.h"
+#include "kernel/limits.h"
 #include "kernel/link.h"
 #include "kernel/store/store.h"
 
@@ -13,8 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#define LIMIT_SCRIPT_LINE_BYTES 48 // less its comment
 
 typedef struct OpenFile {
     const FileSystem *system; // NULL while closed

@@ -7,17 +7,17 @@
 
 #include <string.h>
 
-// Each process after the prompt's gets this much, and the prompt's gets the rest: at least half.
-enum { PROCESS_BYTES = BY_RAM(0, 48 << 10, 16 << 20), LAST_PID = 32767 };
+enum { LAST_PID = 32767 };
 
 Process processes[LIMIT_PROCESSES];
 
+// The prompt's process gets what the others leave, which is at least half.
 void processes_init(void) {
     uint8_t *start, *end;
     board_free_memory(&start, &end);
     start += LIMIT_PROCESSES > 1 ? -(uintptr_t)start % (16 << 10) : 0; // so that NAPOT fits well
     size_t share =
-        MIN_OF(PROCESS_BYTES, (size_t)(end - start) / 2 / MAX_OF(LIMIT_PROCESSES - 1, 1));
+        MIN_OF(LIMIT_PROCESS_BYTES, (size_t)(end - start) / 2 / MAX_OF(LIMIT_PROCESSES - 1, 1));
     for (Process *process = &processes[LIMIT_PROCESSES - 1]; process >= processes; process--) {
         uint8_t *limit = process == process_of_prompt() ? end : start + share;
         sandbox_fit(&process->sandbox, start, limit);

@@ -37,6 +37,7 @@ static int execute_frame(const Frame *frame) {
 }
 
 static void serve_host(void) {
+    console_begin();
     for (Frame frame; link_await(FRAME_COMMAND, &frame);) {
         int status = execute_frame(&frame);
         shell_drop_key();

@@ -18,7 +18,6 @@ void options_reset(void) {
                                       .files = files_current(),
                                       .report = source_report,
                                       .interrupted = console_interrupted}};
-    console_set_host_terminal(false);
     receive_set_flow(FLOW_AUTO);
 }
 

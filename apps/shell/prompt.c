@@ -170,6 +170,13 @@ static bool is_mistyped_command(const char *line) {
            !source_claims_word(line, length) && !more_comes_within(TYPED_US);
 }
 
+// An answer typed when the program is not asking would do the same.
+static bool is_stray_number(const char *line) {
+    line += line[0] == '-';
+    return editor->echo && !prompt.overlong && session_current_program() && line[0] != '\0' &&
+           line[strspn(line, "0123456789")] == '\0';
+}
+
 static void take_command(void) {
     const char *name = editor->line + (editor->line[0] == ':');
     const Command *command = command_find(name, command_word_length(name));
@@ -216,6 +223,11 @@ static void take_line(void) {
         putchar('\n');
     if (editor->length == 0 && prompt.repeats)
         editor_recall_last(editor);
+    if (is_stray_number(editor->line)) {
+        shell_fail("the program is not reading input now");
+        show_prompt();
+        return;
+    }
     if (!is_command(editor->line) && !is_mistyped_command(editor->line)) {
         take_source_line();
         return;

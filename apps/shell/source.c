@@ -11,7 +11,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { QUEUE_BYTES = BY_RAM(512, 16384, 65536), DIAGNOSTIC_BYTES = 240 };
+enum { QUEUE_BYTES = BY_RAM(512, 16384, 65536), DIAGNOSTIC_BYTES = 240, ROOM_TO_RUN = 3072 };
 
 typedef enum { SOURCE_EMPTY, SOURCE_OPEN, SOURCE_READY, SOURCE_FAILED } SourceState;
 
@@ -122,6 +122,14 @@ bool source_defines_word(const char *word, size_t length) {
            asm_claims_word(build.assembler, word, length);
 }
 
+// Where it is one or the other, the source text gives way to a guest's code cache and history:
+// without a cache a program runs twenty times slower.
+static void make_room_to_run(void) {
+    Buffer room = {0};
+    buffer_reserve(build.arena, &room, ROOM_TO_RUN);
+    buffer_free(build.arena, &room);
+}
+
 static void finish(void) {
     feeding_console = false;
     print_queue();
@@ -131,6 +139,8 @@ static void finish(void) {
     build.failed |= lost_input;
     program = build_finish(&build);
     state = program ? SOURCE_READY : SOURCE_FAILED;
+    if (program)
+        make_room_to_run();
 }
 
 static void explain_failure(void) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define LIMIT_TRANSITIONS 32768
+#define MOST_TRANSITIONS 32768
 
 // These share a page, and reach each other by tail calls.
 #define HOT __attribute__((section(".text.timing"), noinline))
@@ -263,7 +263,7 @@ static uint32_t varying_classes(const TimingSettings *settings) {
 
 // Two are enough to be right; more only add speed, so they get a small share of the RAM.
 static bool allocate_transitions(Pipeline *pipeline, const Guest *guest) {
-    size_t wanted = MIN_OF(4 * guest->program->text.size + 1024, LIMIT_TRANSITIONS);
+    size_t wanted = MIN_OF(4 * guest->program->text.size + 1024, MOST_TRANSITIONS);
     size_t affordable = arena_room(guest->arena) / 16 / sizeof(Transition);
     pipeline->capacity = MAX_OF(MIN_OF(wanted, affordable), 2);
     pipeline->transitions = arena_alloc(guest->arena, pipeline->capacity * sizeof(Transition));

@@ -15,8 +15,6 @@ typedef struct TimingSettings {
 
 typedef struct Transition Transition;
 
-#define LIMIT_DIAGRAM_ROWS BY_RAM(8, 16, 32) // a power of two
-
 typedef struct Pipeline {
     Observer observer;
     const Model *model;

@@ -1,17 +1,11 @@
 #include "apps/timing/settings.h"
 
 #include "apps/shell/shell.h"
+#include "kernel/limits.h"
 #include "kernel/protocol.h"
 
 #include <ctype.h>
 #include <string.h>
-
-#define LIMIT_CACHE_BYTES (1u << 24)
-#define LIMIT_CACHE_LINE_BYTES 4096
-#define LIMIT_CACHE_WAYS 1024
-#define LIMIT_CACHE_PENALTY 1000
-#define LIMIT_PREDICTOR_ENTRIES 32768
-#define LIMIT_PREDICTOR_PENALTY 100
 
 // Settings are NAME=VALUE or NAME VALUE, with spaces or commas between them.
 static void separate(char *words) {

@@ -5,8 +5,6 @@
 #include "kernel/arena.h"
 #include "kernel/limits.h"
 
-#define LIMIT_EXTENTS BY_RAM(6, 12, 16)
-
 typedef struct Extent {
     Buffer bytes; // empty if the extent is unused
     uint32_t base;

@@ -8,8 +8,6 @@
 #include "kernel/store/store.h"
 
 #define DISK_FITS (BOARD_RAM_KIB >= 128)
-#define LIMIT_DISK_FILES BY_RAM(16, 128, 512)
-#define LIMIT_DISK_OPEN_FILES BY_RAM(4, 12, 48)
 
 enum { DISK_RECORD_BYTES = BY_RAM(256, 1024, 16384) };
 

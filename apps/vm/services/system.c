@@ -1,10 +1,9 @@
 // A guest's start and end, and time.
 #include "apps/vm/clock.h"
 #include "apps/vm/services/handlers.h"
+#include "kernel/limits.h"
 
 #include <string.h>
-
-#define LIMIT_KEPT_INPUT_BYTES BY_RAM(256, 16u << 10, 16u << 20)
 
 enum { DEFAULT_NOTE_MS = 1000, ARGUMENT_AREA_BYTES = 4096 };
 
