@@ -73,5 +73,17 @@
 // Files
 #define LIMIT_DISK_FILES BY_RAM(16, 128, 512)
 #define LIMIT_DISK_OPEN_FILES BY_RAM(4, 12, 48)
+#define LIMIT_OPEN_EXAMPLES BY_RAM(6, 16, 32)
 #define LIMIT_ELF_NAME_BYTES BY_RAM(32, 128, 256) // a longer symbol is left out
 #define LIMIT_ELF_SEGMENTS 12
+
+// The host command, and each case that it grades
+#define LIMIT_HOST_FILE_BYTES (64u << 20)
+#define LIMIT_TEST_FILE_BYTES (8u << 20) // that a guest may write in one case
+// The step limit is what ends an endless loop, because it gives the same verdict on any machine.
+#define LIMIT_TEST_STEPS "10000000"
+#define LIMIT_TEST_SECONDS "10"
+#define LIMIT_TEST_SECONDS_ON_BOARD "60"
+#define LIMIT_TEST_EXCESS_OUTPUT 8192     // bytes beyond twice those expected
+#define LIMIT_TEST_UNCHECKED_OUTPUT 65536 // the same, if standard output is not compared
+#define LIMIT_READS_PAST_END 10000

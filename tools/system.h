@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/text.h"
+#include "kernel/limits.h"
 
 #include <stdint.h>
 #include <time.h>
@@ -16,7 +17,6 @@ int64_t clock_ms(clockid_t clock);
 bool write_all(int descriptor, const void *bytes, size_t size);
 
 // False with errno set; EFBIG past LIMIT_HOST_FILE_BYTES.
-#define LIMIT_HOST_FILE_BYTES (64u << 20)
 bool read_file(const char *path, Text *text);
 
 // "-" is standard output. False with errno set.

@@ -4,8 +4,8 @@
 #include "apps/shell/shell.h"
 #include "apps/vm/clock.h"
 #include "kernel/bytes.h"
+#include "kernel/limits.h"
 
-#define LIMIT_READS_PAST_END 10000
 
 // Instructions between two looks. They are counted, so the verdict is the same on every run.
 enum { FIRST_STRETCH = 1 << 12, LONGEST_STRETCH = 1 << 20 };

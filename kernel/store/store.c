@@ -11,14 +11,13 @@
 #include <string.h>
 
 // Handles count the open examples first, then the disk's files.
-enum { OPEN_EXAMPLES = BY_RAM(6, 16, 32) };
 
 typedef struct OpenExample {
     uint32_t number : 8; // from 1; 0 when closed
     uint32_t position : 24;
 } OpenExample;
 
-static OpenExample open_examples[OPEN_EXAMPLES];
+static OpenExample open_examples[LIMIT_OPEN_EXAMPLES];
 
 static void keep_link_alive(void) {
     console_interrupted();
@@ -57,12 +56,12 @@ static const Example *find_example(const char *name) {
 }
 
 static OpenExample *example_of(int32_t handle) {
-    bool open = (uint32_t)handle < OPEN_EXAMPLES && open_examples[handle].number;
+    bool open = (uint32_t)handle < LIMIT_OPEN_EXAMPLES && open_examples[handle].number;
     return open ? &open_examples[handle] : NULL;
 }
 
 static OpenFile *file_of(int32_t handle) {
-    uint32_t index = (uint32_t)handle - OPEN_EXAMPLES;
+    uint32_t index = (uint32_t)handle - LIMIT_OPEN_EXAMPLES;
     Disk *disk = store_disk();
     bool open = disk && index < LIMIT_DISK_OPEN_FILES && disk->files[index].open;
     return open ? &disk->files[index] : NULL;
@@ -72,7 +71,7 @@ static int32_t open_example(const char *name) {
     const Example *example = find_example(name);
     if (!example)
         return FILE_MISSING;
-    for (int32_t handle = 0; handle < OPEN_EXAMPLES; handle++)
+    for (int32_t handle = 0; handle < LIMIT_OPEN_EXAMPLES; handle++)
         if (!open_examples[handle].number) {
             open_examples[handle] = (OpenExample){example - examples + 1, 0};
             return handle;
@@ -90,7 +89,7 @@ static int32_t store_open(const char *path, FileMode mode) {
         return writing ? FILE_NO_STORE : open_example(name);
     int32_t index = disk_open(disk, name, mode);
     if (index != FILE_MISSING)
-        return index < 0 ? index : index + OPEN_EXAMPLES;
+        return index < 0 ? index : index + LIMIT_OPEN_EXAMPLES;
     int32_t handle = open_example(name);
     return handle == FILE_MISSING && disk->log.state == LOG_DAMAGED ? FILE_DAMAGED : handle;
 }

@@ -3,6 +3,7 @@
 #include "tools/grade/trial.h"
 #include "tools/session.h"
 #include "tools/system.h"
+#include "kernel/limits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LIMIT_TEST_FILE_BYTES (8u << 20) // that a guest may write in one case
 
 enum { ATTEMPTS = 3, GRACE_MS = 120000 }; // past a case's time limit, before a board is given up
 

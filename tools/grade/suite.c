@@ -3,6 +3,7 @@
 
 #include "kernel/bytes.h"
 #include "tools/system.h"
+#include "kernel/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,12 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-// The step limit is what ends an endless loop, because it gives the same verdict on any machine.
-#define LIMIT_TEST_STEPS "10000000"
-#define LIMIT_TEST_SECONDS "10"
-#define LIMIT_TEST_SECONDS_ON_BOARD "60"
-#define LIMIT_TEST_EXCESS_OUTPUT 8192     // bytes beyond twice those expected
-#define LIMIT_TEST_UNCHECKED_OUTPUT 65536 // the same, if standard output is not compared
 
 static bool has_file(const Suite *suite, const char *name) {
     char *path = string_of("%s/%s", suite->folder, name);
