@@ -25,6 +25,7 @@
 #define LIMIT_FORWARD_DEFINITIONS 64 // in a chain of symbols that each wait for a later one
 #define LIMIT_EQV_USES 1024          // that one name leads to
 #define LIMIT_MACRO_USES 100000      // that one line of source leads to
+#define LIMIT_PASSES 20
 
 // Guests
 #define LIMIT_OPEN_FILES BY_RAM(8, 32, 32)

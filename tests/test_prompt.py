@@ -197,7 +197,8 @@ def test_hifive1_holds_a_thousand_instructions_from_source_larger_than_its_ram()
              "la s1, table"]
     for block in range(100):
         lines += [f"block_{block}: lw t0, {block * 8 + 228}(s1)  # a word from the table",
-                  *["    addi s0, s0, 1"] * 7, "    sw s0, 0(sp)", f"    bnez t0, block_{block + 1}"]
+                  *["    addi s0, s0, 1"] * 7, "    sw s0, 0(sp)",
+                  f"    bnez t0, block_{block + 1}"]
     source = "\n".join([*lines, "block_100: lw a0, 0(sp)", "li a7, 1", "ecall", ""])
     assert len(source) > 16384
     with Terminal("hifive1") as terminal:

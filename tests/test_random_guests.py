@@ -16,6 +16,7 @@ OPCODES = [0x03, 0x03, 0x07, 0x0f, 0x13, 0x17, 0x23, 0x23, 0x23, 0x27, 0x2f, 0x3
 ADDRESSES = [0x00400000, 0x10000000, 0x10010000, 0x10400000, 0x7fc00000, 0x7ffffffc, 0xffff0000,
              0x80000000, 0x80060000, 0x80200000, 0x02004000, 0x00100000, 0]
 SERVICES = [1, 2, 3, 4, 9, 11, 17, 30, 34, 40, 42, 57, 62, 64, 172, 214, 220, 221, 260, 1024]
+ENDING = re.compile(rb"after \d+ instructions? in .*\n|ebreak|rvbox:|bug")
 # A handler that skips each word that faults, so that the later ones run too.
 SKIPPER = ("la t0, skip\ncsrw mtvec, t0\nj begin\n"
            "skip: csrr tp, mepc\naddi tp, tp, 4\ncsrw mepc, tp\nmret\nbegin:\n")
@@ -48,7 +49,8 @@ def read_only_kernel(qmp_path, folder):
         monitor.connect(str(qmp_path))
         stream = monitor.makefile("rw")
         save = {"val": start, "size": end - start, "filename": str(folder / "dump")}
-        for request in [{"execute": "qmp_capabilities"}, {"execute": "pmemsave", "arguments": save}]:
+        for request in [{"execute": "qmp_capabilities"},
+                        {"execute": "pmemsave", "arguments": save}]:
             print(json.dumps(request), file=stream, flush=True)
             while "return" not in json.loads(stream.readline()):
                 continue
@@ -69,7 +71,7 @@ def test_random_guests_leave_the_kernel_intact_and_the_prompt_alive(tmp_path):
             source = random_guest(generator)
             engine, smc = ["translate", "interpret"][number % 2], ["off", "off", "on"][number % 3]
             terminal.send(f"option engine {engine}\roption smc {smc}\r{source}run\r")
-            said = terminal.expect(re.compile(rb"after \d+ instructions? in .*\n|ebreak|rvbox:|bug"))
+            said = terminal.expect(ENDING)
             assert "bug" not in said and "rvbox:" not in said, source + said
             instructions += sum(map(int, re.findall(r"after (\d+) instruction", said)))
         assert "7\nexited with 0" in terminal.run("li a0, 7\nli a7, 1\necall\n")

@@ -1,8 +1,8 @@
 // Small services of the operating system: errors, time, whole files, folders and installed files.
 #pragma once
 
-#include "tools/text.h"
 #include "kernel/limits.h"
+#include "tools/text.h"
 
 #include <stdint.h>
 #include <time.h>

@@ -4,8 +4,7 @@
 #pragma once
 
 #include "apps/asm/assembler.h"
-
-#define LIMIT_PASSES 20
+#include "kernel/limits.h"
 
 typedef struct Guess {
     Value value;

@@ -6,7 +6,6 @@
 #include "kernel/bytes.h"
 #include "kernel/limits.h"
 
-
 // Instructions between two looks. They are counted, so the verdict is the same on every run.
 enum { FIRST_STRETCH = 1 << 12, LONGEST_STRETCH = 1 << 20 };
 

@@ -1,9 +1,9 @@
 #include "tools/grade/grader.h"
 
+#include "kernel/limits.h"
 #include "tools/grade/trial.h"
 #include "tools/session.h"
 #include "tools/system.h"
-#include "kernel/limits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,7 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
 
 enum { ATTEMPTS = 3, GRACE_MS = 120000 }; // past a case's time limit, before a board is given up
 

@@ -2,8 +2,8 @@
 #include "tools/grade/case.h"
 
 #include "kernel/bytes.h"
-#include "tools/system.h"
 #include "kernel/limits.h"
+#include "tools/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
 
 static bool has_file(const Suite *suite, const char *name) {
     char *path = string_of("%s/%s", suite->folder, name);
