@@ -76,13 +76,9 @@ def services() -> Table:
 
 def sources() -> Table:
     """Long sources"""
-    yield "Lines", *TIME_HEADINGS, "Nanoseconds per byte, beyond one line"
-    empty = measure.seconds(programs.straight_line(1))
+    yield "Lines", *TIME_HEADINGS
     for lines in (1000, 10000, 100000):
-        program = programs.straight_line(lines)
-        seconds = measure.seconds(program)
-        per_byte = (seconds - empty) * 1e9 / program.path.stat().st_size
-        yield f"{lines:,}", *against_rars(program, seconds), f"{per_byte:.0f}"
+        yield f"{lines:,}", *timed(programs.straight_line(lines))
 
 
 def debugged_seconds(program: Program) -> float:

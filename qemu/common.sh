@@ -35,5 +35,8 @@ while [ $# -gt 0 ]; do
     esac
 done
 
+# Huge pages for QEMU's heap save a twentieth of a short run in page faults.
+export GLIBC_TUNABLES="glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES}"
+
 # signal=off passes Ctrl-C to the firmware.
 set -- -nodefaults -no-user-config -display none -chardev stdio,id=stdio,signal=off $extra "$@"
