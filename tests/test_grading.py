@@ -97,7 +97,7 @@ def opening(path, mode):
 def test_the_example_assignment():
     result = rvbox("test", ROOT / "examples" / "assignment")
     marks = [line for line in result.stdout.decode().splitlines() if line[0] != " "]
-    assert marks == ["PASS 5/5  alice.s", "FAIL 2/5  bob.s", "PASS 5/5  carol",
+    assert marks == ["PASS 5/5  correct.s", "FAIL 2/5  faulty.s", "PASS 5/5  in-two-files",
                      "2 of 3 programs passed, and 12 of 15 cases"]
     assert result.returncode == 1 and b"gcd did not restore s1" in result.stdout
 

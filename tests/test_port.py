@@ -51,7 +51,7 @@ def test_run_asm_console_and_test_on_each_board(board):
         words = rvbox("asm", "--port", cable.port, "-", stdin="addi a0, zero, 1\n").stdout
         assert words == b"00100513\n"
         assert board.encode() in rvbox("console", "--port", cable.port, stdin="info\n").stdout
-        graded = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/alice.s")
+        graded = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/correct.s")
         assert (graded.returncode, graded.stdout[:8]) == (0, b"PASS 5/5")
 
 
@@ -121,6 +121,6 @@ def test_a_spoilt_byte_never_gives_a_wrong_result(cable, tmp_path):
 def test_grading_retries_over_a_bad_cable(cable, way):
     assignment = ROOT / "examples" / "assignment"
     cable.spoil(way, 1000, 0x55)
-    result = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/alice.s")
+    result = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/correct.s")
     assert cable.carried[way] > cable.fault[1]
     assert (result.returncode, result.stdout[:8]) == (0, b"PASS 5/5")

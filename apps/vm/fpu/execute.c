@@ -84,9 +84,9 @@ FPU_INLINE bool compare(Format format, Guest *guest, uint32_t word) {
     if (is_nan(format, a) || is_nan(format, b))
         return fpu_execute_any(guest, word);
     int64_t left = rank_of(format, a), right = rank_of(format, b);
-    return integer_result(guest, word,
-                          ((left < right) & (funct3_of(word) != COMPARE_EQUAL)) |
-                              ((left == right) & (funct3_of(word) != COMPARE_LESS)));
+    unsigned less = (left < right) & (funct3_of(word) != COMPARE_EQUAL);
+    unsigned equal = (left == right) & (funct3_of(word) != COMPARE_LESS);
+    return integer_result(guest, word, less | equal);
 }
 
 FPU_INLINE bool inject_sign(Format format, Guest *guest, uint32_t word) {

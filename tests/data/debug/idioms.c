@@ -77,7 +77,7 @@ APART int on_the_stack(int n) {
     int squares[n], large[700];
     for (int i = 0; i < n; i++)
         large[i * 50] = squares[i] = twice(i) * i;
-    return squares[n - 1] + large[50];
+    return squares[n - 1] + large[50]; // NOLINT: every caller's n is above 1
 }
 
 APART double halves(double x, int n) {
@@ -107,7 +107,7 @@ int main(void) {
     for (int i = 0; i < 2 * seed; i++)
         total += function(i);
     char *text = calloc(seed, 2);
-    text = realloc(strcpy(text, "total"), 10 * seed);
+    text = realloc(memcpy(text, "total", 6), 10 * seed);
     total += on_the_stack(seed) + list_total(seed) + (int)halves(64, seed) + (int)strlen(text);
     printf("%s %d\n", text, total);
     return 0;
