@@ -85,6 +85,13 @@ def test_errors_come_by_themselves_when_the_paste_is_over(terminal):
     assert "7\nexited with 0" in paste_and_run(terminal, PRINT_7)
 
 
+def test_run_typed_after_a_paste_with_no_final_newline(terminal):
+    terminal.send(PRINT_7.rstrip())
+    terminal.expect("ecall")
+    time.sleep(1)
+    assert "7\nexited with 0" in paste_and_run(terminal, "")
+
+
 def test_leading_blank_lines_count(terminal):
     terminal.send("\n\naddi t0, t0, 5000\nrun\n")
     assert "input:3:14: error" in terminal.expect("nothing was run")

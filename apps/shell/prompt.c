@@ -17,6 +17,7 @@ enum { END_OF_PASTE = 0x04 };
 enum {
     NEXT_BYTE_US = 2000, // in a paste the next byte comes sooner than this
     TYPED_US = 40000,    // a key with nothing after it for this long was typed
+    PAUSE_US = 150000,   // a paste does not stop for this long
     PASTE_OVER_US = 500000,
 };
 
@@ -25,7 +26,9 @@ static Editor *const editor = &prompt_editor;
 
 static struct {
     uint16_t unechoed_lines;
+    uint16_t pasted_length; // of the line, if a paste stopped in it
     uint8_t status;
+    bool in_paste; // the line began straight after the one before
     bool overlong; // the start of this line has gone to the assembler already
     bool too_long; // this command did not fit
     bool repeats, leaving;
@@ -52,6 +55,8 @@ static void resume_echo(void) {
 // A terminal may have been attached at any time, so it is asked for bracketed paste often.
 static void show_prompt(void) {
     editor_clear(editor);
+    prompt.in_paste = false;
+    prompt.pasted_length = 0;
     editor->echo = console_is_terminal();
     if (!editor->echo)
         return;
@@ -211,6 +216,8 @@ static void take_source_line(void) {
     }
     prompt.overlong = prompt.repeats = false;
     prompt.unechoed_lines += !editor->echo;
+    prompt.in_paste = in_paste;
+    prompt.pasted_length = 0;
     editor_clear(editor);
     if (editor->echo && !in_paste)
         show_prompt();
@@ -218,9 +225,23 @@ static void take_source_line(void) {
         editor->echo = editor->echo && can_echo();
 }
 
+// A file with no final newline leaves its last line open, and `run` is then typed onto its end.
+static void split_off_typed_command(void) {
+    size_t pasted = prompt.pasted_length;
+    if (pasted == 0 || pasted >= editor->length || !is_command(editor->line + pasted))
+        return;
+    if (strchr(" \t,", editor->line[pasted - 1]))
+        return; // the paste only stalled, in the middle of `j exit`
+    source_feed(editor->line, pasted);
+    source_feed("\n", 1);
+    editor->cursor = editor->length -= pasted;
+    memmove(editor->line, editor->line + pasted, editor->length + 1u);
+}
+
 static void take_line(void) {
     if (editor->echo)
         putchar('\n');
+    split_off_typed_command();
     if (editor->length == 0 && prompt.repeats)
         editor_recall_last(editor);
     if (is_stray_number(editor->line)) {
@@ -282,16 +303,19 @@ static void take_key(int key) {
 static uint64_t patience(void) {
     if (!console_is_terminal() || shell_key_waiting(0))
         return CONSOLE_FOREVER;
-    if (!editor->echo)
-        return timer_now_us() + TYPED_US;
+    if (!editor->echo || (prompt.in_paste && editor->length != 0))
+        return timer_now_us() + PAUSE_US;
     return editor->length == 0 && source_has_errors() ? timer_now_us() + PASTE_OVER_US
                                                       : CONSOLE_FOREVER;
 }
 
 static void take_silence(void) {
+    if (prompt.in_paste)
+        prompt.pasted_length = editor->length;
+    prompt.in_paste = false;
     if (!editor->echo)
         resume_echo();
-    else
+    else if (editor->length == 0)
         end_paste_with_errors();
 }
 
