@@ -116,11 +116,15 @@ static void begin_pass(Build *build, const Script *script, bool is_last) {
     build->files = files;
 }
 
+#define QUOTED(text) #text
+#define TEXT_OF(macro) QUOTED(macro)
+
 static void refuse_unsettled(Build *build, SourceLine line) {
-    Diagnostic diagnostic = {.file = program_file_name(build->draft, line.file),
-                             .line = line.line,
-                             .message = "this value still changes at the limit of 20 passes",
-                             .help = "it depends on the size of its own line"};
+    Diagnostic diagnostic = {
+        .file = program_file_name(build->draft, line.file),
+        .line = line.line,
+        .message = "this value still changes at the limit of " TEXT_OF(LIMIT_PASSES) " passes",
+        .help = "it depends on the size of its own line"};
     diagnostic.text = program_line_text(build->draft, line, &diagnostic.text_length);
     build->options->report(&diagnostic);
     build->failed = true;
