@@ -51,7 +51,8 @@ def test_run_asm_console_and_test_on_each_board(board):
         words = rvbox("asm", "--port", cable.port, "-", stdin="addi a0, zero, 1\n").stdout
         assert words == b"00100513\n"
         assert board.encode() in rvbox("console", "--port", cable.port, stdin="info\n").stdout
-        graded = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/correct.s")
+        graded = rvbox("test", "--port", cable.port, assignment,
+                       assignment / "submissions/correct.s")
         assert (graded.returncode, graded.stdout[:8]) == (0, b"PASS 5/5")
 
 

@@ -199,6 +199,13 @@ def test_a_program_that_lost_bytes_is_refused():
         assert "7\nexited with 0" in paste_and_run(terminal, PRINT_7)
 
 
+def test_a_stray_frame_mark_cannot_drop_source_unnoticed(terminal):
+    terminal.send("li a0, 1\n\x1cli a0, 2\n\x1d")
+    time.sleep(1)
+    terminal.send("li a7, 1\necall\nrun\n")
+    assert "exited" not in terminal.expect("input was lost")
+
+
 def test_hifive1_holds_a_thousand_instructions_from_source_larger_than_its_ram():
     lines = [".data", "table:", *[".word " + ", ".join(["0x01010101"] * 8)] * 32, ".text",
              "la s1, table"]

@@ -319,6 +319,12 @@ static void take_silence(void) {
         end_paste_with_errors();
 }
 
+// If that byte was noise and not a host, what was taken for a frame is missing from the source.
+static void take_frame(void) {
+    if (!link_accept() && source_is_open())
+        source_mark_lost();
+}
+
 int prompt_loop(void) {
     bool hosted = link_attached();
     memset(&prompt, 0, sizeof prompt);
@@ -331,7 +337,7 @@ int prompt_loop(void) {
         if (key == CONSOLE_NONE)
             take_silence();
         else if (key == FRAME_START && !hosted)
-            link_accept();
+            take_frame();
         else if (key != CONSOLE_END)
             take_key(key);
         else if (editor->length != 0)
