@@ -1,5 +1,6 @@
 // Raspberry Pi's Pico 2, on core 0 of its two Hazard3 cores.
 #include "kernel/board.h"
+#include "kernel/cpu.h"
 
 #include "boot/pico2/chip.h"
 #include "drivers/mmio.h"
@@ -106,4 +107,7 @@ uint32_t board_pins(uint32_t outputs, uint32_t levels) {
 
 void board_power_off(void) {
     REG32(TO_RUNNER) = RUNNER_STOP;
+    // The runner looks between batches of instructions; a real chip comes back from here.
+    for (uint64_t end = timer_now_us() + 5 * TIME_SLICE_US; timer_now_us() < end;)
+        continue;
 }
