@@ -79,10 +79,6 @@ void console_fresh_line(void) {
         console_put('\n');
 }
 
-bool console_at_line_start(void) {
-    return !line_open;
-}
-
 void console_overlay(void (*draw)(void)) {
     bool was_open = line_open;
     overlay_shown = false;

@@ -59,7 +59,6 @@ void console_flush(void);
 
 // Ends the line that a guest left open, so that a message starts on its own.
 void console_fresh_line(void);
-bool console_at_line_start(void);
 
 // Calls `draw`, which prints below the cursor and puts the cursor back. The next output erases it.
 void console_overlay(void (*draw)(void));

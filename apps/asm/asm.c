@@ -124,10 +124,6 @@ Program *asm_finish(Assembler *as) {
     return program;
 }
 
-const Program *asm_draft(const Assembler *as) {
-    return as->program;
-}
-
 bool asm_claims_word(const Assembler *as, const char *word, size_t length) {
     if (!as->file.open || as->stopped)
         return false;

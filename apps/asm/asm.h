@@ -36,9 +36,6 @@ int32_t asm_add_file(Assembler *as, const char *path);
 // Links the program and frees the assembler. NULL if any error was reported.
 Program *asm_finish(Assembler *as);
 
-// The program being built. Its file names and line texts outlast even a failed asm_finish.
-const Program *asm_draft(const Assembler *as);
-
 // For the shell, between lines: whether a line that starts with this word is source because the
 // program has a macro, .eqv or label of that name, or because a block comment is open.
 // `word` is the start of the whole line, which ends in a NUL.

@@ -177,10 +177,6 @@ SHELL_COMMAND(speed) = {
     "speed",       "HZ",      "run that many instructions a second; 0 is full speed",
     command_speed, GROUP_RUN, false};
 
-uint32_t session_speed(void) {
-    return options.speed_hz;
-}
-
 static int command_args(char *arguments) {
     if (*arguments == '\0')
         options.argument_count = options.argument_size = 0;

@@ -53,9 +53,6 @@ bool session_at_limit(void);
 // The machine time that the guest has run for, over all its runs.
 uint64_t session_elapsed_us(void);
 
-// The pace set by `speed`, in instructions a second; 0 is flat out.
-uint32_t session_speed(void);
-
 // Calls a function on the guest inside its sandbox, where it may use the port. False if a wall
 // stopped it. The argument must lie in the arena.
 bool session_call(void (*function)(void *), void *argument);

@@ -68,9 +68,6 @@ bool service_call(struct Guest *guest);
 // Whether the ecall about to run reads or writes a register: bit n is register n of isa.h.
 void service_registers(const struct Guest *guest, uint64_t *reads, uint64_t *writes);
 
-// The name of the service that an ecall would now perform, or NULL if there is none.
-const char *service_name(const struct Guest *guest);
-
 // Lists a convention's services. Start with *cursor = 0; gives a name, or NULL after the last.
 const char *service_next(Convention convention, size_t *cursor, uint32_t *number);
 

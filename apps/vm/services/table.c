@@ -186,11 +186,6 @@ void service_registers(const Guest *guest, uint64_t *reads, uint64_t *writes) {
     *writes = register_set(service ? service->writes : 0);
 }
 
-const char *service_name(const Guest *guest) {
-    const Service *service = requested(guest);
-    return service ? service->name : NULL;
-}
-
 const char *service_next(Convention convention, size_t *cursor, uint32_t *number) {
     while (*cursor < COUNT_OF(services)) {
         const Service *row = &services[(*cursor)++];
