@@ -58,10 +58,6 @@ static inline bool insn_stores(const Insn *insn) {
            (insn->kind == CLASS_ATOMIC && insn->op != OP_LR_W);
 }
 
-static inline bool guest_has_ended(const Guest *guest) {
-    return guest->stop == STOP_EXIT || guest->stop == STOP_FAULT;
-}
-
 static inline uint64_t register_bits(const Guest *guest, unsigned reg) {
     return reg < REG_F0 ? guest->x[reg] : guest->f[reg - REG_F0];
 }

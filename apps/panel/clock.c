@@ -20,7 +20,7 @@ static int command_clock(char *arguments) {
     Guest *guest = session_current_guest();
     if (guest && guest->instructions == 0)
         guest->csr.clock.by_steps = by_steps;
-    else if (guest && guest->csr.clock.by_steps != by_steps && guest->stop < STOP_EXIT)
+    else if (guest && guest->csr.clock.by_steps != by_steps && !guest_has_ended(guest))
         puts("the program keeps its clock until it starts again");
     return 0;
 }

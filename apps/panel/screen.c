@@ -132,7 +132,7 @@ static int print_if_changed(Guest *guest) {
     uint32_t whole = 0;
     for (unsigned line = current_height(); line-- > 0;)
         whole = whole * 31 + hash_line(line);
-    if (whole != screen->printed || guest->stop >= STOP_EXIT) {
+    if (whole != screen->printed || guest_has_ended(guest)) {
         console_fresh_line();
         panel_print(guest, screen->columns, screen->rows);
     }

@@ -2,6 +2,7 @@
 #include "apps/shell/commands.h"
 
 #include "kernel/console.h"
+#include "kernel/limits.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -69,6 +70,10 @@ int command_execute(char *line) {
         return shell_fail("unknown command '%.*s'; did you mean %s?", (int)length, line,
                           command->name);
     return shell_fail("unknown command '%.*s'; help lists them", (int)length, line);
+}
+
+int command_refuse_too_long(void) {
+    return shell_fail("a command may have at most %d bytes", LIMIT_COMMAND_BYTES);
 }
 
 int shell_fail(const char *format, ...) {

@@ -21,3 +21,6 @@ const Command *command_near(const char *word, size_t length);
 
 // Runs a line that starts with a command's name, with or without a colon.
 int command_execute(char *line);
+
+// Says that a line is past LIMIT_COMMAND_BYTES, and returns the status.
+int command_refuse_too_long(void);

@@ -28,7 +28,7 @@ static void start_afresh(void) {
 static int execute_frame(const Frame *frame) {
     char *line = prompt_editor.line;
     if (frame->size > LIMIT_COMMAND_BYTES)
-        return shell_fail("a command may have at most %d bytes", LIMIT_COMMAND_BYTES);
+        return command_refuse_too_long();
     memcpy(line, frame->payload, frame->size);
     line[frame->size] = '\0';
     console_clear_interrupt();

@@ -187,9 +187,7 @@ static void take_command(void) {
     const Command *command = command_find(name, command_word_length(name));
     editor_remember(editor);
     prompt.repeats = command && command->repeats && editor->length < LIMIT_RECALL_BYTES;
-    int status = prompt.too_long
-                     ? shell_fail("a command may have at most %d bytes", LIMIT_COMMAND_BYTES)
-                     : command_execute(editor->line);
+    int status = prompt.too_long ? command_refuse_too_long() : command_execute(editor->line);
     prompt.too_long = false;
     prompt.blank_lines = 0;
     if (prompt.overlong || prompt.leaving)

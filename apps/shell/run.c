@@ -179,7 +179,7 @@ static bool prepare_tools(Guest *guest) {
 }
 
 RunResult session_run(Guest *guest, uint64_t instructions) {
-    if (guest->stop == STOP_EXIT || guest->stop == STOP_FAULT)
+    if (guest_has_ended(guest))
         return RUN_STOPPED;
     if (!prepare_tools(guest))
         return RUN_CANCELLED;

@@ -77,7 +77,7 @@ Guest *session_current_guest(void) {
 static int command_run(char *arguments) {
     if (*arguments != '\0')
         return shell_fail("run takes nothing; load reads a file, and args sets arguments");
-    if (guest && (guest->stop == STOP_EXIT || guest->stop == STOP_FAULT || session_at_limit()))
+    if (guest && (guest_has_ended(guest) || session_at_limit()))
         session_reset();
     if (!session_guest())
         return session_failure();

@@ -16,10 +16,6 @@ static struct {
 
 static Pipeline *pipeline;
 
-static bool has_ended(const Guest *guest) {
-    return guest->stop == STOP_EXIT || guest->stop == STOP_FAULT;
-}
-
 static bool start(Guest *guest) {
     if (!chosen.model)
         return true;
@@ -44,7 +40,7 @@ static int stopped(Guest *guest) {
     if (!pipeline)
         return 0;
     pipeline_settle(pipeline);
-    if (has_ended(guest) || session_at_limit())
+    if (guest_has_ended(guest) || session_at_limit())
         report_summary(pipeline);
     report_values(pipeline);
     return 0;
@@ -58,7 +54,7 @@ static int apply(void) {
     if (pipeline)
         pipeline_detach(pipeline, guest);
     pipeline = NULL;
-    return !guest || has_ended(guest) || start(guest) ? 0 : STATUS_FAILED;
+    return !guest || guest_has_ended(guest) || start(guest) ? 0 : STATUS_FAILED;
 }
 
 unsigned timing_diagram(unsigned rows, unsigned columns, DiagramLine *line, void *context) {

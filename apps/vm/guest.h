@@ -117,6 +117,10 @@ struct Guest {
     uint32_t generated_words;
 };
 
+static inline bool guest_has_ended(const Guest *guest) {
+    return guest->stop == STOP_EXIT || guest->stop == STOP_FAULT;
+}
+
 // A guest at its program's entry, in the program's arena. NULL if that is full.
 Guest *guest_create(const Program *program, bool smc);
 

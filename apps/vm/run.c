@@ -30,7 +30,7 @@ static void run_a_while(Guest *guest) {
 
 void guest_run(void *argument) {
     Guest *guest = argument;
-    if (guest->stop < STOP_EXIT)
+    if (!guest_has_ended(guest))
         guest->stop = STOP_NONE;
     while (!guest->stop)
         run_a_while(guest);
