@@ -14,7 +14,7 @@ MAKEFLAGS += --no-print-directory $(if $(V),,--silent)
 COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"'
 
 # Everything above the hardware: built for each board, and for this machine under the sanitizers.
-PORTABLE_SOURCES := $(wildcard apps/*/*.c apps/*/*/*.c kernel/*.c kernel/store/*.c)
+PORTABLE_SOURCES := $(sort $(shell find apps kernel -name '*.c' -not -path 'kernel/cpu/*'))
 
 .DELETE_ON_ERROR:
 .SECONDARY:

@@ -1,4 +1,4 @@
-# Should print 5! = 120, but crashes. docs/tutorial.md finds out why.
+# Should print 5! = 120, but crashes. docs/guide/tutorial.md finds out why.
 main:   li   a0, 5
         jal  fact
         li   a7, 1          # print a0

@@ -1,5 +1,5 @@
 .dialect jim
-; A stopwatch for the Manchester course machine, in its own assembly language (docs/jim.md).
+; A stopwatch for the Manchester course machine, in its own assembly language (docs/reference/jim.md).
 ; The user program counts timer interrupts, and reaches the LCD only through its own ecall handler.
 ;
 ;     rvbox run examples/jim-clock.s

@@ -1,7 +1,7 @@
 #include "kernel/console.h"
 
-#include "kernel/bytes.h"
 #include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/link.h"
 #include "kernel/receive.h"

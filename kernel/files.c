@@ -1,7 +1,7 @@
 // The host's files, reached through the link, and the choice between them and the board's own.
 #include "kernel/files.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/link.h"
 #include "kernel/store/store.h"

@@ -1,6 +1,6 @@
 #include "kernel/frame.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { ESCAPE_FLIP = 0x40, CRC_SIZE = 4 };
 

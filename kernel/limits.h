@@ -1,4 +1,4 @@
-// Every limit that users can meet. docs/limits.md has the same table.
+// Every limit that users can meet. docs/reference/limits.md has the same table.
 #pragma once
 
 // A board's board.mk sets BOARD_RAM_KIB; a limit is chosen by how much RAM there is.

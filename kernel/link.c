@@ -1,8 +1,8 @@
 #include "kernel/link.h"
 
 #include "kernel/board.h"
-#include "kernel/bytes.h"
 #include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/receive.h"
 #include "kernel/transmit.h"

@@ -1,5 +1,5 @@
-// The link between the host command and the firmware; docs/link.md describes it in full. Both ends
-// compile this file and frame.c. Numbers in payloads are 32-bit little-endian unless said
+// The link between the host command and the firmware; docs/internals/link.md describes it in full.
+// Both ends compile this file and frame.c. Numbers in payloads are 32-bit little-endian unless said
 // otherwise.
 #pragma once
 

@@ -1,9 +1,9 @@
 #include "kernel/receive.h"
 
 #include "kernel/board.h"
-#include "kernel/bytes.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/link.h"
 

@@ -1,7 +1,7 @@
 #include "kernel/transmit.h"
 
-#include "kernel/bytes.h"
 #include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/receive.h"
 

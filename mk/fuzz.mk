@@ -9,7 +9,7 @@ FUZZ_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=520 \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-Wno-error -Wno-missing-field-initializers
 fuzz_objects = $(patsubst %.c,build/fuzz/obj/%.o,$1)
-FUZZ_FIRMWARE := $(call fuzz_objects,$(filter-out apps/shell/main.c,$(PORTABLE_SOURCES)))
+FUZZ_FIRMWARE := $(call fuzz_objects,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 
 build/fuzz/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -46,4 +46,4 @@ fuzz-%: build/fuzz/%
 # Random words as guests, on the real image.
 .PHONY: fuzz-guests
 fuzz-guests:
-	RANDOM_GUESTS=10000 $(MAKE) test TESTS=tests/test_random_guests.py
+	RANDOM_GUESTS=10000 $(MAKE) test TESTS=tests/vm/test_random_guests.py

@@ -1,6 +1,6 @@
 # The host command, build/rvbox.
 
-HOST_SOURCES := $(wildcard tools/*.c tools/*/*.c) kernel/frame.c kernel/bytes.c apps/isa/names.c
+HOST_SOURCES := $(wildcard tools/*.c tools/*/*.c) kernel/frame.c kernel/lib/bytes.c apps/isa/names.c
 HOST_OBJECTS := $(HOST_SOURCES:%.c=build/host/%.o)
 HOST_CFLAGS := $(COMMON_CFLAGS) -D_GNU_SOURCE -pthread -DBOARD_NAMES='"$(sort $(BOARDS))"'
 HOST_LIBS := -lcjson -lserialport -lpng -lm

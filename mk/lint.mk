@@ -6,7 +6,7 @@ PYTHON_SOURCES = $(shell find . -name '*.py' -not -path './tests/*' -not -path '
 
 # Code that only the boards run is checked as theirs, and the rest as this machine's.
 TIDY_FIRMWARE = $(filter boot/% drivers/% kernel/cpu/% sdk/% tests/firmware/% \
-	apps/shell/main.c apps/vm/translate/%,$(filter %.c,$(C_FILES)))
+	apps/ui/main.c apps/vm/translate/%,$(filter %.c,$(C_FILES)))
 TIDY_NATIVE = $(filter-out $(TIDY_FIRMWARE),$(filter %.c,$(C_FILES)))
 TIDY_FLAGS = -std=gnu11 -I. -D_GNU_SOURCE -DBOARD_RAM_KIB=520 -DVERSION='"$(VERSION)"' \
 	-DBOARD_NAMES='"$(BOARDS)"'

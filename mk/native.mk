@@ -4,7 +4,7 @@
 NATIVE_CC ?= cc
 NATIVE_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=262144 \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
-NATIVE_OBJECTS := $(patsubst %.c,build/native/obj/%.o,$(filter-out apps/shell/main.c,$(PORTABLE_SOURCES)))
+NATIVE_OBJECTS := $(patsubst %.c,build/native/obj/%.o,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 NATIVE_PROGRAMS := $(patsubst tests/native/%.c,build/native/%,$(wildcard tests/native/*.c))
 
 build/native/obj/%.o: %.c

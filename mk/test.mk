@@ -1,4 +1,4 @@
-# make test; TESTS="tests/test_prompt.py -k paste" narrows it.
+# make test; TESTS="tests/ui/test_prompt.py -k paste" narrows it.
 
 TESTS ?= tests
 

@@ -1,4 +1,4 @@
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"

@@ -1,6 +1,6 @@
 #include "tools/terminal.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/link/link.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 // The source languages. To add one, write its Syntax and put it in the table below.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 const Syntax syntax_standard = {
     .name = "standard",

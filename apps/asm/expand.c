@@ -1,6 +1,6 @@
 // Makes the next line of a macro or a repeated block, with its arguments put in.
 #include "apps/asm/macro.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 // Names and values are a few bytes long, for which a loop is much quicker than strlen.
 static const char *past_nul(const char *text) {

@@ -1,6 +1,6 @@
 // Errors that teach: what was probably meant, and which other machine the source is for.
 #include "apps/asm/instruction.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { LONGEST_COMPARED = 32 };
 

@@ -1,7 +1,7 @@
 // Where lines come from: a stack of files, macros and repeats. Nothing here recurses, so depth
 // costs arena and not the C stack, and every line is assembled from the one line buffer.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { READ_BYTES = BY_RAM(128, 2048, 32768), LINES_PER_POLL = 2048 };
 enum { MARKS_LINES = BY_RAM(false, true, true) }; // what a tiny board can keep is quick to search

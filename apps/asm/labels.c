@@ -1,6 +1,6 @@
 // Defining labels and constants, and asking for their values.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 Value symbol_as_value(const Symbol *symbol) {
     return (Value){.number = symbol->value - ((int64_t)symbol->negative << 32),

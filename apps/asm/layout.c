@@ -1,6 +1,6 @@
 // Directives that choose a section, or make room in one.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { NOP = 0x00000013, COMPRESSED_NOP = 0x0001, LARGEST_ALIGNMENT = 22 };
 

@@ -1,7 +1,7 @@
 // Joins the files: places their sections, adds library routines, patches what still waits, and
 // finds where execution starts.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 static uint32_t align_up(uint32_t address, unsigned power) {
     return (address + (1u << power) - 1) & -(1u << power);

@@ -2,7 +2,7 @@
 #include "apps/program/listing.h"
 
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 bool listing_begin(Assembler *as) {
     return (as->program->listing = arena_alloc(as->arena, sizeof(Listing))) != NULL;

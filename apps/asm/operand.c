@@ -1,6 +1,6 @@
 // Reads an instruction's operands without knowing the instruction. Commas are optional.
 #include "apps/asm/instruction.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 static int find_register(Span name) {
     return isa_find_register(name.start, name.length);

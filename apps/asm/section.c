@@ -1,7 +1,7 @@
 // Sections, and where their bytes are kept. The first .text goes straight into the program's text;
 // all else shares its image, as chunks that leave zeros out.
 #include "apps/asm/assembler.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { WORTH_FILLING = 2 * sizeof(ChunkHeader) }; // a longer gap starts a new chunk
 

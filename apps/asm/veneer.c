@@ -3,7 +3,7 @@
 // emitted by the time its length is known, so just before it runs out of reach it is pointed at a
 // veneer: a jump to its label, which the code around jumps over.
 #include "apps/asm/fixup.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { BRANCH_REACH = 4096, OPPOSITE = 1 << 12 };
 

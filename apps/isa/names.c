@@ -1,7 +1,7 @@
 // The names of registers, rounding modes and CSRs.
 #include "apps/isa/isa.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 #include <strings.h>

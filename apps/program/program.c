@@ -1,6 +1,6 @@
 // A program's bytes: flat text, and an image of chunks for everything else.
 #include "apps/program/build.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // does not change once built.
 #pragma once
 
-#include "kernel/arena.h"
+#include "kernel/lib/arena.h"
 
 enum { REGION_READ = 1, REGION_WRITE = 2, REGION_EXECUTE = 4 };
 enum { MAP_REGIONS = 5 };

@@ -1,6 +1,6 @@
 // A finished program's symbols: a list in order of definition, and labels sorted by address.
 #include "apps/program/build.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>

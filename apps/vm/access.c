@@ -3,7 +3,7 @@
 
 #include "apps/vm/memory.h"
 #include "apps/vm/semantics.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

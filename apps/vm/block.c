@@ -1,7 +1,7 @@
 // Decodes blocks into the interpreter's cache.
 #include "apps/vm/block.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // arena takes a cache away when that needs the room, and the cache starts again smaller.
 #include "apps/vm/engine.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { SHARE_LEFT = BY_RAM(4, 3, 2) }; // one part in so many of the free RAM is left to others
 

@@ -1,7 +1,7 @@
 // Zicsr: which CSRs exist, who may use them, and which of their bits can be written.
+#include "apps/machines/devices/devices.h"
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
-#include "apps/vm/devices.h"
 #include "apps/vm/trap.h"
 
 #include <stddef.h>

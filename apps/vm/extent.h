@@ -2,7 +2,7 @@
 // and costs no RAM.
 #pragma once
 
-#include "kernel/arena.h"
+#include "kernel/lib/arena.h"
 #include "kernel/limits.h"
 
 typedef struct Extent {

@@ -1,6 +1,6 @@
 // Faults in words.
 #include "apps/vm/memory.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <stdio.h>
 

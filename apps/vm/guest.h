@@ -3,10 +3,10 @@
 #pragma once
 
 #include "apps/isa/isa.h"
+#include "apps/machines/services/services.h"
 #include "apps/program/program.h"
 #include "apps/vm/csr.h"
 #include "apps/vm/extent.h"
-#include "apps/vm/services.h"
 
 typedef enum {
     STOP_NONE,

@@ -1,7 +1,7 @@
 // How extents are placed, grown and joined.
 #include "apps/vm/memory.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Finding, growing and accessing a guest's memory.
 #pragma once
 
-#include "apps/vm/devices.h"
+#include "apps/machines/devices/devices.h"
 
 // A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
 typedef struct Window {

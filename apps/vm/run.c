@@ -1,7 +1,7 @@
 // The run loop: hands out fuel to whichever engine suits, and looks at the world in between.
 #include "apps/vm/engine.h"
 #include "apps/vm/trap.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 // How many instructions may pass before `preempt` is noticed.
 enum { REFUEL = BY_RAM(8192, 16384, 131072) };

@@ -4,7 +4,7 @@
 #include "apps/vm/fpu.h"
 #include "apps/vm/semantics.h"
 #include "apps/vm/trap.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum { MOST_CACHED_STEPS = BY_RAM(32, 1024, 16384) };
 

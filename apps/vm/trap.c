@@ -2,9 +2,9 @@
 // them, and user traps as RARS has them.
 #include "apps/vm/trap.h"
 
+#include "apps/machines/devices/devices.h"
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
-#include "apps/vm/devices.h"
 
 #define CAUSE_INTERRUPT 0x80000000u
 

@@ -1,6 +1,6 @@
 // Reading and writing one file. Data records are never replaced: a writer only adds to the end of
 // its `written` contents, and copies from its `source` whatever it skips.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/store/disk.h"
 
 #include <string.h>

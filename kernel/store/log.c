@@ -1,6 +1,6 @@
 #include "kernel/store/log.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "kernel/protocol.h"
 

@@ -1,5 +1,6 @@
-// A ring of flash blocks that holds a log of records; docs/files.md gives the format. Each block is
-// erased once a lap, which spreads wear evenly, and a record is either whole or absent.
+// A ring of flash blocks that holds a log of records; docs/reference/files.md gives the format.
+// Each block is erased once a lap, which spreads wear evenly, and a record is either whole or
+// absent.
 #pragma once
 
 #include "drivers/flash.h"

@@ -2,8 +2,8 @@
 #include "kernel/store/store.h"
 
 #include "kernel/board.h"
-#include "kernel/bytes.h"
 #include "kernel/console.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/store/disk.h"
 #include "kernel/store/examples.h"
 

@@ -1,5 +1,5 @@
-// A firmware of the hardware layer alone, for tests/test_boards.py. It reads one-letter commands
-// and answers each with a line.
+// A firmware of the hardware layer alone, for tests/boards/test_boards.py. It reads one-letter
+// commands and answers each with a line.
 #include "kernel/board.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"

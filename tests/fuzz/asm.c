@@ -1,7 +1,7 @@
 // Any bytes as source. A byte 1 starts another file, and every include is the last of them. The
 // result must not depend on how the bytes are cut or on how often the arena's buffers move.
 #include "apps/asm/asm.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 // Any bytes as an ELF file: the loader gives a program that keeps to its map, or exactly one error.
-#include "apps/loader/elf.h"
-#include "kernel/bytes.h"
+#include "apps/load/elf.h"
+#include "kernel/lib/bytes.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // The host's end of the link against a board that says anything. A fuzzer cannot guess a CRC, so
 // the input is a list of records (type, size, bytes) that become frames; type 0 is raw bytes.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/link/link.h"
 #include "tools/link/report.h"
 

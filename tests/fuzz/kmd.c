@@ -1,10 +1,10 @@
 // Any bytes as a file for Build. As Jim source, with all its passes, they give a program whose KMD
 // listing loads as the same bytes; as KMD, a program that keeps to its map; or else an error.
-#include "apps/loader/kmd.h"
+#include "apps/load/kmd.h"
 
-#include "apps/loader/build.h"
-#include "apps/vm/devices.h"
-#include "kernel/bytes.h"
+#include "apps/load/build.h"
+#include "apps/machines/devices/devices.h"
+#include "kernel/lib/bytes.h"
 
 #include <assert.h>
 #include <stdlib.h>

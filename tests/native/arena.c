@@ -1,5 +1,5 @@
 // Random use of a small arena: no buffer or block may lose a byte, and no room may leak.
-#include "kernel/arena.h"
+#include "kernel/lib/arena.h"
 
 #include <assert.h>
 #include <stdio.h>

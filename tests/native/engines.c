@@ -4,7 +4,7 @@
 #include "apps/vm/memory.h"
 
 #include "apps/vm/trap.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
 
 #include <stdio.h>

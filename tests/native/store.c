@@ -1,5 +1,5 @@
 // The file store on a model of NOR flash that can lose power in the middle of any operation.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/store/disk.h"
 
 #include <assert.h>

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Runs a list of programs and compares each one's exit status, instruction count and output with
-the record. docs/compatibility.md describes the list."""
+the record. docs/reference/compatibility.md describes the list."""
 
 import argparse
 import csv

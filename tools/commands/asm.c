@@ -1,5 +1,5 @@
 // rvbox asm.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/export/image.h"
 #include "tools/session.h"
 #include "tools/subcommands.h"
@@ -40,7 +40,7 @@ static int make_elf(Link *link, const Format *format, const Settings *settings, 
     return status;
 }
 
-// The board prints these itself: see apps/shell/export.c.
+// The board prints these itself: see apps/ui/host/export.c.
 static int make_printed(Link *link, const Format *format, const Settings *settings, Text *out) {
     (void)settings;
     return session_capture(link, out, "export %s", format->name);

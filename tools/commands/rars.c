@@ -1,5 +1,5 @@
 // rvbox rars: assembles and runs, and words the outcome as RARS does.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/link/report.h"
 #include "tools/rars/request.h"
 #include "tools/session.h"

@@ -1,5 +1,5 @@
 // rvbox test.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/grade/class.h"
 #include "tools/session.h"

@@ -1,6 +1,6 @@
 #include "tools/export/bitmap.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/session.h"
 #include "tools/system.h"
 

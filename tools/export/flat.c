@@ -1,7 +1,7 @@
 // The formats that hold bytes and nothing else.
 #include "tools/export/image.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
 bool format_bin(Text *out, const Segment *segments, size_t count) {

@@ -2,7 +2,7 @@
 #include "tools/grade/case.h"
 
 #include "apps/isa/isa.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-// Test cases, read from a folder; docs/grading.md describes the files.
+// Test cases, read from a folder; docs/reference/grading.md describes the files.
 #pragma once
 
 #include "tools/grade/diff.h"

@@ -1,6 +1,6 @@
 #include "tools/grade/diff.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <ctype.h>
 #include <stdint.h>

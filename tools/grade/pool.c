@@ -1,5 +1,5 @@
 // Shares a class among graders, each a thread with a board of its own.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/grade/grader.h"
 #include "tools/system.h"
 #include "tools/terminal.h"

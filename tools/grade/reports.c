@@ -1,5 +1,5 @@
 // The marks as text, JUnit XML, JSON and CSV. Names and output stay text in each.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/grade/class.h"
 #include "tools/link/report.h"

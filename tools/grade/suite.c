@@ -1,7 +1,7 @@
 // Finds the cases in a folder, and reads them.
 #include "tools/grade/case.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 #include "tools/system.h"
 

@@ -1,7 +1,7 @@
 #include "tools/grade/trial.h"
 
 #include "apps/isa/isa.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/guest.h"
 #include "tools/link/report.h"
 #include "tools/system.h"

@@ -1,6 +1,6 @@
 #include "tools/grade/value.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-// The values that a case gives and expects; docs/grading.md has their syntax.
+// The values that a case gives and expects; docs/reference/grading.md has their syntax.
 #pragma once
 
 #include "tools/text.h"

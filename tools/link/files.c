@@ -1,6 +1,6 @@
 #include "tools/link/files.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/system.h"
 

@@ -1,6 +1,6 @@
 #include "tools/link/link.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/link/report.h"
 #include "tools/system.h"
 

@@ -1,6 +1,6 @@
 #include "tools/link/report.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
 #include <stdlib.h>

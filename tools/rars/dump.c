@@ -1,5 +1,5 @@
 // RARS's `dump SEGMENT FORMAT FILE`.
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/export/image.h"
 #include "tools/rars/request.h"
 #include "tools/session.h"

@@ -1,7 +1,7 @@
 #include "tools/rars/request.h"
 
 #include "apps/isa/isa.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 // Registers and memory, as RARS prints them after a run.
 #include "apps/isa/isa.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 #include "tools/guest.h"
 #include "tools/rars/request.h"
 

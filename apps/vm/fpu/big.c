@@ -1,7 +1,7 @@
 #include "apps/vm/fpu/big.h"
 
 #include "apps/vm/fpu/number.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 static uint32_t word_at(const Big *big, uint32_t index) {
     return big && index < big->length ? big->words[index] : 0;

@@ -3,7 +3,7 @@
 #include "apps/vm/fpu.h"
 #include "apps/vm/fpu/big.h"
 #include "apps/vm/fpu/number.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // check serves all the later accesses through the same register.
 #include "apps/vm/translate/translator.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 // Accesses that share a check lie this close to the first, so every offset fits an immediate.
 enum { REACH = 1000 };

@@ -1,7 +1,7 @@
 // The translator's cache: how its buffer is laid out, where a trace goes, and when it all starts
 // again. Nothing is ever removed but everything.
 #include "apps/vm/translate/translator.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

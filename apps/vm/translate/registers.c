@@ -1,7 +1,7 @@
 // Which host register holds which value, and the code that moves them between there and the Guest.
 #include "apps/vm/translate/translator.h"
 
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 #include <string.h>
 

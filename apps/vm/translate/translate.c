@@ -1,7 +1,7 @@
 // The translator's dispatcher: cold code is interpreted a block at a time, and an instruction that
 // is reached often enough becomes the head of a trace.
 #include "apps/vm/translate/translator.h"
-#include "kernel/bytes.h"
+#include "kernel/lib/bytes.h"
 
 enum {
     WARM_UP = BY_RAM(8192, 8192, 65536), // a shorter run is over sooner without the translator

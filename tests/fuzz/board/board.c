@@ -1,11 +1,11 @@
 #include "tests/fuzz/board/board.h"
 
-#include "apps/shell/prompt.h"
+#include "apps/ui/prompt/prompt.h"
 #include "kernel/board.h"
-#include "kernel/bytes.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/frame.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
 
 #include <assert.h>

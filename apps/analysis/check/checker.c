@@ -1,0 +1,274 @@
+// The checker's hooks, and its checks on the registers that an instruction reads.
+#include "apps/analysis/check/checker.h"
+
+#include "apps/analysis/debug/machine.h"
+
+bool checker_find(Checker *checker, Finding finding) {
+    uint32_t key = finding.pc ^ (uint32_t)finding.kind << 28 ^ finding.reg << 22;
+    for (unsigned i = 0; i < FINDINGS_REMEMBERED && i < checker->findings; i++)
+        if (checker->reported[i] == key)
+            return true;
+    checker->reported[checker->findings++ % FINDINGS_REMEMBERED] = key;
+    checker->finding = finding;
+    checker->refused = true;
+    return false;
+}
+
+static bool give_up(Checker *checker, uint32_t pc) {
+    checker->finding = (Finding){.kind = FINDING_NO_ROOM, .pc = pc};
+    checker->refused = true;
+    return false;
+}
+
+// `xor t0, t0, t0`, `andi t0, t0, 0` and the like give the same whatever the register holds.
+static bool ignores_operands(const Insn *insn) {
+    switch (insn->op) {
+    case OP_XOR:
+    case OP_SUB: return insn->rs1 == insn->rs2;
+    case OP_AND:
+    case OP_MUL: return insn->rs1 == REG_ZERO || insn->rs2 == REG_ZERO;
+    case OP_ANDI: return insn->imm == 0;
+    case OP_BEQ: return insn->rs1 == insn->rs2;
+    default: return false;
+    }
+}
+
+static bool is_move(const Insn *insn) {
+    return (insn->op == OP_ADDI && insn->imm == 0) ||
+           (insn->op == OP_ADD && (insn->rs1 == REG_ZERO || insn->rs2 == REG_ZERO)) ||
+           ((insn->op == OP_FSGNJ_S || insn->op == OP_FSGNJ_D) && insn->rs1 == insn->rs2);
+}
+
+// Code may put a register away for its owner without knowing whether it holds anything.
+static bool only_preserves(const Checker *checker, const Insn *insn, unsigned reg) {
+    bool stored = insn_stores(insn) && reg == insn->rs2 && reg != insn->rs1;
+    if (checker->states[reg] == REGISTER_ARGUMENT)
+        return stored || is_move(insn) || insn->kind == CLASS_BRANCH;
+    if (stored && (insn->rs1 == REG_SP || reg == REG_RA))
+        return true;
+    return (stored || is_move(insn)) &&
+           (reg == REG_RA || (is_saved_register(reg) && checker->frame.returns));
+}
+
+// A compiler knows which temporaries a callee leaves alone, and copies padding.
+static bool check_read(Checker *checker, const Guest *guest, const Step *step, unsigned reg) {
+    RegisterState state = checker->states[reg];
+    if (state == REGISTER_USABLE || only_preserves(checker, &step->insn, reg) ||
+        ignores_operands(&step->insn))
+        return true;
+    checker->states[reg] = REGISTER_USABLE;
+    if (program_is_compiled(guest->program, step->pc))
+        return true;
+    FindingKind kind = state == REGISTER_STALE ? FINDING_TEMPORARY : FINDING_UNWRITTEN_REGISTER;
+    return checker_find(checker, (Finding){kind, reg, step->pc, checker->writers[reg], 0, 0});
+}
+
+static bool check_service_reads(Checker *checker, const Guest *guest, const Step *step) {
+    uint64_t reads = 0;
+    if (!guest->csr.user_mode)
+        service_registers(guest, &reads, &checker->service_writes);
+    for (; reads; reads &= reads - 1)
+        if (!check_read(checker, guest, step, (unsigned)__builtin_ctzll(reads)))
+            return false;
+    return true;
+}
+
+static bool check_reads(Checker *checker, const Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
+    const uint8_t *states = checker->states;
+    if (insn->op == OP_ECALL)
+        return check_service_reads(checker, guest, step);
+    return (states[insn->rs1] | states[insn->rs2] | states[insn->rs3]) == REGISTER_USABLE ||
+           (check_read(checker, guest, step, insn->rs1) &&
+            check_read(checker, guest, step, insn->rs2) &&
+            check_read(checker, guest, step, insn->rs3));
+}
+
+static bool check_access(Checker *checker, const Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
+    bool loads = insn->kind != CLASS_STORE && insn->kind != CLASS_FSTORE && insn->op != OP_SC_W;
+    return check_bounds(checker, guest, step->address, insn->access) &&
+           (!loads || check_written(checker, guest, step->address, insn->access));
+}
+
+// After `back`, the guest is left alone until it is where the checker stopped.
+static bool has_caught_up(Checker *checker, Guest *guest) {
+    if (guest->instructions < checker->next) {
+        checker->rewound = checker->wary = true;
+        return false;
+    }
+    if (checker->rewound && guest->pc != checker->next_pc)
+        checker_begin(checker, guest, true);
+    checker->rewound = false;
+    checker->wary = checker->deadline != UINT64_MAX;
+    return true;
+}
+
+static __attribute__((noinline)) bool judge(Checker *checker, Guest *guest, const Step *step) {
+    if (!has_caught_up(checker, guest) || checker->in_handler)
+        return true;
+    if (guest->instructions >= checker->deadline)
+        return !(checker->refused = true);
+    const Insn *insn = &step->insn;
+    if (!check_reads(checker, guest, step) ||
+        (insn->access && !check_access(checker, guest, step)) ||
+        (is_indirect_jump(insn) && !check_return(checker, guest, step)))
+        return false;
+    return !is_saved_register(insn->rd) || check_note_saved(checker, guest, insn->rd) ||
+           give_up(checker, guest->pc);
+}
+
+// Whether an integer load or store plainly needs no judging.
+static inline bool is_safe_access(const Shadow *shadow, const Guest *guest, const Step *step) {
+    if (shadow_ignores(shadow, step->address))
+        return true;
+    WordBits word = shadow_word(shadow, step->address);
+    return word.byte &&
+           (step->address >= guest->x[REG_SP] || !shadow_on_stack(shadow, step->address)) &&
+           (step->insn.kind == CLASS_STORE || (*word.byte & word.mask) == word.mask);
+}
+
+// Most instructions pass here, without a call, which costs QEMU more than the checks do.
+static bool before(Observer *self, Guest *guest, const Step *step) {
+    Checker *checker = (Checker *)self;
+    const Insn *insn = &step->insn;
+    bool plain = insn->kind <= CLASS_STORE && insn->op != OP_JALR && !checker->wary &&
+                 (uint32_t)guest->instructions == (uint32_t)checker->next &&
+                 (checker->states[insn->rs1] | checker->states[insn->rs2]) == REGISTER_USABLE &&
+                 !(((uint32_t)SAVED_OF_A_FILE & ~(uint32_t)checker->frame.changed) >> insn->rd &
+                   checker->frame.returns) &&
+                 (!insn->access || is_safe_access(&checker->shadow, guest, step));
+    return plain || judge(checker, guest, step);
+}
+
+// Coroutines, longjmp and schedulers: other stacks are live, below sp and above it.
+static void follow_stack_switch(Checker *checker) {
+    check_drop_frames(checker);
+    checker->shadow.stack_floor = checker->shadow.stack_end = 0;
+}
+
+static void follow_sp(Checker *checker, const Guest *guest, const Step *step) {
+    uint32_t sp = guest->x[REG_SP];
+    if (step->insn.kind == CLASS_LOAD && checker->frame.returns && sp != checker->frame.sp)
+        follow_stack_switch(checker);
+    else if (sp < checker->sp)
+        checker->frame.grower = step->pc;
+    else
+        shadow_release_stack(&checker->shadow, checker->sp, sp);
+    checker->sp = sp;
+}
+
+static void note_write(Checker *checker, unsigned reg, uint32_t pc) {
+    checker->states[reg] = REGISTER_USABLE;
+    checker->writers[reg] = pc;
+    checker->floats |= reg >= REG_F0;
+    checker->ra_spent &= reg != REG_RA;
+}
+
+static bool follow_system(Checker *checker, Guest *guest, const Step *step) {
+    if (step->insn.op == OP_MRET || step->insn.op == OP_URET) {
+        if (!checker->in_handler || guest->x[REG_SP] != checker->trap_sp)
+            follow_stack_switch(checker);
+        checker->in_handler = false;
+        checker->sp = guest->x[REG_SP];
+    }
+    for (uint64_t writes = checker->service_writes; writes; writes &= writes - 1)
+        note_write(checker, (unsigned)__builtin_ctzll(writes), step->pc);
+    checker->service_writes = 0;
+    return shadow_follow_break(&checker->shadow, guest, step->pc);
+}
+
+static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest, const Step *step) {
+    const Insn *insn = &step->insn;
+    bool fits = true;
+    note_write(checker, insn->rd, step->pc);
+    if (insn->rd == REG_SP && !checker->in_handler)
+        follow_sp(checker, guest, step);
+    if (insn->kind == CLASS_JUMP)
+        fits = checker->in_handler || check_follow_jump(checker, guest, step);
+    else if (insn_stores(insn))
+        fits = shadow_write(&checker->shadow, guest->arena, step->address, insn->access);
+    else if (insn->kind == CLASS_SYSTEM)
+        fits = follow_system(checker, guest, step);
+    return fits ? !checker->refused : give_up(checker, step->pc);
+}
+
+static bool note_plain_store(Shadow *shadow, const Step *step) {
+    if (shadow_ignores(shadow, step->address))
+        return true;
+    WordBits word = shadow_word(shadow, step->address);
+    if (!word.byte || step->insn.op != OP_SW)
+        return word.byte && (*word.byte & word.mask) == word.mask;
+    *word.byte |= word.mask;
+    return true;
+}
+
+static bool after(Observer *self, Guest *guest, const Step *step) {
+    Checker *checker = (Checker *)self;
+    unsigned kind = step->insn.kind, rd = step->insn.rd;
+    if (checker->rewound)
+        return true;
+    checker->next = guest->instructions;
+    checker->next_pc = guest->pc;
+    if (kind == CLASS_STORE)
+        return note_plain_store(&checker->shadow, step) || keep_books(checker, guest, step);
+    if (kind > CLASS_LOAD || kind == CLASS_JUMP || rd == REG_RA || rd == REG_SP)
+        return keep_books(checker, guest, step);
+    checker->states[rd] = REGISTER_USABLE;
+    checker->writers[rd] = step->pc;
+    return true;
+}
+
+// A service's own allocator writes to the heap that it has just added.
+static void before_write(Observer *self, Guest *guest, uint32_t address, uint32_t size) {
+    Checker *checker = (Checker *)self;
+    if (checker->rewound)
+        return;
+    if (!shadow_follow_break(&checker->shadow, guest, guest->pc) ||
+        !shadow_write(&checker->shadow, guest->arena, address, size))
+        give_up(checker, guest->pc);
+    else if (!checker->in_handler && !checker->refused)
+        check_bounds(checker, guest, address, size);
+}
+
+// A handler follows no calling convention, so it is only watched for what it writes.
+static void before_trap(Observer *self, Guest *guest) {
+    Checker *checker = (Checker *)self;
+    if (guest->instructions < checker->next || checker->in_handler)
+        return;
+    checker->in_handler = true;
+    checker->trap_sp = guest->x[REG_SP];
+}
+
+static void begin_registers(Checker *checker, const Guest *guest, bool midway) {
+    for (unsigned reg = 0; reg < REG_COUNT; reg++) {
+        bool given = midway || reg == REG_ZERO || (reg < REG_F0 && guest->x[reg] != 0);
+        bool argument = reg == REG_A0 || reg == REG_A1;
+        checker->states[reg] = given      ? REGISTER_USABLE
+                               : argument ? REGISTER_ARGUMENT
+                                          : REGISTER_UNWRITTEN;
+        checker->writers[reg] = guest->pc;
+    }
+    checker->floats = midway;
+    checker->ra_spent = false;
+}
+
+void checker_begin(Checker *checker, Guest *guest, bool midway) {
+    checker->observer = (Observer){.before = before,
+                                   .after = after,
+                                   .write = before_write,
+                                   .trap = before_trap,
+                                   .next = checker->observer.next};
+    checker->next = guest->instructions;
+    checker->rewound = checker->in_handler = false;
+    checker->sp = guest->x[REG_SP];
+    begin_registers(checker, guest, midway);
+    shadow_begin(&checker->shadow, guest, midway);
+    checker->stack.size = 0;
+    checker->shortened = midway;
+    checker->frame = (CheckFrame){.link = guest->x[REG_RA],
+                                  .entry = guest->pc,
+                                  .sp = checker->sp,
+                                  .grower = guest->pc,
+                                  .returns = !midway && guest->program->entry_is_function};
+}

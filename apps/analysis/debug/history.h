@@ -1,0 +1,126 @@
+// An undo log: a ring of the words that each step overwrote. A step is an instruction, the entry
+// into a trap handler, or a change made at the prompt. It runs in the sandbox.
+#pragma once
+
+#include "apps/analysis/debug/calls.h"
+#include "kernel/limits.h"
+
+typedef enum {
+    CHANGE_MEMORY,
+    CHANGE_GUEST,   // a word of the Guest, by offset
+    CHANGE_DEVICES, // a word of guest->devices, by offset
+    CHANGE_DEVICES_MADE,
+    CHANGE_UNCOUNTED, // the step did not add to guest->instructions
+    CHANGE_TRAP,      // it entered a trap handler
+    CHANGE_INTERRUPT, // it did so after its instruction
+    CHANGE_EDIT,      // it was made at the prompt
+    CHANGE_CALL,
+    CHANGE_RETURN,       // `old` and `pc` are the Call's link and entry
+    CHANGE_RETURN_STATE, // comes just before that, with its sp and argument
+    CHANGE_RETURN_UNKNOWN,
+} ChangeKind;
+
+// `place` is an aligned address or a PLACE(), with PLACE_FIRST added where a step begins.
+enum { PLACE_FIRST = 1, PLACE_STATE = 2 };
+#define PLACE(kind, offset) ((uint32_t)(offset) << 6 | (kind) << 2 | PLACE_STATE)
+
+typedef struct Change {
+    uint32_t place, old;
+    uint32_t pc; // of the step, in its first change
+} Change;
+
+// What may change without the instruction saying so. It is compared with a copy.
+typedef struct HiddenState {
+    Csrs csr;
+    ServiceState services;
+} HiddenState;
+
+typedef enum {
+    OPEN_NONE,
+    OPEN_PLAIN,  // all that the step can change has been saved
+    OPEN_FLOAT,  // it may also have raised flags
+    OPEN_HIDDEN, // it may have changed anything hidden
+    OPEN_FORCED, // the same, and it stays a step even if no instruction completes
+} OpenStep;
+
+typedef struct History {
+    uint64_t began_at; // guest->instructions
+    Buffer ring;
+    uint32_t head;      // the offset of the next change
+    uint32_t held;      // how many bytes before it are valid; may overstate a full ring
+    uint32_t opened_at; // guest->instructions when the open step began
+    OpenStep open;
+
+    HiddenState hidden;
+    uint32_t *devices; // the copy of guest->devices, once there are any
+    Calls calls;
+} History;
+
+void history_begin(History *history, Guest *guest);
+
+// Forgets every step and gives the ring's memory back until the next one.
+void history_release(History *history, Guest *guest);
+
+// Closes the open step, and drops it if its instruction did not complete.
+void history_settle(History *history, Guest *guest);
+
+// Opens a step that is not an instruction; its registers and memory are saved by hand.
+void history_open_forced(History *history, Guest *guest, ChangeKind why);
+void history_save_register(History *history, Guest *guest, unsigned reg);
+void history_save_memory(History *history, Guest *guest, uint32_t address, uint32_t size);
+void history_save_effects(History *history, Guest *guest, const Step *step);
+
+// Before a trap. An exception is a step of its own. An interrupt belongs to the instruction that it
+// follows, because the guest cannot be stopped between the two.
+void history_note_trap(History *history, Guest *guest);
+
+// Opens the step of an instruction.
+void history_open(History *history, Guest *guest, const Step *step);
+
+// These want the history settled.
+// How many changes reach back to the start of the step that change `age` is in; 0 if it is not
+// held.
+uint32_t history_reach(const History *history, uint32_t age);
+const Change *history_change(const History *history, uint32_t age); // 0 is the newest
+bool history_undo(History *history, Guest *guest);
+
+// Before and after a series of history_undo.
+void history_rewinding(History *history, Guest *guest);
+void history_rewound(History *history, Guest *guest);
+
+static inline uint32_t history_last_size(const History *history) {
+    return history_reach(history, 0);
+}
+
+static inline ChangeKind change_kind(const Change *change) {
+    return change->place & PLACE_STATE ? change->place >> 2 & 15 : CHANGE_MEMORY;
+}
+
+// The address or the offset.
+static inline uint32_t change_location(const Change *change) {
+    return change->place & PLACE_STATE ? change->place >> 6 : change->place & ~3u;
+}
+
+static inline size_t register_offset(unsigned reg) {
+    return reg < REG_F0 ? offsetof(Guest, x) + reg * sizeof(uint32_t)
+                        : offsetof(Guest, f) + (reg - REG_F0) * sizeof(uint64_t);
+}
+
+// Begins a step by saving an integer register.
+static inline Change first_change(const Guest *guest, unsigned reg, uint32_t pc) {
+    uint32_t place = PLACE(CHANGE_GUEST, offsetof(Guest, x) + reg * sizeof(uint32_t));
+    return (Change){place | PLACE_FIRST, guest->x[reg], pc};
+}
+
+static inline Change return_state_change(const Call *call) {
+    return (Change){PLACE(CHANGE_RETURN_STATE, 0), call->sp, call->argument};
+}
+
+static inline Change return_change(const Call *call) {
+    return (Change){PLACE(CHANGE_RETURN, 0), call->link, call->entry};
+}
+
+// Whether the open step is complete as it stands, so that history_settle would add nothing.
+static inline bool history_is_whole(const History *history, const Guest *guest) {
+    return history->open == OPEN_PLAIN && (uint32_t)guest->instructions == history->opened_at + 1;
+}

@@ -1,0 +1,253 @@
+// File services. Programs often move one byte at a time and each request crosses the link, so every
+// open file has a buffer.
+#include "apps/machines/services/handlers.h"
+
+#include <string.h>
+
+enum { FIRST_FILE = 3, FILE_BUFFER_BYTES = BY_RAM(32, 512, 16384), FAILED = -1 };
+enum { FROM_START, FROM_HERE, FROM_END };
+
+// A closed one stays in the list, for the next file that gets its descriptor.
+typedef struct OpenFile {
+    struct OpenFile *next;
+    int32_t handle; // negative when closed
+    uint32_t name_hash;
+    uint16_t start, end; // of the bytes read ahead, or not yet written
+    bool writing, at_end, failed;
+    uint8_t bytes[FILE_BUFFER_BYTES];
+} OpenFile;
+
+static OpenFile *open_file(const Guest *guest, uint32_t descriptor) {
+    OpenFile *file = descriptor < FIRST_FILE ? NULL : guest->services.files;
+    for (uint32_t i = FIRST_FILE; file && i < descriptor; i++)
+        file = file->next;
+    return file && file->handle >= 0 ? file : NULL;
+}
+
+// The guest was already told that these bytes were written, so the user must hear if they were not.
+static void report_lost_bytes(void) {
+    char message[] = "rvbox: a write to a file failed, so the file is incomplete\n";
+    port_write(2, message, sizeof message - 1);
+}
+
+static bool write_out(OpenFile *file) {
+    while (file->writing && file->end) {
+        int32_t count =
+            port_file_write(file->handle, file->bytes + file->start, file->end - file->start);
+        if (count <= 0) {
+            report_lost_bytes();
+            file->failed = true;
+        }
+        if (count <= 0 || (file->start += count) == file->end)
+            file->start = file->end = 0;
+    }
+    return !file->failed;
+}
+
+void files_flush(Guest *guest) {
+    for (OpenFile *file = guest->services.files; file; file = file->next)
+        write_out(file);
+}
+
+static bool is_open(const Guest *guest, uint32_t name_hash) {
+    for (const OpenFile *file = guest->services.files; file; file = file->next)
+        if (file->handle >= 0 && file->name_hash == name_hash)
+            return true;
+    return false;
+}
+
+// The closed entry with the lowest descriptor. NULL if memory is full.
+static OpenFile *free_entry(Guest *guest, uint32_t *descriptor) {
+    OpenFile **link = &guest->services.files;
+    for (*descriptor = FIRST_FILE; *link && (*link)->handle >= 0; ++*descriptor)
+        link = &(*link)->next;
+    if (!*link && (*link = arena_alloc_small(guest->arena, sizeof **link)))
+        (*link)->handle = FAILED;
+    return *link;
+}
+
+// In RARS, a name cannot be open twice: that keeps a program from emptying its own input.
+static bool open_path(Guest *guest, uint32_t address, FileMode mode, bool only_once) {
+    char path[LIMIT_PATH_BYTES];
+    uint32_t length, descriptor;
+    if (!service_string_length(guest, address, &length))
+        return false;
+    if (length >= sizeof path || !guest_peek(guest, address, path, length + 1))
+        return service_result(guest, FAILED);
+    OpenFile *file = free_entry(guest, &descriptor);
+    if (!file)
+        return service_out_of_memory(guest);
+    file->name_hash = crc32_update(0, path, length);
+    if (!only_once || !is_open(guest, file->name_hash))
+        file->handle = port_file_open(path, length, mode);
+    file->start = file->end = 0;
+    file->writing = mode != FILE_READ;
+    file->at_end = file->failed = false;
+    return service_result(guest, file->handle < 0 ? (uint32_t)FAILED : descriptor);
+}
+
+bool serve_open(Guest *guest, const uint32_t *arg) {
+    switch (arg[1]) {
+    case 0: return open_path(guest, arg[0], FILE_READ, true);
+    case 1: return open_path(guest, arg[0], FILE_WRITE, true);
+    case 9: return open_path(guest, arg[0], FILE_APPEND, true);
+    default: return service_result(guest, FAILED);
+    }
+}
+
+bool serve_venus_open(Guest *guest, const uint32_t *arg) {
+    static const FileMode modes[] = {FILE_READ, FILE_WRITE, FILE_APPEND};
+    return arg[1] < COUNT_OF(modes) ? open_path(guest, arg[0], modes[arg[1]], arg[1] != 0)
+                                    : service_result(guest, FAILED);
+}
+
+static int32_t close_file(OpenFile *file) {
+    if (!file)
+        return FAILED;
+    bool written = write_out(file), closed = port_file_close(file->handle) >= 0;
+    if (file->writing && written && !closed)
+        report_lost_bytes();
+    file->handle = FAILED;
+    return written && closed ? 0 : FAILED;
+}
+
+bool serve_close(Guest *guest, const uint32_t *arg) {
+    close_file(open_file(guest, arg[0]));
+    return true;
+}
+
+bool serve_venus_close(Guest *guest, const uint32_t *arg) {
+    return service_result(guest, close_file(open_file(guest, arg[0])));
+}
+
+// False at the end of the file, or on an error.
+static bool read_ahead(OpenFile *file) {
+    if (file->start < file->end)
+        return true;
+    int32_t count = port_file_read(file->handle, file->bytes, sizeof file->bytes);
+    file->start = 0;
+    file->end = MAX_OF(count, 0);
+    file->at_end = count == 0;
+    file->failed = count < 0;
+    return count > 0;
+}
+
+static bool read_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
+    uint32_t done = 0;
+    while (done < size && read_ahead(file)) {
+        uint32_t count = MIN_OF(size - done, (uint32_t)(file->end - file->start));
+        if (!guest_write(guest, address + done, file->bytes + file->start, count))
+            return false;
+        file->start += count;
+        done += count;
+    }
+    return service_result(guest, file->failed && !done ? (uint32_t)FAILED : done);
+}
+
+bool serve_read(Guest *guest, const uint32_t *arg) {
+    OpenFile *file = open_file(guest, arg[0]);
+    uint32_t count = arg[2];
+    if ((int32_t)arg[2] < 0 || (arg[0] != 0 && (!file || file->writing)))
+        return service_result(guest, FAILED);
+    if (file)
+        return read_file(guest, file, arg[1], arg[2]);
+    return input_bytes(guest, arg[1], &count) && service_result(guest, count);
+}
+
+// Reading nothing, as at the end of the file, is a failure.
+bool serve_venus_read(Guest *guest, const uint32_t *arg) {
+    return serve_read(guest, arg) && (guest->x[REG_A0] || service_result(guest, FAILED));
+}
+
+static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
+    while (size && !file->failed) {
+        uint32_t count = MIN_OF(size, sizeof file->bytes - file->end);
+        guest_peek(guest, address, file->bytes + file->end, count);
+        file->end += count;
+        address += count;
+        size -= count;
+        if (size)
+            write_out(file);
+    }
+    return !file->failed;
+}
+
+bool serve_write(Guest *guest, const uint32_t *arg) {
+    OpenFile *file = open_file(guest, arg[0]);
+    bool console = arg[0] == 1 || arg[0] == 2;
+    if ((int32_t)arg[2] < 0 || !(console || (file && file->writing)))
+        return service_result(guest, FAILED);
+    if (!service_check_readable(guest, arg[1], arg[2]))
+        return false;
+    if (console)
+        output_memory(guest, (int)arg[0], arg[1], arg[2]);
+    return service_result(
+        guest, console || write_file(guest, file, arg[1], arg[2]) ? arg[2] : (uint32_t)FAILED);
+}
+
+// The count is of items, each a4 bytes long.
+bool serve_venus_write(Guest *guest, const uint32_t *arg) {
+    uint32_t items = arg[2];
+    uint64_t size = (uint64_t)items * arg[3];
+    if (!serve_write(guest, (uint32_t[]){arg[0], arg[1], (uint32_t)MIN_OF(size, UINT32_MAX)}))
+        return false;
+    return (int32_t)guest->x[REG_A0] < 0 || service_result(guest, items);
+}
+
+static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
+    if (!file || whence > FROM_END || !write_out(file))
+        return FAILED;
+    uint32_t ahead = whence == FROM_HERE ? file->end - file->start : 0;
+    int32_t position =
+        port_file_seek(file->handle, (int32_t)((uint32_t)offset - ahead), (int)whence);
+    if (position < 0)
+        return FAILED;
+    file->start = file->end = 0;
+    file->at_end = false;
+    return position;
+}
+
+bool serve_seek(Guest *guest, const uint32_t *arg) {
+    return service_result(guest, seek(open_file(guest, arg[0]), (int32_t)arg[1], arg[2]));
+}
+
+// The start of Linux's struct stat, with the kind of file and its size.
+bool serve_stat(Guest *guest, const uint32_t *arg) {
+    enum { MODE = 4, LINKS = 5, SIZE = 12, WORDS = 18 };
+    enum { CHARACTER_DEVICE = 020666, REGULAR = 0100644 };
+    OpenFile *file = open_file(guest, arg[0]);
+    if (!file && arg[0] >= FIRST_FILE)
+        return service_result(guest, FAILED);
+    int32_t stat[WORDS] = {[MODE] = file ? REGULAR : CHARACTER_DEVICE, [LINKS] = 1};
+    int32_t position = seek(file, 0, FROM_HERE);
+    if (position >= 0) {
+        stat[SIZE] = seek(file, 0, FROM_END);
+        seek(file, position, FROM_START);
+    }
+    return guest_write(guest, arg[1], stat, sizeof stat) && service_result(guest, 0);
+}
+
+bool serve_cwd(Guest *guest, const uint32_t *arg) {
+    char path[LIMIT_PATH_BYTES];
+    int32_t length = port_file_cwd(path, sizeof path - 1);
+    if (length < 0 || length >= (int32_t)arg[1])
+        return service_result(guest, FAILED);
+    path[length] = 0;
+    return guest_write(guest, arg[0], path, (size_t)length + 1);
+}
+
+bool serve_venus_flush(Guest *guest, const uint32_t *arg) {
+    OpenFile *file = open_file(guest, arg[0]);
+    services_flush(guest);
+    return service_result(guest, arg[0] < FIRST_FILE || (file && !file->failed) ? 0 : FAILED);
+}
+
+bool serve_venus_at_end(Guest *guest, const uint32_t *arg) {
+    const OpenFile *file = open_file(guest, arg[0]);
+    return service_result(guest, file ? file->at_end : FAILED);
+}
+
+bool serve_venus_failed(Guest *guest, const uint32_t *arg) {
+    const OpenFile *file = open_file(guest, arg[0]);
+    return service_result(guest, file ? file->failed : FAILED);
+}

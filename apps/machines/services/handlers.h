@@ -1,0 +1,82 @@
+// What the files of services/ share.
+#pragma once
+
+#include "apps/vm/fpu.h"
+#include "apps/vm/memory.h"
+#include "apps/vm/port.h"
+#include "kernel/lib/bytes.h"
+#include "kernel/limits.h"
+
+#define UNUSED __attribute__((unused))
+
+// `arg` is the registers from the first argument on: a0 for RARS, a1 for Venus. A handler returns
+// false if it faulted, exited or must wait.
+typedef bool Handler(Guest *guest, const uint32_t *arg);
+
+Handler serve_print_int, serve_print_unsigned, serve_print_hex, serve_venus_print_hex,
+    serve_print_binary, serve_print_char, serve_print_string, serve_print_float, serve_print_double,
+    serve_ripes_print_float, serve_ripes_print_binary;
+Handler serve_read_int, serve_read_float, serve_read_double, serve_read_string, serve_read_char,
+    serve_venus_atoi;
+Handler serve_confirm, serve_ask_int, serve_ask_float, serve_ask_double, serve_ask_string,
+    serve_tell, serve_tell_int, serve_tell_float, serve_tell_double, serve_tell_string;
+Handler serve_open, serve_close, serve_read, serve_write, serve_seek, serve_cwd, serve_stat,
+    serve_venus_open, serve_venus_read, serve_venus_close, serve_venus_write, serve_venus_flush,
+    serve_venus_at_end, serve_venus_failed;
+Handler serve_seed, serve_random_int, serve_random_below, serve_random_float, serve_random_double;
+Handler serve_sbrk, serve_brk, serve_ripes_brk, serve_venus_heap;
+Handler serve_exit, serve_exit_with, serve_time, serve_cycles, serve_sleep, serve_note,
+    serve_note_and_wait, serve_process;
+
+static inline bool service_result(Guest *guest, uint32_t value) {
+    guest->x[REG_A0] = value;
+    return true;
+}
+
+static inline uint64_t *service_float(Guest *guest, unsigned reg) {
+    return &guest->f[reg - REG_F0];
+}
+
+// Whether a log that history needs may grow by `size`. If not, history has to do without.
+bool service_can_keep(Guest *guest, const Buffer *log, size_t size);
+
+// Both fault, and return false.
+bool service_refuse(Guest *guest, const char *why);
+bool service_out_of_memory(Guest *guest);
+
+// Memory; false after a fault.
+bool service_string_length(Guest *guest, uint32_t address, uint32_t *length);
+bool service_check_readable(Guest *guest, uint32_t address, uint32_t size);
+
+// Output.
+void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size);
+void output_text(Guest *guest, const char *text);
+void output_int(Guest *guest, int32_t value);
+void output_float(Guest *guest, uint64_t boxed);
+void output_double(Guest *guest, uint64_t bits);
+void files_flush(Guest *guest);
+
+// A line of standard input without its end. It stays unread until input_consume.
+typedef struct Line {
+    uint32_t start, length; // in Services.input
+    bool missing;           // input had ended
+} Line;
+
+// All of these are false if the guest must wait, or after a fault.
+bool input_line(Guest *guest, Line *line);
+bool input_bytes(Guest *guest, uint32_t address, uint32_t *size);
+bool input_character(Guest *guest, int32_t *code); // -1 for an empty line or none
+bool input_store_line(Guest *guest, const Line *line, uint32_t address, int32_t room);
+
+void input_consume(Guest *guest, const Line *line);
+
+// The line's text without blanks around it. Stale after an allocation.
+const char *input_trimmed(const Guest *guest, const Line *line, size_t *length);
+
+// False if the line is not such a number, as Java would judge it.
+bool input_int(const Guest *guest, const Line *line, uint32_t *value);
+bool input_float(const Guest *guest, const Line *line, uint64_t *boxed);
+bool input_double(const Guest *guest, const Line *line, uint64_t *bits);
+
+// Decimal with an optional sign, within 32 signed bits.
+bool service_parse_int(const char *text, size_t length, uint32_t *value);

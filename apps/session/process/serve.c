@@ -1,0 +1,110 @@
+// The kernel's side of apps/vm/port.h. It trusts nothing that comes out of the sandbox.
+#include "apps/session/options.h"
+#include "apps/session/process/request.h"
+#include "apps/session/process/scheduler.h"
+#include "apps/session/process/terminal.h"
+#include "apps/ui/panel/panel.h"
+#include "kernel/console.h"
+#include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
+
+#include <string.h>
+
+static void serve_write(Process *process, const uint8_t *bytes, size_t size, int descriptor) {
+    if (process->job == foreground.job && options.max_output != 0) {
+        size_t room = options.max_output - MIN_OF(foreground.output_bytes, options.max_output);
+        foreground.output_bytes += MIN_OF(size, room + 1);
+        process->guest->preempt |= size > room;
+        size = MIN_OF(size, room);
+    }
+    // One long string can take minutes on a serial line, so Ctrl-C must not wait for it.
+    if (!console_interrupted() || size < LIMIT_FRAME_PAYLOAD)
+        terminal_write(descriptor, bytes, size);
+}
+
+static int32_t serve_time(uint8_t *bytes, size_t size, uint64_t time) {
+    memcpy(bytes, &time, MIN_OF(size, sizeof time));
+    return 0;
+}
+
+static int32_t serve_open(Process *process, const uint8_t *name, size_t length, uintptr_t mode) {
+    char path[LIMIT_PATH_BYTES];
+    if (length >= sizeof path || mode < FILE_READ || mode > FILE_APPEND)
+        return FILE_BAD_NAME;
+    memcpy(path, name, length);
+    path[length] = '\0';
+    for (int32_t slot = 0; slot < LIMIT_OPEN_FILES; slot++) {
+        if (process->files[slot] != 0)
+            continue;
+        int32_t handle = options.assembler.files->open(path, (FileMode)mode);
+        process->files[slot] = (int16_t)(handle < 0 ? 0 : handle + 1);
+        return handle < 0 ? handle : slot;
+    }
+    return FILE_TOO_MANY;
+}
+
+static int32_t close_file(Process *process, size_t slot) {
+    int32_t handle = process->files[slot] - 1;
+    process->files[slot] = 0;
+    return options.assembler.files->close(handle);
+}
+
+void process_close_files(Process *process) {
+    for (size_t slot = 0; slot < LIMIT_OPEN_FILES; slot++)
+        if (process->files[slot] != 0)
+            close_file(process, slot);
+}
+
+static int32_t serve_file(Process *process, Request request, uintptr_t a, uintptr_t b,
+                          uintptr_t slot) {
+    const FileSystem *files = options.assembler.files;
+    if (slot >= LIMIT_OPEN_FILES || process->files[slot] == 0)
+        return FILE_FAILED;
+    int32_t handle = process->files[slot] - 1;
+    switch (request) {
+    case REQUEST_FILE_READ: return files->read(handle, (void *)a, b);
+    case REQUEST_FILE_WRITE: return files->write(handle, (const void *)a, b);
+    case REQUEST_SEEK: return files->seek(handle, (int32_t)a, (int)b);
+    case REQUEST_CLOSE: return close_file(process, slot);
+    default: return FILE_FAILED;
+    }
+}
+
+// A pin is an output if any process makes it one, and high if any drives it high.
+static uint32_t serve_pins(Process *process, uint32_t outputs, uint32_t levels) {
+    process->pin_outputs = outputs;
+    process->pin_levels = levels &= outputs;
+    EACH_PROCESS(other) {
+        outputs |= other->pin_outputs;
+        levels |= other->pin_levels;
+    }
+    return panel_pins(outputs, levels);
+}
+
+void process_release_pins(Process *process) {
+    if (process->pin_outputs)
+        serve_pins(process, 0, 0);
+}
+
+intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, uintptr_t b,
+                            uintptr_t c) {
+    Process *process = (Process *)sandbox;
+    uint8_t *bytes = (uint8_t *)a;
+    if (request < REQUEST_READ ? !sandbox_can_read(sandbox, a, b)
+                               : request < REQUEST_SEEK && !sandbox_can_write(sandbox, a, b))
+        return FILE_FAILED;
+    switch (request) {
+    case REQUEST_WRITE: serve_write(process, bytes, b, (int)c); return 0;
+    case REQUEST_READ:
+        if (process->job != foreground.job)
+            return c == INPUT_POLL ? PORT_NO_KEY : PORT_WAIT;
+        return terminal_read(bytes, b, (InputMode)c);
+    case REQUEST_TIME: return serve_time(bytes, b, timer_now_us());
+    case REQUEST_CALENDAR:
+        return serve_time(bytes, b, timer_now_us() / 1000 + options.calendar_offset_ms);
+    case REQUEST_CWD: return options.assembler.files->cwd((char *)bytes, b);
+    case REQUEST_OPEN: return serve_open(process, bytes, b, c);
+    case REQUEST_PINS: return (intptr_t)serve_pins(process, a, b);
+    default: return serve_file(process, (Request)request, a, b, c);
+    }
+}

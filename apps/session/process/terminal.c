@@ -1,0 +1,121 @@
+#include "apps/session/process/terminal.h"
+
+#include "apps/session/session.h"
+#include "apps/ui/shell.h"
+#include "kernel/console.h"
+#include "kernel/lib/bytes.h"
+#include "kernel/limits.h"
+#include "kernel/link.h"
+
+#include <string.h>
+
+enum { END_OF_INPUT = 0x04, RUBOUT = 0x7f };
+
+bool terminal_shared_with_prompt;
+
+static void (*capture_output)(const uint8_t *bytes, size_t size);
+static uint8_t line[BY_RAM(40, 256, 1024)]; // a longer one is handed over in pieces
+static uint16_t line_length;
+static bool line_complete, lost;
+
+void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
+    capture_output = capture;
+}
+
+void terminal_write(int descriptor, const uint8_t *bytes, size_t size) {
+    if (capture_output)
+        capture_output(bytes, size);
+    else
+        console_write_guest(descriptor, bytes, size);
+}
+
+void terminal_reset(void) {
+    line_length = 0;
+    line_complete = lost = false;
+}
+
+bool terminal_take_loss(void) {
+    bool was_lost = lost;
+    lost = false;
+    return was_lost;
+}
+
+static bool is_plain_pipe(void) {
+    return !console_is_terminal() && !terminal_shared_with_prompt;
+}
+
+bool terminal_has_input(void) {
+    return is_plain_pipe() ? link_has_input() : line_complete || shell_key_waiting(0);
+}
+
+static void echo(const void *bytes, size_t size) {
+    if (console_is_terminal())
+        terminal_write(1, bytes, size);
+}
+
+// The next key that is a byte, or a negative CONSOLE_ value.
+static int next_byte(void) {
+    int key;
+    do
+        key = shell_key(0);
+    while (key > UINT8_MAX && key != KEY_ESCAPE);
+    lost |= key == CONSOLE_LOST;
+    return key == KEY_ESCAPE ? '\033' : key == END_OF_INPUT ? CONSOLE_END : key;
+}
+
+static void rub_out(void) {
+    if (line_length != 0)
+        echo("\b \b", 3);
+    while (line_length != 0 && (line[--line_length] & 0xc0) == 0x80)
+        continue;
+}
+
+static void edit_line(void) {
+    for (int key; !line_complete;) {
+        if ((key = next_byte()) < 0) {
+            line_complete = key == CONSOLE_END;
+            return;
+        }
+        if (key == RUBOUT || key == '\b') {
+            rub_out();
+            continue;
+        }
+        line[line_length] = (uint8_t)key;
+        echo(&line[line_length++], 1);
+        line_complete = key == '\n' || line_length == sizeof line;
+    }
+}
+
+static int32_t read_line(uint8_t *bytes, size_t size) {
+    edit_line();
+    if (!line_complete)
+        return PORT_WAIT;
+    size = MIN_OF(size, line_length);
+    memcpy(bytes, line, size);
+    line_length -= size;
+    memmove(line, line + size, line_length);
+    line_complete = line_length != 0;
+    return (int32_t)size;
+}
+
+static int32_t read_key(uint8_t *byte, InputMode mode) {
+    int key = next_byte();
+    if (key < 0)
+        return key == CONSOLE_END                            ? 0
+               : mode == INPUT_POLL && console_is_terminal() ? PORT_NO_KEY
+                                                             : PORT_WAIT;
+    *byte = (uint8_t)key;
+    if (mode == INPUT_KEY)
+        echo(byte, 1);
+    return 1;
+}
+
+int32_t terminal_read(uint8_t *bytes, size_t size, InputMode mode) {
+    if (size == 0)
+        return 0;
+    if (is_plain_pipe()) {
+        int count = console_read_piped(bytes, size);
+        return count == CONSOLE_END ? 0 : count < 0 ? PORT_WAIT : count;
+    }
+    return mode == INPUT_LINE || line_complete ? read_line(bytes, size) : read_key(bytes, mode);
+}

@@ -1,0 +1,91 @@
+// Passes the board between the terminal and the host command. Neither sees what the other left.
+#include "apps/session/options.h"
+#include "apps/session/process/process.h"
+#include "apps/session/process/terminal.h"
+#include "apps/session/source.h"
+#include "apps/ui/commands.h"
+#include "apps/ui/prompt/prompt.h"
+#include "kernel/board.h"
+#include "kernel/console.h"
+#include "kernel/link.h"
+#include "kernel/store/store.h"
+
+#include <string.h>
+
+static void start_afresh(void) {
+    processes_kill_all();
+    source_discard();
+    options_reset();
+    EACH_TOOL(tool) {
+        if (tool->defaults)
+            tool->defaults();
+    }
+    editor_forget_history();
+    shell_drop_key();
+    console_clear_interrupt();
+}
+
+static int execute_frame(const Frame *frame) {
+    char *line = prompt_editor.line;
+    if (frame->size > LIMIT_COMMAND_BYTES)
+        return command_refuse_too_long();
+    memcpy(line, frame->payload, frame->size);
+    line[frame->size] = '\0';
+    console_clear_interrupt();
+    link_forget_input();
+    return command_execute(line);
+}
+
+static void serve_host(void) {
+    console_begin();
+    for (Frame frame; link_await(FRAME_COMMAND, &frame);) {
+        int status = execute_frame(&frame);
+        shell_drop_key();
+        console_end_message();
+        link_done(status);
+    }
+}
+
+static int command_prompt(char *arguments) {
+    (void)arguments;
+    if (terminal_shared_with_prompt)
+        return shell_fail("this is the prompt already");
+    options.assembler.files = &files_host_then_board;
+    int status = prompt_loop();
+    if (console_is_terminal()) {
+        console_fresh_line();
+        fputs("\033[?2004l", stdout);
+        return 0;
+    }
+    // Faults and limits are what a debugging script is about; its own mistakes are not.
+    return status == STATUS_FAILED || status == STATUS_ASSEMBLY_ERROR ? status : 0;
+}
+
+SHELL_COMMAND(prompt) = {"prompt",       "",         "read commands from the host's input",
+                         command_prompt, GROUP_HOST, false};
+
+// Not inlined: its buffer would stay on the stack for as long as the shell runs.
+__attribute__((noinline)) static void run_power_on_file(void) {
+    char name[STORE_NAME_SIZE];
+    if (!store_autorun(name, sizeof name))
+        return;
+    printf("running %s; Ctrl-C stops it\n", name);
+    terminal_shared_with_prompt = true;
+    if (source_add_file(name) == 0 && !console_interrupted())
+        command_execute((char[]){"run"});
+    console_clear_interrupt();
+}
+
+void shell_main(void) {
+    processes_init();
+    start_afresh();
+    printf("\nrvbox " VERSION " on %s. Paste a RISC-V program and type run, or type help.\n",
+           board.name);
+    run_power_on_file();
+    for (;;) {
+        prompt_loop();
+        start_afresh();
+        serve_host();
+        start_afresh();
+    }
+}

@@ -1,0 +1,75 @@
+// Diagnostics and results, for the user and, in a form that it need not parse, for the host.
+#include "apps/session/session.h"
+#include "apps/ui/shell.h"
+#include "kernel/console.h"
+#include "kernel/lib/bytes.h"
+#include "kernel/limits.h"
+#include "kernel/link.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+static void send_diagnostic(const Diagnostic *diagnostic) {
+    const char *file = diagnostic->file ? diagnostic->file : "";
+    uint8_t head[BY_RAM(96, 600, 1200)];
+    put_le32(head, diagnostic->line);
+    put_le32(head + 4, diagnostic->column);
+    int size = snprintf((char *)head + 8, sizeof head - 8, "%.*s%c%s", (int)sizeof head - 20, file,
+                        '\0', diagnostic_severity_name(diagnostic->severity));
+    console_end_message();
+    link_send(FRAME_DIAGNOSTIC, head, 8 + (size_t)size + 1, diagnostic->message,
+              strlen(diagnostic->message) + 1);
+}
+
+void shell_diagnose(const Diagnostic *diagnostic) {
+    console_fresh_line();
+    diagnostic_print(stdout, diagnostic);
+    if (link_attached())
+        send_diagnostic(diagnostic);
+}
+
+// For code that has no source lines, such as an ELF file's.
+static void name_address(const Program *program, uint32_t pc) {
+    char place[72];
+    SymbolInfo label;
+    int length = snprintf(place, sizeof place, "the instruction is at 0x%08x", pc);
+    if (program_label_at(program, pc, &label))
+        snprintf(place + length, sizeof place - (size_t)length, ", %.*s+%u",
+                 (int)MIN_OF(label.length, 24), label.name, pc - label.value);
+    shell_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = place});
+}
+
+void shell_diagnose_in(const Program *program, uint32_t pc, Diagnostic diagnostic) {
+    SourceLine place;
+    bool has_line = program_line_at(program, pc, &place);
+    if (has_line) {
+        diagnostic.file = program_file_name(program, place.file);
+        diagnostic.line = place.line;
+        diagnostic.text = program_line_text(program, place, &diagnostic.text_length);
+    }
+    shell_diagnose(&diagnostic);
+    if (!has_line)
+        name_address(program, pc);
+}
+
+void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, const char *help) {
+    shell_diagnose_in(session_current_program(), pc,
+                      (Diagnostic){.severity = severity, .message = message, .help = help});
+}
+
+void shell_value(const char *name, const char *format, ...) {
+    if (!link_attached())
+        return;
+    char value[BY_RAM(64, 256, 256)] = "=";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value + 1, sizeof value - 1, format, arguments);
+    va_end(arguments);
+    console_end_message();
+    link_send(FRAME_VALUE, name, strlen(name), value, strlen(value));
+}
+
+void shell_data(const void *bytes, size_t size) {
+    console_end_message();
+    link_stream(FRAME_DATA, bytes, size);
+}

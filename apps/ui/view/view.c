@@ -1,0 +1,264 @@
+// The view command: its keys, and the guest's output and the shell's messages while it is up.
+#include "apps/ui/view/view.h"
+
+#include "apps/analysis/debug/replay.h"
+#include "apps/session/options.h"
+#include "apps/ui/debug/reverse.h"
+#include "apps/ui/debug/show.h"
+#include "apps/ui/panel/panel.h"
+#include "apps/ui/shell.h"
+#include "kernel/console.h"
+#include "kernel/cpu.h"
+#include "kernel/lib/bytes.h"
+
+#include <string.h>
+
+enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, FRAME_MS = 100, SMOOTH_HZ = 20 };
+enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@' };
+
+static const char more_keys[] =
+    "i instruction  arrows move  [ ] data  Tab floats  + - speed  0 restart";
+
+static uint8_t columns, rows;
+
+// NULL while the guest is being replaced.
+static View *current_view(void) {
+    Debugger *debugger = debugger_current();
+    return debugger && debugger->view.size != 0 ? (View *)debugger->view.bytes : NULL;
+}
+
+// The first line of what the shell has to say becomes the message.
+static void capture_message(char byte) {
+    View *view = current_view();
+    if (!view || view->message_complete)
+        return;
+    if (byte == '\n')
+        view->message_complete = view->message_size != 0;
+    else if (view->message_size < sizeof view->message)
+        view->message[view->message_size++] = byte;
+}
+
+static void capture_byte(View *view, char byte) {
+    if (byte == '\b') {
+        view->output_size -= view->output_size != 0;
+        return;
+    }
+    if (view->output_size == sizeof view->output) {
+        view->output_size -= sizeof view->output / 4;
+        memmove(view->output, view->output + sizeof view->output / 4, view->output_size);
+    }
+    if (byte != '\r')
+        view->output[view->output_size++] = byte;
+}
+
+static void capture_output(const uint8_t *bytes, size_t size) {
+    View *view = current_view();
+    for (size_t i = 0; view && i < size; i++)
+        capture_byte(view, (char)bytes[i]);
+}
+
+static void draw(View *view, const Guest *guest) {
+    console_divert(NULL);
+    if (view->drawn_count != (uint32_t)guest->instructions || view->drawn_pc != guest->pc)
+        view_follow(view, debugger_current(), guest);
+    if (view->code_rows == 0) {
+        view->changed = 0;
+        screen_clear(view_screen(view));
+    }
+    view->drawn_count = (uint32_t)guest->instructions;
+    view->drawn_pc = guest->pc;
+    view_draw(view, debugger_current(), guest);
+    view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
+    console_divert(capture_message);
+}
+
+// History gives way first, so that the source text is kept.
+static View *create_view(Debugger *debugger, Guest *guest) {
+    size_t size = sizeof(View) + screen_size(columns, rows);
+    buffer_free(guest->arena, &debugger->sprint_cache.buffer);
+    if (arena_room(guest->arena) < size + sizeof(uint64_t))
+        history_release(&debugger->history, guest);
+    View *view = buffer_extend(guest->arena, &debugger->view, size);
+    if (!view)
+        return NULL;
+    memset(view, 0, size);
+    view->data = guest->program->map->data;
+    view->drawn_pc = ~guest->pc;
+    *view_screen(view) = (Screen){.columns = columns, .rows = rows};
+    return view;
+}
+
+// A restart or a replay takes the view with the old guest.
+static View *open_view(void) {
+    Guest *guest = session_guest();
+    Debugger *debugger = guest ? debugger_attach(guest) : NULL;
+    return !debugger ? NULL : current_view() ? current_view() : create_view(debugger, guest);
+}
+
+static void tick(Guest *guest) {
+    View *view = current_view();
+    if (!view || !view->running)
+        return;
+    bool slow = options.speed_hz != 0 && options.speed_hz <= SMOOTH_HZ && view->animated;
+    uint32_t waited_ms = (uint32_t)(timer_now_us() / 1000) - view->drawn_ms;
+    bool waits = guest->stop == STOP_INPUT || guest->stop == STOP_SLEEP;
+    if (!guest_has_ended(guest) && guest->stop != STOP_OBSERVER &&
+        (slow || waits || waited_ms >= FRAME_MS))
+        draw(view, guest);
+}
+
+static void go_forwards(Guest *guest, Goal goal) {
+    View *view = current_view();
+    if (guest_has_ended(guest)) {
+        puts("the program has ended: b goes back, 0 restarts");
+        return;
+    }
+    view->running = true;
+    view->animated = goal.kind == GOAL_NONE || goal.over_calls;
+    view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
+    session_report(guest, debugger_run(debugger_current(), guest, goal, false));
+    if ((view = current_view()))
+        view->running = false;
+}
+
+static bool replay_quietly(const Guest *guest) {
+    const char *obstacle = replay_obstacle(guest),
+               *problem = obstacle ? NULL : replay(REPLAY_HISTORY);
+    if (!open_view())
+        return false;
+    if (obstacle || problem)
+        printf("%s%s\n", obstacle ? "the run cannot be repeated: " : "",
+               obstacle ? obstacle : problem);
+    return !obstacle && !problem;
+}
+
+static void go_backwards(Guest *guest, Goal goal) {
+    ReverseResult result;
+    while ((result = reverse_run(debugger_current(), guest, &goal, false)) == REVERSE_UNRECORDED) {
+        if (!replay_quietly(guest))
+            return;
+        guest = session_current_guest();
+    }
+    reverse_explain(result);
+    debugger_report_hit(debugger_current(), guest, true);
+}
+
+static void toggle_breakpoint(const View *view, const Guest *guest) {
+    uint32_t address = view->cursor;
+    if (!view->by_address &&
+        !program_address_of(guest->program, (SourceLine){view->file, view->cursor}, &address))
+        puts("there is no instruction on or after this line");
+    else if (!points_toggle(address))
+        printf("this board holds %u breakpoints and watchpoints\n", LIMIT_BREAKPOINTS);
+}
+
+static void change_speed(bool faster) {
+    static const uint16_t speeds[] = {1, 2, 5, 10, 20, 100, 1000, 10000};
+    uint32_t now = options.speed_hz ? options.speed_hz : UINT32_MAX, next = faster ? 0 : speeds[0];
+    for (size_t i = 0; i < COUNT_OF(speeds); i++)
+        if (faster ? speeds[i] > now && next == 0 : speeds[i] < now)
+            next = speeds[i];
+    options.speed_hz = next;
+    printf(next ? "speed: %u instructions a second\n" : "speed: flat out\n", next);
+}
+
+static void toggle_floats(View *view, const Guest *guest) {
+    view->floats = !view->floats && terms_of(guest->program)->native;
+    view_follow(view, debugger_current(), guest);
+    view->changed = 0;
+}
+
+static void handle_key(View *view, Guest *guest, int key) {
+    Goal line = {.kind = GOAL_LINES, .count = 1, .over_calls = key == 'n'};
+    switch (key) {
+    case 's':
+    case 'n':
+    case ' ':
+    case KEY_RIGHT: go_forwards(guest, line); break;
+    case 'i': go_forwards(guest, (Goal){.kind = GOAL_INSTRUCTIONS, .count = 1}); break;
+    case 'f': go_forwards(guest, GOAL_FINISH); break;
+    case 'r':
+    case 'c': go_forwards(guest, (Goal){0}); break;
+    case 'b':
+    case KEY_LEFT: go_backwards(guest, line); break;
+    case 'v': go_backwards(guest, (Goal){0}); break;
+    case 'p': toggle_breakpoint(view, guest); break;
+    case KEY_UP: view_move_cursor(view, guest, -1); break;
+    case KEY_DOWN: view_move_cursor(view, guest, 1); break;
+    case KEY_PAGE_UP: view_move_cursor(view, guest, -view->code_rows); break;
+    case KEY_PAGE_DOWN: view_move_cursor(view, guest, view->code_rows); break;
+    case '[': view->data -= view->data_bytes; break;
+    case ']': view->data += view->data_bytes; break;
+    case '\t': toggle_floats(view, guest); break;
+    case '+':
+    case '-': change_speed(key == '+'); break;
+    case '0': session_reset(); break;
+    case '?': puts(more_keys); break;
+    case KEY_REDRAW: view->code_rows = 0; break;
+    default: break;
+    }
+}
+
+static bool quits(int key) {
+    return key == 'q' || key == KEY_ESCAPE || key == KEY_END_OF_INPUT || key == CONSOLE_END ||
+           key == CONSOLE_INTERRUPTED;
+}
+
+// False if the view could not be kept.
+static bool serve_keys(void) {
+    for (View *view; (view = open_view());) {
+        Guest *guest = session_current_guest();
+        draw(view, guest);
+        int key = shell_key(CONSOLE_FOREVER);
+        if (quits(key))
+            return true;
+        view->message_size = 0;
+        view->message_complete = false;
+        handle_key(view, guest, key);
+        if (console_interrupted())
+            console_clear_interrupt();
+    }
+    return false;
+}
+
+static void take_terminal(bool taken) {
+    console_divert(NULL);
+    (taken ? screen_enter : screen_leave)();
+    session_capture_output(taken ? capture_output : NULL);
+    panel_embed(taken);
+}
+
+// The end of the guest's output is kept on the ordinary screen.
+static void close_view(View *view, Guest *guest) {
+    putchar('\n');
+    console_write_guest(1, (const uint8_t *)view->output, view->output_size);
+    buffer_free(guest->arena, &debugger_current()->view);
+    if (guest->stop != STOP_EXIT)
+        show_position(guest);
+}
+
+static int command_view(char *arguments) {
+    if (*arguments)
+        return shell_fail("view takes no arguments");
+    if (!session_guest())
+        return session_failure();
+    unsigned width, height;
+    shell_terminal_size(&width, &height);
+    if (width < FEWEST_COLUMNS || height < FEWEST_ROWS)
+        return shell_fail("view needs a terminal of 80 by 24; this one is %u by %u", width, height);
+    columns = (uint8_t)MIN_OF(width, (unsigned)LIMIT_VIEW_COLUMNS);
+    rows = (uint8_t)MIN_OF(height, (unsigned)LIMIT_VIEW_ROWS);
+    bool fits = open_view() != NULL;
+    if (fits) {
+        take_terminal(true);
+        fits = serve_keys();
+        take_terminal(false);
+    }
+    if (!fits)
+        return shell_fail("view needs more RAM than this program leaves");
+    close_view(current_view(), session_current_guest());
+    return 0;
+}
+
+SHELL_TOOL(view) = {.tick = tick};
+SHELL_COMMAND(view) = {"view", "", "the full-screen debugger", command_view, GROUP_INSPECT, false};
