@@ -3,7 +3,7 @@
 
 ENGINES_LAYOUT := __flash=0x80000000 __flash_size=0x200000 __ram=0x80200000 __ram_size=0x2000000 \
 	__stack_size=0x10000
-ENGINES_SOURCES := $(filter apps/isa/% apps/program/% apps/vm/% apps/machines/% apps/session/process/port.c \
+ENGINES_SOURCES := $(filter apps/isa/% apps/program/% apps/vm/% apps/machines/% apps/asm/dialects/wisc/layout.c apps/session/process/port.c \
 	kernel/lib/arena.c kernel/lib/bytes.c,$(PORTABLE_SOURCES)) tests/native/engines.c
 ENGINES_IMAGES := $(BOARDS:%=build/%/engines.elf)
 

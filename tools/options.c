@@ -44,6 +44,7 @@ const Option options[] = {
     {"format", "hex|bin|ihex|elf|listing|map|kmd", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
     {"section", "text|data", FOR_ASM, "the part that hex, bin and ihex hold; text unless given", FIELD(section)},
 
+    {"machine", "rars|jim|wisc", ASSEMBLING, "the machine that the program was written for", .command = "machine %s"},
     {"dialect", "standard|gnu|jim|wisc", ASSEMBLING, "the source language", .command = "dialect %s"},
     {"entry", "LABEL", ASSEMBLING, "start here", .command = "option entry %s"},
     {"libc", NULL, ASSEMBLING, "link the small C library to hand-written source too", .command = "option libc on"},

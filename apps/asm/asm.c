@@ -11,7 +11,7 @@ Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
     as->parser.syntax = &syntax_standard;
     as->frame.file.handle = -1;
     as->library_scope = UINT32_MAX;
-    as->program = program_create(arena, options->map ? options->map : &map_default);
+    as->program = program_create(arena, options->machine, options->map);
     if (as->program && sections_begin(as) && (!options->listing || listing_begin(as)))
         return as;
     arena_free_scratch(arena);

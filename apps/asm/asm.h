@@ -9,12 +9,14 @@ typedef enum { DIALECT_STANDARD, DIALECT_GNU, DIALECT_JIM, DIALECT_WISC } Dialec
 
 typedef struct AsmOptions {
     Dialect dialect;
+    const Machine *machine;
     const MemoryMap *map;
-    const char *entry; // a label, or NULL for the entry rule; read by asm_finish
-    bool libc;         // link the small C library even if the source is not compiler output
-    bool no_pseudo;    // RARS's np
-    bool rars_entry;   // RARS's rule: the first instruction, or `entry` if it is a global
-    bool listing;      // keep what each line made, for a KMD file
+    const Machine *const *machines; // that a dialect or a file may ask for; NULL ends the list
+    const char *entry;              // a label, or NULL for the entry rule; read by asm_finish
+    bool libc;       // link the small C library even if the source is not compiler output
+    bool no_pseudo;  // RARS's np
+    bool rars_entry; // RARS's rule: the first instruction, or `entry` if it is a global
+    bool listing;    // keep what each line made, for a KMD file
     const FileSystem *files;
     // A macro or include chain follows its error as notes. It must not allocate in the arena.
     void (*report)(const Diagnostic *diagnostic);

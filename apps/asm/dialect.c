@@ -40,14 +40,15 @@ static bool nothing_assembled(const Assembler *as) {
     return !program->text.size && !program->image.size && !program->first_symbol;
 }
 
-static bool use_map(Assembler *as, const Syntax *syntax) {
-    if (!syntax->map || syntax->map == as->program->map)
+static bool use_machine(Assembler *as, const Syntax *syntax) {
+    if (!syntax->machine || strcmp(syntax->machine, as->program->machine->name) == 0)
         return true;
     if (!nothing_assembled(as))
         return parser_fail(&as->parser, (Span){0},
                            "a %s file has a memory map of its own, so it must come first",
                            syntax->name);
-    as->program->map = syntax->map;
+    as->program->machine = machine_named(as->options->machines, syntax->machine);
+    as->program->map = as->program->machine->maps[0];
     return sections_begin(as);
 }
 
@@ -55,7 +56,7 @@ void dialect_select(Assembler *as, Dialect dialect) {
     const Syntax *syntax = syntaxes[dialect < COUNT_OF(syntaxes) ? dialect : DIALECT_STANDARD];
     as->parser.syntax = syntax;
     as->dialects_used |= 1u << dialect;
-    if (use_map(as, syntax) && select_text(as) && syntax->begin_file)
+    if (use_machine(as, syntax) && select_text(as) && syntax->begin_file)
         syntax->begin_file(as);
 }
 

@@ -13,7 +13,7 @@ static bool starts_with(Span name, const char *prefix) {
 static bool select_plain(Assembler *as, Rank rank) {
     bool is_text = rank == RANK_TEXT;
     if (assembling_gnu(as) && as->file.scope != as->library_scope &&
-        (as->file.scope || as->program->map->machine != MACHINE_RARS))
+        (as->file.scope || as->program->map->mixed))
         return section_select(as, text_span(is_text ? ".text" : ".data"), rank);
     section_switch(as, is_text ? SECTION_TEXT : SECTION_DATA);
     if (!is_text)

@@ -65,7 +65,7 @@ typedef struct Syntax {
     bool (*claims)(const Assembler *as, const char *line); // though it starts like a command
     void (*begin_file)(Assembler *as);
     void (*finish)(Assembler *as); // once, before linking, if any file had this syntax
-    const MemoryMap *map;          // the machine that its programs run on
+    const char *machine;           // the machine that its programs run on
     const char *delimiters;        // of strings, besides quotes; see reader.c
     char comment;                  // starts a comment; after '#', so do // and /*, and ; separates
     bool wraps;                    // every operation gives a signed 32-bit result

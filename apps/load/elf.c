@@ -13,6 +13,7 @@
 enum { MACHINE_RISCV = 243, FLAG_COMPRESSED = 1, WINDOW_BYTES = BY_RAM(128, 2048, 32768) };
 
 typedef struct Loader {
+    const Machine *machine;
     const FileSystem *files;
     int32_t handle;
     uint32_t file_size;
@@ -124,14 +125,14 @@ static bool read_header(Loader *loader) {
            check_kind(loader);
 }
 
-static bool is_below_devices(uint32_t address, uint32_t size) {
-    return (uint64_t)address + size <= map_default.devices;
+static bool is_below_devices(const Loader *loader, uint32_t address, uint32_t size) {
+    return (uint64_t)address + size <= loader->machine->maps[0]->devices;
 }
 
 static bool add_segment(Loader *loader, const Elf32_Phdr *header) {
     if (header->p_filesz > header->p_memsz)
         return refuse(loader, "the ELF file is damaged: a segment's sizes disagree", COPY_HELP);
-    if (!is_below_devices(header->p_vaddr, header->p_memsz))
+    if (!is_below_devices(loader, header->p_vaddr, header->p_memsz))
         return refuse(loader, "a segment reaches the devices at 0xffff0000", "link it lower");
     if (header->p_filesz && !is_in_file(loader, header->p_offset, header->p_filesz))
         return false;
@@ -151,7 +152,7 @@ static bool add_load_image(Loader *loader, const Elf32_Phdr *header) {
                      header->p_filesz,
                      0};
     if (header->p_filesz && header->p_flags & PF_W &&
-        is_below_devices(header->p_paddr, header->p_filesz))
+        is_below_devices(loader, header->p_paddr, header->p_filesz))
         layout_add(&loader->layout, image); // refused when both addresses are the same
     return true;
 }
@@ -211,10 +212,10 @@ static bool create_program(Loader *loader, Arena *arena) {
     loader->map = arena_alloc(arena, sizeof *loader->map);
     if (!loader->map)
         return out_of_memory(loader);
-    if (!layout_map(&loader->layout, loader->map))
+    if (!layout_map(&loader->layout, loader->machine->maps[0], loader->map))
         return refuse(loader, "the program's segments lie in too many separate places",
                       "link it with sdk/rvbox.ld");
-    Program *program = loader->program = program_create(arena, loader->map);
+    Program *program = loader->program = program_create(arena, loader->machine, loader->map);
     if (!program)
         return out_of_memory(loader);
     program->entry = loader->header.e_entry;
@@ -311,12 +312,13 @@ static bool load(Loader *loader, Arena *arena) {
            create_program(loader, arena) && load_segments(loader) && load_symbols(loader, arena);
 }
 
-Program *elf_load(Arena *arena, const FileSystem *files, int32_t handle, const char *name,
-                  void (*report)(const Diagnostic *diagnostic)) {
+Program *elf_load(Arena *arena, const Machine *machine, const FileSystem *files, int32_t handle,
+                  const char *name, void (*report)(const Diagnostic *diagnostic)) {
     Diagnostic failure = {.file = name, .message = "there is no RAM left to load it"};
     Program *program = NULL;
     Loader *loader = arena_scratch(arena, sizeof *loader);
     if (loader) {
+        loader->machine = machine;
         loader->files = files;
         loader->handle = handle;
         program = load(loader, arena) ? loader->program : NULL;

@@ -10,5 +10,5 @@ bool elf_recognise(const uint8_t *first_bytes, size_t size);
 
 // Builds the program in an empty arena, or reports one error and gives NULL. The handle may stand
 // anywhere in the file, and stays open.
-Program *elf_load(Arena *arena, const FileSystem *files, int32_t handle, const char *name,
-                  void (*report)(const Diagnostic *diagnostic));
+Program *elf_load(Arena *arena, const Machine *machine, const FileSystem *files, int32_t handle,
+                  const char *name, void (*report)(const Diagnostic *diagnostic));

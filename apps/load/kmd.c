@@ -3,21 +3,13 @@
 #include "apps/load/kmd.h"
 
 #include "apps/asm/parser.h"
-#include "apps/machines/devices/devices.h"
 #include "kernel/lib/bytes.h"
 
 enum { ROW_BYTES = BY_RAM(128, 512, 512) }; // source beyond this is not kept
 
-const KmdMap kmd_maps[] = {
-    {"jim", &map_jim},
-    {"default", &map_default},
-    {"data-at-zero", &map_compact_data_at_zero},
-    {"text-at-zero", &map_compact_text_at_zero},
-    {NULL, NULL},
-};
-
 typedef struct Reader {
     Program *program;
+    const Machine *const *machines;
     SourceFile *file;
     const char *problem;
     LineWriter lines;
@@ -70,7 +62,7 @@ static uint8_t *extend_image(Reader *reader, uint32_t address) {
 static bool belongs_in_text(const Program *program, const Region *region, uint32_t address) {
     const MemoryMap *map = program->map;
     return address >= map->text && region == map_region_at(map, map->text) &&
-           (map->machine != MACHINE_JIM || address <= program->text.size + LONGEST_TEXT_GAP);
+           (!map->mixed || address <= program->text.size + LONGEST_TEXT_GAP);
 }
 
 static bool store_byte(Reader *reader, uint32_t address, uint8_t byte) {
@@ -130,16 +122,17 @@ static bool read_symbol(Reader *reader, const char *next) {
     return program_add_symbol(reader->program, &symbol) || out_of_memory(reader);
 }
 
-static bool choose_map(Program *program, Span name) {
-    const KmdMap *known = kmd_maps;
-    while (known->name && !span_equals(name, known->name))
-        known++;
-    if (known->name) {
-        program->map = known->map;
-        program->data_end = known->map->data;
-        program->heap = known->map->heap;
+static bool choose_map(Reader *reader, Span word) {
+    Program *program = reader->program;
+    char name[16];
+    snprintf(name, sizeof name, "%.*s", SPAN(word));
+    const MemoryMap *map = machine_map_named(reader->machines, name, &program->machine);
+    if (map) {
+        program->map = map;
+        program->data_end = map->data;
+        program->heap = map->heap;
     }
-    return known->name != NULL;
+    return map != NULL;
 }
 
 // note = {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled"}
@@ -148,7 +141,7 @@ static bool read_note(Reader *reader, const char *next) {
     for (Span key; (key = next_word(&next)).length;) {
         bool read = true;
         if (span_equals(key, "map"))
-            read = choose_map(program, next_word(&next));
+            read = choose_map(reader, next_word(&next));
         else if (span_equals(key, "entry"))
             read = reader->has_entry = hex_word(next_word(&next), &program->entry);
         else if (span_equals(key, "end"))
@@ -260,7 +253,10 @@ bool kmd_recognise(const char *first_bytes, size_t size) {
 
 Program *kmd_load(Arena *arena, const AsmOptions *options, int32_t handle, const char *name,
                   char *block, size_t size) {
-    Reader reader = {.program = program_create(arena, &map_jim), .lowest = UINT32_MAX};
+    const Machine *machine = machine_named(options->machines, "jim");
+    Reader reader = {.program = program_create(arena, machine, machine->maps[0]),
+                     .machines = options->machines,
+                     .lowest = UINT32_MAX};
     reader.statement_line = 1;
     if (!reader.program || !(reader.file = program_add_file(reader.program, name)))
         out_of_memory(&reader);

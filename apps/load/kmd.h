@@ -10,13 +10,6 @@ enum { KMD_DATA_COLUMN = 10, KMD_COMMENT_COLUMN = 22, KMD_SOURCE_WIDTH = 95 };
 // first row without an address gives them, as in "; rvbox: map default entry 00400000".
 #define KMD_NOTE "rvbox:"
 
-typedef struct KmdMap {
-    const char *name;
-    const MemoryMap *map;
-} KmdMap;
-
-extern const KmdMap kmd_maps[]; // ends in a NULL name
-
 // Whether a file that starts with these bytes claims to be KMD. Eight are enough.
 bool kmd_recognise(const char *first_bytes, size_t size);
 

@@ -3,6 +3,7 @@
 
 #include "apps/program/build.h"
 #include "apps/program/listing.h"
+#include "apps/program/terms.h"
 #include "kernel/lib/bytes.h"
 
 enum { ROW_BYTES = 4, TAB_STOP = 8, NAME_WIDTH = 32 };
@@ -107,28 +108,21 @@ static void write_symbols(FILE *out, const Program *program) {
                 kind_of(symbol));
 }
 
-static const char *map_name(const Program *program) {
-    const KmdMap *known = kmd_maps;
-    while (known->name && known->map != program->map)
-        known++;
-    return known->name;
-}
-
 static void write_note(FILE *out, const Program *program) {
     const MemoryMap *map = program->map;
     bool compiled = program_align_sp(program, 1) != 1;
-    if (map->machine == MACHINE_JIM && !program->entry && !program->entry_is_function &&
+    if (map->mixed && !program->entry && !program->entry_is_function &&
         program->data_end == map->data && !compiled)
         return;
     fprintf(out, "%*s; " KMD_NOTE " map %s entry %08X end %08X heap %08X%s%s\n", KMD_COMMENT_COLUMN,
-            "", map_name(program), program->entry, program->data_end, program->heap,
+            "", program->map->name, program->entry, program->data_end, program->heap,
             program->entry_is_function ? " returns" : "", compiled ? " compiled" : "");
 }
 
 const char *kmd_obstacle(const Program *program) {
-    if (program->map->machine == MACHINE_WISC)
+    if (!terms_of(program)->native)
         return "KMD is for the RISC-V dialects; WISC has --format map";
-    if (!program->listing || !listing_count(program->listing) || !map_name(program))
+    if (!program->listing || !listing_count(program->listing) || !program->map->name)
         return "KMD lists a program's source, so it needs source files";
     return NULL;
 }

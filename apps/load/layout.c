@@ -38,23 +38,20 @@ static bool lies_within(Span inner, Span outer) {
     return inner.start >= outer.start && inner.end <= outer.end;
 }
 
-static Span default_region_at(uint32_t address) {
-    for (const Region *region = map_default.regions; region < map_default.regions + MAP_REGIONS;
-         region++)
-        if (span_holds(span_of(region), address))
-            return span_of(region);
-    return (Span){0};
+static Span region_at(const MemoryMap *map, uint32_t address) {
+    const Region *region = map_region_at(map, address);
+    return region ? span_of(region) : (Span){0};
 }
 
-static bool fits_default_map(const Layout *layout) {
+static bool fits_map(const Layout *layout, const MemoryMap *usual) {
     for (unsigned i = 0; i < layout->count; i++) {
         Span span = layout->segments[i].span;
         bool is_code = layout->segments[i].access & REGION_EXECUTE;
-        if (!lies_within(span, is_code ? layout->text : default_region_at(map_default.data)))
+        if (!lies_within(span, is_code ? layout->text : region_at(usual, usual->data)))
             return false;
     }
-    return layout->text.start == map_default.text &&
-           lies_within(layout->text, default_region_at(map_default.text));
+    return layout->text.start == usual->text &&
+           lies_within(layout->text, region_at(usual, usual->text));
 }
 
 typedef struct Builder {
@@ -102,8 +99,8 @@ static bool is_free(const Builder *builder, Span span) {
 }
 
 // In its usual place, or the first free one below.
-static void add_stack(Builder *builder) {
-    Span stack = default_region_at(map_default.sp);
+static void add_stack(Builder *builder, const MemoryMap *usual) {
+    Span stack = region_at(usual, usual->sp);
     while (!is_free(builder, stack) && stack.start > STACK_BYTES) {
         stack = (Span){stack.start - STACK_BYTES, stack.end - STACK_BYTES};
         builder->map->sp -= STACK_BYTES;
@@ -112,10 +109,11 @@ static void add_stack(Builder *builder) {
     add_region(builder, stack, "stack", READ_WRITE);
 }
 
-bool layout_map(const Layout *layout, MemoryMap *map) {
+bool layout_map(const Layout *layout, const MemoryMap *usual, MemoryMap *map) {
     uint32_t heap = (layout_data_end(layout) + HEAP_ALIGNMENT - 1) & -HEAP_ALIGNMENT;
-    *map = map_default;
-    if (fits_default_map(layout)) {
+    *map = *usual;
+    map->name = NULL;
+    if (fits_map(layout, usual)) {
         map->heap = MAX_OF(map->heap, heap);
         return true;
     }
@@ -130,7 +128,7 @@ bool layout_map(const Layout *layout, MemoryMap *map) {
         }
         add_data_around_text(&builder, span, layout->segments[i].access, layout->text);
     }
-    add_stack(&builder);
+    add_stack(&builder, usual);
     while (builder.count < MAP_REGIONS)
         map->regions[builder.count++] = (Region){0};
     map->text = layout->text.start;

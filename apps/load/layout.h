@@ -38,5 +38,5 @@ bool layout_add(Layout *layout, Segment segment);
 // Where the program's data ends.
 uint32_t layout_data_end(const Layout *layout);
 
-// The default map if the program lies within it. False if the segments are too scattered.
-bool layout_map(const Layout *layout, MemoryMap *map);
+// A copy of the usual map if the program lies within it. False if the segments are too scattered.
+bool layout_map(const Layout *layout, const MemoryMap *usual, MemoryMap *map);

@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-Program *program_create(Arena *arena, const MemoryMap *map) {
+Program *program_create(Arena *arena, const Machine *machine, const MemoryMap *map) {
     Program *program = arena_alloc(arena, sizeof *program);
     if (program)
         *program = (Program){.arena = arena,
+                             .machine = machine,
                              .map = map,
                              .entry = map->text,
                              .data_end = map->data,

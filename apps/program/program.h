@@ -2,31 +2,8 @@
 // does not change once built.
 #pragma once
 
+#include "apps/program/machine.h"
 #include "kernel/lib/arena.h"
-
-enum { REGION_READ = 1, REGION_WRITE = 2, REGION_EXECUTE = 4 };
-enum { MAP_REGIONS = 5 };
-
-typedef struct Region {
-    uint32_t base, size;
-    const char *name; // "text", "data", "stack"
-    uint8_t access;
-} Region;
-
-// The devices, start-up state and register view that go with a memory map.
-typedef enum { MACHINE_RARS, MACHINE_JIM, MACHINE_WISC } Machine;
-
-typedef struct MemoryMap {
-    Region
-        regions[MAP_REGIONS]; // unused ones have size 0; any other address is a device or a fault
-    uint32_t text, extern_base, data, heap, gp, sp, devices;
-    Machine machine;
-} MemoryMap;
-
-extern const MemoryMap map_default, map_compact_data_at_zero, map_compact_text_at_zero;
-
-// The region that holds an address, or NULL.
-const Region *map_region_at(const MemoryMap *map, uint32_t address);
 
 typedef struct Symbol Symbol;
 
@@ -47,9 +24,10 @@ typedef struct SourceLine {
 
 typedef struct Program {
     Arena *arena;
-    const MemoryMap *map;
-    Buffer text;  // the bytes at map->text, which a guest reads in place
-    Buffer image; // every other initial byte that is not zero, see program_next_chunk
+    const Machine *machine;
+    const MemoryMap *map; // one of the machine's, or one fitted to an executable
+    Buffer text;          // the bytes at map->text, which a guest reads in place
+    Buffer image;         // every other initial byte that is not zero, see program_next_chunk
     uint32_t entry;
     uint32_t data_end;      // just past the last declared data
     uint32_t heap;          // the first break
@@ -65,7 +43,7 @@ typedef struct Program {
 } Program;
 
 // NULL when the arena is full.
-Program *program_create(Arena *arena, const MemoryMap *map);
+Program *program_create(Arena *arena, const Machine *machine, const MemoryMap *map);
 
 // For loaders. False when the arena is full.
 bool program_add_bytes(Program *program, uint32_t address, const void *bytes, size_t size);

@@ -1,6 +1,6 @@
 #include "apps/session/options.h"
 
-#include "apps/machines/devices/devices.h"
+#include "apps/machines/machines.h"
 #include "apps/session/session.h"
 #include "apps/session/source.h"
 #include "apps/ui/shell.h"
@@ -14,7 +14,9 @@
 Options options;
 
 void options_reset(void) {
-    options = (Options){.assembler = {.map = &map_default,
+    options = (Options){.assembler = {.machine = machines[0],
+                                      .map = machines[0]->maps[0],
+                                      .machines = machines,
                                       .files = files_current(),
                                       .report = source_report,
                                       .interrupted = console_interrupted}};
@@ -23,8 +25,8 @@ void options_reset(void) {
 
 void options_apply(Guest *guest) {
     guest->engine = options.engine;
-    guest->services.convention = options.convention;
-    guest->services.terminal = console_is_terminal();
+    guest->services->convention = options.convention;
+    guest->services->terminal = console_is_terminal();
 }
 
 typedef enum {
@@ -79,8 +81,6 @@ static const struct {
 };
 
 static void set_option(OptionId id, uint64_t value) {
-    static const MemoryMap *const maps[] = {&map_default, &map_compact_data_at_zero,
-                                            &map_compact_text_at_zero, &map_jim};
     switch (id) {
     case OPTION_ENGINE: options.engine = value; break;
     case OPTION_MAX_STEPS: options.max_steps = value; break;
@@ -92,7 +92,10 @@ static void set_option(OptionId id, uint64_t value) {
     case OPTION_RARS_ENTRY: options.assembler.rars_entry = value; break;
     case OPTION_LIBC: options.assembler.libc = value; break;
     case OPTION_PSEUDO: options.assembler.no_pseudo = value; break;
-    case OPTION_MAP: options.assembler.map = maps[value]; break;
+    case OPTION_MAP:
+        options.assembler.map = machine_map_named(machines, option_table[id].choices[value],
+                                                  &options.assembler.machine);
+        break;
     case OPTION_FLOW: receive_set_flow((FlowControl)value); break;
     case OPTION_COUNT: options.count = value; break;
     case OPTION_QUIET: options.quiet = value; break;
@@ -164,6 +167,23 @@ static int command_dialect(char *arguments) {
 SHELL_COMMAND(dialect) = {
     "dialect",       "NAME",         "standard, gnu, jim or wisc, from the next program on",
     command_dialect, GROUP_SETTINGS, false};
+
+static int command_machine(char *arguments) {
+    const Machine *machine = machine_named(machines, arguments);
+    if (!machine) {
+        for (const Machine *const *each = machines; *each; each++)
+            printf("  %-8s %s\n", (*each)->name, (*each)->summary);
+        return *arguments ? shell_fail("unknown machine '%s'", arguments) : 0;
+    }
+    options.assembler.machine = machine;
+    options.assembler.map = machine->maps[0];
+    options.assembler.dialect = (Dialect)asm_find_dialect(machine->dialect);
+    return 0;
+}
+
+SHELL_COMMAND(machine) = {
+    "machine",       "[NAME]",       "what the next program runs on, or list them",
+    command_machine, GROUP_SETTINGS, false};
 
 static int command_speed(char *arguments) {
     uint64_t hz = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/asm/asm.h"
-#include "apps/vm/guest.h"
+#include "apps/machines/services/services.h"
 #include "kernel/limits.h"
 
 typedef struct Options {

@@ -72,7 +72,7 @@ static RunResult finish_job(uint64_t deadline_us) {
 static void ration(Guest *guest, uint64_t goal) {
     if (options.max_steps != 0)
         goal = MIN_OF(goal, options.max_steps - foreground.other_steps);
-    if (options.speed_hz != 0 && !guest->services.muted)
+    if (options.speed_hz != 0 && !guest->muted)
         goal = MIN_OF(goal, guest->instructions + options.speed_hz / BATCHES_A_SECOND + 1);
     guest->stop_at = goal;
 }
@@ -80,7 +80,7 @@ static void ration(Guest *guest, uint64_t goal) {
 // Makes the guest wait out the time that `speed` gives the steps it has just taken. Lateness of up
 // to one such wait is made up, so the rate does not drift.
 static void pace(const Guest *guest, uint64_t steps) {
-    if (options.speed_hz == 0 || guest->services.muted) {
+    if (options.speed_hz == 0 || guest->muted) {
         foreground.not_before_us = 0;
     } else if (steps != 0) {
         uint64_t period_us = steps * 1000000 / options.speed_hz, now_us = timer_now_us();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/asm/asm.h"
-#include "apps/vm/guest.h"
+#include "apps/machines/services/services.h"
 
 // The program, after finishing its assembly if need be. NULL, after saying why, if there is none.
 const Program *session_program(void);

@@ -284,9 +284,8 @@ static Insn decode(Guest *guest, uint32_t bits) {
 
 // Zeros there are no illegal instruction, but the lack of one. A loaded program has no such text.
 static bool is_past_text(const Program *program, uint32_t pc) {
-    return is_end_of_text(program, pc) ||
-           (program->text.size && program->map->machine != MACHINE_JIM &&
-            pc - program->map->text > program->text.size);
+    return is_end_of_text(program, pc) || (program->text.size && !program->map->mixed &&
+                                           pc - program->map->text > program->text.size);
 }
 
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {

@@ -24,7 +24,7 @@ void clock_sleep(Guest *guest, uint64_t microseconds) {
     guest->resync = true;
     if (guest->csr.clock.by_steps) {
         guest->csr.clock.skipped += microseconds * clock_ticks_per_us(guest);
-    } else if (!guest->services.muted) {
+    } else if (!guest->muted) {
         guest->wake_at_us = port_time_us() + microseconds;
         guest->wake_on_input = false;
         guest->stop = STOP_SLEEP;

@@ -2,12 +2,12 @@
 // one tick an instruction.
 #pragma once
 
-#include "apps/vm/guest.h"
+#include "apps/vm/platform.h"
 
 #define CLOCK_NEVER UINT64_MAX
 
 static inline uint32_t clock_ticks_per_us(const Guest *guest) {
-    return guest->program->map->machine == MACHINE_JIM ? 40 : 1;
+    return platform_of(guest)->ticks_per_us;
 }
 
 // Instructions completed, plus those that waiting skipped. Device delays count these on any clock.

@@ -1,5 +1,4 @@
 // Zicsr: which CSRs exist, who may use them, and which of their bits can be written.
-#include "apps/machines/devices/devices.h"
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
 #include "apps/vm/trap.h"
@@ -199,7 +198,7 @@ static const char *refusal(const Csrs *csr, uint32_t number, bool writes) {
 
 // In RARS `time` is the calendar in milliseconds; for a bare-metal program it is mtime.
 static uint64_t read_time(Guest *guest) {
-    guest->services.state.outside_calls += !guest->csr.clock.by_steps;
+    guest->csr.outside_calls += !guest->csr.clock.by_steps;
     if (!guest->csr.machine.vector && !devices_have_mtime(guest))
         return clock_calendar_ms(guest);
     clock_now(guest);

@@ -44,6 +44,7 @@ typedef struct Csrs {
     uint8_t live_inputs; // LIVE_ bits of devices.h
     // RARS holds one external and one timer interrupt until each is taken: their utval, or 0.
     uint16_t held_external, held_timer;
+    uint32_t outside_calls; // uses of the outside world so far that a replay could not repeat
     TrapCsrs machine, user;
     uint64_t cycle_offset, instret_offset; // from writes to mcycle and minstret
     Clock clock;

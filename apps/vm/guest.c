@@ -23,20 +23,20 @@ Guest *guest_create(const Program *program, bool smc) {
     guest->program = program;
     guest->smc = smc;
     guest->stop_at = UINT64_MAX;
-    if (!memory_create(guest)) {
+    if (!memory_create(guest) || !services_create(guest)) {
         arena_release(program->arena, mark);
         return NULL;
     }
     set_registers(guest);
     trap_reset(guest);
-    services_reset(guest);
     return guest;
 }
 
 // What running needs of a program: no symbols, lines or initial data.
 static Program *copy_program(const Program *from, Arena *arena) {
     MemoryMap *map = arena_alloc(arena, sizeof *map);
-    Program *program = map ? program_create(arena, memcpy(map, from->map, sizeof *map)) : NULL;
+    Program *program =
+        map ? program_create(arena, from->machine, memcpy(map, from->map, sizeof *map)) : NULL;
     if (!program || !buffer_append(arena, &program->text, from->text.bytes, from->text.size))
         return NULL;
     program->entry = from->entry;

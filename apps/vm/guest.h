@@ -3,7 +3,6 @@
 #pragma once
 
 #include "apps/isa/isa.h"
-#include "apps/machines/services/services.h"
 #include "apps/program/program.h"
 #include "apps/vm/csr.h"
 #include "apps/vm/extent.h"
@@ -95,6 +94,7 @@ struct Guest {
     uint64_t wake_at_us;
     volatile bool preempt;
     bool wake_on_input;
+    bool muted;    // output is dropped and sleeps are skipped, while history replays
     bool resync;   // set by a CSR write or a device: call trap_poll before the next instruction
     bool smc;      // text may be written; fixed by guest_create
     Engine engine; // a wish: the interpreter runs where the translator cannot
@@ -103,7 +103,7 @@ struct Guest {
     int32_t exit_code;
     bool ran_off_end; // STOP_EXIT without an exit call
     Csrs csr;
-    Services services;
+    struct Services *services;
     struct Devices *devices; // NULL until one is used
     Observer *observers;
     Arena *arena;

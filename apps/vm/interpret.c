@@ -146,7 +146,7 @@ do_ECALL:
     return step_ecall(guest);
 unlinked:
     guest->pc = link->pc;
-    if (link->pc < JIM_USER_BASE && block->pc >= JIM_USER_BASE)
+    if (link->pc < platform_of(guest)->user_floor && block->pc >= platform_of(guest)->user_floor)
         link = NULL; // whether this way is open depends on the mode
     if (left == 0 || !(block = block_at_pc(guest, handlers, link))) {
         guest->instructions -= (uint32_t)left;

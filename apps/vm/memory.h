@@ -1,7 +1,7 @@
 // Finding, growing and accessing a guest's memory.
 #pragma once
 
-#include "apps/machines/devices/devices.h"
+#include "apps/vm/platform.h"
 
 // A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
 typedef struct Window {
@@ -21,9 +21,9 @@ static inline bool window_holds(Window window, uint32_t address) {
     return address - window.low < window.size;
 }
 
-// The Jim machine keeps its low memory from U-mode.
+// A machine may keep its low memory from U-mode.
 static inline uint32_t memory_floor(const Guest *guest) {
-    return guest->csr.user_mode && guest->program->map->machine == MACHINE_JIM ? JIM_USER_BASE : 0;
+    return guest->csr.user_mode ? platform_of(guest)->user_floor : 0;
 }
 
 // Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.

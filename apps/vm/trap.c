@@ -2,7 +2,6 @@
 // them, and user traps as RARS has them.
 #include "apps/vm/trap.h"
 
-#include "apps/machines/devices/devices.h"
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
 
@@ -11,9 +10,9 @@
 enum { VECTORED_MACHINE = 1, VECTORED_RARS = 2, VECTOR_MODE = 3 };
 
 void trap_reset(Guest *guest) {
-    bool jim = guest->program->map->machine == MACHINE_JIM;
-    // The CLINT's mtimecmp starts at 0, so its interrupt is pending until that is written.
-    guest->csr = (Csrs){.machine.pending = jim ? 0 : MIP_TIMER, .mcounteren = jim ? 7 : 0};
+    const Platform *platform = platform_of(guest);
+    guest->csr =
+        (Csrs){.machine.pending = platform->first_mip, .mcounteren = platform->first_mcounteren};
 }
 
 static bool holds_code(const Guest *guest, uint32_t address) {
@@ -87,8 +86,7 @@ static bool execute_ecall(Guest *guest) {
         return guest_raise(
             guest, CAUSE_ECALL_U, 0,
             "an ecall from U-mode needs a handler in mtvec; services answer only M-mode");
-    // Programs for the Jim machine bring their own services.
-    if (guest->program->map->machine == MACHINE_JIM && has_machine_handler(guest))
+    if (platform_of(guest)->handler_takes_ecall && has_machine_handler(guest))
         return guest_raise(guest, CAUSE_ECALL_M, 0, NULL);
     return service_call(guest);
 }

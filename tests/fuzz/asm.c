@@ -1,6 +1,7 @@
 // Any bytes as source. A byte 1 starts another file, and every include is the last of them. The
 // result must not depend on how the bytes are cut or on how often the arena's buffers move.
 #include "apps/asm/asm.h"
+#include "apps/machines/machines.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
 
@@ -112,7 +113,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const FileSystem files = {.open = open_file, .read = read_file, .close = close_file};
     const char *source = (const char *)bytes, *last = size ? memrchr(source, 1, size) : NULL;
     AsmOptions options = {.dialect = size % 2 ? DIALECT_GNU : DIALECT_STANDARD,
-                          .map = size % 7 ? &map_default : &map_compact_data_at_zero,
+                          .machine = &machine_rars,
+                          .machines = machines,
+                          .map = machine_rars.maps[size % 7 ? 0 : 1],
                           .libc = size % 3 == 0,
                           .files = &files,
                           .report = report,

@@ -1,5 +1,6 @@
 // Any bytes as an ELF file: the loader gives a program that keeps to its map, or exactly one error.
 #include "apps/load/elf.h"
+#include "apps/machines/machines.h"
 #include "kernel/lib/bytes.h"
 
 #include <assert.h>
@@ -52,7 +53,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     file = bytes;
     file_size = size;
     errors = 0;
-    Program *program = elf_load(arena_create(memory, sizeof memory), &files, 0, "a", count_error);
+    Program *program =
+        elf_load(arena_create(memory, sizeof memory), &machine_rars, &files, 0, "a", count_error);
     assert(errors == !program);
     if (program)
         check_program(program);

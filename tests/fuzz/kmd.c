@@ -1,9 +1,9 @@
 // Any bytes as a file for Build. As Jim source, with all its passes, they give a program whose KMD
 // listing loads as the same bytes; as KMD, a program that keeps to its map; or else an error.
 #include "apps/load/kmd.h"
+#include "apps/machines/machines.h"
 
 #include "apps/load/build.h"
-#include "apps/machines/devices/devices.h"
 #include "kernel/lib/bytes.h"
 
 #include <assert.h>
@@ -64,11 +64,14 @@ static bool interrupted(void) {
 static const Program *load(void *memory, const char *bytes, size_t size) {
     static const FileSystem files = {
         .open = open_file, .read = read_file, .seek = seek_file, .close = close_file};
-    static const AsmOptions options = {.dialect = DIALECT_JIM,
-                                       .listing = true,
-                                       .files = &files,
-                                       .report = report,
-                                       .interrupted = interrupted};
+    static AsmOptions options = {.dialect = DIALECT_JIM,
+                                 .machine = &machine_jim,
+                                 .machines = machines,
+                                 .listing = true,
+                                 .files = &files,
+                                 .report = report,
+                                 .interrupted = interrupted};
+    options.map = machine_jim.maps[0];
     file = bytes;
     file_size = size;
     errors = polls = 0;
@@ -82,7 +85,7 @@ static const Program *load(void *memory, const char *bytes, size_t size) {
 // The Jim machine's memory as the program starts; on other maps, only its bounds are checked.
 static uint8_t *lay_out(const Program *program) {
     uint8_t *memory = calloc(MEMORY_BYTES, 1);
-    bool is_jim = program->map == &map_jim;
+    bool is_jim = program->machine == &machine_jim;
     assert(program->text.size % 4 == 0);
     if (is_jim && program->text.size)
         memcpy(memory, program->text.bytes, program->text.size);

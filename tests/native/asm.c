@@ -7,6 +7,7 @@
 // HEX`, `symbol NAME VALUE`, `line ADDRESS FILE LINE` and `entry ADDRESS`, or its diagnostics, and
 // then `end`. --starve tries every smaller arena too, and checks each outcome.
 #include "apps/asm/asm.h"
+#include "apps/machines/machines.h"
 #include "kernel/sandbox.h"
 
 #include <assert.h>
@@ -151,7 +152,11 @@ static void run(size_t size, bool starving, const AsmOptions *options, char **pa
 
 int main(int count, char **words) {
     static const FileSystem files = {.open = host_open, .read = host_read, .close = host_close};
-    AsmOptions options = {.map = &map_default, .files = &files, .report = report};
+    AsmOptions options = {.machine = &machine_rars,
+                          .machines = machines,
+                          .map = machine_rars.maps[0],
+                          .files = &files,
+                          .report = report};
     size_t size = 4 << 20;
     bool starving = false;
     int next = 1;

@@ -1,6 +1,7 @@
 // Runs seeded random programs by single steps, in the interpreter and in the translator, and
 // compares the guests at random step limits. It is also built for RISC-V, where the translator
 // runs. usage: engines FIRST_SEED COUNT
+#include "apps/machines/machines.h"
 #include "apps/vm/memory.h"
 
 #include "apps/vm/trap.h"
@@ -240,12 +241,12 @@ static void make_code(void) {
         put_something();
     for (unsigned i = 0; i < 8; i++)
         put(OP_JAL, 0, 0, 0, -4 * (int32_t)sample.count);
-    sample.handler = one_in(4) ? 0 : map_default.text + 4 * sample.count;
+    sample.handler = one_in(4) ? 0 : machine_rars.maps[0]->text + 4 * sample.count;
     unsigned address = 5 + below(2) * 26;
     put(OP_CSRRS, address, 0, 0, CSR_MEPC);
     put(OP_ADDI, address, address, 0, 4);
     if (!sample.is_long && one_in(2))
-        put_constant(address, map_default.text);
+        put_constant(address, machine_rars.maps[0]->text);
     put(OP_CSRRW, 0, address, 0, CSR_MEPC);
     put(OP_MRET, 0, 0, 0, 0);
 }
@@ -270,10 +271,10 @@ static void make_sample(void) {
 static Guest *make_guest(unsigned runner) {
     static Observer blind;
     Arena *arena = arena_create(memories[runner], ARENA_BYTES);
-    Program *program = program_create(arena, &map_default);
+    Program *program = program_create(arena, &machine_rars, machine_rars.maps[0]);
     buffer_append(arena, &program->text, sample.words, 4 * sample.count);
-    program_add_bytes(program, map_default.data, sample.words, 4 * sample.count);
-    program->entry = map_default.text;
+    program_add_bytes(program, machine_rars.maps[0]->data, sample.words, 4 * sample.count);
+    program->entry = machine_rars.maps[0]->text;
     program->compressed = sample.compressed;
     Guest *guest = guest_create(program, sample.smc);
     memcpy(guest->x, sample.x, sizeof sample.x);
@@ -318,7 +319,7 @@ static const char *difference(const Guest *a, const Guest *b, bool with_memory) 
 
 static void show(const Guest *a, const Guest *b) {
     char text[ISA_TEXT_SIZE];
-    for (uint32_t i = 0, pc = map_default.text; i < sample.count; i++, pc += 4) {
+    for (uint32_t i = 0, pc = machine_rars.maps[0]->text; i < sample.count; i++, pc += 4) {
         Insn insn = isa_decode(sample.words[i]);
         isa_disassemble(text, &insn, pc);
         printf("%08x %s\n", pc, text);

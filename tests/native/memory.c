@@ -1,5 +1,6 @@
 // Seeded writes all over a guest's data, against a flat array, in arenas that may be too small.
 #include "apps/vm/memory.h"
+#include "apps/machines/machines.h"
 #include "kernel/sandbox.h"
 
 #include <assert.h>
@@ -48,8 +49,9 @@ static void check_all(const Guest *guest) {
 static void try_arena(size_t size) {
     memset(memories[0], 0xa5, size);
     memset(model, 0, sizeof model);
-    Guest *guest =
-        guest_create(program_create(arena_create(memories[0], size), &map_default), false);
+    Guest *guest = guest_create(
+        program_create(arena_create(memories[0], size), &machine_rars, machine_rars.maps[0]),
+        false);
     uint32_t offset = below(DATA_BYTES);
     for (unsigned i = 0; i < 2000; i++) {
         uint32_t reach = below(50) ? 1u << below(14) : DATA_BYTES;

@@ -25,7 +25,7 @@ void shadow_begin(Shadow *shadow, const Guest *guest, bool midway) {
     const MemoryMap *map = guest->program->map;
     const Region *heap = map_region_at(map, guest->program->heap);
     shadow->stack.size = shadow->heap.size = shadow->allocations.size = 0;
-    shadow->heap_base = shadow->heap_break = guest->services.state.heap_break;
+    shadow->heap_base = shadow->heap_break = guest->services->state.heap_break;
     shadow->heap_end = heap && heap != map_region_at(map, map->sp) ? heap->base + heap->size : 0;
     begin_stack(shadow, guest, midway);
 }
@@ -120,7 +120,7 @@ void shadow_release_stack(Shadow *shadow, uint32_t from, uint32_t to) {
 }
 
 bool shadow_follow_break(Shadow *shadow, Guest *guest, uint32_t pc) {
-    Allocation latest = {guest->services.state.heap_break, pc};
+    Allocation latest = {guest->services->state.heap_break, pc};
     bool grew = latest.end > shadow->heap_break;
     shadow->heap_break = latest.end;
     if (!grew)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "apps/analysis/debug/calls.h"
+#include "apps/machines/services/services.h"
 
 typedef enum {
     FINDING_NONE,

@@ -112,12 +112,12 @@ bool debugger_report_hit(Debugger *debugger, const Guest *guest, bool backwards)
 }
 
 static bool start(Guest *guest) {
-    guest->services.keep_input = true;
+    guest->services->keep_input = true;
     return true;
 }
 
 static bool prepare(Guest *guest) {
-    if (guest->services.muted)
+    if (guest->muted)
         return true;
     if (is_wanted() && !debugger_attach(guest))
         return !fail_no_room(guest);
@@ -136,7 +136,7 @@ static bool prepare(Guest *guest) {
 }
 
 static void tick(Guest *guest) {
-    if (!current || !current->attached || guest->services.muted)
+    if (!current || !current->attached || guest->muted)
         return;
     if (guest_has_ended(guest)) {
         finish_run(current, guest);

@@ -87,8 +87,8 @@ static void save_hidden(History *history, Guest *guest) {
     HiddenState *hidden = &history->hidden;
     save_differences(history, guest, PLACE(CHANGE_GUEST, offsetof(Guest, csr)), &hidden->csr,
                      &guest->csr, sizeof guest->csr);
-    save_differences(history, guest, PLACE(CHANGE_GUEST, offsetof(Guest, services.state)),
-                     &hidden->services, &guest->services.state, sizeof hidden->services);
+    save_differences(history, guest, PLACE(CHANGE_SERVICES, 0), &hidden->services,
+                     &guest->services->state, sizeof hidden->services);
     if (history->devices) {
         save_differences(history, guest, PLACE(CHANGE_DEVICES, 0), history->devices, guest->devices,
                          devices_state_size());
@@ -100,7 +100,7 @@ static void save_hidden(History *history, Guest *guest) {
 
 static void copy_hidden(History *history, Guest *guest) {
     memcpy(&history->hidden.csr, &guest->csr, sizeof guest->csr);
-    memcpy(&history->hidden.services, &guest->services.state, sizeof guest->services.state);
+    memcpy(&history->hidden.services, &guest->services->state, sizeof guest->services->state);
     if (guest->devices)
         copy_devices(history, guest);
 }
@@ -281,6 +281,9 @@ static void undo_change(History *history, Guest *guest, const Change *change) {
             device_memory_poke(guest, location, change->old);
         break;
     case CHANGE_GUEST: memcpy((uint8_t *)guest + location, &change->old, 4); break;
+    case CHANGE_SERVICES:
+        memcpy((uint8_t *)&guest->services->state + location, &change->old, 4);
+        break;
     case CHANGE_DEVICES: memcpy((uint8_t *)guest->devices + location, &change->old, 4); break;
     case CHANGE_DEVICES_MADE: devices_reset(guest); break;
     case CHANGE_UNCOUNTED: guest->instructions++; break;

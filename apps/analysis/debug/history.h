@@ -3,12 +3,14 @@
 #pragma once
 
 #include "apps/analysis/debug/calls.h"
+#include "apps/machines/services/services.h"
 #include "kernel/limits.h"
 
 typedef enum {
     CHANGE_MEMORY,
-    CHANGE_GUEST,   // a word of the Guest, by offset
-    CHANGE_DEVICES, // a word of guest->devices, by offset
+    CHANGE_GUEST,    // a word of the Guest, by offset
+    CHANGE_SERVICES, // a word of guest->services->state, by offset
+    CHANGE_DEVICES,  // a word of guest->devices, by offset
     CHANGE_DEVICES_MADE,
     CHANGE_UNCOUNTED, // the step did not add to guest->instructions
     CHANGE_TRAP,      // it entered a trap handler

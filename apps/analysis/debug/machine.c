@@ -1,36 +1,6 @@
 #include "apps/analysis/debug/machine.h"
 
-#include "apps/asm/dialects/wisc/layout.h"
 #include "apps/machines/devices/devices.h"
-
-static const Terms riscv = {
-    .register_count = 32,
-    .register_names = isa_register_names,
-    .find_register = isa_find_register,
-    .word_bytes = 4,
-    .native = true,
-};
-
-static const Terms wisc = {
-    .register_count = WISC_REGISTERS,
-    .register_numbers = wisc_registers,
-    .register_names = wisc_register_names,
-    .find_register = wisc_find_register,
-    .word_bytes = 2,
-    .address_shift = 1,
-    .code_shift = WISC_SLOT_SHIFT,
-    .code_base = WISC_TEXT,
-};
-
-static const Terms *const terms_by_machine[] = {
-    [MACHINE_RARS] = &riscv,
-    [MACHINE_JIM] = &riscv,
-    [MACHINE_WISC] = &wisc,
-};
-
-const Terms *terms_of(const Program *program) {
-    return terms_by_machine[program->map->machine];
-}
 
 bool fetch_instruction(const Guest *guest, uint32_t address, Insn *insn) {
     uint32_t bits = 0;

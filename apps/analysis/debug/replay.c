@@ -12,12 +12,12 @@ static const char no_room[] = "replaying the run needs more RAM";
 const char *replay_obstacle(const Guest *guest) {
     if (debugger_current() && debugger_current()->edited)
         return "it was changed from the prompt";
-    if (guest->services.state.outside_calls != 0)
+    if (guest->csr.outside_calls != 0)
         return "it used the time, files, processes or unseeded random numbers";
     if (!devices_repeatable(guest))
         return "it used a timer, or a device that you operated";
 
-    return guest->services.keep_input ? NULL : "its input was too long to keep";
+    return guest->services->keep_input ? NULL : "its input was too long to keep";
 }
 
 static uint32_t digest(const Guest *guest) {
@@ -37,15 +37,15 @@ static bool copy_buffer(Arena *arena, Buffer *to, const Buffer *from) {
 static Guest *restart(Guest *old) {
     Arena *arena = old->arena;
     Buffer input = {0};
-    bool input_ended = old->services.input_ended;
-    if (!copy_buffer(arena, &input, &old->services.input))
+    bool input_ended = old->services->input_ended;
+    if (!copy_buffer(arena, &input, &old->services->input))
         return old;
     session_reset();
     Guest *guest = session_guest();
-    if (guest && !copy_buffer(arena, &guest->services.input, &input))
+    if (guest && !copy_buffer(arena, &guest->services->input, &input))
         guest = NULL;
     if (guest)
-        guest->services.input_ended = input_ended;
+        guest->services->input_ended = input_ended;
     buffer_free(arena, &input);
     return guest;
 }
@@ -81,9 +81,9 @@ const char *replay(uint64_t recorded) {
     Guest *guest = restart(old);
     if (!guest || guest->instructions != 0)
         return no_room;
-    guest->services.muted = true;
+    guest->muted = true;
     const char *problem = run_again(guest, end, ended, recorded);
-    guest->services.muted = false;
+    guest->muted = false;
     if (problem || digest(guest) == expected)
         return problem;
     session_reset();

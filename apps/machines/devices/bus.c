@@ -1,5 +1,6 @@
 // The bus between the guest and its machine's table of devices, and the passing of their time.
 #include "apps/machines/devices/device.h"
+#include "apps/machines/machines.h"
 
 #include "apps/vm/port.h"
 #include "kernel/lib/bytes.h"
@@ -13,11 +14,11 @@ enum { LOOK_US = 100, MIN_STRIDE = 64, MAX_STRIDE = 1 << 18 };
 enum { PERSON_NAP_US = 10000, PINS_NAP_US = 1000 };
 
 static bool is_jim(const Guest *guest) {
-    return guest->program->map->machine == MACHINE_JIM;
+    return guest->program->machine == &machine_jim;
 }
 
 static const DeviceTable *table_of(const Guest *guest) {
-    return is_jim(guest) ? &jim_devices : &rars_devices;
+    return guest->program->machine->devices;
 }
 
 size_t devices_state_size(void) {
@@ -58,14 +59,14 @@ bool devices_repeatable(const Guest *guest) {
 // RARS's device segment runs to the end of a 32 KiB or 4 GiB address space.
 static bool in_segment(const Guest *guest, uint32_t address) {
     uint32_t base = guest->program->map->devices;
-    return guest->program->map->machine == MACHINE_RARS && address >= base &&
+    return guest->program->machine == &machine_rars && address >= base &&
            address <= (base | (base - 1));
 }
 
 // The device at an address, with access->offset set; or NULL.
 static const Device *find_device(const Guest *guest, uint32_t address, Access *access) {
     const MemoryMap *map = guest->program->map;
-    if (map->machine == MACHINE_WISC || (is_jim(guest) && guest->csr.user_mode))
+    if (!table_of(guest) || (is_jim(guest) && guest->csr.user_mode))
         return NULL;
     if (guest->devices && guest->devices->all_memory && in_segment(guest, address))
         return NULL;
@@ -206,7 +207,7 @@ Outlook devices_update(Guest *guest) {
     terminal_update(guest, &outlook);
     pins_update(guest, &outlook);
     uint32_t *mip = &guest->csr.machine.pending;
-    bool external = table_of(guest)->update(guest, &outlook);
+    bool external = table_of(guest) && table_of(guest)->update(guest, &outlook);
     *mip = (*mip & ~MIP_EXTERNAL) | (external ? MIP_EXTERNAL : 0);
     outlook.live &= guest->csr.live_inputs;
     return outlook;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/machines/devices/state.h"
+#include "apps/machines/services/services.h"
 #include "apps/vm/clock.h"
 
 // An access, widened to the word that holds it.

@@ -6,7 +6,7 @@ uint64_t devices_mtime(const Guest *guest) {
 }
 
 bool devices_have_mtime(const Guest *guest) {
-    return guest->program->map->machine == MACHINE_JIM ||
+    return platform_of(guest)->time_is_mtime ||
            (guest->devices && registers_of(guest)->used & USES_MTIME);
 }
 

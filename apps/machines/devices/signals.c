@@ -1,5 +1,6 @@
 // Inputs from a person or a timed script, and the log of outputs.
 #include "apps/machines/devices/device.h"
+#include "apps/machines/machines.h"
 #include "kernel/lib/bytes.h"
 
 void devices_input(Guest *guest, const Signal *signal) {
@@ -12,7 +13,7 @@ void devices_input(Guest *guest, const Signal *signal) {
         registers->buttons = with_bit(registers->buttons, signal->index, signal->value);
     } else if (signal->value != registers->keypad) {
         registers->keypad = signal->value;
-        if (guest->program->map->machine == MACHINE_RARS)
+        if (guest->program->machine == &machine_rars)
             digital_lab_key_changed(guest);
     }
     pins_settle(guest);
@@ -39,7 +40,7 @@ void script_update(Guest *guest, Outlook *outlook) {
 
 void log_output(Guest *guest, SignalKind kind, uint32_t value) {
     SignalLog *log = guest->devices->log;
-    if (!log || guest->services.muted || log->count == COUNT_OF(log->signals))
+    if (!log || guest->muted || log->count == COUNT_OF(log->signals))
         return;
     uint64_t at_us = clock_now(guest) / clock_ticks_per_us(guest);
     log->signals[log->count++] = (Signal){.at_us = at_us, .value = value, .kind = kind};

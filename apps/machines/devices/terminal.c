@@ -74,7 +74,7 @@ void terminal_set_key_interrupts(Guest *guest, bool on) {
 static void poll_key(Guest *guest) {
     Terminal *terminal = terminal_of(guest);
     registers_of(guest)->used |= USES_KEYBOARD;
-    guest->services.reads_past_end += terminal->input_ended && !terminal->key_ready;
+    guest->services->reads_past_end += terminal->input_ended && !terminal->key_ready;
     if (terminal->key_interrupts)
         return;
     if (terminal->found_empty && !terminal->key_ready)

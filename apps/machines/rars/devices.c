@@ -1,5 +1,6 @@
 // The default machine: RARS's tools, a CLINT and GPIO. Also RARS's timer tool.
 #include "apps/machines/devices/device.h"
+#include "apps/machines/machines.h"
 
 enum { TOOL_TIME = 0, TOOL_COMPARE = 8, TICKS_PER_MS = 1000 };
 
@@ -7,7 +8,7 @@ void hold_interrupt(Guest *guest, uint16_t utval) {
     Csrs *csr = &guest->csr;
     bool timer = utval == UTVAL_TIMER_TOOL || utval == UTVAL_COUNTER;
     uint16_t *held = timer ? &csr->held_timer : &csr->held_external;
-    if (!*held && guest->program->map->machine == MACHINE_RARS)
+    if (!*held && guest->program->machine == &machine_rars)
         *held = utval;
 }
 

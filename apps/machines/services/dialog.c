@@ -21,7 +21,7 @@ static bool show_prompt(Guest *guest, uint32_t message, const char *choices) {
 
 // The prompt is shown once, however often the ecall has to wait and run again.
 static bool ask(Guest *guest, uint32_t message, const char *choices, Line *line) {
-    bool *prompted = &guest->services.state.prompted;
+    bool *prompted = &guest->services->state.prompted;
     if (!*prompted && !show_prompt(guest, message, choices))
         return false;
     *prompted = !input_line(guest, line);

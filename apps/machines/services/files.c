@@ -18,7 +18,7 @@ typedef struct OpenFile {
 } OpenFile;
 
 static OpenFile *open_file(const Guest *guest, uint32_t descriptor) {
-    OpenFile *file = descriptor < FIRST_FILE ? NULL : guest->services.files;
+    OpenFile *file = descriptor < FIRST_FILE ? NULL : guest->services->files;
     for (uint32_t i = FIRST_FILE; file && i < descriptor; i++)
         file = file->next;
     return file && file->handle >= 0 ? file : NULL;
@@ -45,12 +45,12 @@ static bool write_out(OpenFile *file) {
 }
 
 void files_flush(Guest *guest) {
-    for (OpenFile *file = guest->services.files; file; file = file->next)
+    for (OpenFile *file = guest->services->files; file; file = file->next)
         write_out(file);
 }
 
 static bool is_open(const Guest *guest, uint32_t name_hash) {
-    for (const OpenFile *file = guest->services.files; file; file = file->next)
+    for (const OpenFile *file = guest->services->files; file; file = file->next)
         if (file->handle >= 0 && file->name_hash == name_hash)
             return true;
     return false;
@@ -58,7 +58,7 @@ static bool is_open(const Guest *guest, uint32_t name_hash) {
 
 // The closed entry with the lowest descriptor. NULL if memory is full.
 static OpenFile *free_entry(Guest *guest, uint32_t *descriptor) {
-    OpenFile **link = &guest->services.files;
+    OpenFile **link = &guest->services->files;
     for (*descriptor = FIRST_FILE; *link && (*link)->handle >= 0; ++*descriptor)
         link = &(*link)->next;
     if (!*link && (*link = arena_alloc_small(guest->arena, sizeof **link)))

@@ -1,6 +1,7 @@
 // What the files of services/ share.
 #pragma once
 
+#include "apps/machines/services/services.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/memory.h"
 #include "apps/vm/port.h"

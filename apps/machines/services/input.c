@@ -29,7 +29,7 @@ static void discard_read_bytes(Services *services) {
 
 // Asks the port once. Gives what port_read does; PORT_WAIT also after a fault.
 static int32_t refill(Guest *guest, InputMode mode) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     Buffer *input = &services->input;
     if (services->input_ended) {
         services->reads_past_end += mode != INPUT_POLL;
@@ -52,7 +52,7 @@ static int32_t refill(Guest *guest, InputMode mode) {
 
 // Positive once `size` bytes are unread, otherwise as refill.
 static int32_t await(Guest *guest, uint32_t size, InputMode mode) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     for (;;) {
         if (services->state.after_return && unread_size(services)) {
             services->state.after_return = false;
@@ -75,7 +75,7 @@ static bool find_line_end(Services *services) {
 
 static bool await_line(Guest *guest, Line *line) {
     static const char byte_order_mark[] = {'\xef', '\xbb', '\xbf'};
-    Services *services = &guest->services;
+    Services *services = guest->services;
     int32_t count;
     do
         count = await(guest, services->state.input_searched + 1, INPUT_LINE);
@@ -88,7 +88,7 @@ static bool await_line(Guest *guest, Line *line) {
 }
 
 void input_consume(Guest *guest, const Line *line) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     advance(services, line->start + line->length - services->state.input_position);
     if (unread_size(services)) {
         services->state.after_return = *unread(services) == '\r';
@@ -97,7 +97,7 @@ void input_consume(Guest *guest, const Line *line) {
 }
 
 bool input_line(Guest *guest, Line *line) {
-    bool *after_key = &guest->services.state.after_key;
+    bool *after_key = &guest->services->state.after_key;
     if (!await_line(guest, line))
         return false;
     bool skip = *after_key && !line->length && !line->missing;
@@ -112,7 +112,7 @@ static bool store(Guest *guest, uint32_t address, uint32_t start, uint32_t size)
     for (uint32_t done = 0; done < size; done += PIECE_BYTES) {
         uint8_t piece[PIECE_BYTES];
         uint32_t count = MIN_OF(size - done, PIECE_BYTES);
-        memcpy(piece, guest->services.input.bytes + start + done, count);
+        memcpy(piece, guest->services->input.bytes + start + done, count);
         if (!guest_write(guest, address + done, piece, count))
             return false;
     }
@@ -132,7 +132,7 @@ bool input_store_line(Guest *guest, const Line *line, uint32_t address, int32_t 
 // Whether a read that waits for more should make do with the whole lines that it has. A file's next
 // piece comes within moments; a partner in a dialogue sends nothing until it is answered.
 static bool pipe_has_paused(Guest *guest) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     if (guest->stop != STOP_INPUT || !unread_size(services) ||
         services->input.bytes[services->input.size - 1] != '\n')
         return false;
@@ -144,13 +144,13 @@ static bool pipe_has_paused(Guest *guest) {
     bool paused = now >= guest->wake_at_us;
     guest->stop = paused ? STOP_NONE : STOP_SLEEP;
     guest->wake_on_input = true;
-    services->state.outside_calls += paused;
+    guest->csr.outside_calls += paused;
     return paused;
 }
 
 // A terminal gives one line. A pipe fills the request, however the link cut its bytes up.
 static bool await_bytes(Guest *guest, uint32_t *size) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     if (await(guest, services->terminal ? *size > 0 : *size, INPUT_LINE) < 0 &&
         !pipe_has_paused(guest))
         return false;
@@ -163,9 +163,9 @@ static bool await_bytes(Guest *guest, uint32_t *size) {
 
 bool input_bytes(Guest *guest, uint32_t address, uint32_t *size) {
     if (!await_bytes(guest, size) ||
-        !store(guest, address, guest->services.state.input_position, *size))
+        !store(guest, address, guest->services->state.input_position, *size))
         return false;
-    advance(&guest->services, *size);
+    advance(guest->services, *size);
     return true;
 }
 
@@ -186,7 +186,7 @@ static int32_t first_character(const uint8_t *text, uint32_t length) {
 }
 
 static bool typed_character(Guest *guest, int32_t *code) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     int32_t count = await(guest, 1, INPUT_KEY);
     uint32_t size = count > 0 ? utf8_size(*unread(services)) : 0;
     if (count < 0 || await(guest, size, INPUT_KEY) < 0)
@@ -201,13 +201,13 @@ static bool typed_character(Guest *guest, int32_t *code) {
 // As in RARS: one key at a terminal, otherwise the start of a whole line.
 bool input_character(Guest *guest, int32_t *code) {
     Line line;
-    if (guest->services.terminal)
+    if (guest->services->terminal)
         return typed_character(guest, code);
     if (!input_line(guest, &line))
         return false;
     *code = -1;
     if (line.length) {
-        *code = first_character(guest->services.input.bytes + line.start, line.length);
+        *code = first_character(guest->services->input.bytes + line.start, line.length);
         input_consume(guest, &line);
     }
     return true;
@@ -217,8 +217,8 @@ int32_t services_poll_key(Guest *guest) {
     int32_t count = await(guest, 1, INPUT_POLL);
     if (count <= 0)
         return count ? count : KEYS_ENDED;
-    int32_t key = *unread(&guest->services);
-    advance(&guest->services, 1);
+    int32_t key = *unread(guest->services);
+    advance(guest->services, 1);
     return key;
 }
 
@@ -226,7 +226,7 @@ const char *input_trimmed(const Guest *guest, const Line *line, size_t *length) 
     *length = 0;
     if (!line->length)
         return "";
-    const uint8_t *first = guest->services.input.bytes + line->start, *end = first + line->length;
+    const uint8_t *first = guest->services->input.bytes + line->start, *end = first + line->length;
     while (first < end && *first <= ' ')
         first++;
     while (first < end && end[-1] <= ' ')

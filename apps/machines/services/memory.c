@@ -42,11 +42,11 @@ static bool heap_reaches(const Guest *guest, uint64_t end) {
 
 // The old break, or 0 if the heap is full.
 static uint32_t grow_heap(Guest *guest, uint64_t size) {
-    uint32_t start = guest->services.state.heap_break;
+    uint32_t start = guest->services->state.heap_break;
     uint64_t end = (start + size + 3) & ~UINT64_C(3);
     if (!heap_reaches(guest, end))
         return 0;
-    guest->services.state.heap_break = (uint32_t)end;
+    guest->services->state.heap_break = (uint32_t)end;
     return start;
 }
 
@@ -62,8 +62,8 @@ bool serve_sbrk(Guest *guest, const uint32_t *arg) {
 // As Linux: the result is the break, moved or not.
 bool serve_brk(Guest *guest, const uint32_t *arg) {
     if (heap_reaches(guest, arg[0]))
-        guest->services.state.heap_break = arg[0];
-    return service_result(guest, guest->services.state.heap_break);
+        guest->services->state.heap_break = arg[0];
+    return service_result(guest, guest->services->state.heap_break);
 }
 
 bool serve_ripes_brk(Guest *guest, const uint32_t *arg) {
@@ -90,7 +90,7 @@ static bool put_header(Guest *guest, uint32_t block, Header header) {
 
 // Takes a recently freed block that is large enough; *block stays 0 if there is none.
 static bool reuse(Guest *guest, uint64_t size, uint32_t *block, Header *header) {
-    uint32_t *first = &guest->services.state.free_block, previous = 0, at = *first;
+    uint32_t *first = &guest->services->state.free_block, previous = 0, at = *first;
     Header before = {0, 0};
     for (int i = 0; i < FREE_BLOCKS_TRIED && get_header(guest, at, header); i++) {
         if (header->size >= size) {
@@ -118,12 +118,12 @@ static bool allocate(Guest *guest, uint64_t size, uint32_t *block) {
         *block = start + sizeof header;
         header.size = (uint32_t)size;
     }
-    guest->services.state.blocks_in_use++;
+    guest->services->state.blocks_in_use++;
     return put_header(guest, *block, (Header){header.size, ALLOCATED});
 }
 
 static bool release(Guest *guest, uint32_t block, uint32_t size) {
-    ServiceState *state = &guest->services.state;
+    ServiceState *state = &guest->services->state;
     if (!block)
         return true;
     Header header = {size, state->free_block};
@@ -164,7 +164,7 @@ bool serve_venus_heap(Guest *guest, const uint32_t *arg) {
                fill(guest, block, 0, arg[0] * arg[1]) && service_result(guest, block);
     case VLIB_REALLOC: return resize(guest, arg[0], arg[1], &block) && service_result(guest, block);
     case VLIB_FREE: return resize(guest, arg[0], 0, &block);
-    case VLIB_BLOCKS_IN_USE: return service_result(guest, guest->services.state.blocks_in_use);
+    case VLIB_BLOCKS_IN_USE: return service_result(guest, guest->services->state.blocks_in_use);
     default: return service_refuse(guest, "a6 must be 1 (malloc) to 5 (count the blocks in use)");
     }
 }

@@ -22,7 +22,7 @@ static void send(Services *services, int descriptor) {
 
 // How many of `size` bytes can be added, at least one.
 static size_t make_room(Guest *guest, int descriptor, size_t size) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     if (services->output_size == capacity_of(services)) {
         uint8_t *block = OUTPUT_BLOCK_BYTES > 0 && !services->output
                              ? arena_alloc_small(guest->arena, OUTPUT_BLOCK_BYTES)
@@ -36,8 +36,8 @@ static size_t make_room(Guest *guest, int descriptor, size_t size) {
 }
 
 void services_put(Guest *guest, const void *bytes, size_t size) {
-    Services *services = &guest->services;
-    for (size_t done = 0, count; done < size && !services->muted; done += count) {
+    Services *services = guest->services;
+    for (size_t done = 0, count; done < size && !guest->muted; done += count) {
         count = make_room(guest, 1, size - done);
         memcpy(buffer_of(services) + services->output_size, (const uint8_t *)bytes + done, count);
         services->output_size += count;
@@ -45,16 +45,16 @@ void services_put(Guest *guest, const void *bytes, size_t size) {
 }
 
 void services_flush(Guest *guest) {
-    send(&guest->services, 1);
+    send(guest->services, 1);
     files_flush(guest);
 }
 
 // The memory must be readable. Standard error borrows the buffer, and leaves it empty.
 void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     if (descriptor != 1)
         send(services, 1);
-    for (uint32_t done = 0, count; done < size && !services->muted; done += count) {
+    for (uint32_t done = 0, count; done < size && !guest->muted; done += count) {
         count = make_room(guest, descriptor, size - done);
         guest_peek(guest, address + done, buffer_of(services) + services->output_size, count);
         services->output_size += count;

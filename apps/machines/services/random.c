@@ -26,7 +26,7 @@ static Generator *find_parked(Services *services, uint32_t index) {
 
 // While history records, no entry is overwritten: restoring the count then undoes this.
 static bool park_current(Guest *guest) {
-    Services *services = &guest->services;
+    Services *services = guest->services;
     ServiceState *state = &services->state;
     if (!state->generator.state)
         return true;
@@ -44,7 +44,7 @@ static bool park_current(Guest *guest) {
 }
 
 static bool make_current(Guest *guest, Generator generator) {
-    Generator *current = &guest->services.state.generator;
+    Generator *current = &guest->services->state.generator;
     if (current->index != generator.index && !park_current(guest))
         return false;
     *current = generator;
@@ -54,16 +54,16 @@ static bool make_current(Guest *guest, Generator generator) {
 // NULL after a fault. Programs often leave any number in a0, so generators that were never seeded
 // take no memory of their own.
 static uint64_t *state_of(Guest *guest, uint32_t index) {
-    ServiceState *state = &guest->services.state;
+    ServiceState *state = &guest->services->state;
     if (state->generator.state && state->generator.index == index)
         return &state->generator.state;
-    const Generator *parked = find_parked(&guest->services, index);
+    const Generator *parked = find_parked(guest->services, index);
     if (parked)
         return make_current(guest, *parked) ? &state->generator.state : NULL;
     if (!state->unseeded) {
         state->unseeded =
             state_from(clock_calendar_ms(guest) * MULTIPLIER + clock_now(guest) * 0x9e3779b9);
-        state->outside_calls++;
+        guest->csr.outside_calls++;
     }
     return &state->unseeded;
 }

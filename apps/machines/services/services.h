@@ -1,9 +1,7 @@
 // The services behind ecall.
 #pragma once
 
-#include "kernel/lib/arena.h"
-
-struct Guest;
+#include "apps/vm/platform.h"
 
 // Where the service number and its arguments are. By default, a7 = 0 selects Venus's convention.
 typedef enum { CONVENTION_AUTO, CONVENTION_RARS, CONVENTION_VENUS, CONVENTION_RIPES } Convention;
@@ -16,10 +14,9 @@ typedef struct Generator {
 
 // What history must copy to undo a service. Plain data.
 typedef struct ServiceState {
-    Generator generator;    // the one used last
-    uint64_t unseeded;      // the state of all generators that have no seed
-    uint32_t parked_count;  // how many entries of `parked` are valid
-    uint32_t outside_calls; // services so far that a replay could not repeat
+    Generator generator;   // the one used last
+    uint64_t unseeded;     // the state of all generators that have no seed
+    uint32_t parked_count; // how many entries of `parked` are valid
     uint32_t heap_break;
     uint32_t free_block; // Venus's malloc: the block freed last
     uint32_t blocks_in_use;
@@ -37,7 +34,6 @@ typedef struct Services {
     Convention convention;
     bool terminal;   // standard input is typed: a character is read without waiting for Enter
     bool keep_input; // for history to replay; the services clear it when that takes too much memory
-    bool muted;      // output is dropped and sleeps are skipped, while history replays
     bool printed;    // a print service ran: RARS then closes standard output when it exits
     bool input_ended;
     uint32_t reads_past_end; // of standard input, not counting a keyboard's
@@ -50,32 +46,20 @@ typedef struct Services {
     uint8_t output_inline[OUTPUT_INLINE_BYTES];
 } Services;
 
-// Start-up values, once guest->program and the registers are set.
-void services_reset(struct Guest *guest);
-
-// After `child` was made as a copy of `parent` and given its own arena. It starts with no unread
-// input and no open file. False if memory is full.
-bool services_fork(struct Guest *child, const struct Guest *parent);
-
 // Puts argc in a0 and argv in a1, as RARS does; a C or Venus program gets a name before them, even
 // if `count` is 0. False if memory is full.
-bool services_set_arguments(struct Guest *guest, int count, const char *const *arguments);
-
-// Performs the ecall at guest->pc. True if it completed and is to be counted. Either way it may
-// have set guest->stop.
-bool service_call(struct Guest *guest);
+bool services_set_arguments(Guest *guest, int count, const char *const *arguments);
 
 // Whether the ecall about to run reads or writes a register: bit n is register n of isa.h.
-void service_registers(const struct Guest *guest, uint64_t *reads, uint64_t *writes);
+void service_registers(const Guest *guest, uint64_t *reads, uint64_t *writes);
 
 // Lists a convention's services. Start with *cursor = 0; gives a name, or NULL after the last.
 const char *service_next(Convention convention, size_t *cursor, uint32_t *number);
 
 // Standard output is buffered; the display device and the run loop share the buffer.
-void services_put(struct Guest *guest, const void *bytes, size_t size);
-void services_flush(struct Guest *guest);
+void services_put(Guest *guest, const void *bytes, size_t size);
 
 // The next byte of standard input for a keyboard device, which shares it with the services; or
 // PORT_NO_KEY, PORT_WAIT with guest->stop set, or KEYS_ENDED.
 enum { KEYS_ENDED = -3 };
-int32_t services_poll_key(struct Guest *guest);
+int32_t services_poll_key(Guest *guest);

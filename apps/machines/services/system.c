@@ -7,15 +7,18 @@
 
 enum { DEFAULT_NOTE_MS = 1000, ARGUMENT_AREA_BYTES = 4096 };
 
-void services_reset(Guest *guest) {
-    guest->services.state = (ServiceState){.heap_break = guest->program->heap};
-    guest->services.input.size = 0;
-    guest->services.input_ended = false;
+bool services_create(Guest *guest) {
+    guest->services = arena_alloc(guest->arena, sizeof *guest->services);
+    if (guest->services)
+        guest->services->state.heap_break = guest->program->heap;
+    return guest->services;
 }
 
 bool services_fork(Guest *child, const Guest *parent) {
-    const Services *from = &parent->services;
-    Services *to = &child->services;
+    if (!services_create(child))
+        return false;
+    const Services *from = parent->services;
+    Services *to = child->services;
     *to = (Services){
         .state = from->state, .convention = from->convention, .terminal = from->terminal};
     to->state.input_position = to->state.input_searched = 0;
@@ -27,8 +30,8 @@ bool services_fork(Guest *child, const Guest *parent) {
 bool service_can_keep(Guest *guest, const Buffer *log, size_t size) {
     if (log->size + size > LIMIT_KEPT_INPUT_BYTES ||
         (log->size + size > log->capacity && arena_room(guest->arena) < 2 * (log->size + size)))
-        guest->services.keep_input = false;
-    return guest->services.keep_input;
+        guest->services->keep_input = false;
+    return guest->services->keep_input;
 }
 
 static bool poke_word(Guest *guest, uint32_t address, uint32_t word) {
@@ -46,7 +49,7 @@ static uint32_t arguments_top(const Guest *guest) {
 // start-up code adds it by itself.
 static bool expects_name(const Guest *guest) {
     const Program *program = guest->program;
-    return guest->services.convention == CONVENTION_VENUS ||
+    return guest->services->convention == CONVENTION_VENUS ||
            (program->files && program_is_compiled(program, program->entry));
 }
 

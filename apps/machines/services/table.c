@@ -114,7 +114,7 @@ static const Service *find(Convention convention, uint32_t number) {
 }
 
 static bool uses_venus(const Guest *guest) {
-    Convention convention = guest->services.convention;
+    Convention convention = guest->services->convention;
     return convention == CONVENTION_VENUS || (convention == CONVENTION_AUTO && !guest->x[REG_A7]);
 }
 
@@ -127,14 +127,14 @@ static const uint32_t *arguments(const Guest *guest) {
 }
 
 static const Service *requested(const Guest *guest) {
-    return find(uses_venus(guest) ? CONVENTION_VENUS : guest->services.convention,
+    return find(uses_venus(guest) ? CONVENTION_VENUS : guest->services->convention,
                 requested_number(guest));
 }
 
 // Another simulator takes the number from t0. Its argument in a0 may look like a Venus number, so
 // an `li t0` just before the ecall outweighs that.
 static bool number_is_in_t0(const Guest *guest, bool found) {
-    if (guest->x[REG_A7] || guest->services.convention != CONVENTION_AUTO)
+    if (guest->x[REG_A7] || guest->services->convention != CONVENTION_AUTO)
         return false;
     uint32_t previous = 0, number = guest->x[REG_T0];
     guest_peek(guest, guest->pc - 4, &previous, sizeof previous);
@@ -143,7 +143,7 @@ static bool number_is_in_t0(const Guest *guest, bool found) {
 }
 
 static const char *why_unknown(const Guest *guest) {
-    if (guest->services.convention == CONVENTION_VENUS)
+    if (guest->services->convention == CONVENTION_VENUS)
         return "a0 holds no number of a Venus service";
     if (!guest->x[REG_A7])
         return "a7 is 0: put the service number in a7 before the ecall";
@@ -160,9 +160,9 @@ bool service_call(Guest *guest) {
     if (!service) // as in RARS, the guest's own trap handler may serve it
         return guest_raise(guest, CAUSE_ECALL_U, requested_number(guest), why_unknown(guest));
     const uint32_t *arg = arguments(guest);
-    guest->services.state.outside_calls +=
+    guest->csr.outside_calls +=
         service->reach == OUTSIDE || (service->reach == DESCRIPTOR && arg[0] > 2);
-    guest->services.printed |= service->reach == PRINTS;
+    guest->services->printed |= service->reach == PRINTS;
     return service->handler(guest, arg);
 }
 

@@ -1,7 +1,7 @@
 // Processes: guests that take turns, each in its own arena behind its own PMP range.
 #pragma once
 
-#include "apps/vm/guest.h"
+#include "apps/machines/services/services.h"
 #include "kernel/limits.h"
 #include "kernel/sandbox.h"
 

@@ -178,7 +178,7 @@ static bool resume(Guest *guest) {
         status = status ? status : STATUS_FAILED;
         return false;
     }
-    if (guest->services.muted)
+    if (guest->muted)
         return true;
     if (finding.kind != FINDING_NONE)
         print_finding(&finding, guest->program);

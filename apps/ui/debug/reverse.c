@@ -74,9 +74,9 @@ static int retreat(Goal goal) {
         int status = debugger_open(&guest, &debugger);
         if (status != 0)
             return status;
-        uint32_t outside_calls = guest->services.state.outside_calls;
+        uint32_t outside_calls = guest->csr.outside_calls;
         ReverseResult result = reverse_run(debugger, guest, &goal, show);
-        if (outside_calls != guest->services.state.outside_calls)
+        if (outside_calls != guest->csr.outside_calls)
             puts("note: files, the time and other processes do not go back with the program");
         reverse_explain(result);
         if (result != REVERSE_UNRECORDED) {

@@ -16,7 +16,7 @@ static bool overslept(const Guest *guest) {
 }
 
 static bool is_starved(const Guest *guest) {
-    return guest->stop == STOP_STEPS && guest->services.reads_past_end > LIMIT_READS_PAST_END;
+    return guest->stop == STOP_STEPS && guest->services->reads_past_end > LIMIT_READS_PAST_END;
 }
 
 RunResult attempt_run(Guest *guest) {

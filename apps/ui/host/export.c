@@ -3,6 +3,7 @@
 
 #include "apps/asm/dialects/wisc/layout.h"
 #include "apps/load/kmd.h"
+#include "apps/machines/machines.h"
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
@@ -19,7 +20,7 @@ static void send_pair(uint32_t first, uint32_t second) {
 // Entry; compressed flag, plus 2 for 16-bit words; start and end of the declared data; then
 // address, size and bytes of the text, and of each chunk of data.
 static void export_image(const Program *program) {
-    bool wisc = program->map == &map_wisc;
+    bool wisc = program->machine == &machine_wisc;
     send_pair(program->entry, program->compressed | wisc << 1);
     send_pair(wisc ? 2 * wisc_address(WISC_TEXT + program->text.size) : program->map->data,
               program->data_end);
@@ -62,7 +63,7 @@ static uint32_t size_at(const Program *program, uint32_t offset) {
 }
 
 static void export_map(const Program *program) {
-    if (program->map == &map_wisc) {
+    if (program->machine == &machine_wisc) {
         wisc_print_map(program);
         return;
     }

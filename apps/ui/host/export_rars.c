@@ -92,7 +92,7 @@ static int command_ending(char *arguments) {
         return shell_fail("nothing has run");
     bool in_text = guest->pc - guest->program->map->text < guest->program->text.size;
     shell_value("ending.pc", "%u", guest->pc);
-    shell_value("ending.printed", "%d", guest->services.printed);
+    shell_value("ending.printed", "%d", guest->services->printed);
     if (guest->stop == STOP_EXIT)
         shell_value("ending.by", !guest->ran_off_end ? "exit" : in_text ? "loop" : "bottom");
     if (guest->stop == STOP_FAULT) {

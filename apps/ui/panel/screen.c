@@ -104,7 +104,7 @@ static bool frame_is_due(const Guest *guest, uint64_t now_us) {
 static bool is_watched(const Guest *guest) {
     bool goes_on =
         guest->stop == STOP_SLICE || guest->stop == STOP_SLEEP || guest->stop == STOP_INPUT;
-    return goes_on && console_is_terminal() && !guest->services.muted;
+    return goes_on && console_is_terminal() && !guest->muted;
 }
 
 static void tick(Guest *guest) {

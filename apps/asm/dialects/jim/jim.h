@@ -18,7 +18,7 @@ typedef struct Jim {
 
 // False if a file of another dialect has chosen the memory map.
 static inline bool jim_has_machine(const Assembler *as) {
-    return as->jim && as->program->map->machine == MACHINE_JIM;
+    return as->jim && as->program->map->mixed;
 }
 
 // What a line's label means. A conditional's is an address, and it is read in a false arm too.

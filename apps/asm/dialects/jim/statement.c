@@ -1,6 +1,5 @@
 // A line of the Jim dialect: [label [":"]] [mnemonic or directive, operands] [";" comment].
 #include "apps/asm/dialects/jim/jim.h"
-#include "apps/machines/devices/devices.h"
 
 // A later pass starts deeper in the stack, which expressions must make up for where it is small.
 enum { LEVELS_FOR_PASSES = BY_RAM(2, 0, 0) };
@@ -188,7 +187,7 @@ const Syntax syntax_jim = {
     .claims = claims,
     .begin_file = begin_file,
     .finish = jim_finish,
-    .map = &map_jim,
+    .machine = "jim",
     .delimiters = "/`",
     .comment = ';',
     .wraps = true,

@@ -5,14 +5,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-const MemoryMap map_wisc = {
-    .regions = {{WISC_TEXT, WISC_WORDS << WISC_SLOT_SHIFT, "text", REGION_READ | REGION_EXECUTE},
-                {0, 2 * WISC_WORDS, "data", REGION_READ | REGION_WRITE},
-                {WISC_PRINT_BUFFER, 4, "print buffer", REGION_READ | REGION_WRITE}},
-    .text = WISC_TEXT,
-    .machine = MACHINE_WISC,
-};
-
 enum { REG_S2 = 18, REG_S3, REG_S6 = 22, REG_S7 };
 
 const uint8_t wisc_registers[WISC_REGISTERS] = {REG_SP, REG_S0, REG_T0, REG_T1,

@@ -14,8 +14,6 @@ enum {
     WISC_REGISTERS = 8,
 };
 
-extern const MemoryMap map_wisc;
-
 // The RV32 register that holds each of $0 to $7, zero-extended, and its WISC name by that number.
 extern const uint8_t wisc_registers[WISC_REGISTERS];
 extern const char wisc_register_names[32][5];

@@ -251,6 +251,6 @@ const Syntax syntax_wisc = {
     .looks_like = looks_like,
     .begin_file = begin_file,
     .finish = finish,
-    .map = &map_wisc,
+    .machine = "wisc",
     .comment = '#',
 };

@@ -1,9 +1,11 @@
-// RARS's three memory maps.
-#include "apps/program/program.h"
+// The machine of RARS 1.6, with its three memory maps.
+#include "apps/machines/devices/device.h"
+#include "apps/machines/machines.h"
 
 enum { READ_WRITE = REGION_READ | REGION_WRITE, READ_EXECUTE = REGION_READ | REGION_EXECUTE };
 
-const MemoryMap map_default = {
+static const MemoryMap usual_map = {
+    .name = "default",
     .regions = {{0x00400000, 16 << 20, "text", READ_EXECUTE},
                 {0x10000000, 4 << 20, "data", READ_WRITE},
                 {0x7fc00000, 4 << 20, "stack", READ_WRITE}},
@@ -17,7 +19,8 @@ const MemoryMap map_default = {
 };
 
 // In the compact maps the stack grows down into the heap, so they share the data region.
-const MemoryMap map_compact_data_at_zero = {
+static const MemoryMap data_at_zero = {
+    .name = "data-at-zero",
     .regions = {{0x3000, 0x1000, "text", READ_EXECUTE}, {0x0000, 0x3000, "data", READ_WRITE}},
     .text = 0x3000,
     .extern_base = 0x1000,
@@ -28,7 +31,8 @@ const MemoryMap map_compact_data_at_zero = {
     .devices = 0x7f00,
 };
 
-const MemoryMap map_compact_text_at_zero = {
+static const MemoryMap text_at_zero = {
+    .name = "text-at-zero",
     .regions = {{0x0000, 0x1000, "text", READ_EXECUTE}, {0x1000, 0x3000, "data", READ_WRITE}},
     .text = 0x0000,
     .extern_base = 0x1000,
@@ -39,9 +43,15 @@ const MemoryMap map_compact_text_at_zero = {
     .devices = 0x7f00,
 };
 
-const Region *map_region_at(const MemoryMap *map, uint32_t address) {
-    for (const Region *region = map->regions; region < map->regions + MAP_REGIONS; region++)
-        if (address - region->base < region->size)
-            return region;
-    return NULL;
-}
+// The CLINT's mtimecmp starts at 0, so its interrupt is pending until that is written.
+static const Platform platform = {.ticks_per_us = 1, .first_mip = MIP_TIMER};
+
+const Machine machine_rars = {
+    .name = "rars",
+    .summary = "RARS 1.6",
+    .dialect = "standard",
+    .maps = (const MemoryMap *const[]){&usual_map, &data_at_zero, &text_at_zero, NULL},
+    .platform = &platform,
+    .devices = &rars_devices,
+    .terms = &terms_riscv,
+};

@@ -1,0 +1,12 @@
+// The machines that a guest can be given. apps/program/machine.h says what a machine is.
+#pragma once
+
+#include "apps/program/terms.h"
+
+extern const Machine machine_rars, machine_jim, machine_wisc;
+
+// All of them, the default first. NULL ends the list.
+extern const Machine *const machines[];
+
+// For every machine whose programs are RISC-V.
+extern const Terms terms_riscv;

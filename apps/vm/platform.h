@@ -1,0 +1,60 @@
+// What the engines know of the machine around the processor: a few constants, and the functions for
+// services and devices that apps/machines supplies.
+#pragma once
+
+#include "apps/vm/guest.h"
+
+typedef struct Platform {
+    uint32_t ticks_per_us; // the rate of mtime
+    uint32_t user_floor;   // U-mode faults below this address
+    uint32_t first_mip;
+    uint8_t first_mcounteren;
+    bool handler_takes_ecall; // once mtvec is set, an ecall goes there and not to a service
+    bool time_is_mtime;       // otherwise the time CSR is the calendar until mtime has been used
+} Platform;
+
+static inline const Platform *platform_of(const Guest *guest) {
+    return guest->program->machine->platform;
+}
+
+// Services
+
+// Makes guest->services, for a new guest or for a copy of `parent`, which starts with no unread
+// input and no open file. False if memory is full.
+bool services_create(Guest *guest);
+bool services_fork(Guest *child, const Guest *parent);
+
+// Performs the ecall at guest->pc. True if it completed and is to be counted. Either way it may
+// have set guest->stop.
+bool service_call(Guest *guest);
+
+// Sends the standard output that is buffered.
+void services_flush(Guest *guest);
+
+// Devices
+
+// An aligned access of 1, 2 or 4 bytes that lies in no region, with guest->instructions up to date.
+// False after guest_raise (no device is there either) or with guest->stop set (try again).
+bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value);
+bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value);
+
+// What the devices expect to happen next.
+typedef struct Outlook {
+    uint64_t step; // on clock_steps, or CLOCK_NEVER
+    uint64_t tick; // on the real clock, or CLOCK_NEVER
+    uint8_t live;  // the live inputs (csr.live_inputs) that could raise an interrupt
+    bool key;      // so could a key
+} Outlook;
+
+// Brings the devices and mip up to date. May set guest->stop.
+Outlook devices_update(Guest *guest);
+
+// How many instructions may run before the next update.
+uint32_t devices_budget(Guest *guest, const Outlook *outlook);
+
+// For wfi: skips to the next event, or sets guest->stop to sleep, or to exit if none can come.
+void devices_wait(Guest *guest, const Outlook *outlook);
+
+// mtime at clock_peek, and whether the program has shown that it knows of that register.
+uint64_t devices_mtime(const Guest *guest);
+bool devices_have_mtime(const Guest *guest);
