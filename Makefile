@@ -11,7 +11,8 @@ JOBS := $(shell nproc 2>/dev/null || echo 2)
 # V=1 shows each command.
 MAKEFLAGS += --no-print-directory $(if $(V),,--silent)
 
-COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"'
+COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"' \
+	-include kernel/facts.h
 
 # Everything above the hardware: built for each board, and for this machine under the sanitizers.
 PORTABLE_SOURCES := $(sort $(shell find apps kernel -name '*.c' -not -path 'kernel/cpu/*'))

@@ -1,4 +1,4 @@
-# build/<board>/rvbox.elf for each boot/<board>/board.mk, which sets <board>_RAM_KIB and
+# build/<board>/rvbox.elf for each boot/<board>/board.mk, which sets
 # <board>_DRIVERS. Each tests/firmware/X.c, a main for the hardware layer alone, becomes
 # build/<board>/X.elf.
 
@@ -35,7 +35,7 @@ $1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
 
 build/$1/obj/%.o: %.c
 	@mkdir -p $$(@D)
-	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) -DBOARD_RAM_KIB=$($1_RAM_KIB) -c $$< -o $$@
+	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) -DBOARD_FACTS='"boot/$1/facts.h"' -c $$< -o $$@
 
 build/$1/obj/%.o: %.S
 	@mkdir -p $$(@D)

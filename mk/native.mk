@@ -2,7 +2,7 @@
 # becomes build/native/X, and links only the objects that it needs.
 
 NATIVE_CC ?= cc
-NATIVE_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=262144 \
+NATIVE_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 NATIVE_OBJECTS := $(patsubst %.c,build/native/obj/%.o,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 NATIVE_PROGRAMS := $(patsubst tests/native/%.c,build/native/%,$(wildcard tests/native/*.c))

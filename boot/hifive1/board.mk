@@ -1,2 +1,1 @@
-hifive1_RAM_KIB := 16
 hifive1_DRIVERS := plic sifive_uart

@@ -1,4 +1,3 @@
-pico2_RAM_KIB := 520
 pico2_DRIVERS := pl011 rp2_usb usb_cdc
 pico2_IMAGES := build/pico2/rvbox.uf2
 

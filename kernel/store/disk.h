@@ -7,8 +7,6 @@
 #include "kernel/store/log.h"
 #include "kernel/store/store.h"
 
-#define DISK_FITS (BOARD_RAM_KIB >= 128)
-
 enum { DISK_RECORD_BYTES = BY_RAM(256, 1024, 16384) };
 
 // The first `size` bytes stored under a file number. Number 0 is nothing.

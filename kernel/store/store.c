@@ -25,7 +25,7 @@ static void keep_link_alive(void) {
 
 Disk *store_disk(void) {
     // The constant lets the compiler leave `disk` out of a board that has no RAM for it.
-    if (!DISK_FITS || !board.flash)
+    if (!BOARD_HAS_FILE_STORE || !board.flash)
         return NULL;
     static Disk disk;
     if (!disk.log.flash) {

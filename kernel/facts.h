@@ -1,0 +1,32 @@
+// What the board being built for states about itself, from boot/<board>/facts.h.
+//
+// Every fact is defined on every board, so use them in a plain `if`: the code behind a 0 is still
+// checked by the compiler, and is then left out of the image.
+//
+//   BOARD_RAM_KIB              chooses the sizes in kernel/limits.h, and nothing else
+//
+// Features, each 0 or 1:
+//   BOARD_HAS_TRANSLATOR       hot guest code is turned into the board's own instructions
+//   BOARD_HAS_PROCESSES        fork, exec and background jobs
+//   BOARD_HAS_FILE_STORE       files are kept in flash
+//   BOARD_HAS_C_LIBRARY        assembly may call printf and its kin
+//   BOARD_HAS_SOURCE_COPY      a second copy of the text fits: another pass over a paste, and undo
+//   BOARD_HAS_LINE_INDEX       kept text is indexed by line; otherwise it is short enough to search
+//   BOARD_HAS_EDITOR           the full-screen editor
+//   BOARD_HAS_REGISTER_NAMES   the datasheet names of peripheral registers and their fields
+//   BOARD_HAS_PMP              the CPU keeps the sandbox from the kernel's memory: the second wall
+//   BOARD_HAS_FPU              the CPU may have the F and D extensions
+//
+// Tuning:
+//   BOARD_CODE_PAGE_BYTES      QEMU is slow to jump between pages of this size, and to write to one
+//                              that holds code. 4 where pages do not matter.
+//   BOARD_TRANSLATION_COST     guest instructions interpreted in the time it takes to translate one
+//
+// Facts known only at boot, such as Board.slow_below, are in kernel/board.h.
+#pragma once
+
+// The build names the header of a board. Anything else is compiled for the developer's computer.
+#ifndef BOARD_FACTS
+#define BOARD_FACTS "boot/native/facts.h"
+#endif
+#include BOARD_FACTS
