@@ -1,16 +1,15 @@
+// Loads an ELF executable: checks its headers, then copies its segments and symbols.
 #include "apps/load/elf.h"
 
+#include "apps/load/elf_format.h"
 #include "apps/load/layout.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 
-#include <elf.h>
 #include <string.h>
 
 #define BUILD_HELP "build with -march=rv32imac -mabi=ilp32"
 #define COPY_HELP "link or copy it again"
-
-enum { MACHINE_RISCV = 243, FLAG_COMPRESSED = 1, WINDOW_BYTES = BY_RAM(128, 2048, 32768) };
 
 typedef struct Loader {
     const Machine *machine;
@@ -20,13 +19,13 @@ typedef struct Loader {
     const char *error, *help;
     Elf32_Ehdr header;
     Elf32_Shdr symbols; // sh_size is 0 in a stripped file
-    Layout layout;
+    SegmentList layout;
     MemoryMap *map;
     Program *program;
     bool enters_main, enters_start; // the names of the entry point
     Buffer names;
-    Span window; // the part of the file that `bytes` holds
-    uint8_t bytes[WINDOW_BYTES];
+    AddressRange window; // the part of the file that `bytes` holds
+    uint8_t bytes[LIMIT_ELF_WINDOW_BYTES];
 } Loader;
 
 bool elf_recognise(const uint8_t *first_bytes, size_t size) {
@@ -51,15 +50,16 @@ static bool is_in_file(Loader *loader, uint64_t offset, uint64_t size) {
                   COPY_HELP);
 }
 
-// Up to WINDOW_BYTES of the file, valid until the next call; NULL after an error.
+// Up to LIMIT_ELF_WINDOW_BYTES of the file, valid until the next call; NULL after an error.
 static const uint8_t *view(Loader *loader, uint64_t offset, uint32_t size) {
     if (!is_in_file(loader, offset, size))
         return NULL;
     if (offset < loader->window.start || offset + size > loader->window.end) {
-        loader->window = (Span){offset, offset};
+        loader->window = (AddressRange){offset, offset};
         int32_t result = loader->files->seek(loader->handle, (int32_t)offset, SEEK_SET);
         for (uint32_t held = 0; result >= 0 && held < size; held += result) {
-            result = loader->files->read(loader->handle, loader->bytes + held, WINDOW_BYTES - held);
+            result = loader->files->read(loader->handle, loader->bytes + held,
+                                         LIMIT_ELF_WINDOW_BYTES - held);
             result = result ? result : FILE_FAILED;
             loader->window.end += MAX_OF(result, 0);
         }
@@ -73,7 +73,7 @@ static const uint8_t *view(Loader *loader, uint64_t offset, uint32_t size) {
 
 static bool read_at(Loader *loader, uint64_t offset, void *bytes, uint32_t size) {
     for (uint32_t done = 0, part; done < size; done += part) {
-        part = MIN_OF(size - done, WINDOW_BYTES);
+        part = MIN_OF(size - done, LIMIT_ELF_WINDOW_BYTES);
         const uint8_t *source = view(loader, offset + done, part);
         if (!source)
             return false;
@@ -95,7 +95,7 @@ static bool check_processor(Loader *loader) {
         return refuse(loader, "this is not an ELF file", NULL);
     if (header->e_ident[EI_DATA] != ELFDATA2LSB)
         return refuse(loader, "this ELF file is not little-endian", BUILD_HELP);
-    if (header->e_machine != MACHINE_RISCV)
+    if (header->e_machine != EM_RISCV)
         return refuse(loader, "this ELF file is for another processor, not RISC-V",
                       "build it with riscv64-unknown-elf-gcc");
     if (header->e_ident[EI_CLASS] == ELFCLASS64)
@@ -170,9 +170,9 @@ static bool each_segment(Loader *loader, bool (*add)(Loader *, const Elf32_Phdr 
     return true;
 }
 
-static const Segment *segment_at(const Layout *layout, uint32_t address) {
+static const Segment *segment_at(const SegmentList *layout, uint32_t address) {
     for (const Segment *at = layout->segments; at < layout->segments + layout->count; at++)
-        if (address - at->span.start < at->file_size)
+        if (address - at->range.start < at->file_size)
             return at;
     return NULL;
 }
@@ -183,26 +183,26 @@ static bool find_entry(Loader *loader) {
     if (!home || !(home->access & REGION_EXECUTE) || entry % 2)
         return refuse(loader, "the entry point is not in the program's code",
                       "define _start, and make it .globl");
-    loader->layout.text = (Span){home->span.start, home->span.start + home->file_size};
+    loader->layout.text = (AddressRange){home->range.start, home->range.start + home->file_size};
     return true;
 }
 
 // Narrows the text to its executable sections, since a segment may hold data beside its code.
 static bool read_sections(Loader *loader) {
-    Span *text = &loader->layout.text, code = {UINT32_MAX, 0};
+    AddressRange *text = &loader->layout.text, code = {UINT32_MAX, 0};
     for (uint32_t i = 0; i < loader->header.e_shnum; i++) {
         Elf32_Shdr section = {0};
         if (!read_section(loader, i, &section))
             return false;
         if (section.sh_type == SHT_SYMTAB)
             loader->symbols = section;
-        if (section.sh_flags & SHF_EXECINSTR && span_holds(*text, section.sh_addr) &&
+        if (section.sh_flags & SHF_EXECINSTR && range_holds(*text, section.sh_addr) &&
             section.sh_size <= text->end - section.sh_addr) {
             code.start = MIN_OF(code.start, section.sh_addr);
             code.end = MAX_OF(code.end, section.sh_addr + section.sh_size);
         }
     }
-    *text = span_in_words(span_holds(code, loader->header.e_entry) ? code : *text);
+    *text = range_in_words(range_holds(code, loader->header.e_entry) ? code : *text);
     return true;
 }
 
@@ -221,17 +221,17 @@ static bool create_program(Loader *loader, Arena *arena) {
     program->entry = loader->header.e_entry;
     program->data_end = layout_data_end(&loader->layout);
     program->heap = loader->map->heap;
-    program->compressed = loader->header.e_flags & FLAG_COMPRESSED;
+    program->compressed = loader->header.e_flags & EF_RISCV_RVC;
     return true;
 }
 
 static bool load_segment(Loader *loader, const Segment *segment) {
     for (uint32_t done = 0, part; done < segment->file_size; done += part) {
-        part = MIN_OF(segment->file_size - done, WINDOW_BYTES);
+        part = MIN_OF(segment->file_size - done, LIMIT_ELF_WINDOW_BYTES);
         const uint8_t *bytes = view(loader, segment->file_offset + done, part);
         if (!bytes)
             return false;
-        if (!program_add_bytes(loader->program, segment->span.start + done, bytes, part))
+        if (!program_add_bytes(loader->program, segment->range.start + done, bytes, part))
             return out_of_memory(loader);
     }
     return true;

@@ -5,8 +5,6 @@
 #include "apps/asm/parser.h"
 #include "kernel/lib/bytes.h"
 
-enum { ROW_BYTES = BY_RAM(128, 512, 512) }; // source beyond this is not kept
-
 typedef struct Reader {
     Program *program;
     const Machine *const *machines;
@@ -18,7 +16,7 @@ typedef struct Reader {
     uint32_t lowest;
     bool has_entry, in_symbols, source_goes_on, after_cr;
     uint16_t length;
-    char row[ROW_BYTES];
+    char row[LIMIT_KMD_ROW_BYTES];
 } Reader;
 
 static bool fail(Reader *reader, const char *problem) {
@@ -194,7 +192,7 @@ static bool take(Reader *reader, char character) {
     reader->after_cr = character == '\r';
     if (character == '\n' || character == '\r')
         return second_half || read_row(reader);
-    if (reader->length < ROW_BYTES - 1)
+    if (reader->length < LIMIT_KMD_ROW_BYTES - 1)
         reader->row[reader->length++] = character;
     else if (!reader->in_symbols && !memchr(reader->row, ';', reader->length))
         return reader->line++, fail(reader, "this row is too long");

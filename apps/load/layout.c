@@ -1,3 +1,4 @@
+// Builds a memory map for an executable that was not linked for one of the machine's own.
 #include "apps/load/layout.h"
 
 #include "kernel/lib/bytes.h"
@@ -5,49 +6,49 @@
 enum { HEAP_BYTES = 4 << 20, STACK_BYTES = 4 << 20, HEAP_ALIGNMENT = 16 };
 enum { READ_WRITE = REGION_READ | REGION_WRITE };
 
-bool layout_add(Layout *layout, Segment segment) {
+bool layout_add(SegmentList *layout, Segment segment) {
     for (unsigned i = 0; i < layout->count; i++)
-        if (spans_overlap(layout->segments[i].span, segment.span))
+        if (ranges_overlap(layout->segments[i].range, segment.range))
             return false;
     if (layout->count == LIMIT_ELF_SEGMENTS)
         return false;
     unsigned place = layout->count++;
-    for (; place > 0 && layout->segments[place - 1].span.start > segment.span.start; place--)
+    for (; place > 0 && layout->segments[place - 1].range.start > segment.range.start; place--)
         layout->segments[place] = layout->segments[place - 1];
     layout->segments[place] = segment;
     return true;
 }
 
 // The heap follows the last writable segment, or else the last of all.
-static unsigned last_data_segment(const Layout *layout) {
+static unsigned last_data_segment(const SegmentList *layout) {
     for (unsigned i = layout->count; i-- > 0;)
         if (layout->segments[i].access & REGION_WRITE)
             return i;
     return layout->count - 1;
 }
 
-uint32_t layout_data_end(const Layout *layout) {
-    return layout->segments[last_data_segment(layout)].span.end;
+uint32_t layout_data_end(const SegmentList *layout) {
+    return layout->segments[last_data_segment(layout)].range.end;
 }
 
-static Span span_of(const Region *region) {
-    return (Span){region->base, region->base + region->size};
+static AddressRange range_of(const Region *region) {
+    return (AddressRange){region->base, region->base + region->size};
 }
 
-static bool lies_within(Span inner, Span outer) {
+static bool lies_within(AddressRange inner, AddressRange outer) {
     return inner.start >= outer.start && inner.end <= outer.end;
 }
 
-static Span region_at(const MemoryMap *map, uint32_t address) {
+static AddressRange region_at(const MemoryMap *map, uint32_t address) {
     const Region *region = map_region_at(map, address);
-    return region ? span_of(region) : (Span){0};
+    return region ? range_of(region) : (AddressRange){0};
 }
 
-static bool fits_map(const Layout *layout, const MemoryMap *usual) {
+static bool fits_map(const SegmentList *layout, const MemoryMap *usual) {
     for (unsigned i = 0; i < layout->count; i++) {
-        Span span = layout->segments[i].span;
+        AddressRange range = layout->segments[i].range;
         bool is_code = layout->segments[i].access & REGION_EXECUTE;
-        if (!lies_within(span, is_code ? layout->text : region_at(usual, usual->data)))
+        if (!lies_within(range, is_code ? layout->text : region_at(usual, usual->data)))
             return false;
     }
     return layout->text.start == usual->text &&
@@ -60,56 +61,58 @@ typedef struct Builder {
     bool overflowed;
 } Builder;
 
-static void add_region(Builder *builder, Span span, const char *name, uint8_t access) {
+static void add_region(Builder *builder, AddressRange range, const char *name, uint8_t access) {
     if (builder->count == MAP_REGIONS)
         builder->overflowed = true;
     else
         builder->map->regions[builder->count++] =
-            (Region){span.start, span.end - span.start, name, access};
+            (Region){range.start, range.end - range.start, name, access};
 }
 
-// Spans come in order of address. Neighbours share a region, unless the text lies between them.
-static void add_data(Builder *builder, Span span, uint8_t access) {
-    if (span.start >= span.end)
+// Ranges come in order of address. Neighbours share a region, unless the text lies between them.
+static void add_data(Builder *builder, AddressRange range, uint8_t access) {
+    if (range.start >= range.end)
         return;
     Region *last = &builder->map->regions[builder->count - 1];
-    bool joins = builder->count > 1 && span.start <= (uint64_t)span_of(last).end + HEAP_BYTES &&
-                 !spans_overlap((Span){last->base, span.end}, span_of(builder->map->regions));
+    bool joins =
+        builder->count > 1 && range.start <= (uint64_t)range_of(last).end + HEAP_BYTES &&
+        !ranges_overlap((AddressRange){last->base, range.end}, range_of(builder->map->regions));
     if (joins) {
-        last->size = span.end - last->base;
+        last->size = range.end - last->base;
         last->access |= access;
     } else {
-        add_region(builder, span, "data", access);
+        add_region(builder, range, "data", access);
     }
 }
 
 // Code in a segment other than the text's stays executable.
-static void add_data_around_text(Builder *builder, Span span, uint8_t access, Span text) {
-    span = span_in_words(span);
-    access = READ_WRITE | (spans_overlap(span, text) ? 0 : access);
-    add_data(builder, (Span){span.start, MIN_OF(span.end, text.start)}, access);
-    add_data(builder, (Span){MAX_OF(span.start, text.end), span.end}, access);
+static void add_data_around_text(Builder *builder, AddressRange range, uint8_t access,
+                                 AddressRange text) {
+    range = range_in_words(range);
+    access = READ_WRITE | (ranges_overlap(range, text) ? 0 : access);
+    add_data(builder, (AddressRange){range.start, MIN_OF(range.end, text.start)}, access);
+    add_data(builder, (AddressRange){MAX_OF(range.start, text.end), range.end}, access);
 }
 
-static bool is_free(const Builder *builder, Span span) {
+static bool is_free(const Builder *builder, AddressRange range) {
     for (unsigned i = 0; i < builder->count; i++)
-        if (spans_overlap(span, span_of(&builder->map->regions[i])))
+        if (ranges_overlap(range, range_of(&builder->map->regions[i])))
             return false;
     return true;
 }
 
 // In its usual place, or the first free one below.
 static void add_stack(Builder *builder, const MemoryMap *usual) {
-    Span stack = region_at(usual, usual->sp);
+    AddressRange stack = region_at(usual, usual->sp);
     while (!is_free(builder, stack) && stack.start > STACK_BYTES) {
-        stack = (Span){stack.start - STACK_BYTES, stack.end - STACK_BYTES};
+        stack = (AddressRange){stack.start - STACK_BYTES, stack.end - STACK_BYTES};
         builder->map->sp -= STACK_BYTES;
     }
     builder->overflowed |= !is_free(builder, stack);
     add_region(builder, stack, "stack", READ_WRITE);
 }
 
-bool layout_map(const Layout *layout, const MemoryMap *usual, MemoryMap *map) {
+bool layout_map(const SegmentList *layout, const MemoryMap *usual, MemoryMap *map) {
     uint32_t heap = (layout_data_end(layout) + HEAP_ALIGNMENT - 1) & -HEAP_ALIGNMENT;
     *map = *usual;
     map->name = NULL;
@@ -120,13 +123,13 @@ bool layout_map(const Layout *layout, const MemoryMap *usual, MemoryMap *map) {
     Builder builder = {.map = map};
     add_region(&builder, layout->text, "text", REGION_READ | REGION_EXECUTE);
     for (unsigned i = 0; i < layout->count; i++) {
-        Span span = layout->segments[i].span;
-        uint32_t next = i + 1 < layout->count ? layout->segments[i + 1].span.start : map->devices;
+        AddressRange range = layout->segments[i].range;
+        uint32_t next = i + 1 < layout->count ? layout->segments[i + 1].range.start : map->devices;
         if (i == last_data_segment(layout)) {
-            map->extern_base = map->data = span.start;
-            span.end = next - span.end > HEAP_BYTES + HEAP_ALIGNMENT ? heap + HEAP_BYTES : next;
+            map->extern_base = map->data = range.start;
+            range.end = next - range.end > HEAP_BYTES + HEAP_ALIGNMENT ? heap + HEAP_BYTES : next;
         }
-        add_data_around_text(&builder, span, layout->segments[i].access, layout->text);
+        add_data_around_text(&builder, range, layout->segments[i].access, layout->text);
     }
     add_stack(&builder, usual);
     while (builder.count < MAP_REGIONS)
