@@ -1,5 +1,6 @@
 """The timing models against examples worked by hand, and their reports."""
 
+import csv
 import random
 import re
 
@@ -48,9 +49,11 @@ HAZARDS = [
     ("hazard3", "lw t0, (sp); sw t0, 4(sp)", 2, {}),
     ("hazard3", "sw sp, (sp); lw t0, (sp); sw sp, (t0)", 4, {LOAD_USE: 1}),
     ("hazard3", "mul t0, sp, sp; add t1, t0, t0", 2, {}),
-    ("hazard3", "divu t0, sp, sp; mv t1, t0", 19, {MULTI: 17}),
-    ("hazard3", "li t0, -7; div t0, t0, sp; nop", 21, {MULTI: 18}),
-    ("hazard3", "li t0, -7; rem t0, sp, t0; nop", 20, {MULTI: 17}),
+    ("hazard3", "divu t0, sp, sp; mv t1, t0", 20, {MULTI: 18}),
+    ("hazard3", "li t0, -7; div t0, t0, sp; nop", 22, {MULTI: 19}),
+    ("hazard3", "li t0, -7; rem t0, sp, t0; nop", 21, {MULTI: 18}),
+    ("hazard3", "fence.i; nop", 3, {JUMP: 1}),
+    ("hazard3", "la t0, 1f; csrw mtvec, t0; lw t0, 1(sp); 1: nop", 7, {"trap entry": 3}),
     ("hazard3", "lr.w t0, (sp); sc.w t1, sp, (sp)", 3, {UNIT: 1}),
     ("hazard3", "amoadd.w t0, sp, (sp); mv t1, t0", 5, {MULTI: 3}),
     ("hazard3", "li a7, 30; ecall", 4, {MULTI: 2}),
@@ -160,6 +163,32 @@ def test_compressed_code(tmp_path, model, source, cycles, split):
     program = link(tmp_path, source=f".globl _start\n_start: {source}\n")
     report = rvbox("run", "--timing", model, program).stderr.decode()
     assert (figure(report, "cycles"), stalls(report).get("split fetch", 0)) == (cycles, split)
+
+
+KERNEL = """.option norvc
+    la a0, cell; sw a0, 0(a0); li a1, 100; li a2, 7; li a3, -100
+    {setup}
+    .option rvc; .balign 16; .option norvc
+    nop; nop; nop; rdcycle s10
+    {body}
+    .option norvc
+    rdcycle s11
+    csrw mtvec, zero
+    sub a0, s11, s10; addi a0, a0, -1; li a7, 1; ecall
+    li a0, ' '; li a7, 11; ecall
+"""
+
+
+def test_hazard3_gives_the_counts_of_its_rtl(tmp_path):
+    """The table was measured on the core's Verilog, between two rdcycle."""
+    with open(ROOT / "tests/data/timing/hazard3-cycles.tsv") as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    source = (".option arch, +zicsr, +zifencei\n.data\n.balign 16\ncell: .space 64\n"
+              ".text\n.globl _start\n_start:\n" + "".join(KERNEL.format(**row) for row in rows)
+              + "li a7, 10; ecall\n")
+    result = rvbox("run", "--machine", "rars", "--timing", "hazard3", link(tmp_path, source=source))
+    counts = dict(zip((row["kernel"] for row in rows), result.stdout.decode().split()))
+    assert counts == {row["kernel"]: row["cycles"] for row in rows}, result.stderr
 
 
 def test_without_a_predictor_branches_and_jumps_are_free(board):

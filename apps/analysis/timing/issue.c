@@ -149,8 +149,10 @@ static void wait_for_hazards(Issue *issue, const Insn *insn, const Insn *skipped
 static void fetch(Issue *issue, const Step *step, Outcome outcome) {
     Passage *passage = issue->passage;
     passage->pc = step->pc;
+    passage->trap = issue->flight->trap_cycles;
+    issue->flight->trap_cycles = 0;
     passage->icache = outcome.fetch_cycles;
-    passage->split_fetch = issue->model->split_fetch && issue->flight->redirected &&
+    passage->split_fetch = issue->model->split_fetch && issue->flight->refetching &&
                            step->pc % 4 != 0 && step->insn.size == 4;
     if (passage_fetch_cycles(passage)) {
         issue->flight->free_pipes = 0;
@@ -172,7 +174,7 @@ static void find_cost(Issue *issue, Outcome outcome) {
     issue->passage->latency = cost->latency;
     issue->passage->hold = cost->hold;
     issue->passage->penalty = outcome.penalty;
-    issue->passage->jump = issue->work == WORK_JUMP;
+    issue->passage->jump = issue->work != WORK_BRANCH;
 }
 
 // An instruction that could use either pipe takes A if it is free.
@@ -221,6 +223,7 @@ void issue_instruction(const Model *model, const Guest *guest, const Step *step,
     issue.work = fuses ? WORK_FUSED : work_of(&step->insn);
     flight->fused = fuses && !outcome.taken;
     flight->redirected = outcome.taken;
+    flight->refetching = outcome.penalty != 0;
     find_cost(&issue, outcome);
     wait_for_hazards(&issue, &step->insn, fuses ? &skipped : NULL);
     take_pipes(&issue);

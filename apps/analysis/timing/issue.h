@@ -12,6 +12,7 @@ typedef enum {
     STALL_EXECUTE,
     STALL_BRANCH,
     STALL_JUMP,
+    STALL_TRAP,
     STALL_FETCH,
     STALL_ICACHE,
     STALL_DCACHE,
@@ -42,9 +43,11 @@ enum { MAX_RESULTS = 20 };
 
 // The pipeline between two instructions. All zero is idle.
 typedef struct Flight {
-    uint8_t free_pipes; // of the last cycle
-    bool redirected;    // the last instruction jumped
-    bool fused;         // the next instruction has already issued, with its branch
+    uint8_t free_pipes;  // of the last cycle
+    bool redirected : 1; // the last instruction jumped
+    bool refetching : 1; // it did so unforeseen, or wrongly foreseen: fetching starts afresh
+    bool fused : 1;      // the next instruction has already issued, with its branch
+    uint8_t trap_cycles; // spent since the last instruction, to enter a handler
     uint8_t count;
     Result results[MAX_RESULTS];
 } Flight;
@@ -58,11 +61,12 @@ typedef struct Passage {
     uint8_t latency;
     uint8_t hold, penalty, pipes;
     bool split_fetch : 1, paired : 1, jump : 1;
-    bool foreign : 1; // the core has no such instruction
+    bool foreign : 1;  // the core has no such instruction
+    unsigned trap : 4; // the cycles of entering the handler that it starts
 } Passage;
 
 static inline uint32_t passage_fetch_cycles(const Passage *passage) {
-    return passage->icache + passage->split_fetch;
+    return passage->trap + passage->icache + passage->split_fetch;
 }
 
 static inline uint32_t passage_cycles(const Passage *passage) {

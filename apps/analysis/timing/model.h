@@ -61,8 +61,12 @@ typedef struct Model {
     uint32_t (*divide_cycles)(Op op, uint32_t dividend, uint32_t divisor);
     PredictorSettings predictor;
     bool dual_issue;
-    bool split_fetch; // jumping to a 32-bit instruction that straddles two words costs a cycle
-    uint8_t fill;     // cycles that the total counts for filling the pipeline
+    // When fetching starts afresh at a 32-bit instruction that straddles two words, it costs a
+    // cycle.
+    bool split_fetch;
+    bool fence_jumps;    // fence.i is a jump to the next instruction, and clears the predictor
+    uint8_t trap_cycles; // to enter a trap handler, which clears the predictor too; at most 15
+    uint8_t fill;        // cycles that the total counts for filling the pipeline
     // For the diagram. An instruction issues when it enters stages[issue_stage]. A model without
     // stages shows pipes instead.
     const char *stages[6];

@@ -2,8 +2,12 @@
 
 #define OF(work) (1u << WORK_##work)
 
+static bool is_negative(Op op, uint32_t value) {
+    return (op == OP_DIV || op == OP_REM) && (int32_t)value < 0;
+}
+
 static uint32_t magnitude(Op op, uint32_t value) {
-    return (op == OP_DIV || op == OP_REM) && (int32_t)value < 0 ? -value : value;
+    return is_negative(op, value) ? -value : value;
 }
 
 // One cycle for each bit that the quotient can have.
@@ -15,11 +19,10 @@ static uint32_t e31_divide_cycles(Op op, uint32_t dividend, uint32_t divisor) {
     return dividend < divisor ? 0 : __builtin_clz(divisor) - __builtin_clz(dividend);
 }
 
-// One more cycle to negate the result.
+// One more cycle to negate a negative dividend.
 static uint32_t hazard3_divide_cycles(Op op, uint32_t dividend, uint32_t divisor) {
-    if (op == OP_DIV)
-        return divisor != 0 && (int32_t)(dividend ^ divisor) < 0;
-    return op == OP_REM && (int32_t)dividend < 0;
+    (void)divisor;
+    return is_negative(op, dividend) ? 1 : 0;
 }
 
 // clang-format off
@@ -118,7 +121,7 @@ const Model timing_models[MODEL_COUNT] = {
             [WORK_BRANCH]      = {PIPE_A, 1},
             [WORK_JUMP]        = {PIPE_A, 1},
             [WORK_MUL]         = {PIPE_A, 1},
-            [WORK_DIV]         = {PIPE_A, 18, .hold = 17},
+            [WORK_DIV]         = {PIPE_A, 19, .hold = 18},
             [WORK_LOAD]        = {PIPE_A, 2},
             [WORK_LOAD_NARROW] = {PIPE_A, 2},
             [WORK_STORE]       = {PIPE_A, 1},
@@ -132,6 +135,8 @@ const Model timing_models[MODEL_COUNT] = {
         .divide_cycles = hazard3_divide_cycles,
         .predictor = {PREDICT_LOOP, .penalty = 1, .jump_penalty = 1, .entries = 128},
         .split_fetch = true,
+        .fence_jumps = true,
+        .trap_cycles = 3,
         .stages = {"F", "X", "M"},
         .issue_stage = 1,
     },

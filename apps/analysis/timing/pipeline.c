@@ -44,7 +44,8 @@ static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
     const struct {
         Reason reason;
         uint32_t cycles;
-    } losses[] = {{{pc, STALL_FETCH, 0}, passage->split_fetch},
+    } losses[] = {{{pc, STALL_TRAP, 0}, passage->trap},
+                  {{pc, STALL_FETCH, 0}, passage->split_fetch},
                   {{pc, STALL_ICACHE, 0}, passage->icache},
                   {{passage->culprit, passage->cause, passage->reg}, passage->wait},
                   {{pc, STALL_EXECUTE, 0}, passage->hold},
@@ -114,27 +115,43 @@ static Transition *intern(Pipeline *pipeline) {
         if (memcmp((const uint8_t *)known + start, key, size) == 0)
             return known;
     fresh->next[0] = fresh->next[1] = pipeline->transitions;
-    fresh->stall_cycles = (int32_t)passage_cycles(&fresh->passage) - 1;
+    fresh->stall_cycles = (int32_t)passage_cycles(&fresh->passage) - 1 - fresh->passage.trap;
     fresh->runs = (Counter){0};
     fresh->chain = *bucket;
     pipeline->used++;
     return *bucket = fresh;
 }
 
-static Transition *work_out(Pipeline *pipeline, const Guest *guest, const Step *step,
-                            Outcome outcome) {
+// The transition just past the used ones, in the present state and with an empty passage.
+static Transition *draft(Pipeline *pipeline, uint32_t word, Outcome outcome) {
     if (pipeline->used == pipeline->capacity) {
         pipeline_settle(pipeline);
         forget_all_but(pipeline, &pipeline->last->flight);
     }
-    Transition *last = pipeline->last, *fresh = &pipeline->transitions[pipeline->used];
-    fresh->word = step->insn.word;
+    Transition *fresh = &pipeline->transitions[pipeline->used];
+    fresh->word = word;
     fresh->outcome = outcome;
     memset(&fresh->passage, 0, sizeof fresh->passage);
-    memcpy(&fresh->flight, &last->flight, flight_size(&last->flight));
+    memcpy(&fresh->flight, &pipeline->last->flight, flight_size(&pipeline->last->flight));
+    return fresh;
+}
+
+static Transition *work_out(Pipeline *pipeline, const Guest *guest, const Step *step,
+                            Outcome outcome) {
+    Transition *fresh = draft(pipeline, step->insn.word, outcome), *last = pipeline->last;
     issue_instruction(pipeline->model, guest, step, outcome, &fresh->flight, &fresh->passage);
     last->next[1] = last->next[0];
     return last->next[0] = intern(pipeline);
+}
+
+// The handler's first instruction is charged for its entry, but may itself read the cycle counter.
+static void time_trap(Observer *observer, Guest *guest) {
+    Pipeline *pipeline = (Pipeline *)observer;
+    Transition *fresh = draft(pipeline, 0, (Outcome){.bits = 0});
+    guest->stall_cycles += pipeline->model->trap_cycles - fresh->flight.trap_cycles;
+    fresh->flight.trap_cycles = pipeline->model->trap_cycles;
+    pipeline->last = intern(pipeline);
+    pipeline->predictor.loop = NOWHERE;
 }
 
 // Observing
@@ -176,6 +193,13 @@ HOT static bool time_jump(Pipeline *pipeline, Guest *guest, const Step *step, Ou
     if (pipeline->predictor.settings.kind != PREDICT_OFF)
         outcome.penalty = predictor_jump(&pipeline->predictor, step, guest->pc);
     return time_known(pipeline, guest, step, outcome);
+}
+
+HOT static bool time_fence(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
+    if (step->insn.op != OP_FENCE_I)
+        return time_known(pipeline, guest, step, outcome);
+    pipeline->predictor.loop = NOWHERE;
+    return time_jump(pipeline, guest, step, outcome);
 }
 
 HOT static bool time_guess(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
@@ -223,6 +247,8 @@ HOT static bool time_varying(Pipeline *pipeline, Guest *guest, const Step *step,
         return time_branch(pipeline, guest, step, outcome);
     if (insn->kind == CLASS_JUMP)
         return time_jump(pipeline, guest, step, outcome);
+    if (insn->kind == CLASS_FENCE)
+        return time_fence(pipeline, guest, step, outcome);
     if (insn->kind == CLASS_DIV)
         return time_divide(pipeline, guest, step, outcome);
     if (cache_hits_at_once(&pipeline->dcache, step->address, insn->access, writes_memory(insn)))
@@ -258,7 +284,8 @@ static uint32_t varying_classes(const TimingSettings *settings) {
     uint32_t memory = 1 << CLASS_LOAD | 1 << CLASS_STORE | 1 << CLASS_FLOAD | 1 << CLASS_FSTORE |
                       1 << CLASS_ATOMIC;
     return 1 << CLASS_BRANCH | 1 << CLASS_JUMP | (settings->dcache.size_bits ? memory : 0) |
-           (settings->model->divide_cycles ? 1 << CLASS_DIV : 0);
+           (settings->model->divide_cycles ? 1 << CLASS_DIV : 0) |
+           (settings->model->fence_jumps ? 1 << CLASS_FENCE : 0);
 }
 
 // Two are enough to be right; more only add speed, so they get a small share of the RAM.
@@ -286,6 +313,7 @@ Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
     profile_init(&pipeline->profile, guest->program);
     pipeline_clear(pipeline);
     pipeline->observer.after = pipeline->icache.tags ? time_with_icache : time_plainly;
+    pipeline->observer.trap = pipeline->model->trap_cycles ? time_trap : NULL;
     guest_observe(guest, &pipeline->observer);
     return pipeline;
 }

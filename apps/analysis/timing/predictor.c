@@ -20,6 +20,6 @@ void predictor_clear(Predictor *predictor) {
     memset(predictor->history, WEAKLY_NOT_TAKEN, history_size(&predictor->settings));
     memset(predictor->targets, NOWHERE, predictor->settings.targets * sizeof(Target));
     memset(predictor->returns, NOWHERE, sizeof predictor->returns);
-    predictor->loop = NOWHERE;
+    predictor->loop = predictor->refetched = NOWHERE;
     predictor->branches = predictor->mispredicted = (Counter){0};
 }

@@ -34,7 +34,9 @@ typedef struct Predictor {
     uint8_t *history;
     Target *targets;
     uint32_t returns[2]; // the latest first
-    uint32_t loop;
+    // For PREDICT_LOOP: the branch to predict, and the word at which fetching last started afresh.
+    // The core only looks for that branch in the words that follow.
+    uint32_t loop, refetched;
     Counter branches, mispredicted;
 } Predictor;
 
@@ -59,9 +61,11 @@ INLINE bool guess_direction(Predictor *predictor, const Step *step, bool taken) 
         return old >= WEAKLY_TAKEN;
     }
     if (kind == PREDICT_LOOP) {
-        bool guess = predictor->loop == step->pc;
+        bool guess = predictor->loop == step->pc && predictor->refetched != (step->pc & ~3u);
         if (guess || (taken && backward))
             predictor->loop = taken ? step->pc : NOWHERE;
+        if (taken)
+            predictor->refetched = NOWHERE;
         return guess;
     }
     return kind == PREDICT_STATIC ? backward : kind == PREDICT_TAKEN;
@@ -85,6 +89,7 @@ INLINE uint32_t predictor_branch(Predictor *predictor, const Step *step, uint32_
     if (guess == taken)
         return 0;
     count_one(&predictor->mispredicted);
+    predictor->refetched = next & ~3u;
     return predictor->settings.penalty;
 }
 
@@ -112,6 +117,7 @@ INLINE uint32_t guess_target(Predictor *predictor, const Step *step, uint32_t ne
 
 // The same for a jump.
 INLINE uint32_t predictor_jump(Predictor *predictor, const Step *step, uint32_t next) {
+    predictor->refetched = next & ~3u;
     bool foreseen = predictor->settings.targets && guess_target(predictor, step, next) == next;
     return foreseen ? 0 : predictor->settings.jump_penalty;
 }

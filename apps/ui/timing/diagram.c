@@ -153,6 +153,8 @@ static void write_note(const Passage *passage, char *text) {
         put(text, wide.note, "waits: unit");
     else if (passage->penalty)
         sprintf(text, "flushes %u", passage->penalty);
+    else if (passage->trap)
+        put(text, wide.note, "trap entry");
     else
         put(text, wide.note, passage_fetch_cycles(passage) ? "slow fetch" : note);
 }

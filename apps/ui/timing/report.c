@@ -14,6 +14,7 @@ static const struct {
     [STALL_EXECUTE] = {"multi_cycle", "multi-cycle"},
     [STALL_BRANCH] = {"branch", "mispredicted branch"},
     [STALL_JUMP] = {"jump", "jump"},
+    [STALL_TRAP] = {"trap", "trap entry"},
     [STALL_FETCH] = {"split_fetch", "split fetch"},
     [STALL_ICACHE] = {"icache", "instruction cache"},
     [STALL_DCACHE] = {"dcache", "data cache"},
