@@ -1,7 +1,9 @@
 // The assembler. It takes source as a stream, in one pass, and patches forward references.
 #pragma once
 
+#include "apps/program/clues.h"
 #include "apps/program/diagnostic.h"
+#include "apps/program/formula.h"
 #include "apps/program/program.h"
 #include "kernel/files.h"
 
@@ -13,11 +15,16 @@ typedef struct AsmOptions {
     const MemoryMap *map;
     const Machine *const *machines; // that a dialect or a file may ask for; NULL ends the list
     const char *entry;              // a label, or NULL for the entry rule; read by asm_finish
-    bool libc;       // link the small C library even if the source is not compiler output
-    bool no_pseudo;  // RARS's np
-    bool rars_entry; // RARS's rule: the first instruction, or `entry` if it is a global
-    bool listing;    // keep what each line made, for a KMD file
+    bool libc;             // link the small C library even if the source is not compiler output
+    bool no_pseudo;        // RARS's np
+    bool rars_entry;       // RARS's rule: the first instruction, or `entry` if it is a global
+    bool listing;          // keep what each line made, for a KMD file
+    bool entry_from_first; // the first file is a driver, which no other file's main replaces
+    const char *defines;   // Venus's --def, as "a=1;b=2"; or NULL
     const FileSystem *files;
+    // Asked once, after a first assembly for `machine`. If it changes *machine, the source is
+    // assembled again for that one. False, after its own report, is an error. NULL keeps `machine`.
+    bool (*choose)(const Program *draft, const Clues *clues, const Machine **machine);
     // A macro or include chain follows its error as notes. It must not allocate in the arena.
     void (*report)(const Diagnostic *diagnostic);
     bool (*interrupted)(void); // asked every few thousand lines; true abandons the assembly
@@ -53,6 +60,8 @@ typedef struct AsmContext {
     uint32_t pc;            // the value of `.`, and where the instruction would stand
     // Optional. Asked about each name before the program's symbols: registers, pc.
     bool (*lookup)(void *user, const char *name, size_t length, uint32_t *value);
+    // For asm_compile, asked first: whether a name's value changes, and if so a number for it.
+    bool (*variable)(void *user, const char *name, size_t length, uint32_t *id);
     // Optional. Gives unary * its meaning: the word at an address.
     bool (*load)(void *user, uint32_t address, uint32_t *value);
     void *user;
@@ -60,6 +69,11 @@ typedef struct AsmContext {
 } AsmContext;
 
 bool asm_evaluate(const AsmContext *context, const char *text, uint32_t *value);
+
+// Compiles an expression for formula_evaluate. Unary * always works, and `load` is not called.
+// Returns how many steps it took, the last included; 0 after an error.
+size_t asm_compile(const AsmContext *context, const char *text, FormulaStep *steps,
+                   size_t capacity);
 
 // Returns how many words the instruction or pseudo-instruction made; 0 after an error.
 enum { ASM_MAX_EXPANSION = 4 };

@@ -193,7 +193,7 @@ bool define_numeric_label(Assembler *as, Span digits);
 bool numeric_label_value(Assembler *as, Span digits, bool forward, Value *value);
 
 // deferred.c
-bool defer_operation(Assembler *as, Operation operation, Value *left, const Value *right);
+bool defer_operation(Assembler *as, Calc operation, Value *left, const Value *right);
 bool defer_definition(Assembler *as, Symbol *symbol, const Value *value);
 void deferred_settle(Assembler *as, bool linking);
 void deferred_report(Assembler *as);

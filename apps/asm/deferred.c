@@ -10,7 +10,7 @@ typedef struct Deferred {
     bool wraps;
 } Deferred;
 
-static bool defer(Assembler *as, Symbol *result, Operation operation, const Value *left,
+static bool defer(Assembler *as, Symbol *result, Calc operation, const Value *left,
                   const Value *right) {
     Deferred *entry = result ? grow(as, &as->deferred, sizeof *entry) : NULL;
     if (!entry)
@@ -21,7 +21,7 @@ static bool defer(Assembler *as, Symbol *result, Operation operation, const Valu
     return true;
 }
 
-bool defer_operation(Assembler *as, Operation operation, Value *left, const Value *right) {
+bool defer_operation(Assembler *as, Calc operation, Value *left, const Value *right) {
     Symbol *result = symbol_anonymous(as);
     if (!defer(as, result, operation, left, right))
         return false;
@@ -30,7 +30,7 @@ bool defer_operation(Assembler *as, Operation operation, Value *left, const Valu
 }
 
 bool defer_definition(Assembler *as, Symbol *symbol, const Value *value) {
-    return defer(as, symbol, DO_ADD, value, &(Value){0});
+    return defer(as, symbol, CALC_ADD, value, &(Value){0});
 }
 
 // A strong global wins over a weak one, and either over the library.
@@ -84,7 +84,7 @@ static bool settle(Assembler *as, Deferred *entry, bool linking) {
     Value value = entry->left;
     if (!value_fold(entry->operation, &value, &entry->right))
         return false;
-    if (!operation_apply(entry->operation, entry->wraps, &value.number, entry->right.number))
+    if (!calc_apply(entry->operation, entry->wraps, &value.number, entry->right.number))
         return false;
     symbol_assign(entry->result, &value);
     return true;
@@ -129,8 +129,8 @@ bool symbol_is_missing(const Assembler *as, const Symbol *symbol) {
 static void report_entry(Assembler *as, Deferred *entry) {
     bool known = value_resolve(as, &entry->left, true);
     known &= value_resolve(as, &entry->right, true);
-    if (known && !operation_apply(entry->operation, entry->wraps, &entry->left.number,
-                                  entry->right.number)) {
+    if (known &&
+        !calc_apply(entry->operation, entry->wraps, &entry->left.number, entry->right.number)) {
         parser_fail(&as->parser, (Span){0}, "division by zero");
         report_at(as, entry->line, (Span){0});
     }

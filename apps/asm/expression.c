@@ -4,80 +4,26 @@
 
 // clang-format off
 const Operator gnu_operators[] = {
-    {"+", 4, DO_ADD},           {"-", 4, DO_SUBTRACT},       {"*", 6, DO_MULTIPLY},
-    {"/", 6, DO_DIVIDE},        {"%", 6, DO_REMAINDER},      {"<<", 6, DO_SHIFT_LEFT},
-    {">>", 6, DO_SHIFT_RIGHT},  {"&&", 2, DO_BOTH},          {"||", 1, DO_EITHER},
-    {"==", 3, DO_EQUAL},        {"!=", 3, DO_UNEQUAL},       {"<>", 3, DO_UNEQUAL},
-    {"<=", 3, DO_LESS_EQUAL},   {">=", 3, DO_GREATER_EQUAL}, {"<", 3, DO_LESS},
-    {">", 3, DO_GREATER},       {"&", 5, DO_AND},            {"|", 5, DO_OR},
-    {"^", 5, DO_XOR},           {"!", 5, DO_OR_NOT},         {"", 0, 0},
+    {"+", 4, CALC_ADD},           {"-", 4, CALC_SUBTRACT},       {"*", 6, CALC_MULTIPLY},
+    {"/", 6, CALC_DIVIDE},        {"%", 6, CALC_REMAINDER},      {"<<", 6, CALC_SHIFT_LEFT},
+    {">>", 6, CALC_SHIFT_RIGHT},  {"&&", 2, CALC_BOTH},          {"||", 1, CALC_EITHER},
+    {"==", 3, CALC_EQUAL},        {"!=", 3, CALC_UNEQUAL},       {"<>", 3, CALC_UNEQUAL},
+    {"<=", 3, CALC_LESS_EQUAL},   {">=", 3, CALC_GREATER_EQUAL}, {"<", 3, CALC_LESS},
+    {">", 3, CALC_GREATER},       {"&", 5, CALC_AND},            {"|", 5, CALC_OR},
+    {"^", 5, CALC_XOR},           {"!", 5, CALC_OR_NOT},         {"", 0, 0},
 };
 // clang-format on
 
-static int64_t truth(bool condition) {
-    return condition ? -1 : 0;
-}
-
-// Dividing the most negative number by -1 would trap.
-static int64_t compute(Operation operation, int64_t left, int64_t right) {
-    uint64_t a = left, b = right;
-    uint32_t a32 = left, b32 = right;
-    switch (operation) {
-    case DO_ADD: return a + b;
-    case DO_SUBTRACT: return a - b;
-    case DO_MULTIPLY: return a * b;
-    case DO_DIVIDE: return right == -1 ? (int64_t)-a : left / right;
-    case DO_REMAINDER: return right == -1 ? 0 : left % right;
-    case DO_SHIFT_LEFT: return b < 64 ? a << b : 0;
-    case DO_SHIFT_RIGHT: return b < 64 ? a >> b : 0;
-    case DO_AND: return a & b;
-    case DO_OR: return a | b;
-    case DO_XOR: return a ^ b;
-    case DO_OR_NOT: return a | ~b;
-    case DO_BOTH: return a && b;
-    case DO_EITHER: return a || b;
-    case DO_NEITHER: return !a && !b;
-    case DO_EQUAL: return truth(a == b);
-    case DO_UNEQUAL: return truth(a != b);
-    case DO_LESS: return truth(left < right);
-    case DO_LESS_EQUAL: return truth(left <= right);
-    case DO_GREATER: return truth(left > right);
-    case DO_GREATER_EQUAL: return truth(left >= right);
-    case DO_DIVIDE32: return a32 / b32;
-    case DO_REMAINDER32: return a32 % b32;
-    case DO_SHIFT_RIGHT32: return b32 < 32 ? a32 >> b32 : 0;
-    case DO_TOP_BIT32: return a32 ? 31 - __builtin_clz(a32) : -1;
-    case DO_LESS32: return truth(a32 < b32);
-    case DO_LESS_EQUAL32: return truth(a32 <= b32);
-    case DO_GREATER32: return truth(a32 > b32);
-    default: return truth(a32 >= b32);
-    }
-}
-
-bool operation_apply(Operation operation, bool wraps, int64_t *left, int64_t right) {
-    if (wraps) {
-        *left = (int32_t)*left;
-        right = (int32_t)right;
-    }
-    if (((operation == DO_DIVIDE || operation == DO_REMAINDER) && !right) ||
-        ((operation == DO_DIVIDE32 || operation == DO_REMAINDER32) && !(uint32_t)right))
-        return false;
-    *left = compute(operation, *left, right);
-    if (wraps)
-        *left = (int32_t)*left;
-    return true;
-}
-
 // Whether the unknown parts add or cancel, so that only the numbers need computing.
-static bool fold_unknowns(Operation operation, Value *left, const Value *right) {
+static bool fold_unknowns(Calc operation, Value *left, const Value *right) {
     if (value_is_known(right))
-        return value_is_known(left) || operation == DO_ADD || operation == DO_SUBTRACT;
-    if (operation == DO_ADD && value_is_known(left)) {
+        return value_is_known(left) || operation == CALC_ADD || operation == CALC_SUBTRACT;
+    if (operation == CALC_ADD && value_is_known(left)) {
         left->symbol = right->symbol;
         left->section = right->section;
         return true;
     }
-    if (operation != DO_SUBTRACT || left->symbol != right->symbol ||
+    if (operation != CALC_SUBTRACT || left->symbol != right->symbol ||
         left->section != right->section)
         return false;
     left->symbol = NULL;
@@ -85,18 +31,27 @@ static bool fold_unknowns(Operation operation, Value *left, const Value *right) 
     return true;
 }
 
-bool value_fold(Operation operation, Value *left, const Value *right) {
+bool value_fold(Calc operation, Value *left, const Value *right) {
     if (!fold_unknowns(operation, left, right))
         return false;
-    left->is_address = operation <= DO_SUBTRACT ? left->is_address != right->is_address
-                                                : left->is_address && operation == DO_AND;
+    left->is_address = operation <= CALC_SUBTRACT ? left->is_address != right->is_address
+                                                  : left->is_address && operation == CALC_AND;
     return true;
 }
 
-bool value_combine(Parser *parser, Operation operation, Value *left, const Value *right) {
+static bool combine_in_formula(Parser *parser, Calc operation, Value *left, const Value *right) {
+    if (!right->in_formula)
+        return formula_add(parser, FORMULA_CONSTANT_RIGHT, operation, right->number, left);
+    FormulaKind kind = left->in_formula ? FORMULA_COMBINE : FORMULA_CONSTANT_LEFT;
+    return formula_add(parser, kind, operation, left->number, left);
+}
+
+bool value_combine(Parser *parser, Calc operation, Value *left, const Value *right) {
+    if (left->in_formula || right->in_formula)
+        return combine_in_formula(parser, operation, left, right);
     if (!value_fold(operation, left, right))
         return defer_operation(parser->as, operation, left, right);
-    return operation_apply(operation, parser->syntax->wraps, &left->number, right->number) ||
+    return calc_apply(operation, parser->syntax->wraps, &left->number, right->number) ||
            parser_fail(parser, (Span){parser->consumed - 1, 1}, "division by zero");
 }
 
@@ -115,6 +70,10 @@ static bool context_value(const AsmContext *context, Span name, Value *value) {
 bool name_value(Parser *parser, Span name, Value *value) {
     if (parser->as)
         return symbol_value(parser->as, name, value);
+    const AsmContext *context = parser->context;
+    uint32_t id;
+    if (parser->formula && context->variable(context->user, name.start, name.length, &id))
+        return formula_add(parser, FORMULA_VARIABLE, 0, id, value);
     return context_value(parser->context, name, value) ||
            refuse_undefined(parser, parser->context->program, name, name);
 }
@@ -155,6 +114,9 @@ static bool name(Parser *parser, Value *value) {
 
 static bool load_word(Parser *parser, const char *start, Value *value) {
     uint32_t word, address = value->number;
+    if (parser->formula)
+        return (value->in_formula || formula_add(parser, FORMULA_CONSTANT, 0, address, value)) &&
+               formula_add(parser, FORMULA_LOAD, 0, 0, value);
     if (!parser->context->load(parser->context->user, address, &word))
         return parser_fail(parser, lex_since(parser, start), "cannot read 0x%08x", address);
     *value = (Value){.number = (int32_t)word};
@@ -171,9 +133,9 @@ static bool nested(Parser *parser, Value *value) {
     if (!parse_unary(parser, value))
         return false;
     switch (*start) {
-    case '-': return value_combine(parser, DO_MULTIPLY, value, &minus_one);
-    case '~': return value_combine(parser, DO_XOR, value, &minus_one);
-    case '!': return value_combine(parser, DO_NEITHER, value, &zero);
+    case '-': return value_combine(parser, CALC_MULTIPLY, value, &minus_one);
+    case '~': return value_combine(parser, CALC_XOR, value, &minus_one);
+    case '!': return value_combine(parser, CALC_NEITHER, value, &zero);
     case '*': return load_word(parser, start, value);
     default: return true;
     }
@@ -182,7 +144,7 @@ static bool nested(Parser *parser, Value *value) {
 static bool starts_nested(const Parser *parser) {
     int kind = parser->token.kind;
     return kind == '-' || kind == '(' || kind == '+' || kind == '~' || kind == '!' ||
-           (kind == '*' && parser->context && parser->context->load);
+           (kind == '*' && parser->context && (parser->context->load || parser->formula));
 }
 
 static unsigned depth_limit(const Parser *parser) {

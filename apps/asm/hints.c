@@ -92,11 +92,14 @@ static bool suggest_mnemonic(Parser *parser, Span name) {
         (*parser->token.text.start == '.' || mnemonic_exists(mnemonic_find(parser->token.text))))
         return parser_help(parser, "a label needs a colon: '%.*s:'", SPAN(name));
     Suggestion suggestion = {.word = name};
+    bool alone = parser->token.kind == TOKEN_END; // then `main` is no slip for `min`
     for (unsigned op = OP_ILLEGAL + 1; op < OP_COUNT; op++)
-        suggestion_consider(&suggestion, text_span(isa_ops[op].mnemonic));
+        if (!alone || isa_ops[op].form == FORM_NONE)
+            suggestion_consider(&suggestion, text_span(isa_ops[op].mnemonic));
     for (const Pseudo *row = pseudos; row->meaning; row++)
-        suggestion_consider(&suggestion, text_span(row->mnemonic.text));
-    if (!suggestion_offer(parser, &suggestion) && parser->token.kind == TOKEN_END)
+        if (!alone || !row->operands[0])
+            suggestion_consider(&suggestion, text_span(row->mnemonic.text));
+    if (!suggestion_offer(parser, &suggestion) && alone)
         parser_help(parser, "a label needs a colon: '%.*s:'", SPAN(name));
     return false;
 }

@@ -107,7 +107,7 @@ bool forms_next_pseudo(Forms *forms);
 
 static inline bool forms_next(Forms *forms) {
     Op op = forms->mnemonic.op;
-    if (forms->operands || !op)
+    if (forms->operands || !op || (isa_ops[op].form == FORM_UNARY && forms->mnemonic.pseudo))
         return forms_next_pseudo(forms);
     forms->op = op;
     forms->operands = op == OP_FENCE ? "pq" : isa_forms[isa_ops[op].form].operands;

@@ -30,19 +30,8 @@ typedef struct Value {
     Symbol *symbol;
     uint16_t section;
     bool is_address; // it came from a label
+    bool in_formula; // it is computed by the steps that asm_compile has made so far
 } Value;
-
-// The operations named 32 work on unsigned words; the others on signed 64-bit numbers, as in GNU
-// as. A comparison gives -1 for true.
-// clang-format off
-typedef enum {
-    DO_ADD, DO_SUBTRACT, DO_MULTIPLY, DO_DIVIDE, DO_REMAINDER, DO_SHIFT_LEFT, DO_SHIFT_RIGHT,
-    DO_AND, DO_OR, DO_XOR, DO_OR_NOT, DO_BOTH, DO_EITHER, DO_NEITHER,
-    DO_EQUAL, DO_UNEQUAL, DO_LESS, DO_LESS_EQUAL, DO_GREATER, DO_GREATER_EQUAL,
-    DO_DIVIDE32, DO_REMAINDER32, DO_SHIFT_RIGHT32, DO_TOP_BIT32,
-    DO_LESS32, DO_LESS_EQUAL32, DO_GREATER32, DO_GREATER_EQUAL32,
-} Operation;
-// clang-format on
 
 typedef struct Operator {
     char text[5];       // punctuation, longest first, or a word in any case; "" ends a table
@@ -90,6 +79,7 @@ struct Parser {
     const Syntax *syntax;
     Assembler *as;             // NULL for the debugger
     const AsmContext *context; // NULL for the assembler
+    struct Formula *formula;   // NULL unless compiling
     uint16_t nesting, recursion;
     bool keeps_symbols; // a label is not replaced by its address, even if that is known
     bool in_list;       // "1 -2" is two values
@@ -201,15 +191,17 @@ bool parse_float(Parser *parser, bool is_double, bool round_twice, uint64_t *bit
 // Decodes the escape at *cursor, just past its backslash, into at most 3 bytes; gives their count.
 int decode_escape(Parser *parser, const char **cursor, bool c_escapes, uint8_t bytes[3]);
 
+// context.c. Adds a step to the formula being compiled, whose result `value` then stands for.
+bool formula_add(Parser *parser, FormulaKind kind, Calc operation, int64_t operand, Value *value);
+
 // expression.c
 bool parse_expression(Parser *parser, Value *value);
 bool parse_unary(Parser *parser, Value *value);
 bool parse_constant(Parser *parser, int64_t low, int64_t high, int64_t *number); // known by now
 bool name_value(Parser *parser, Span name, Value *value);
 bool name_is_defined(Parser *parser, Span name);
-bool value_fold(Operation operation, Value *left, const Value *right); // all but the numbers
-bool value_combine(Parser *parser, Operation operation, Value *left, const Value *right);
-bool operation_apply(Operation operation, bool wraps, int64_t *left, int64_t right); // false: x/0
+bool value_fold(Calc operation, Value *left, const Value *right); // all but the numbers
+bool value_combine(Parser *parser, Calc operation, Value *left, const Value *right);
 
 static inline bool value_is_known(const Value *value) {
     return !value->symbol && !value->section;

@@ -59,14 +59,10 @@ uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm)
 }
 
 static Op find_op(uint32_t word) {
-    for (unsigned op = last_row[word & OPCODE_MASK]; op != OP_ILLEGAL; op--) {
-        uint32_t difference = word ^ isa_ops[op].match;
-        if ((difference & isa_ops[op].mask) == 0)
-            return op;
-        if (difference & OPCODE_MASK)
-            break;
-    }
-    return OP_ILLEGAL;
+    unsigned op = last_row[word & OPCODE_MASK];
+    while (op != OP_ILLEGAL && (word & isa_ops[op].mask) != isa_ops[op].match)
+        op--;
+    return op;
 }
 
 static void decode_operand(Insn *insn, char letter) {
@@ -99,7 +95,7 @@ Insn isa_decode(uint32_t bits) {
         return insn;
     }
     const FormInfo *form = &isa_forms[info->form];
-    insn.imm = isa_immediate(form->format, word);
+    insn.imm = info->form == FORM_UNARY ? 0 : isa_immediate(form->format, word);
     for (const char *letter = form->operands; *letter; letter++)
         decode_operand(&insn, *letter);
     if (insn.kind >= CLASS_LOAD && insn.kind <= CLASS_ATOMIC)

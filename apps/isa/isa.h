@@ -1,4 +1,4 @@
-// RV32IMAFDC and Zicsr: names, encoding, decoding and disassembly.
+// RV32IMAFDC, Zicsr, Zba, Zbb and Zbs: names, encoding, decoding and disassembly.
 #pragma once
 
 #include "apps/isa/table.h"
@@ -17,6 +17,7 @@ typedef enum { ISA_FORMS(ISA_FORM) FORM_COUNT } Form;
 typedef enum {
     CLASS_ALU,
     CLASS_UPPER,
+    CLASS_BITS, // Zba, Zbb and Zbs: like CLASS_ALU, but a board's own CPU may lack them
     CLASS_MUL,
     CLASS_DIV,
     CLASS_BRANCH,

@@ -1,5 +1,5 @@
-// Every instruction, once: ROW(id, mnemonic, match, form, class, meaning). Rows with the same major
-// opcode stay together, because the decoder searches only those.
+// Every instruction, once: ROW(id, mnemonic, match, form, class, meaning). The decoder searches
+// upwards from the last row with the word's major opcode, so the common rows of each come last.
 #pragma once
 
 // clang-format off
@@ -27,7 +27,40 @@
     ROW(ID##_S, name ".s", (match),           FFFFM, FMUL, meaning ", rounded once, single precision") \
     ROW(ID##_D, name ".d", (match) | 1 << 25, FFFFM, FMUL, meaning ", rounded once, double precision")
 
+// Zba, Zbb and Zbs.
+#define ISA_BIT_ROWS(ROW) \
+    ROW(SH1ADD, "sh1add", 0x20002033, REG,   BITS, "rd = rs1 * 2 + rs2") \
+    ROW(SH2ADD, "sh2add", 0x20004033, REG,   BITS, "rd = rs1 * 4 + rs2") \
+    ROW(SH3ADD, "sh3add", 0x20006033, REG,   BITS, "rd = rs1 * 8 + rs2") \
+    ROW(ANDN,   "andn",   0x40007033, REG,   BITS, "rd = rs1 & ~rs2") \
+    ROW(ORN,    "orn",    0x40006033, REG,   BITS, "rd = rs1 | ~rs2") \
+    ROW(XNOR,   "xnor",   0x40004033, REG,   BITS, "rd = ~(rs1 ^ rs2)") \
+    ROW(CLZ,    "clz",    0x60001013, UNARY, BITS, "rd = how many zeros rs1 starts with") \
+    ROW(CTZ,    "ctz",    0x60101013, UNARY, BITS, "rd = how many zeros rs1 ends with") \
+    ROW(CPOP,   "cpop",   0x60201013, UNARY, BITS, "rd = how many bits of rs1 are set") \
+    ROW(MAX,    "max",    0x0a006033, REG,   BITS, "rd = the larger of rs1 and rs2, signed") \
+    ROW(MAXU,   "maxu",   0x0a007033, REG,   BITS, "rd = the larger of rs1 and rs2, unsigned") \
+    ROW(MIN,    "min",    0x0a004033, REG,   BITS, "rd = the smaller of rs1 and rs2, signed") \
+    ROW(MINU,   "minu",   0x0a005033, REG,   BITS, "rd = the smaller of rs1 and rs2, unsigned") \
+    ROW(SEXT_B, "sext.b", 0x60401013, UNARY, BITS, "rd = the low byte of rs1, sign-extended") \
+    ROW(SEXT_H, "sext.h", 0x60501013, UNARY, BITS, "rd = the low halfword of rs1, sign-extended") \
+    ROW(ZEXT_H, "zext.h", 0x08004033, UNARY, BITS, "rd = the low halfword of rs1, zero-extended") \
+    ROW(ROL,    "rol",    0x60001033, REG,   BITS, "rd = rs1 rotated left by rs2") \
+    ROW(ROR,    "ror",    0x60005033, REG,   BITS, "rd = rs1 rotated right by rs2") \
+    ROW(RORI,   "rori",   0x60005013, SHIFT, BITS, "rd = rs1 rotated right by shamt") \
+    ROW(ORC_B,  "orc.b",  0x28705013, UNARY, BITS, "rd = rs1 with 0xff for each byte that is not zero") \
+    ROW(REV8,   "rev8",   0x69805013, UNARY, BITS, "rd = rs1 with its bytes in reverse order") \
+    ROW(BCLR,   "bclr",   0x48001033, REG,   BITS, "rd = rs1 with bit number rs2 cleared") \
+    ROW(BCLRI,  "bclri",  0x48001013, SHIFT, BITS, "rd = rs1 with bit number shamt cleared") \
+    ROW(BEXT,   "bext",   0x48005033, REG,   BITS, "rd = bit number rs2 of rs1") \
+    ROW(BEXTI,  "bexti",  0x48005013, SHIFT, BITS, "rd = bit number shamt of rs1") \
+    ROW(BINV,   "binv",   0x68001033, REG,   BITS, "rd = rs1 with bit number rs2 flipped") \
+    ROW(BINVI,  "binvi",  0x68001013, SHIFT, BITS, "rd = rs1 with bit number shamt flipped") \
+    ROW(BSET,   "bset",   0x28001033, REG,   BITS, "rd = rs1 with bit number rs2 set") \
+    ROW(BSETI,  "bseti",  0x28001013, SHIFT, BITS, "rd = rs1 with bit number shamt set")
+
 #define ISA_TABLE(ROW) \
+    ISA_BIT_ROWS(ROW) \
     ROW(LUI,    "lui",    0x00000037, UPPER,  UPPER,  "rd = imm << 12") \
     ROW(AUIPC,  "auipc",  0x00000017, UPPER,  UPPER,  "rd = pc + (imm << 12)") \
     ROW(JAL,    "jal",    0x0000006f, JUMP,   JUMP,   "rd = the next instruction's address; jump to the label") \
@@ -123,6 +156,7 @@
     FORM(REG,    'R', "dst",   0xfe00707f) \
     FORM(IMM,    'I', "dsi",   0x0000707f) \
     FORM(SHIFT,  'I', "dsh",   0xfe00707f) \
+    FORM(UNARY,  'I', "ds",    0xfff0707f) \
     FORM(LOAD,   'I', "dl",    0x0000707f) \
     FORM(STORE,  'S', "tw",    0x0000707f) \
     FORM(BRANCH, 'B', "stb",   0x0000707f) \

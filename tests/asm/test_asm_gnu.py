@@ -9,7 +9,7 @@ import pytest
 from assembling import DATA, assemble_files
 from harness import CROSS, ROOT, rvbox
 
-ARCH = "-march=rv32imafd_zicsr_zifencei"
+ARCH = "-march=rv32imafd_zicsr_zifencei_zba_zbs"
 INPUT = b"2.1 -.125e+3 314.15E-7 2 0x1F -017 12345\n-12,0xfF abc\nhello there\n"
 
 
@@ -81,7 +81,8 @@ def random_operand(generator, letter, here):
 
 def test_random_instructions_encode_as_in_gnu_as(tmp_path):
     generator = random.Random(2)
-    forms = real_instructions() + PSEUDO_INSTRUCTIONS
+    zbb = "andn orn xnor clz ctz cpop max maxu min minu rol ror rori orc.b rev8".split()
+    forms = [form for form in real_instructions() if form[0] not in zbb] + PSEUDO_INSTRUCTIONS
     assert len(forms) > 150
     lines = []
     for here in range(10000):

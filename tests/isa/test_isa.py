@@ -6,6 +6,7 @@ import subprocess
 
 from harness import CROSS, native
 
+ARCH = "-march=rv32imafdc_zicsr_zifencei_zba_zbb_zbs"
 ABI_NAMES = ("zero ra sp gp tp t0 t1 t2 s0 s1 a0 a1 a2 a3 a4 a5 a6 a7 s2 s3 s4 s5 s6 s7 s8 s9 "
              "s10 s11 t3 t4 t5 t6 ft0 ft1 ft2 ft3 ft4 ft5 ft6 ft7 fs0 fs1 fa0 fa1 fa2 fa3 fa4 "
              "fa5 fa6 fa7 fs2 fs3 fs4 fs5 fs6 fs7 fs8 fs9 fs10 fs11 ft8 ft9 ft10 ft11").split()
@@ -18,7 +19,7 @@ def decode(values):
 
 def objdump(folder, lines, *options):
     """Assembles the lines with GNU as, and returns (address, bits, text) for each instruction."""
-    subprocess.run([CROSS + "as", "-march=rv32imafdc_zicsr_zifencei", "-o", folder / "k.o"],
+    subprocess.run([CROSS + "as", ARCH, "-o", folder / "k.o"],
                    input="\n".join(lines) + "\n", text=True, check=True)
     listing = subprocess.run([CROSS + "objdump", "-dz", *options, folder / "k.o"], text=True,
                              capture_output=True, check=True).stdout
@@ -28,7 +29,7 @@ def objdump(folder, lines, *options):
 
 def relative(text, address):
     """Rewrites a branch or jump's absolute target as an offset from the instruction."""
-    if not re.match(r"(b[a-z]+|j|jal)\s", text):
+    if not re.match(r"(b(eq|ne|lt|ge|gt|le)[uz]?|j|jal)\s", text):
         return text
     target = re.search(r"(0x)?[0-9a-f]+$", text)
     offset = (int(target[0], 16) - address + 2**31) % 2**32 - 2**31
@@ -57,6 +58,7 @@ def test_random_words_disassemble_to_text_that_gnu_as_encodes_back(tmp_path):
     generator = random.Random(1)
     sparse = [0xffffffff, 0x41ffffff, 0xf2107fff]  # so that rare function codes come up too
     words = [generator.getrandbits(32) & generator.choice(sparse) | 3 for _ in range(60000)]
+    words += [0x08004033, 0x28705013, 0x69805013, *(0x60001013 | n << 20 for n in range(8))]
     # GNU as has no spelling for reserved rounding modes and fence fields, nor for a rounding
     # mode on the conversions that are exact.
     unspellable = re.compile(r"\.word|fence |fcvt\.d\.|f.*, [56]$")

@@ -161,7 +161,7 @@ static bool name_offset(Assembler *as) {
     return define(as, &as->jim->offset, FLAVOUR_OFFSET);
 }
 
-static bool adjust(Assembler *as, Value *value, Operation operation, uint32_t number) {
+static bool adjust(Assembler *as, Value *value, Calc operation, uint32_t number) {
     return value_combine(&as->parser, operation, value, &(Value){.number = number});
 }
 
@@ -179,17 +179,17 @@ static bool structure(Assembler *as, int unused) {
 static bool field(Assembler *as, int size) {
     Value count = {.number = 1};
     return name_offset(as) && (!has_operand(as) || parse_expression(&as->parser, &count)) &&
-           adjust(as, &count, DO_MULTIPLY, size) &&
-           value_combine(&as->parser, DO_ADD, &as->jim->offset, &count);
+           adjust(as, &count, CALC_MULTIPLY, size) &&
+           value_combine(&as->parser, CALC_ADD, &as->jim->offset, &count);
 }
 
 static bool align_field(Assembler *as, int unused) {
     (void)unused;
     Value *offset = &as->jim->offset;
     uint32_t boundary;
-    return parse_boundary(as, &boundary) && adjust(as, offset, DO_ADD, boundary - 1) &&
-           adjust(as, offset, DO_DIVIDE32, boundary) && adjust(as, offset, DO_MULTIPLY, boundary) &&
-           name_offset(as);
+    return parse_boundary(as, &boundary) && adjust(as, offset, CALC_ADD, boundary - 1) &&
+           adjust(as, offset, CALC_DIVIDE32, boundary) &&
+           adjust(as, offset, CALC_MULTIPLY, boundary) && name_offset(as);
 }
 
 // rva's names have no quotes, and end at a blank.

@@ -4,21 +4,21 @@
 
 // clang-format off
 const Operator jim_operators[] = {
-    {"+", 2, DO_ADD},              {"-", 2, DO_SUBTRACT},
-    {"<<", 6, DO_SHIFT_LEFT},      {"shl", 6, DO_SHIFT_LEFT},       {"lsl", 6, DO_SHIFT_LEFT},
-    {">>", 6, DO_SHIFT_RIGHT32},   {"shr", 6, DO_SHIFT_RIGHT32},    {"lsr", 6, DO_SHIFT_RIGHT32},
-    {"&", 5, DO_AND},              {"and", 5, DO_AND},
-    {"|", 4, DO_OR},               {"or", 4, DO_OR},
-    {"^", 4, DO_XOR},              {"xor", 4, DO_XOR},              {"eor", 4, DO_XOR},
-    {"*", 3, DO_MULTIPLY},
-    {"/", 3, DO_DIVIDE32},         {"div", 3, DO_DIVIDE32},
-    {"\\", 3, DO_REMAINDER32},     {"mod", 3, DO_REMAINDER32},
-    {"=", 1, DO_EQUAL},            {"eq", 1, DO_EQUAL},
-    {"!=", 1, DO_UNEQUAL},         {"<>", 1, DO_UNEQUAL},           {"ne", 1, DO_UNEQUAL},
-    {"<=", 1, DO_LESS_EQUAL32},    {"ls", 1, DO_LESS_EQUAL32},      {"le", 1, DO_LESS_EQUAL},
-    {">=", 1, DO_GREATER_EQUAL32}, {"hs", 1, DO_GREATER_EQUAL32},   {"ge", 1, DO_GREATER_EQUAL},
-    {"<", 1, DO_LESS32},           {"lo", 1, DO_LESS32},            {"lt", 1, DO_LESS},
-    {">", 1, DO_GREATER32},        {"hi", 1, DO_GREATER32},         {"gt", 1, DO_GREATER},
+    {"+", 2, CALC_ADD},              {"-", 2, CALC_SUBTRACT},
+    {"<<", 6, CALC_SHIFT_LEFT},      {"shl", 6, CALC_SHIFT_LEFT},       {"lsl", 6, CALC_SHIFT_LEFT},
+    {">>", 6, CALC_SHIFT_RIGHT32},   {"shr", 6, CALC_SHIFT_RIGHT32},    {"lsr", 6, CALC_SHIFT_RIGHT32},
+    {"&", 5, CALC_AND},              {"and", 5, CALC_AND},
+    {"|", 4, CALC_OR},               {"or", 4, CALC_OR},
+    {"^", 4, CALC_XOR},              {"xor", 4, CALC_XOR},              {"eor", 4, CALC_XOR},
+    {"*", 3, CALC_MULTIPLY},
+    {"/", 3, CALC_DIVIDE32},         {"div", 3, CALC_DIVIDE32},
+    {"\\", 3, CALC_REMAINDER32},     {"mod", 3, CALC_REMAINDER32},
+    {"=", 1, CALC_EQUAL},            {"eq", 1, CALC_EQUAL},
+    {"!=", 1, CALC_UNEQUAL},         {"<>", 1, CALC_UNEQUAL},           {"ne", 1, CALC_UNEQUAL},
+    {"<=", 1, CALC_LESS_EQUAL32},    {"ls", 1, CALC_LESS_EQUAL32},      {"le", 1, CALC_LESS_EQUAL},
+    {">=", 1, CALC_GREATER_EQUAL32}, {"hs", 1, CALC_GREATER_EQUAL32},   {"ge", 1, CALC_GREATER_EQUAL},
+    {"<", 1, CALC_LESS32},           {"lo", 1, CALC_LESS32},            {"lt", 1, CALC_LESS},
+    {">", 1, CALC_GREATER32},        {"hi", 1, CALC_GREATER32},         {"gt", 1, CALC_GREATER},
     {"", 0, 0},
 };
 // clang-format on
@@ -122,7 +122,7 @@ static bool top_bit(Parser *parser, Value *value) {
     parser->recursion += 2;
     bool read = parse_unary(parser, value);
     parser->recursion -= 2;
-    return read && value_combine(parser, DO_TOP_BIT32, value, &(Value){0});
+    return read && value_combine(parser, CALC_TOP_BIT32, value, &(Value){0});
 }
 
 OperandResult jim_operand(Parser *parser, Value *value) {

@@ -57,6 +57,7 @@ bool jim_find_instruction(Assembler *as, Span name, JimInstruction *found) {
         found->mnemonic.op = found->special == SUBI ? OP_ADDI : OP_ECALL;
     return mnemonic_exists(found->mnemonic) && found->special != FOREIGN_WORD &&
            !is_float(class_of(found->mnemonic)) &&
+           (class_of(found->mnemonic) != CLASS_BITS || found->mnemonic.pseudo) &&
            (!found->order || class_of(found->mnemonic) == CLASS_ATOMIC);
 }
 
@@ -185,7 +186,7 @@ static bool translate(Assembler *as, Span name, JimInstruction instruction, Oper
     else if (instruction.special == LI && take_value(as, second))
         foresee(as, &second->value, 0);
     else if (instruction.special == SUBI && operands->count > 2 && take_value(as, third))
-        value_combine(&as->parser, DO_MULTIPLY, &third->value, &(Value){.number = -1});
+        value_combine(&as->parser, CALC_MULTIPLY, &third->value, &(Value){.number = -1});
     else if ((instruction.special == LA || kind == CLASS_LOAD || kind == CLASS_STORE) &&
              take_value(as, second))
         second->value.is_address = true; // even a constant is reached from the pc

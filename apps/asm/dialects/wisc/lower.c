@@ -58,7 +58,7 @@ bool lower_arithmetic(Assembler *as, Op op, int rd, int rs, Source source) {
 }
 
 static bool mask(Assembler *as, Target *constant, uint32_t bits) {
-    return value_combine(&as->parser, DO_AND, &constant->value, &(Value){.number = bits});
+    return value_combine(&as->parser, CALC_AND, &constant->value, &(Value){.number = bits});
 }
 
 bool lower_load_high(Assembler *as, int rd, const Target *constant) {

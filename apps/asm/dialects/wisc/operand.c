@@ -88,7 +88,7 @@ bool wisc_code_label(Assembler *as, Target *target) {
 
 bool wisc_variable(Assembler *as, Target *target) {
     return label_value(as, false, target) &&
-           value_combine(&as->parser, DO_SHIFT_RIGHT32, &target->value, &(Value){.number = 1});
+           value_combine(&as->parser, CALC_SHIFT_RIGHT32, &target->value, &(Value){.number = 1});
 }
 
 bool wisc_define_label(Assembler *as, Span name) {
