@@ -17,12 +17,23 @@ COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION=
 # Everything above the hardware: built for each board, and for this machine under the sanitizers.
 PORTABLE_SOURCES := $(sort $(shell find apps kernel -name '*.c' -not -path 'kernel/cpu/*'))
 
+# $(call optimise,SOURCE,BOARD) gives -O2 or -Os. Code that runs once a command is built for size,
+# which also compiles quicker. A board that is short of room names its <board>_HOT sources instead.
+COLD_SOURCES := apps/load/% apps/asm/dialects/% apps/asm/libc/% kernel/store/% boot/% \
+	$(filter-out apps/ui/prompt/% apps/ui/keys.c,$(filter apps/ui/%,$(PORTABLE_SOURCES)))
+is_hot = $(if $($2_HOT),$(filter $($2_HOT),$1),$(filter-out $(COLD_SOURCES),$1))
+optimise = $(if $(call is_hot,$1,$2),-O2,-Os)
+
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean
 all:
 
 include $(sort $(wildcard mk/*.mk))
+
+# A mk/ file adds to GENERATED what the portable sources include from build/.
+.PHONY: generated
+generated: $(GENERATED)
 
 clean:
 	rm -rf build

@@ -15,7 +15,10 @@ void cpu_restore_interrupts(bool were_on);
 // pending or timer_now_us reaches `deadline_us`. The interrupt is served when they are restored.
 void cpu_idle(uint64_t deadline_us);
 
-// The firmware's own minstret.
+// On a board without interrupts, looks for input now and then. It is cheap enough to call often.
+void cpu_poll(void);
+
+// The firmware's own minstret, or 0 on the native port.
 uint64_t cpu_instructions(void);
 
 // An mcause in words.

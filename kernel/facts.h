@@ -9,12 +9,15 @@
 //   BOARD_HAS_TRANSLATOR       hot guest code is turned into the board's own instructions
 //   BOARD_HAS_PROCESSES        fork, exec and background jobs
 //   BOARD_HAS_FILE_STORE       files are kept in flash
-//   BOARD_HAS_C_LIBRARY        assembly may call printf and its kin
+//   BOARD_HAS_FULL_C_LIBRARY   all of the guests' C library; otherwise printf and a few of its kin
 //   BOARD_HAS_SOURCE_COPY      a second copy of the text fits: another pass over a paste, and undo
 //   BOARD_HAS_LINE_INDEX       kept text is indexed by line; otherwise it is short enough to search
 //   BOARD_HAS_EDITOR           the full-screen editor
 //   BOARD_HAS_REGISTER_NAMES   the datasheet names of peripheral registers and their fields
 //   BOARD_HAS_PMP              the CPU keeps the sandbox from the kernel's memory: the second wall
+//   BOARD_HAS_INTERRUPTS       a timer sets Sandbox.preempt. Without one, an engine must end its
+//   own
+//                              time slice, after about a million guest instructions at most
 //   BOARD_HAS_FPU              the CPU may have the F and D extensions
 //
 // Tuning:

@@ -127,6 +127,8 @@ void receive_skip(size_t count) {
 }
 
 bool receive_take_break(bool *dropped) {
+    if (!BOARD_HAS_INTERRUPTS)
+        cpu_poll();
     if (!break_pending)
         return false;
     bool were_on = cpu_disable_interrupts();

@@ -11,4 +11,4 @@ build/examples.inc: $(EXAMPLES) $(wildcard examples)
 		echo "}},"; \
 	done > $@
 
-$(foreach target,$(BOARDS) native fuzz,build/$(target)/obj/kernel/store/examples.o): build/examples.inc
+GENERATED += build/examples.inc

@@ -33,9 +33,10 @@ define board_rules
 $1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
 	linker.ld boot/$1/memory.ld mk/firmware.mk
 
-build/$1/obj/%.o: %.c
+build/$1/obj/%.o: %.c Makefile boot/$1/board.mk | generated
 	@mkdir -p $$(@D)
-	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) -DBOARD_FACTS='"boot/$1/facts.h"' -c $$< -o $$@
+	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) $$(call optimise,$$<,$1) -DBOARD_FACTS='"boot/$1/facts.h"' \
+		-c $$< -o $$@
 
 build/$1/obj/%.o: %.S
 	@mkdir -p $$(@D)

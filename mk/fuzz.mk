@@ -11,7 +11,7 @@ FUZZ_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=520 \
 fuzz_objects = $(patsubst %.c,build/fuzz/obj/%.o,$1)
 FUZZ_FIRMWARE := $(call fuzz_objects,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 
-build/fuzz/obj/%.o: %.c
+build/fuzz/obj/%.o: %.c | generated
 	@mkdir -p $(@D)
 	clang $(FUZZ_CFLAGS) -c $< -o $@
 

@@ -7,7 +7,7 @@ NATIVE_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE \
 NATIVE_OBJECTS := $(patsubst %.c,build/native/obj/%.o,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 NATIVE_PROGRAMS := $(patsubst tests/native/%.c,build/native/%,$(wildcard tests/native/*.c))
 
-build/native/obj/%.o: %.c
+build/native/obj/%.o: %.c | generated
 	@mkdir -p $(@D)
 	$(NATIVE_CC) $(NATIVE_CFLAGS) -c $< -o $@
 

@@ -1,6 +1,6 @@
 #!/bin/sh
-# packages.sh GROUP...   Makes sure that the Debian packages of each group (run, pico2, test, lint, fuzz) are
-# there. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
+# packages.sh GROUP...   Makes sure that the Debian packages of each group are there. A group is `run`, a board,
+# `wasm`, `test`, `lint` or `fuzz`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
 set -eu
 
 # One row a package: group, name, and a command that succeeds if it is there.
@@ -9,15 +9,21 @@ needs() {
 run gcc cc --version
 run libc6-dev has_header stdio.h
 run pkg-config pkg-config --version
-run gcc-riscv64-unknown-elf riscv64-unknown-elf-gcc --version
-run picolibc-riscv64-unknown-elf riscv64-unknown-elf-gcc --specs=picolibc.specs -E -xc /dev/null
-run $(qemu_package) qemu-system-riscv32 --version
+cross gcc-riscv64-unknown-elf riscv64-unknown-elf-gcc --version
+cross picolibc-riscv64-unknown-elf riscv64-unknown-elf-gcc --specs=picolibc.specs -E -xc /dev/null
+cross $(qemu_package) qemu-system-riscv32 --version
 run libserialport-dev has_header libserialport.h
 run libcjson-dev has_header cjson/cJSON.h
 run libpng-dev has_header png.h
 run python3 $PYTHON --version
 pico2 nodejs node --version
 pico2 npm command -v npm
+wasm nodejs node --version
+wasm clang clang --version
+wasm lld ld.lld --version
+wasm wasi-libc test -d /usr/lib/wasm32-wasi
+wasm libclang-rt-dev-wasm32 has_wasm_builtins
+wasm binaryen wasm-opt --version
 test qemu-user qemu-riscv32 --version
 test gdb-multiarch gdb-multiarch --version
 test openocd openocd --version
@@ -37,6 +43,7 @@ EOF
 
 has_header() { echo "#include <$1>" | cc -E -xc -; }
 has_module() { "$PYTHON" -c "import $1"; }
+has_wasm_builtins() { test -f "$(clang --target=wasm32-wasi -print-libgcc-file-name)"; }
 has_fuzzer() { ls "$(clang --print-runtime-dir)"/libclang_rt.fuzzer*; }
 
 # Releases after Debian 12 and Ubuntu 24.04 moved RISC-V into a package of its own.
@@ -60,6 +67,7 @@ as_root() {
 }
 
 PYTHON=${PYTHON:-/usr/bin/python3}
+case " $* " in *" virt "* | *" hifive1 "* | *" pico2 "* | *" lint "* | *" fuzz "*) set -- "$@" cross ;; esac
 packages=$(missing "$@")
 [ -n "$packages" ] || exit 0
 if [ ! -f /etc/debian_version ]; then

@@ -1,1 +1,4 @@
 hifive1_DRIVERS := plic sifive_uart
+
+# The core runs from flash through a 16 KiB cache, so small code is quick code, bar the engines.
+hifive1_HOT := apps/vm/interpret% apps/vm/step.c apps/vm/block.c kernel/receive.c drivers/%

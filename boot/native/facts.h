@@ -1,20 +1,21 @@
 // The firmware as a program of the host or of a web page. kernel/facts.h explains each fact.
 #pragma once
 
-// The fuzzers ask for less, so that the limits are within their reach.
+// WebAssembly asks for less, and so do the fuzzers, to bring the limits within their reach.
 #ifndef BOARD_RAM_KIB
-#define BOARD_RAM_KIB 262144
+#define BOARD_RAM_KIB 524288
 #endif
 
 #define BOARD_HAS_TRANSLATOR 0
 #define BOARD_HAS_PROCESSES 1
 #define BOARD_HAS_FILE_STORE 1
-#define BOARD_HAS_C_LIBRARY 1
+#define BOARD_HAS_FULL_C_LIBRARY 1
 #define BOARD_HAS_SOURCE_COPY 1
 #define BOARD_HAS_LINE_INDEX 1
 #define BOARD_HAS_EDITOR 1
 #define BOARD_HAS_REGISTER_NAMES 1
 #define BOARD_HAS_PMP 0
+#define BOARD_HAS_INTERRUPTS 0
 #define BOARD_HAS_FPU 0
 
 #define BOARD_CODE_PAGE_BYTES 4

@@ -127,6 +127,9 @@ void cpu_idle(uint64_t deadline_us) {
     }
 }
 
+void cpu_poll(void) {
+}
+
 uint64_t cpu_instructions(void) {
     return now_us;
 }
