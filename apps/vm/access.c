@@ -8,16 +8,22 @@
 #include <string.h>
 
 static uint8_t *mark_byte(const Memory *memory, uint32_t address) {
-    return &memory->code_marks[address / 32 % CODE_MARK_BYTES];
+    return &memory->code_marks[address / 32 % LIMIT_CODE_MARK_BYTES];
 }
 
 static uint8_t mark_bit(uint32_t address) {
     return (uint8_t)(1u << (address / 4 % 8));
 }
 
-static bool may_be_cached(const Memory *memory, uint32_t address, uint32_t size) {
+// Without marks, no fetch is noted: code is then read-only, and only the debugger writes to it.
+static bool may_be_cached(const Guest *guest, const Extent *extent, uint32_t address,
+                          uint32_t size) {
+    const Memory *memory = &guest->memory;
     if (!memory->code_marks)
-        return true;
+        return !(extent->quick & REGION_WRITE) &&
+               memory_region(guest, address)->access & REGION_EXECUTE;
+    if (address - extent->code_low >= extent->code_size && extent->code_low - address >= size)
+        return false;
     for (uint32_t offset = 0; offset < size + address % 4; offset += 4)
         if (*mark_byte(memory, address + offset) & mark_bit(address + offset))
             return true;
@@ -29,10 +35,14 @@ static void note_fetch(Guest *guest, uint32_t address) {
     Memory *memory = &guest->memory;
     *mark_byte(memory, address) |= mark_bit(address);
     Extent *extent = memory_extent(guest, address);
-    if (extent && extent->plain_from <= address) {
-        extent->plain_from = address + 4;
-        memory->narrowings++;
-    }
+    if (!extent || address - extent->code_low < extent->code_size)
+        return;
+    uint32_t low = extent->code_size ? MIN_OF(extent->code_low, address) : address;
+    uint32_t last =
+        extent->code_size ? MAX_OF(extent->code_low + extent->code_size - 4, address) : address;
+    extent->code_low = low;
+    extent->code_size = last - low + 4;
+    memory->narrowings++;
 }
 
 // Copies out the bytes that lie in one place, and says how many those were.
@@ -55,10 +65,14 @@ static void read_mapped(const Guest *guest, uint32_t address, void *bytes, size_
         done += read_some(guest, address + done, (uint8_t *)bytes + done, (uint32_t)size - done);
 }
 
+static bool copy_text(Guest *guest);
+
 // The same for writing; 0 if the arena is full. `bytes` is an offset into `source`, if there is
 // one, because growing may move that.
 static uint32_t write_some(Guest *guest, uint32_t address, const Buffer *source, uintptr_t bytes,
                            uint32_t size) {
+    if (memory_is_text_in_place(guest, address) && !copy_text(guest))
+        return 0;
     const Region *region = memory_region(guest, address);
     Extent *extent = region ? memory_back(guest, region, address, size) : NULL;
     if (!extent)
@@ -66,7 +80,7 @@ static uint32_t write_some(Guest *guest, uint32_t address, const Buffer *source,
     uint32_t offset = address - extent->base;
     size = MIN_OF(size, extent->bytes.size - offset);
     memcpy(extent->bytes.bytes + offset, source ? source->bytes + bytes : (uint8_t *)bytes, size);
-    if (address < extent->plain_from && may_be_cached(&guest->memory, address, size))
+    if (may_be_cached(guest, extent, address, size))
         guest->memory.changes++;
     return size;
 }
@@ -91,7 +105,7 @@ static size_t accessible(const Guest *guest, uint32_t address, size_t size, unsi
         const Region *region = memory_region(guest, next);
         if (!memory_allows(guest, region, access))
             return done;
-        done += MIN_OF(size - done, region->size - (next - region->base));
+        done += MIN_OF(size - done, memory_region_size(guest, region) - (next - region->base));
     }
     return size;
 }
@@ -104,11 +118,11 @@ static bool check_access(Guest *guest, uint32_t address, size_t size, bool store
 
 static bool copy_text(Guest *guest) {
     const Program *program = guest->program;
-    if (!write_from(guest, program->map->text, &program->text, 0, program->text.size))
-        return false;
     guest->memory.text_in_place = false;
     guest->memory.changes++;
-    return true;
+    if (!write_from(guest, program->map->text, &program->text, 0, program->text.size))
+        guest->memory.text_in_place = true;
+    return !guest->memory.text_in_place;
 }
 
 static bool has_writable_code(const Guest *guest, const Region *region) {
@@ -119,14 +133,17 @@ static bool create_marks(Guest *guest) {
     const Region *regions = guest->program->map->regions;
     for (const Region *region = regions; region < regions + MAP_REGIONS; region++)
         if (has_writable_code(guest, region))
-            return (guest->memory.code_marks = arena_alloc(guest->arena, CODE_MARK_BYTES)) != NULL;
+            return (guest->memory.code_marks = arena_alloc(guest->arena, LIMIT_CODE_MARK_BYTES)) !=
+                   NULL;
     return true;
 }
 
 bool memory_create(Guest *guest) {
     const Program *program = guest->program;
     guest->memory.text_in_place = true;
-    if (!create_marks(guest) || (guest->memory.code_marks && !copy_text(guest)))
+    guest->memory.open_mib = program->map->first_mib;
+    memory_open_heap(guest, MAX_OF(program->heap, program->data_end));
+    if (!create_marks(guest))
         return false;
     Chunk chunk;
     for (uint32_t cursor = 0; program_next_chunk(program, &cursor, &chunk);)
@@ -147,16 +164,17 @@ static bool is_zero(const uint8_t *bytes) {
 static bool copy_extent(Arena *arena, Extent *to, const Extent *from) {
     const uint8_t *bytes = from->bytes.bytes;
     uint32_t start = 0, end = from->bytes.size;
-    while (!from->plain_from && end - start > TRIM_BYTES && is_zero(bytes + start))
+    while (from->quick & REGION_WRITE && end - start > TRIM_BYTES && is_zero(bytes + start))
         start += TRIM_BYTES;
-    while (!from->plain_from && end - start > TRIM_BYTES && is_zero(bytes + end - TRIM_BYTES))
+    while (from->quick & REGION_WRITE && end - start > TRIM_BYTES &&
+           is_zero(bytes + end - TRIM_BYTES))
         end -= TRIM_BYTES;
-    *to = (Extent){.base = from->base + start, .plain_from = from->plain_from};
+    *to = (Extent){.base = from->base + start, .quick = from->quick};
     return end == 0 || buffer_append(arena, &to->bytes, bytes + start, end - start);
 }
 
 bool memory_copy(Guest *guest, const Guest *parent) {
-    guest->memory = (Memory){.count = parent->memory.count};
+    guest->memory = (Memory){.count = parent->memory.count, .open_mib = parent->memory.open_mib};
     for (unsigned i = 0; i < parent->memory.count; i++)
         if (!copy_extent(guest->arena, &guest->memory.extents[i], &parent->memory.extents[i]))
             return false;
@@ -173,9 +191,6 @@ bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size) 
 
 bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size) {
     if (accessible(guest, address, size, 0) < size)
-        return false;
-    if (guest->memory.text_in_place && accessible(guest, address, size, REGION_WRITE) < size &&
-        !copy_text(guest))
         return false;
     return write_mapped(guest, address, bytes, size);
 }
@@ -201,41 +216,67 @@ bool guest_write(Guest *guest, uint32_t address, const void *bytes, size_t size)
     return write_or_raise(guest, address, bytes, size);
 }
 
+static bool is_device(const Guest *guest, const Region *region, uint32_t address) {
+    return !region ||
+           (region->access & REGION_UNDER_DEVICES && platform_of(guest)->is_device(guest, address));
+}
+
+static bool is_misaligned(const Guest *guest, uint32_t address, unsigned size, bool device) {
+    return address & alignment_mask(size) && (device || !platform_of(guest)->allows_misaligned);
+}
+
 static bool load_device(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
     uint32_t word = 0;
-    if (size > 4)
-        return guest_raise(guest, CAUSE_LOAD_ACCESS, address, NULL);
     bool done = device_load(guest, address, size, &word);
     *value = word;
     return done;
 }
 
 bool memory_load(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
-    if (address & alignment_mask(size))
-        return guest_raise(guest, CAUSE_LOAD_MISALIGNED, address, NULL);
     const Region *region = memory_region(guest, address);
-    if (!region)
-        return load_device(guest, address, size, value);
-    if (address < memory_floor(guest))
+    bool device = is_device(guest, region, address);
+    if (is_misaligned(guest, address, size, device))
+        return guest_raise(guest, CAUSE_LOAD_MISALIGNED, address, NULL);
+    if (device ? size > 4 : address < memory_floor(guest))
         return guest_raise(guest, CAUSE_LOAD_ACCESS, address, NULL);
+    if (device)
+        return load_device(guest, address, size, value);
     memory_back_if_cheap(guest, region, address);
     *value = 0;
     return guest_read(guest, address, value, size);
 }
 
+// What a store to a REGION_TRANSPARENT leaves there.
+static uint64_t painted(const Guest *guest, uint32_t address, unsigned size, uint64_t value) {
+    uint8_t old[sizeof value], *bytes = (uint8_t *)&value;
+    read_mapped(guest, address, old, size);
+    for (unsigned i = 0; i < size; i++)
+        if (bytes[i] == guest->program->map->transparent)
+            bytes[i] = old[i];
+    return value;
+}
+
+static bool is_untouched(const Guest *guest, uint32_t address) {
+    return !memory_extent(guest, address) && !memory_is_text_in_place(guest, address);
+}
+
 bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value) {
-    if (address & alignment_mask(size))
-        return guest_raise(guest, CAUSE_STORE_MISALIGNED, address, NULL);
     const Region *region = memory_region(guest, address);
-    if (!region && size <= 4)
-        return device_store(guest, address, size, (uint32_t)value & UINT32_MAX >> (32 - 8 * size));
-    if (address < memory_floor(guest))
+    bool device = is_device(guest, region, address);
+    if (is_misaligned(guest, address, size, device))
+        return guest_raise(guest, CAUSE_STORE_MISALIGNED, address, NULL);
+    if (device ? size > 4 : address < memory_floor(guest))
         return guest_raise(guest, CAUSE_STORE_ACCESS, address, NULL);
+    if (device)
+        return device_store(guest, address, size, (uint32_t)value & UINT32_MAX >> (32 - 8 * size));
     if (!check_access(guest, address, size, true))
         return false;
+    if (region->access & REGION_TRANSPARENT)
+        value = painted(guest, address, size, value);
     memory_back_if_cheap(guest, region, address);
-    bool untouched = !memory_extent(guest, address) && !memory_extent(guest, address + size - 1);
-    return (untouched && value == 0) || write_or_raise(guest, address, &value, size);
+    if (value == 0 && is_untouched(guest, address) && is_untouched(guest, address + size - 1))
+        return true;
+    return write_or_raise(guest, address, &value, size);
 }
 
 static bool fetch_word(Guest *guest, uint32_t address, uint32_t *word) {

@@ -1,5 +1,5 @@
-// A guest's memory: a few extents inside the regions of its map. The rest of a region reads as zero
-// and costs no RAM.
+// A guest's memory: a few extents inside the regions of its map. An extent is a range of addresses
+// that has RAM behind it. The rest of a region reads as zero and costs nothing.
 #pragma once
 
 #include "kernel/lib/arena.h"
@@ -8,15 +8,18 @@
 typedef struct Extent {
     Buffer bytes; // empty if the extent is unused
     uint32_t base;
-    uint32_t plain_from; // a store below this address may be forbidden, or may hit cached code
+    // Instructions have been fetched from here, so a store may make the engines' caches wrong.
+    uint32_t code_low, code_size;
+    uint8_t quick; // REGION_READ and REGION_WRITE: the accesses that need no further check
 } Extent;
 
 typedef struct Memory {
     Extent extents[LIMIT_EXTENTS];
     uint8_t count;       // no extent from this index on is used
     bool text_in_place;  // text is read from the program, until something writes to it
+    uint16_t open_mib;   // of the region that has REGION_GROWS
     uint32_t changes;    // counts growth, and writes to cached code
-    uint32_t narrowings; // counts the fetches that raised a plain_from
-    uint8_t
-        *code_marks; // a bit for each word that was fetched, hashed; NULL if none can be written
+    uint32_t narrowings; // counts the fetches that widened an extent's code range
+    // A bit for each word that was fetched, hashed by address. NULL if no code can be written.
+    uint8_t *code_marks;
 } Memory;

@@ -5,16 +5,40 @@
 
 #include <string.h>
 
-// Extents start and end on a multiple of GRANULE. A touch further than GAP from all of them, and
-// further than the nearest is long, starts a new one.
-enum { GRANULE = BY_RAM(32, 256, 1024), GAP = BY_RAM(128, 4096, 65536) };
-
-enum { SLACK_SHARE = BY_RAM(8, 4, 8), LONG_RUN = 32768, LONG_RUN_SLACK = BY_RAM(0, 1024, 65536) };
+enum { GRANULE = LIMIT_MEMORY_GRANULE, MIB_SHIFT = 20, LONG_RUN = 32768 };
 
 // Addresses from `low` up to and including `last`, so that a range can end at the top of memory.
 typedef struct Range {
     uint32_t low, last;
 } Range;
+
+uint32_t memory_region_size(const Guest *guest, const Region *region) {
+    uint64_t open = (uint64_t)guest->memory.open_mib << MIB_SHIFT;
+    return region->access & REGION_GROWS && open < region->size ? (uint32_t)open : region->size;
+}
+
+const Region *memory_region(const Guest *guest, uint32_t address) {
+    const Region *region = map_region_at(guest->program->map, address);
+    return region && address - region->base < memory_region_size(guest, region) ? region : NULL;
+}
+
+// The open part doubles, so that many small calls of sbrk seldom make an extent grow.
+bool memory_open_heap(Guest *guest, uint32_t end) {
+    const Region *region = map_region_at(guest->program->map, guest->program->heap);
+    if (!region || end - region->base >= region->size)
+        return false;
+    while (!memory_region(guest, end))
+        guest->memory.open_mib *= 2;
+    return true;
+}
+
+static uint32_t text_in_place_size(const Guest *guest) {
+    return guest->memory.text_in_place ? (guest->program->text.size + 3) & ~3u : 0;
+}
+
+bool memory_is_text_in_place(const Guest *guest, uint32_t address) {
+    return address - guest->program->map->text < text_in_place_size(guest);
+}
 
 bool memory_allows(const Guest *guest, const Region *region, unsigned access) {
     return region && (guest->smc || (region->access & access) == access);
@@ -48,8 +72,19 @@ typedef struct Hole {
     Extent *below, *above;
 } Hole;
 
+// The part of a region that an extent at the address may cover: it must not hide text in place.
+static Range free_range(const Guest *guest, const Region *region, uint32_t address) {
+    Range range = {region->base & ~3u, (region->base + memory_region_size(guest, region) - 1) | 3};
+    uint32_t text = guest->program->map->text, size = text_in_place_size(guest);
+    if (size && address < text)
+        range.last = MIN_OF(range.last, text - 1);
+    else if (size)
+        range.low = MAX_OF(range.low, text + size);
+    return range;
+}
+
 static Hole find_hole(Guest *guest, const Region *region, uint32_t address) {
-    Hole hole = {.range = {region->base & ~3u, (region->base + region->size - 1) | 3}};
+    Hole hole = {.range = free_range(guest, region, address)};
     for (unsigned i = 0; i < guest->memory.count; i++) {
         Extent *extent = &guest->memory.extents[i];
         if (!lies_in(extent, region))
@@ -82,20 +117,29 @@ static bool can_spare_extent(const Guest *guest) {
     return promised < LIMIT_EXTENTS;
 }
 
-static Extent *unused_extent(Guest *guest, const Region *region, uint32_t base) {
+static uint8_t quick_accesses(const Guest *guest, const Region *region) {
+    if (region->access & REGION_UNDER_DEVICES)
+        return 0;
+    bool plain =
+        memory_allows(guest, region, REGION_WRITE) && !(region->access & REGION_TRANSPARENT);
+    return plain ? REGION_READ | REGION_WRITE : REGION_READ;
+}
+
+// NULL if all are in use.
+static Extent *unused_extent(Guest *guest, const Region *region) {
     Memory *memory = &guest->memory;
     Extent *extent = memory->extents;
     while (extent->bytes.size)
-        extent++;
+        if (++extent == memory->extents + LIMIT_EXTENTS)
+            return NULL;
     memory->count = MAX_OF(memory->count, extent - memory->extents + 1);
-    extent->base = base;
-    extent->plain_from = memory_allows(guest, region, REGION_WRITE) ? 0 : UINT32_MAX;
+    *extent = (Extent){.quick = quick_accesses(guest, region)};
     return extent;
 }
 
 // A region in many pieces is slow to use, so beyond two a gap is filled if that is cheap.
 static bool is_far(const Guest *guest, const Region *region, const Extent *extent, uint32_t gap) {
-    return gap > MAX_OF((uint32_t)GAP, extent->bytes.size) &&
+    return gap > MAX_OF((uint32_t)LIMIT_MEMORY_GAP, extent->bytes.size) &&
            (count_extents(guest, region) < 2 || gap > room_for_memory(guest) / 32);
 }
 
@@ -133,6 +177,7 @@ static bool stretch(Guest *guest, Extent *extent, Range range) {
     memset(bytes + shift + old_size, 0, size - shift - old_size);
     extent->base = low;
     extent->bytes.size = size;
+    extent->code_size = 0; // the caches are about to be emptied
     buffer_trim(guest->arena, &extent->bytes);
     guest->memory.changes++;
     return true;
@@ -145,7 +190,6 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
         !stretch(guest, lower, (Range){upper->base, last_of(upper)}))
         return;
     memcpy(lower->bytes.bytes + (upper->base - lower->base), upper->bytes.bytes, upper->bytes.size);
-    lower->plain_from = MAX_OF(lower->plain_from, upper->plain_from);
     buffer_free(guest->arena, &upper->bytes);
 }
 
@@ -154,8 +198,8 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
 static uint32_t slack_for(const Guest *guest, const Extent *extent) {
     uint32_t size = extent ? extent->bytes.size : 0;
     if (guest->instructions > LONG_RUN)
-        size = MAX_OF(3 * size, (uint32_t)LONG_RUN_SLACK);
-    return (uint32_t)MIN_OF(size, room_for_memory(guest) / SLACK_SHARE);
+        size = MAX_OF(3 * size, (uint32_t)LIMIT_LONG_RUN_SLACK);
+    return (uint32_t)MIN_OF(size, room_for_memory(guest) / LIMIT_MEMORY_SLACK_SHARE);
 }
 
 // From the extent's edge, over what is needed, and on in the same direction.
@@ -175,8 +219,9 @@ static Extent *back(Guest *guest, const Region *region, uint32_t address, uint32
     Range range = range_to_add(&hole, extent, needed, slack_for(guest, extent));
     if (range.last - range.low >= budget)
         return NULL;
-    extent = extent ? extent : unused_extent(guest, region, range.low);
-    if (!stretch(guest, extent, range) && !stretch(guest, extent, pad(needed, 0, 0, &hole)))
+    extent = extent ? extent : unused_extent(guest, region);
+    if (!extent ||
+        (!stretch(guest, extent, range) && !stretch(guest, extent, pad(needed, 0, 0, &hole))))
         return NULL;
     join(guest, extent, hole.above);
     join(guest, hole.below, extent);
@@ -190,7 +235,7 @@ Extent *memory_back(Guest *guest, const Region *region, uint32_t address, uint32
 
 void memory_back_if_cheap(Guest *guest, const Region *region, uint32_t address) {
     size_t room = room_for_memory(guest);
-    if (room > arena_size(guest->arena) / 2 && !(region->access & REGION_EXECUTE) &&
-        !memory_extent(guest, address))
+    if (room > arena_size(guest->arena) / 2 && memory_allows(guest, region, REGION_WRITE) &&
+        !memory_extent(guest, address) && !memory_is_text_in_place(guest, address))
         back(guest, region, address, 1, room / 8);
 }

@@ -9,9 +9,6 @@ typedef struct Window {
     uint8_t *bytes;
 } Window;
 
-// Not a power of two, so that regions do not start on the same mark.
-enum { CODE_MARK_BYTES = BY_RAM(48, 1536, 6144) };
-
 // Cached code and windows stay valid for as long as this does not change, but see memory_fetch.
 static inline uint32_t memory_stamp(const Guest *guest) {
     return guest->arena->moves + guest->memory.changes;
@@ -26,6 +23,16 @@ static inline uint32_t memory_floor(const Guest *guest) {
     return guest->csr.user_mode ? platform_of(guest)->user_floor : 0;
 }
 
+// The part of an extent on the address's side of its code. Empty inside the code.
+static inline Window window_beside_code(const Extent *extent, uint32_t address) {
+    uint32_t below = extent->code_low - extent->base, above = below + extent->code_size;
+    if (address - extent->base < below)
+        return (Window){extent->base, below, extent->bytes.bytes};
+    if (address - extent->base < above)
+        return (Window){0};
+    return (Window){extent->base + above, extent->bytes.size - above, extent->bytes.bytes + above};
+}
+
 // Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.
 static inline Window memory_window(const Guest *guest, uint32_t address, bool store) {
     if (address < memory_floor(guest))
@@ -34,10 +41,11 @@ static inline Window memory_window(const Guest *guest, uint32_t address, bool st
     for (const Extent *extent = guest->memory.extents; extent != end; extent++) {
         if (address - extent->base >= extent->bytes.size)
             continue;
-        if (store && address < extent->plain_from)
+        if (!(extent->quick & (store ? REGION_WRITE : REGION_READ)))
             return (Window){0};
-        uint32_t skip = store && extent->plain_from ? extent->plain_from - extent->base : 0;
-        return (Window){extent->base + skip, extent->bytes.size - skip, extent->bytes.bytes + skip};
+        if (store && extent->code_size)
+            return window_beside_code(extent, address);
+        return (Window){extent->base, extent->bytes.size, extent->bytes.bytes};
     }
     const Program *program = guest->program;
     Window text = {program->map->text, program->text.size & ~3u, program->text.bytes};
@@ -51,12 +59,17 @@ static inline uint8_t *memory_at(const Guest *guest, uint32_t address, bool stor
     return window.size ? window.bytes + (address - window.low) : NULL;
 }
 
-// NULL outside the map.
-static inline const Region *memory_region(const Guest *guest, uint32_t address) {
-    return map_region_at(guest->program->map, address);
-}
-
 // memory.c
+
+// The region that holds an address, or NULL; and how many of a region's bytes can be used now.
+const Region *memory_region(const Guest *guest, uint32_t address);
+uint32_t memory_region_size(const Guest *guest, const Region *region);
+
+// For sbrk: lets the guest use its heap up to `end`. False if the heap's region ends before that.
+bool memory_open_heap(Guest *guest, uint32_t end);
+
+// Whether a word is part of text that no extent holds yet.
+bool memory_is_text_in_place(const Guest *guest, uint32_t address);
 
 bool memory_allows(const Guest *guest, const Region *region, unsigned access);
 Extent *memory_extent(const Guest *guest, uint32_t address);

@@ -11,6 +11,9 @@ typedef struct Platform {
     uint8_t first_mcounteren;
     bool handler_takes_ecall; // once mtvec is set, an ecall goes there and not to a service
     bool time_is_mtime;       // otherwise the time CSR is the calendar until mtime has been used
+    bool allows_misaligned;   // loads and stores of memory, but not of devices, work at any address
+    // Needed if the map has a REGION_UNDER_DEVICES: whether a register is at this address of it.
+    bool (*is_device)(const Guest *guest, uint32_t address);
 } Platform;
 
 static inline const Platform *platform_of(const Guest *guest) {

@@ -90,15 +90,13 @@ static uint32_t combine(unsigned op, uint32_t a, uint32_t b) {
 static bool load_for_store(Guest *guest, uint32_t address, uint64_t *value) {
     if (memory_load(guest, address, 4, value))
         return true;
-    if (guest->fault.cause == CAUSE_LOAD_MISALIGNED || guest->fault.cause == CAUSE_LOAD_ACCESS)
-        guest->fault.cause += CAUSE_STORE_ACCESS - CAUSE_LOAD_ACCESS;
+    if (guest->fault.cause == CAUSE_LOAD_ACCESS)
+        guest->fault.cause = CAUSE_STORE_ACCESS;
     return false;
 }
 
 static bool store_conditional(Guest *guest, const Step *step) {
     bool held = guest->csr.reserved && guest->csr.reservation == step->address;
-    if (step->address % 4)
-        return guest_raise(guest, CAUSE_STORE_MISALIGNED, step->address, NULL);
     if (held && !memory_store(guest, step->address, 4, step->operand))
         return false;
     guest->csr.reserved = false;
@@ -109,6 +107,10 @@ static bool store_conditional(Guest *guest, const Step *step) {
 static bool execute_atomic(Guest *guest, const Step *step) {
     const Insn *insn = &step->insn;
     uint64_t old;
+    if (step->address % 4)
+        return guest_raise(guest,
+                           insn->op == OP_LR_W ? CAUSE_LOAD_MISALIGNED : CAUSE_STORE_MISALIGNED,
+                           step->address, NULL);
     if (insn->op == OP_SC_W)
         return store_conditional(guest, step);
     if (insn->op == OP_LR_W) {
