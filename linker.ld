@@ -32,12 +32,6 @@ SECTIONS {
         __stop_shell_commands = .;
     } > ROM
 
-    shell_tools : ALIGN(8) {
-        __start_shell_tools = .;
-        KEEP(*(shell_tools))
-        __stop_shell_tools = .;
-    } > ROM
-
     .stack (NOLOAD) : {
         stack_bottom = .;
         sandbox_stack_top = . + SANDBOX_STACK_SIZE;

@@ -11,7 +11,7 @@ static void (*diversion)(char byte);
 static bool host_terminal, line_open, overlay_shown;
 
 // The shell's text, gathered into frames while a host is attached.
-static char message[BY_RAM(40, 512, 8192)];
+static char message[LIMIT_TEXT_FRAME_BYTES];
 static uint16_t message_size;
 
 void console_begin(void) {

@@ -18,7 +18,7 @@ static uint8_t next_in, next_out; // sequence numbers
 static bool attached, stopped, dropped_input;
 
 static struct {
-    uint8_t bytes[BY_RAM(48, 1024, LIMIT_FRAME_PAYLOAD)];
+    uint8_t bytes[LIMIT_INPUT_FRAME_BYTES];
     uint16_t start, end;
     bool wanted, ended;
 } input;

@@ -52,6 +52,31 @@ typedef enum {
     STATUS_FAILED = 125,
 } ExitStatus;
 
+// Why a command stopped running the guest. These three enums are part of events on the wire, so new
+// members go at their ends.
+typedef enum {
+    REASON_DONE, // it took the steps that were asked for
+    REASON_EXIT,
+    REASON_FAULT,
+    REASON_EBREAK,
+    REASON_BREAKPOINT,
+    REASON_WATCHPOINT,
+    REASON_CHECK,         // `check` found something
+    REASON_HISTORY_START, // going backwards, there is no more history
+    REASON_INTERRUPTED,
+    REASON_STEP_LIMIT,
+    REASON_TIME_LIMIT,
+    REASON_OUTPUT_LIMIT,
+} StopReason;
+
+typedef enum { CHANGED_REGISTER, CHANGED_CSR, CHANGED_MEMORY } ChangeTarget;
+
+typedef enum {
+    PROGRAM_ASSEMBLED,
+    PROGRAM_REFUSED,       // with a count of its errors
+    PROGRAM_ERRORS_HIDDEN, // a count of those that came too fast to be reported
+} ProgramNews;
+
 typedef enum {
     FILE_SOURCE, // reading, by the assembler or a loader rather than by the guest
     FILE_READ,

@@ -1,8 +1,9 @@
-// The settings that `option`, `dialect`, `speed` and `args` change.
+// The Session's settings: what `option`, `speed` and `args` change.
 #pragma once
 
 #include "apps/asm/asm.h"
 #include "apps/machines/services/services.h"
+#include "apps/session/option_table.h"
 #include "kernel/limits.h"
 
 typedef struct Options {
@@ -19,9 +20,14 @@ typedef struct Options {
     char entry[LIMIT_ENTRY_BYTES];
 } Options;
 
-extern Options options;
-
 void options_reset(void);
+
+// Sets an option from a word as the user gave it, which may be empty. Returns 0, or an ExitStatus
+// after a diagnostic.
+int options_set(OptionId id, const char *word);
+
+// Adds one to the program's arguments. Returns as options_set.
+int options_add_argument(const char *word);
 
 // Gives a guest the settings that it carries itself.
 void options_apply(Guest *guest);

@@ -1,66 +1,42 @@
 // Runs the foreground job within its limits.
-#include "apps/session/run.h"
-
-#include "apps/session/options.h"
 #include "apps/session/process/scheduler.h"
-#include "apps/session/process/terminal.h"
-#include "apps/ui/commands.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/lib/bytes.h"
 
 enum { BATCHES_A_SECOND = 100 }; // above this speed, instructions are paced in batches
 
-static uint64_t elapsed_us, firmware_instructions;
-static bool at_limit;
-
-bool session_at_limit(void) {
-    return at_limit;
-}
-
-void run_reset(void) {
-    at_limit = false;
-    elapsed_us = firmware_instructions = 0;
-    foreground = (Foreground){0};
-    terminal_reset();
-}
-
-uint64_t session_elapsed_us(void) {
-    return elapsed_us;
-}
-
-uint64_t run_firmware_instructions(void) {
-    return firmware_instructions;
-}
-
 static uint64_t deadline_after(uint64_t now_us, uint64_t used_us) {
-    uint64_t allowed_us = options.timeout_ms * 1000ull;
+    uint64_t allowed_us = session.options.timeout_ms * 1000ull;
     return allowed_us == 0 ? CONSOLE_FOREVER : now_us + allowed_us - MIN_OF(used_us, allowed_us);
 }
 
 // RUN_STOPPED if there is no reason to stop.
 static RunResult check_limits(uint64_t steps, uint64_t deadline_us) {
-    if (terminal_take_loss()) {
-        shell_fail(
+    if (session.foreground.lost_input) {
+        session.foreground.lost_input = false;
+        event_fail(
             "input for the program was lost; send it when the program asks, or use XON/XOFF");
         return RUN_INTERRUPTED;
     }
     if (console_interrupted())
         return RUN_INTERRUPTED;
-    if (options.max_steps != 0 && steps + foreground.other_steps >= options.max_steps)
+    if (session.options.max_steps != 0 &&
+        steps + session.foreground.other_steps >= session.options.max_steps)
         return RUN_STEP_LIMIT;
     return deadline_us != CONSOLE_FOREVER && timer_now_us() >= deadline_us ? RUN_TIME_LIMIT
                                                                            : RUN_STOPPED;
 }
 
 static bool flooded(void) {
-    return options.max_output != 0 && foreground.output_bytes > options.max_output;
+    return session.options.max_output != 0 &&
+           session.foreground.output_bytes > session.options.max_output;
 }
 
 // Lets the foreground job's other processes run to their ends.
 static RunResult finish_job(uint64_t deadline_us) {
     RunResult result = RUN_STOPPED;
-    while (result == RUN_STOPPED && process_count_job(foreground.job) != 0) {
+    while (result == RUN_STOPPED && process_count_job(session.foreground.job) != 0) {
         scheduler_turn(deadline_us);
         console_flush();
         result = flooded() ? RUN_OUTPUT_LIMIT : check_limits(0, deadline_us);
@@ -70,22 +46,23 @@ static RunResult finish_job(uint64_t deadline_us) {
 
 // Sets how far the guest may go in its next slice.
 static void ration(Guest *guest, uint64_t goal) {
-    if (options.max_steps != 0)
-        goal = MIN_OF(goal, options.max_steps - foreground.other_steps);
-    if (options.speed_hz != 0 && !guest->muted)
-        goal = MIN_OF(goal, guest->instructions + options.speed_hz / BATCHES_A_SECOND + 1);
+    if (session.options.max_steps != 0)
+        goal = MIN_OF(goal, session.options.max_steps - session.foreground.other_steps);
+    if (session.options.speed_hz != 0 && !guest->muted)
+        goal = MIN_OF(goal, guest->instructions + session.options.speed_hz / BATCHES_A_SECOND + 1);
     guest->stop_at = goal;
 }
 
 // Makes the guest wait out the time that `speed` gives the steps it has just taken. Lateness of up
 // to one such wait is made up, so the rate does not drift.
 static void pace(const Guest *guest, uint64_t steps) {
-    if (options.speed_hz == 0 || guest->muted) {
-        foreground.not_before_us = 0;
+    if (session.options.speed_hz == 0 || guest->muted) {
+        session.foreground.not_before_us = 0;
     } else if (steps != 0) {
-        uint64_t period_us = steps * 1000000 / options.speed_hz, now_us = timer_now_us();
-        bool on_time = foreground.not_before_us + period_us > now_us;
-        foreground.not_before_us = (on_time ? foreground.not_before_us : now_us) + period_us;
+        uint64_t period_us = steps * 1000000 / session.options.speed_hz, now_us = timer_now_us();
+        bool on_time = session.foreground.not_before_us + period_us > now_us;
+        session.foreground.not_before_us =
+            (on_time ? session.foreground.not_before_us : now_us) + period_us;
     }
 }
 
@@ -108,7 +85,7 @@ static bool has_stopped(Guest *guest, uint64_t goal) {
         break;
     case STOP_EBREAK:
         // As in RARS, a run with no debugger passes over it.
-        if (terminal_shared_with_prompt || options.stop_at_ebreak)
+        if (session.at_prompt || session.options.stop_at_ebreak)
             return true;
         break;
     case STOP_SLICE:
@@ -134,8 +111,8 @@ static RunResult run_guest(Guest *guest, uint64_t goal, uint64_t deadline_us) {
         uint64_t before = guest->instructions;
         ration(guest, goal);
         scheduler_turn(deadline_us);
-        if (foreground.broken || flooded())
-            return foreground.broken ? RUN_BROKEN : RUN_OUTPUT_LIMIT;
+        if (session.foreground.broken || flooded())
+            return session.foreground.broken ? RUN_BROKEN : RUN_OUTPUT_LIMIT;
         pace(guest, guest->instructions - before);
         bool stopped = has_stopped(guest, goal);
         tick_tools(guest);
@@ -147,9 +124,9 @@ static RunResult run_guest(Guest *guest, uint64_t goal, uint64_t deadline_us) {
 
 // After an exec, the process ends in another guest than the one it began in.
 static void adopt_job_status(Guest *guest) {
-    if ((uint8_t)guest->exit_code != foreground.wait_status >> 8)
-        guest->exit_code = foreground.wait_status >> 8;
-    if ((foreground.wait_status & 0xff) != 0)
+    if ((uint8_t)guest->exit_code != session.foreground.wait_status >> 8)
+        guest->exit_code = session.foreground.wait_status >> 8;
+    if ((session.foreground.wait_status & 0xff) != 0)
         guest->exit_code = STATUS_FAULT;
 }
 
@@ -184,34 +161,32 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
     if (!prepare_tools(guest))
         return RUN_CANCELLED;
     uint64_t goal = guest->instructions + MIN_OF(instructions, UINT64_MAX - guest->instructions);
-    uint64_t began_us = timer_now_us(), began_count = options.count ? cpu_instructions() : 0;
+    uint64_t began_us = timer_now_us(),
+             began_count = session.options.count ? cpu_instructions() : 0;
     options_apply(guest);
-    foreground.job = process_of_prompt()->job;
-    RunResult result = run_prompts_job(guest, goal, deadline_after(began_us, elapsed_us));
-    foreground.job = 0;
-    at_limit = result >= RUN_STEP_LIMIT && result <= RUN_OUTPUT_LIMIT;
-    firmware_instructions += options.count ? cpu_instructions() - began_count : 0;
-    elapsed_us += timer_now_us() - began_us;
+    session.foreground.job = process_of_prompt()->job;
+    RunResult result = run_prompts_job(guest, goal, deadline_after(began_us, session.elapsed_us));
+    session.foreground.job = 0;
+    session.at_limit =
+        result == RUN_STEP_LIMIT || result == RUN_TIME_LIMIT || result == RUN_OUTPUT_LIMIT;
+    session.firmware_instructions += session.options.count ? cpu_instructions() - began_count : 0;
+    session.elapsed_us += timer_now_us() - began_us;
     return result;
 }
 
-int run_job(uint16_t job) {
-    Foreground prompts = foreground;
-    foreground = (Foreground){.job = job};
+RunResult session_wait_for_job(uint16_t job, uint16_t *wait_status) {
+    Foreground prompts = session.foreground;
+    session.foreground = (Foreground){.job = job};
     RunResult result = finish_job(deadline_after(timer_now_us(), 0));
     process_kill_job(job);
-    console_fresh_line();
-    if (result != RUN_STOPPED)
-        printf("[%d] ended by %s\n", job, result == RUN_INTERRUPTED ? "Ctrl-C" : "a limit");
-    else if ((foreground.wait_status & 0xff) == 0)
-        printf("[%d] exited with %d\n", job, foreground.wait_status >> 8);
-    foreground = prompts;
-    return result == RUN_STOPPED || result == RUN_INTERRUPTED ? 0 : STATUS_LIMIT;
+    *wait_status = session.foreground.wait_status;
+    session.foreground = prompts;
+    return result;
 }
 
 bool session_call(void (*function)(void *), void *argument) {
-    foreground.job = process_of_prompt()->job;
+    session.foreground.job = process_of_prompt()->job;
     bool sound = scheduler_call(process_of_prompt(), function, argument);
-    foreground.job = 0;
+    session.foreground.job = 0;
     return sound;
 }

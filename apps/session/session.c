@@ -1,18 +1,29 @@
-// The life of the prompt's guest.
+// The Session itself, and the life of its guest.
 #include "apps/session/session.h"
 
-#include "apps/session/options.h"
-#include "apps/session/process/process.h"
-#include "apps/session/run.h"
-#include "apps/ui/commands.h"
+#include "apps/session/source.h"
 
 #include <string.h>
 
-static Guest *guest;
-static uint8_t *before_guest; // the arena's mark
+Session session;
+
+void session_init(const FrontEnd *front) {
+    session.front = front;
+    processes_init();
+}
+
+void session_start_afresh(void) {
+    processes_kill_all();
+    source_discard();
+    options_reset();
+    EACH_TOOL(tool) {
+        if (tool->defaults)
+            tool->defaults();
+    }
+}
 
 void session_reset(void) {
-    if (!guest)
+    if (!session.guest)
         return;
     EACH_TOOL(tool) {
         if (tool->detach)
@@ -21,77 +32,53 @@ void session_reset(void) {
     Process *process = process_of_prompt();
     process_kill_job(process->job);
     process_end(process, SIGNAL_KILLED);
-    guest_discard(guest);
-    arena_release(session_current_program()->arena, before_guest);
-    guest = NULL;
+    guest_discard(session.guest);
+    arena_release(session.program->arena, session.before_guest);
+    session.guest = NULL;
 }
 
 static bool pass_arguments(void) {
-    const char *each[LIMIT_ARGUMENTS], *next = options.arguments;
-    for (size_t i = 0; i < options.argument_count; i++) {
+    const char *each[LIMIT_ARGUMENTS], *next = session.options.arguments;
+    for (size_t i = 0; i < session.options.argument_count; i++) {
         each[i] = next;
         next += strlen(next) + 1;
     }
-    return services_set_arguments(guest, options.argument_count, each);
+    return services_set_arguments(session.guest, session.options.argument_count, each);
 }
 
 static bool start_tools(void) {
     EACH_TOOL(tool) {
-        if (tool->start && !tool->start(guest))
+        if (tool->start && !tool->start(session.guest))
             return false;
     }
     return true;
 }
 
 static void create_guest(const Program *program) {
-    before_guest = arena_mark(program->arena);
-    guest = guest_create(program, options.smc);
-    if (guest)
-        options_apply(guest);
-    if (!guest || !pass_arguments()) {
-        shell_fail("out of memory: the program leaves no room to run in this board's %zu bytes",
+    session.before_guest = arena_mark(program->arena);
+    session.guest = guest_create(program, session.options.smc);
+    if (session.guest)
+        options_apply(session.guest);
+    if (!session.guest || !pass_arguments()) {
+        event_fail("out of memory: the program leaves no room to run in this board's %zu bytes",
                    arena_size(program->arena));
-        arena_release(program->arena, before_guest);
-        guest = NULL;
+        arena_release(program->arena, session.before_guest);
+        session.guest = NULL;
         return;
     }
     const char *name = program_file_name(program, 0);
-    process_begin(process_of_prompt(), guest, NULL, name ? name : "program");
+    process_begin(process_of_prompt(), session.guest, NULL, name ? name : "program");
     process_of_prompt()->state = PROCESS_PAUSED;
-    run_reset();
+    session.at_limit = false;
+    session.elapsed_us = session.firmware_instructions = 0;
+    session.foreground = (Foreground){0};
     if (!start_tools())
         session_reset();
 }
 
 Guest *session_guest(void) {
     const Program *program = session_program();
-    if (program && !guest)
+    if (program && !session.guest)
         create_guest(program);
-    return guest;
+    return session.guest;
 }
-
-Guest *session_current_guest(void) {
-    return guest;
-}
-
-static int command_run(char *arguments) {
-    if (*arguments != '\0')
-        return shell_fail("run takes nothing; load reads a file, and args sets arguments");
-    if (guest && (guest_has_ended(guest) || session_at_limit()))
-        session_reset();
-    if (!session_guest())
-        return session_failure();
-    return session_report(guest, session_run(guest, RUN_UNBOUNDED));
-}
-
-SHELL_COMMAND(run) = {"run",       "",        "run the program; from its start if it has ended",
-                      command_run, GROUP_RUN, false};
-
-static int command_reset(char *arguments) {
-    (void)arguments;
-    session_reset();
-    return 0;
-}
-
-SHELL_COMMAND(reset) = {"reset",       "",        "go back to the start of the program",
-                        command_reset, GROUP_RUN, false};

@@ -1,9 +1,7 @@
 // The prompt's program, while its source is still arriving.
 #pragma once
 
-#include "apps/program/diagnostic.h"
-
-#include <stdbool.h>
+#include "apps/session/session.h"
 
 // Throws the program away, with its guest.
 void source_discard(void);

@@ -1,15 +1,16 @@
-// The tables that SHELL_COMMAND and SHELL_TOOL fill, as the shell itself uses them.
+// The table that SHELL_COMMAND fills, as the shell itself uses it.
 #pragma once
 
 #include "apps/ui/shell.h"
 
 extern const Command __start_shell_commands[], __stop_shell_commands[];
-extern const Tool __start_shell_tools[], __stop_shell_tools[];
+extern const Tool *const shell_tools[]; // NULL ends it
+
+// Prints events as text, and passes them on to a host.
+extern Listener shell_listener;
 
 #define EACH_COMMAND(name)                                                                         \
     for (const Command *(name) = __start_shell_commands; (name) < __stop_shell_commands; (name)++)
-#define EACH_TOOL(name)                                                                            \
-    for (const Tool *(name) = __start_shell_tools; (name) < __stop_shell_tools; (name)++)
 
 // The length of the word that a line starts with.
 size_t command_word_length(const char *line);

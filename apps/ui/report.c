@@ -1,80 +1,87 @@
-// Says how a run ended, to the user and to the host's report.
-#include "apps/session/options.h"
-#include "apps/session/process/scheduler.h"
-#include "apps/session/run.h"
-#include "apps/session/source.h"
+// Turns the Session's events into the prompt's text, and fills the host's report after a run.
 #include "apps/ui/commands.h"
 #include "kernel/console.h"
 #include "kernel/link.h"
 
 #include <inttypes.h>
 
-static void print_totals(const Guest *guest) {
-    uint64_t us = session_elapsed_us();
-    printf("%" PRIu64 " instruction%s in %" PRIu64 ".%03u ms\n", guest->instructions,
-           guest->instructions == 1 ? "" : "s", us / 1000, (unsigned)(us % 1000));
-}
-
-static void report_limit(const Guest *guest, const char *what, uint64_t limit, const char *unit) {
-    char message[72];
-    snprintf(message, sizeof message, "stopped at the %s limit of %" PRIu64 " %s", what, limit,
-             unit);
-    shell_diagnose_at(guest->pc, SEVERITY_ERROR, message,
-                      guest->stop == STOP_INPUT ? "the program was waiting for input" : NULL);
-}
-
-typedef struct Verdict {
-    const char *status; // as the JSON report names it
-    int exit_status;
-} Verdict;
-
-static Verdict explain_stop(const Guest *guest) {
-    if (guest->stop == STOP_FAULT) {
-        scheduler_report_fault(guest);
-        return (Verdict){"fault", STATUS_FAULT};
-    }
-    if (guest->stop == STOP_EBREAK && !options.quiet)
-        shell_diagnose_at(guest->pc, SEVERITY_NOTE, "stopped here, after an ebreak", NULL);
-    return (Verdict){guest->stop == STOP_EXIT ? "exit" : "stopped", 0};
-}
-
-static Verdict explain(const Guest *guest, RunResult result) {
-    switch (result) {
-    case RUN_INTERRUPTED:
-        shell_diagnose_at(guest->pc, SEVERITY_NOTE, "interrupted here", NULL);
-        return (Verdict){"interrupted", 0};
-    case RUN_STEP_LIMIT:
-        report_limit(guest, "step", options.max_steps, "instructions");
-        return (Verdict){"step_limit", STATUS_LIMIT};
-    case RUN_TIME_LIMIT:
-        report_limit(guest, "time", options.timeout_ms, "ms");
-        return (Verdict){"time_limit", STATUS_LIMIT};
-    case RUN_OUTPUT_LIMIT:
-        report_limit(guest, "output", options.max_output, "bytes");
-        return (Verdict){"output_limit", STATUS_LIMIT};
-    default: return explain_stop(guest);
-    }
-}
-
-static void print_summary(const Guest *guest, RunResult result) {
-    bool exited = result == RUN_STOPPED && guest->stop == STOP_EXIT;
-    if (options.quiet || (result == RUN_STOPPED && !exited && guest->stop != STOP_FAULT))
+static void print_stop(const Guest *guest, StopReason reason) {
+    bool is_cut_short = reason == REASON_FAULT || reason == REASON_INTERRUPTED || session.at_limit;
+    if (session.options.quiet || (reason != REASON_EXIT && !is_cut_short))
         return;
     console_fresh_line();
-    if (exited)
+    if (reason == REASON_EXIT)
         printf("exited with %d after ", guest->exit_code);
     else
         fputs("stopped after ", stdout);
-    print_totals(guest);
+    printf("%" PRIu64 " instruction%s in %" PRIu64 ".%03u ms\n", guest->instructions,
+           guest->instructions == 1 ? "" : "s", session.elapsed_us / 1000,
+           (unsigned)(session.elapsed_us % 1000));
 }
 
-static void send_values(const Guest *guest, Verdict verdict) {
-    shell_value("status", "%s", verdict.status);
-    shell_value("exit_code", "%d", verdict.exit_status ? verdict.exit_status : guest->exit_code);
+static void print_program_news(const ProgramEvent *program) {
+    unsigned count = program->count;
+    switch (program->news) {
+    case PROGRAM_ASSEMBLED: break;
+    case PROGRAM_REFUSED:
+        printf("%u error%s; nothing was run\n", count, count == 1 ? "" : "s");
+        break;
+    case PROGRAM_ERRORS_HIDDEN: printf("(%u more errors came too fast to show)\n", count); break;
+    }
+}
+
+static void print_job_news(const JobEvent *job) {
+    console_fresh_line();
+    printf("[%u] ", job->pid);
+    switch (job->news) {
+    case JOB_EXITED: printf("%s exited with %d\n", job->name, job->exit_code); break;
+    case JOB_FAULTED: printf("%s ended by that fault\n", job->name); break;
+    case JOB_AT_LIMIT:
+        printf("reached this board's limit of %d process%s\n", LIMIT_PROCESSES,
+               LIMIT_PROCESSES == 1 ? "" : "es");
+        break;
+    }
+}
+
+static bool print_event(Listener *self, const Event *event) {
+    (void)self;
+    switch (event->kind) {
+    case EVENT_DIAGNOSTIC: shell_diagnose(event->diagnostic); break;
+    case EVENT_STOPPED: print_stop(event->guest, event->stopped.reason); break;
+    case EVENT_PROGRAM: print_program_news(&event->program); break;
+    case EVENT_JOB: print_job_news(&event->job); break;
+    default: break;
+    }
+    EACH_TOOL(tool) {
+        if (tool->show)
+            tool->show(event);
+    }
+    return false;
+}
+
+Listener shell_listener = {.hear = print_event};
+
+// As the JSON report names it.
+static const char *status_name(StoppedEvent stopped) {
+    if (stopped.status == STATUS_FAULT)
+        return "fault";
+    switch (stopped.reason) {
+    case REASON_EXIT: return "exit";
+    case REASON_INTERRUPTED: return "interrupted";
+    case REASON_STEP_LIMIT: return "step_limit";
+    case REASON_TIME_LIMIT: return "time_limit";
+    case REASON_OUTPUT_LIMIT: return "output_limit";
+    default: return "stopped";
+    }
+}
+
+static void send_values(const Guest *guest, StoppedEvent stopped) {
+    shell_value("status", "%s", status_name(stopped));
+    shell_value("exit_code", "%d", stopped.status ? stopped.status : guest->exit_code);
     shell_value("instructions", "%" PRIu64, guest->instructions);
-    shell_value("elapsed_us", "%" PRIu64, session_elapsed_us());
-    if (options.count)
-        shell_value("firmware_instructions", "%" PRIu64, run_firmware_instructions());
+    shell_value("elapsed_us", "%" PRIu64, session.elapsed_us);
+    if (session.options.count)
+        shell_value("firmware_instructions", "%" PRIu64, session.firmware_instructions);
     for (size_t i = 0; i < REG_F0; i++) {
         char name[16];
         snprintf(name, sizeof name, "registers.%.4s", isa_register_names[i]);
@@ -83,18 +90,8 @@ static void send_values(const Guest *guest, Verdict verdict) {
 }
 
 int session_report(Guest *guest, RunResult result) {
-    if (result == RUN_BROKEN)
-        source_discard();
-    if (result == RUN_BROKEN || result == RUN_CANCELLED)
-        return STATUS_FAILED;
-    Verdict verdict = explain(guest, result);
-    print_summary(guest, result);
-    EACH_TOOL(tool) {
-        int status = tool->stopped ? tool->stopped(guest) : 0;
-        if (status != 0 && verdict.exit_status == 0)
-            verdict = (Verdict){status == STATUS_FAULT ? "fault" : verdict.status, status};
-    }
-    if (link_attached())
-        send_values(guest, verdict);
-    return verdict.exit_status;
+    StoppedEvent stopped = session_stopped(guest, result);
+    if (link_attached() && result != RUN_BROKEN && result != RUN_CANCELLED)
+        send_values(guest, stopped);
+    return stopped.status;
 }

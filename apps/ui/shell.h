@@ -1,9 +1,7 @@
-// How a feature joins the shell. Commands and tools register themselves, each in its own file.
+// How a feature joins the shell. Commands register themselves, each in its own file.
 #pragma once
 
-#include "apps/program/diagnostic.h"
-#include "apps/vm/guest.h"
-#include "kernel/protocol.h"
+#include "apps/session/session.h"
 
 typedef enum {
     GROUP_PROGRAM,
@@ -32,20 +30,7 @@ typedef struct Command {
 // SHELL_COMMAND(step) = {"step", "[N]", "execute N lines", command_step, GROUP_RUN, true};
 #define SHELL_COMMAND(id) SHELL_ENTRY(Command, "shell_commands", command_entry_##id)
 
-// A feature that follows the life of the prompt's guest. Hooks run in M-mode and may be NULL.
-typedef struct Tool {
-    void (*defaults)(void);        // a host attached or left: forget every setting
-    void (*forget)(void);          // the program is gone
-    void (*detach)(void);          // the guest is gone, with every block allocated since it began
-    bool (*start)(Guest *guest);   // a new guest; false, after saying why, cancels it
-    bool (*prepare)(Guest *guest); // it is about to run; false, after saying why, cancels that
-    void (*tick)(Guest *guest);    // a time slice ended, or the guest is about to wait
-    bool (*resume)(Guest *guest);  // an observer stopped the guest; true lets it run on
-    // A command stopped running the guest. Prints reports; returns 0 or an ExitStatus.
-    int (*stopped)(Guest *guest);
-} Tool;
-
-#define SHELL_TOOL(id) SHELL_ENTRY(Tool, "shell_tools", tool_entry_##id)
+#define SHELL_TOOL(id) const Tool tool_##id
 
 // Splits off the next word, or NULL. Double quotes group, and \" \\ \n work inside them.
 char *shell_word(char **arguments);
@@ -59,6 +44,16 @@ int shell_choice(const char *word, const char *const *choices);
 
 // Prints "error: ..." and returns STATUS_FAILED.
 int shell_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+// One row of a table of help, wrapped to fit 80 columns.
+void shell_help_row(const char *name, const char *arguments, const char *meaning);
+
+// Ends a command that ran the guest: session_stopped, and then the host's report. Returns 0 or an
+// ExitStatus.
+int session_report(Guest *guest, RunResult result);
+
+// While set, the guest's output and the echo of its input go here instead of to the console.
+void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size));
 
 // Prints a diagnostic and passes it to the host's report.
 void shell_diagnose(const Diagnostic *diagnostic);

@@ -1,10 +1,6 @@
 // The process services, under Linux's numbers and with its results.
-#include "apps/load/build.h"
-#include "apps/session/options.h"
 #include "apps/session/process/scheduler.h"
-#include "apps/ui/panel/panel.h"
-#include "apps/ui/shell.h"
-#include "kernel/console.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -20,11 +16,8 @@ static int32_t refuse_at_limit(Process *process) {
         said |= other->state != PROCESS_FREE && other->job == process->job && other->hit_limit;
     }
     process->hit_limit = true;
-    if (!said) {
-        console_fresh_line();
-        printf("[%d] reached this board's limit of %d process%s\n", process->pid, LIMIT_PROCESSES,
-               LIMIT_PROCESSES == 1 ? "" : "es");
-    }
+    if (!said)
+        scheduler_announce(process, JOB_AT_LIMIT);
     return TRY_AGAIN;
 }
 
@@ -67,18 +60,21 @@ static int32_t call_wait(const Process *parent) {
 }
 
 Guest *process_load(Arena *arena, const char *path, int32_t *error) {
-    AsmOptions assembler = options.assembler;
+    AsmOptions assembler = session.options.assembler;
     assembler.entry = NULL;
-    assembler.report = shell_diagnose;
+    assembler.report = event_diagnose;
     Build build = {.arena = arena, .options = &assembler};
     *error = build_add_file(&build, path);
     const Program *program = build_finish(&build);
-    Guest *guest = program ? guest_create(program, options.smc) : NULL;
+    Guest *guest = program ? guest_create(program, session.options.smc) : NULL;
     if (program && !guest)
-        shell_fail("out of memory: %s does not fit a process's %zu bytes", path, arena_size(arena));
+        event_fail("out of memory: %s does not fit a process's %zu bytes", path, arena_size(arena));
     if (guest) {
         options_apply(guest);
-        panel_adopt(guest);
+        EACH_TOOL(tool) {
+            if (tool->adopt)
+                tool->adopt(guest);
+        }
     }
     return guest;
 }
@@ -121,7 +117,7 @@ static int32_t copy_arguments(const Guest *guest, Strings *strings) {
 // A missing file is the guest's to report, but it could not guess any other cause.
 static int32_t explain_failure(const char *path, int32_t error) {
     if (error != 0 && error != FILE_MISSING)
-        shell_fail("cannot exec %s: %s", path, file_error_text(error));
+        event_fail("cannot exec %s: %s", path, file_error_text(error));
     return error != 0 ? NO_ENTRY : BAD_FORMAT;
 }
 
@@ -148,8 +144,8 @@ static int32_t call_exec(Process *caller) {
 static int32_t perform(Process *process) {
     switch (process->guest->x[REG_A7]) {
     case CALL_GETPID: return process->pid;
-    case CALL_CLONE: return LIMIT_PROCESSES > 1 ? call_fork(process) : refuse_at_limit(process);
-    case CALL_EXECVE: return LIMIT_PROCESSES > 1 ? call_exec(process) : refuse_at_limit(process);
+    case CALL_CLONE: return BOARD_HAS_PROCESSES ? call_fork(process) : refuse_at_limit(process);
+    case CALL_EXECVE: return BOARD_HAS_PROCESSES ? call_exec(process) : refuse_at_limit(process);
     case CALL_WAIT4: return call_wait(process);
     default: return 0; // a yield has had its effect by ending the slice
     }

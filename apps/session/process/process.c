@@ -9,8 +9,6 @@
 
 enum { LAST_PID = 32767 };
 
-Process processes[LIMIT_PROCESSES];
-
 // The prompt's process gets what the others leave, which is at least half.
 void processes_init(void) {
     uint8_t *start, *end;
@@ -18,7 +16,8 @@ void processes_init(void) {
     start += LIMIT_PROCESSES > 1 ? -(uintptr_t)start % (16 << 10) : 0; // so that NAPOT fits well
     size_t share =
         MIN_OF(LIMIT_PROCESS_BYTES, (size_t)(end - start) / 2 / MAX_OF(LIMIT_PROCESSES - 1, 1));
-    for (Process *process = &processes[LIMIT_PROCESSES - 1]; process >= processes; process--) {
+    for (Process *process = &session.processes[LIMIT_PROCESSES - 1]; process >= session.processes;
+         process--) {
         uint8_t *limit = process == process_of_prompt() ? end : start + share;
         sandbox_fit(&process->sandbox, start, limit);
         process->sandbox.serve = process_serve_port;
@@ -58,15 +57,14 @@ static bool pid_in_use(uint16_t pid) {
 // The prompt's guest is always 1, and with no other process about the rest count from 2 again, so
 // that a program which prints pids prints the same each time.
 static uint16_t next_pid(const Process *newcomer) {
-    static uint16_t last_pid;
     if (newcomer == process_of_prompt()) {
-        last_pid = 1;
+        session.last_pid = 1;
         return 1;
     }
     do
-        last_pid = last_pid % LAST_PID + 1;
-    while (last_pid == 1 || pid_in_use(last_pid));
-    return last_pid;
+        session.last_pid = session.last_pid % LAST_PID + 1;
+    while (session.last_pid == 1 || pid_in_use(session.last_pid));
+    return session.last_pid;
 }
 
 static void occupy(Process *process, Guest *guest, const char *name, uint16_t pid, uint16_t parent,

@@ -27,18 +27,8 @@ typedef struct Process {
     uint8_t state;
     bool hit_limit;                  // a fork was refused
     int16_t files[LIMIT_OPEN_FILES]; // a file system's handle plus 1, or 0
-    char name[BY_RAM(2, 32, 32)];
+    char name[LIMIT_PROCESS_NAME_BYTES];
 } Process;
-
-extern Process processes[LIMIT_PROCESSES];
-
-#define EACH_PROCESS(name)                                                                         \
-    for (Process * (name) = processes; (name) < processes + LIMIT_PROCESSES; (name)++)
-
-// The one that `run` and the debugger use. It has most of the RAM.
-static inline Process *process_of_prompt(void) {
-    return &processes[0];
-}
 
 // Shares out the board's RAM.
 void processes_init(void);

@@ -1,41 +1,36 @@
+// Shares the CPU among the live processes, and deals with each stop that a slice ends in.
 #include "apps/session/process/scheduler.h"
 
-#include "apps/session/options.h"
-#include "apps/session/process/terminal.h"
-#include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/lib/bytes.h"
 
-enum { COUNTED_TURN = 100000 };
+enum { COUNTED_TURN = 100000 }; // instructions
 
-Foreground foreground;
+void scheduler_announce(const Process *process, JobNews news) {
+    JobEvent job = {news, process->pid, process->name, process->wait_status >> 8};
+    event_emit(&(Event){EVENT_JOB, process->guest, .job = job});
+}
 
 void scheduler_job_ended(const Process *process) {
-    if (process->job == foreground.job || process->job == process_of_prompt()->job) {
-        foreground.wait_status = process->wait_status;
-    } else if ((process->wait_status & 0xff) == 0) {
-        console_fresh_line();
-        printf("[%d] %s exited with %d\n", process->pid, process->name, process->wait_status >> 8);
-    }
+    if (process->job == session.foreground.job || process->job == process_of_prompt()->job)
+        session.foreground.wait_status = process->wait_status;
+    else if ((process->wait_status & 0xff) == 0)
+        scheduler_announce(process, JOB_EXITED);
 }
 
-static void report_fault(const Guest *guest, const Program *source) {
-    char message[BY_RAM(200, 320, 320)];
+void scheduler_report_fault(const Guest *guest, const Program *source) {
+    char message[LIMIT_MESSAGE_BYTES];
     const char *help = guest_explain_fault(guest, message, sizeof message);
-    shell_diagnose_in(source, guest_fault_pc(guest),
+    event_diagnose_at(source, guest_fault_pc(guest),
                       (Diagnostic){.message = message, .help = help});
-}
-
-void scheduler_report_fault(const Guest *guest) {
-    report_fault(guest, guest->program);
 }
 
 bool scheduler_call(Process *process, void (*function)(void *), void *argument) {
     const Sandbox *sandbox = &process->sandbox;
     if (sandbox_call(&process->sandbox, function, argument))
         return true;
-    shell_fail("the sandbox stopped an engine (cause %u at 0x%08x, value 0x%08x); this is a bug in "
+    event_fail("the sandbox stopped an engine (cause %u at 0x%08x, value 0x%08x); this is a bug in "
                "rvbox, not in the program",
                sandbox->cause, sandbox->pc, sandbox->value);
     return false;
@@ -43,7 +38,7 @@ bool scheduler_call(Process *process, void (*function)(void *), void *argument) 
 
 static bool wants_input(const Process *process) {
     const Guest *guest = process->guest;
-    return process->job == foreground.job &&
+    return process->job == session.foreground.job &&
            (guest->stop == STOP_INPUT || (guest->stop == STOP_SLEEP && guest->wake_on_input));
 }
 
@@ -51,26 +46,26 @@ static bool wants_input(const Process *process) {
 static uint64_t ready_at(Process *process) {
     if (process->guest->stop == STOP_PROCESS && !process_serve_call(process))
         return CONSOLE_FOREVER;
-    if (wants_input(process) && terminal_has_input())
+    if (wants_input(process) && session.front->has_input())
         return 0;
     if (process->guest->stop == STOP_INPUT)
         return CONSOLE_FOREVER;
     if (process->guest->stop == STOP_SLEEP)
         return process->guest->wake_at_us;
-    return process == process_of_prompt() ? foreground.not_before_us : 0;
+    return process == process_of_prompt() ? session.foreground.not_before_us : 0;
 }
 
 // The prompt's guest outlives its process, for the debugger, and its command reports on it.
 static void settle(Process *process, bool sound) {
     const Guest *guest = process->guest;
     bool is_prompts = process == process_of_prompt();
-    foreground.broken |= !sound && is_prompts;
+    session.foreground.broken |= !sound && is_prompts;
     if (sound && guest->stop == STOP_EXIT) {
         process_end(process, (guest->exit_code & 0xff) << 8);
     } else if (!sound || guest->stop == STOP_FAULT) {
         if (sound && !is_prompts) {
-            report_fault(guest, process->source);
-            printf("[%d] %s ended by that fault\n", process->pid, process->name);
+            scheduler_report_fault(guest, process->source);
+            scheduler_announce(process, JOB_FAULTED);
         }
         process_end(process, SIGNAL_FAULTED);
     } else if (guest->stop == STOP_PROCESS) {
@@ -104,12 +99,13 @@ static void charge(Process *process, uint64_t used) {
 
 static void run_slice(Process *process) {
     Guest *guest = process->guest;
-    bool shares_limit = process != process_of_prompt() && process->job == foreground.job;
+    bool shares_limit = process != process_of_prompt() && process->job == session.foreground.job;
     bool counted = turn_is_counted(process);
     uint64_t began_us = timer_now_us(), began_steps = guest->instructions;
     if (process != process_of_prompt())
-        guest->stop_at =
-            shares_limit && options.max_steps ? began_steps + options.max_steps : UINT64_MAX;
+        guest->stop_at = shares_limit && session.options.max_steps
+                             ? began_steps + session.options.max_steps
+                             : UINT64_MAX;
     if (counted)
         guest->stop_at = MIN_OF(guest->stop_at, began_steps + process->turn_left);
     guest->stop = STOP_NONE;
@@ -119,21 +115,20 @@ static void run_slice(Process *process) {
     charge(process, counted ? steps : used_us);
     process->cpu_us += used_us;
     if (shares_limit)
-        foreground.other_steps += steps;
+        session.foreground.other_steps += steps;
     settle(process, sound);
 }
 
 void scheduler_turn(uint64_t deadline_us) {
-    static uint8_t last;
-    bool input_wakes = foreground.job == 0;
-    size_t first = last + (processes[last].turn_left <= 0);
+    bool input_wakes = session.foreground.job == 0;
+    size_t first = session.last_turn + (session.processes[session.last_turn].turn_left <= 0);
     for (size_t i = 0; i < LIMIT_PROCESSES; i++) {
-        Process *process = &processes[(first + i) % LIMIT_PROCESSES];
+        Process *process = &session.processes[(first + i) % LIMIT_PROCESSES];
         if (process->state != PROCESS_LIVE)
             continue;
         uint64_t when = ready_at(process);
         if (when == 0 || when <= timer_now_us()) {
-            last = (uint8_t)(process - processes);
+            session.last_turn = (uint8_t)(process - session.processes);
             if (process->turn_left <= 0)
                 process->turn_left +=
                     process->guest->csr.clock.by_steps ? COUNTED_TURN : TIME_SLICE_US;
@@ -152,19 +147,10 @@ void scheduler_turn(uint64_t deadline_us) {
         console_sleep(deadline_us);
 }
 
-static bool any_live(void) {
+bool scheduler_is_busy(void) {
     EACH_PROCESS(process) {
         if (process->state == PROCESS_LIVE)
             return true;
     }
     return false;
-}
-
-int scheduler_key(uint64_t deadline_us) {
-    int key = shell_key(0);
-    for (; key == CONSOLE_NONE && any_live() && timer_now_us() < deadline_us; key = shell_key(0)) {
-        console_flush();
-        scheduler_turn(deadline_us);
-    }
-    return key == CONSOLE_NONE ? shell_key(deadline_us) : key;
 }

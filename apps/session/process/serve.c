@@ -1,9 +1,6 @@
 // The kernel's side of apps/vm/port.h. It trusts nothing that comes out of the sandbox.
-#include "apps/session/options.h"
 #include "apps/session/process/request.h"
 #include "apps/session/process/scheduler.h"
-#include "apps/session/process/terminal.h"
-#include "apps/ui/panel/panel.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/lib/bytes.h"
@@ -11,15 +8,16 @@
 #include <string.h>
 
 static void serve_write(Process *process, const uint8_t *bytes, size_t size, int descriptor) {
-    if (process->job == foreground.job && options.max_output != 0) {
-        size_t room = options.max_output - MIN_OF(foreground.output_bytes, options.max_output);
-        foreground.output_bytes += MIN_OF(size, room + 1);
+    if (process->job == session.foreground.job && session.options.max_output != 0) {
+        size_t room = session.options.max_output -
+                      MIN_OF(session.foreground.output_bytes, session.options.max_output);
+        session.foreground.output_bytes += MIN_OF(size, room + 1);
         process->guest->preempt |= size > room;
         size = MIN_OF(size, room);
     }
     // One long string can take minutes on a serial line, so Ctrl-C must not wait for it.
     if (!console_interrupted() || size < LIMIT_FRAME_PAYLOAD)
-        terminal_write(descriptor, bytes, size);
+        session.front->write(descriptor, bytes, size);
 }
 
 static int32_t serve_time(uint8_t *bytes, size_t size, uint64_t time) {
@@ -36,7 +34,7 @@ static int32_t serve_open(Process *process, const uint8_t *name, size_t length, 
     for (int32_t slot = 0; slot < LIMIT_OPEN_FILES; slot++) {
         if (process->files[slot] != 0)
             continue;
-        int32_t handle = options.assembler.files->open(path, (FileMode)mode);
+        int32_t handle = session.files->open(path, (FileMode)mode);
         process->files[slot] = (int16_t)(handle < 0 ? 0 : handle + 1);
         return handle < 0 ? handle : slot;
     }
@@ -46,7 +44,7 @@ static int32_t serve_open(Process *process, const uint8_t *name, size_t length, 
 static int32_t close_file(Process *process, size_t slot) {
     int32_t handle = process->files[slot] - 1;
     process->files[slot] = 0;
-    return options.assembler.files->close(handle);
+    return session.files->close(handle);
 }
 
 void process_close_files(Process *process) {
@@ -57,7 +55,7 @@ void process_close_files(Process *process) {
 
 static int32_t serve_file(Process *process, Request request, uintptr_t a, uintptr_t b,
                           uintptr_t slot) {
-    const FileSystem *files = options.assembler.files;
+    const FileSystem *files = session.files;
     if (slot >= LIMIT_OPEN_FILES || process->files[slot] == 0)
         return FILE_FAILED;
     int32_t handle = process->files[slot] - 1;
@@ -78,7 +76,7 @@ static uint32_t serve_pins(Process *process, uint32_t outputs, uint32_t levels) 
         outputs |= other->pin_outputs;
         levels |= other->pin_levels;
     }
-    return panel_pins(outputs, levels);
+    return session.front->pins(outputs, levels);
 }
 
 void process_release_pins(Process *process) {
@@ -96,13 +94,13 @@ intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, ui
     switch (request) {
     case REQUEST_WRITE: serve_write(process, bytes, b, (int)c); return 0;
     case REQUEST_READ:
-        if (process->job != foreground.job)
+        if (process->job != session.foreground.job)
             return c == INPUT_POLL ? PORT_NO_KEY : PORT_WAIT;
-        return terminal_read(bytes, b, (InputMode)c);
+        return session.front->read(bytes, b, (InputMode)c);
     case REQUEST_TIME: return serve_time(bytes, b, timer_now_us());
     case REQUEST_CALENDAR:
-        return serve_time(bytes, b, timer_now_us() / 1000 + options.calendar_offset_ms);
-    case REQUEST_CWD: return options.assembler.files->cwd((char *)bytes, b);
+        return serve_time(bytes, b, timer_now_us() / 1000 + session.options.calendar_offset_ms);
+    case REQUEST_CWD: return session.files->cwd((char *)bytes, b);
     case REQUEST_OPEN: return serve_open(process, bytes, b, c);
     case REQUEST_PINS: return (intptr_t)serve_pins(process, a, b);
     default: return serve_file(process, (Request)request, a, b, c);

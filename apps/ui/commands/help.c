@@ -1,20 +1,33 @@
 // `help` and `info`.
-#include "apps/session/options.h"
-#include "apps/session/process/process.h"
 #include "apps/session/session.h"
 #include "apps/ui/commands.h"
 #include "kernel/board.h"
 #include "kernel/cpu.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/receive.h"
 
 #include <string.h>
 
+enum { MEANING_COLUMN = 26, LAST_COLUMN = 79 };
+
+void shell_help_row(const char *name, const char *arguments, const char *meaning) {
+    int width = printf("  %s %s", name, arguments);
+    if (width >= MEANING_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    for (const size_t room = LAST_COLUMN - MEANING_COLUMN; *meaning; width = 0) {
+        size_t length = strnlen(meaning, room + 1);
+        while (length > room || (length > 1 && meaning[length] != '\0' && meaning[length] != ' '))
+            length--;
+        printf("%*s%.*s\n", MEANING_COLUMN - width, "", (int)length, meaning);
+        meaning += length + (meaning[length] == ' ');
+    }
+}
+
 static void describe(const Command *command) {
-    int width = printf("  %s %s", command->name, command->arguments);
-    if (width > 25)
-        width = printf("\n") - 1;
-    printf("%*s%s\n", 26 - width, "", command->summary);
+    shell_help_row(command->name, command->arguments, command->summary);
 }
 
 // The first command of the group whose name comes after this one's.
@@ -47,7 +60,7 @@ static void list_services(void) {
     size_t cursor = 0;
     uint32_t number;
     puts("Put the number in a7, then ecall:");
-    for (const char *name; (name = service_next(options.convention, &cursor, &number));)
+    for (const char *name; (name = service_next(session.options.convention, &cursor, &number));)
         printf("%6u  %s\n", number, name);
 }
 
@@ -73,17 +86,23 @@ static void print_program(const Program *program) {
            program->text.size, program->entry, arena_room(program->arena));
 }
 
+static const char *describe_walls(void) {
+    if (!BOARD_HAS_PMP)
+        return "no second wall: the engines' checks are the only one";
+    return sandbox_enforced() ? "U-mode and PMP enforced, as probed at boot"
+                              : "PMP not enforced: the engines' checks are the only wall";
+}
+
 static int command_info(char *arguments) {
     (void)arguments;
     printf("rvbox     " VERSION "\nboard     %s: %s\n", board.name, board.description);
     if (board.cpu_hz != 0)
         printf("clock     %u Hz\n", board.cpu_hz);
     printf("timer     %u Hz\nconsole   %s\n", timer_hz(), receive_port()->name);
-    printf("sandbox   %s\n", sandbox_enforced()
-                                 ? "U-mode and PMP enforced, as probed at boot"
-                                 : "PMP not enforced: the engines' checks are the only wall");
+    printf("sandbox   %s\n", describe_walls());
     printf("memory    %zu bytes for a program and its guest\n", process_of_prompt()->sandbox.size);
-    printf("stack     %zu of %zu bytes used at most\n", board_stack_peak(), board_stack_size());
+    if (board_stack_size() != 0)
+        printf("stack     %zu of %zu bytes used at most\n", board_stack_peak(), board_stack_size());
     if (session_current_program())
         print_program(session_current_program());
     return 0;

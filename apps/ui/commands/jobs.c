@@ -1,7 +1,7 @@
 // The commands that start and manage processes.
-#include "apps/session/process/scheduler.h"
-#include "apps/session/run.h"
 #include "apps/ui/shell.h"
+#include "kernel/console.h"
+#include "kernel/facts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static int command_start(char *arguments) {
         count++;
     if (count == 0 || *arguments != '\0')
         return shell_fail("start takes a file, and up to %d arguments", LIMIT_ARGUMENTS);
-    if (LIMIT_PROCESSES == 1)
+    if (!BOARD_HAS_PROCESSES)
         return shell_fail("a second process needs more RAM than this board has");
     Arena *arena;
     Process *process = process_reserve(&arena);
@@ -97,7 +97,16 @@ SHELL_COMMAND(kill) = {"kill", "PID|all", "end a process", command_kill, GROUP_F
 
 static int command_fg(char *arguments) {
     const Process *process = find_process(arguments);
-    return process ? run_job(process->job) : STATUS_FAILED;
+    if (!process)
+        return STATUS_FAILED;
+    uint16_t job = process->job, wait_status;
+    RunResult result = session_wait_for_job(job, &wait_status);
+    console_fresh_line();
+    if (result != RUN_STOPPED)
+        printf("[%d] ended by %s\n", job, result == RUN_INTERRUPTED ? "Ctrl-C" : "a limit");
+    else if ((wait_status & 0xff) == 0)
+        printf("[%d] exited with %d\n", job, wait_status >> 8);
+    return result == RUN_STOPPED || result == RUN_INTERRUPTED ? 0 : STATUS_LIMIT;
 }
 
 SHELL_COMMAND(fg) = {"fg",       "[PID]",     "give a process the console and wait; Ctrl-C ends it",

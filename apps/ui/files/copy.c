@@ -13,7 +13,7 @@ typedef struct End {
 
 // Without a target, only proves that the source can be read to its end.
 static int pump(const End *source, const End *target) {
-    uint8_t bytes[BY_RAM(128, 1024, 4096)];
+    uint8_t bytes[LIMIT_COPY_CHUNK_BYTES];
     int32_t size;
     while ((size = source->files->read(source->handle, bytes, sizeof bytes)) > 0) {
         int32_t written = target ? target->files->write(target->handle, bytes, size) : size;

@@ -1,6 +1,5 @@
 #include "apps/ui/host/attempt.h"
 
-#include "apps/session/options.h"
 #include "apps/ui/shell.h"
 #include "apps/vm/clock.h"
 #include "kernel/lib/bytes.h"
@@ -11,7 +10,7 @@ enum { FIRST_STRETCH = 1 << 12, LONGEST_STRETCH = 1 << 20 };
 
 // Under `clock steps` a sleep takes no time, but it counts towards the time limit.
 static bool overslept(const Guest *guest) {
-    uint64_t limit = options.timeout_ms * 1000ull * clock_ticks_per_us(guest);
+    uint64_t limit = session.options.timeout_ms * 1000ull * clock_ticks_per_us(guest);
     return limit != 0 && guest->csr.clock.by_steps && guest->csr.clock.skipped > limit;
 }
 

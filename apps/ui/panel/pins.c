@@ -1,5 +1,4 @@
 // The guest's pins on this board, and the `pins` command.
-#include "apps/session/process/process.h"
 #include "apps/session/session.h"
 #include "apps/ui/panel/parts.h"
 #include "apps/ui/shell.h"

@@ -2,7 +2,6 @@
 #include "apps/ui/prompt/prompt.h"
 
 #include "apps/session/process/scheduler.h"
-#include "apps/session/process/terminal.h"
 #include "apps/session/session.h"
 #include "apps/session/source.h"
 #include "apps/ui/commands.h"
@@ -323,15 +322,26 @@ static void take_frame(void) {
         source_mark_lost();
 }
 
+// As shell_key, with background processes running while it waits.
+static int key_while_jobs_run(uint64_t deadline_us) {
+    int key;
+    while ((key = shell_key(0)) == CONSOLE_NONE && scheduler_is_busy() &&
+           timer_now_us() < deadline_us) {
+        console_flush();
+        scheduler_turn(deadline_us);
+    }
+    return key == CONSOLE_NONE ? shell_key(deadline_us) : key;
+}
+
 int prompt_loop(void) {
     bool hosted = link_attached();
     memset(&prompt, 0, sizeof prompt);
-    terminal_shared_with_prompt = true;
+    session.at_prompt = true;
     show_prompt();
     while (!prompt.leaving && link_attached() == hosted) {
         int key = shell_key(0);
         if (key == CONSOLE_NONE)
-            key = scheduler_key(patience());
+            key = key_while_jobs_run(patience());
         if (key == CONSOLE_NONE)
             take_silence();
         else if (key == FRAME_START && !hosted)
@@ -343,7 +353,7 @@ int prompt_loop(void) {
         else
             break;
     }
-    terminal_shared_with_prompt = false;
+    session.at_prompt = false;
     return prompt.status;
 }
 

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CHUNK_CELLS = BY_RAM(8, 1, 1) };
+enum { CHUNK_CELLS = LIMIT_SCREEN_CHUNK_CELLS };
 
 typedef enum {
     STYLE_PLAIN,

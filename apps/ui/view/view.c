@@ -2,7 +2,6 @@
 #include "apps/ui/view/view.h"
 
 #include "apps/analysis/debug/replay.h"
-#include "apps/session/options.h"
 #include "apps/ui/debug/reverse.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/panel/panel.h"
@@ -99,7 +98,8 @@ static void tick(Guest *guest) {
     View *view = current_view();
     if (!view || !view->running)
         return;
-    bool slow = options.speed_hz != 0 && options.speed_hz <= SMOOTH_HZ && view->animated;
+    bool slow =
+        session.options.speed_hz != 0 && session.options.speed_hz <= SMOOTH_HZ && view->animated;
     uint32_t waited_ms = (uint32_t)(timer_now_us() / 1000) - view->drawn_ms;
     bool waits = guest->stop == STOP_INPUT || guest->stop == STOP_SLEEP;
     if (!guest_has_ended(guest) && guest->stop != STOP_OBSERVER &&
@@ -154,11 +154,12 @@ static void toggle_breakpoint(const View *view, const Guest *guest) {
 
 static void change_speed(bool faster) {
     static const uint16_t speeds[] = {1, 2, 5, 10, 20, 100, 1000, 10000};
-    uint32_t now = options.speed_hz ? options.speed_hz : UINT32_MAX, next = faster ? 0 : speeds[0];
+    uint32_t now = session.options.speed_hz ? session.options.speed_hz : UINT32_MAX,
+             next = faster ? 0 : speeds[0];
     for (size_t i = 0; i < COUNT_OF(speeds); i++)
         if (faster ? speeds[i] > now && next == 0 : speeds[i] < now)
             next = speeds[i];
-    options.speed_hz = next;
+    session.options.speed_hz = next;
     printf(next ? "speed: %u instructions a second\n" : "speed: flat out\n", next);
 }
 

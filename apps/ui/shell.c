@@ -1,10 +1,9 @@
 // Passes the board between the terminal and the host command. Neither sees what the other left.
-#include "apps/session/options.h"
-#include "apps/session/process/process.h"
-#include "apps/session/process/terminal.h"
 #include "apps/session/source.h"
 #include "apps/ui/commands.h"
+#include "apps/ui/panel/panel.h"
 #include "apps/ui/prompt/prompt.h"
+#include "apps/ui/terminal.h"
 #include "kernel/board.h"
 #include "kernel/console.h"
 #include "kernel/link.h"
@@ -13,13 +12,7 @@
 #include <string.h>
 
 static void start_afresh(void) {
-    processes_kill_all();
-    source_discard();
-    options_reset();
-    EACH_TOOL(tool) {
-        if (tool->defaults)
-            tool->defaults();
-    }
+    session_start_afresh();
     editor_forget_history();
     shell_drop_key();
     console_clear_interrupt();
@@ -48,9 +41,9 @@ static void serve_host(void) {
 
 static int command_prompt(char *arguments) {
     (void)arguments;
-    if (terminal_shared_with_prompt)
+    if (session.at_prompt)
         return shell_fail("this is the prompt already");
-    options.assembler.files = &files_host_then_board;
+    session.files = session.options.assembler.files = &files_host_then_board;
     int status = prompt_loop();
     if (console_is_terminal()) {
         console_fresh_line();
@@ -70,14 +63,17 @@ __attribute__((noinline)) static void run_power_on_file(void) {
     if (!store_autorun(name, sizeof name))
         return;
     printf("running %s; Ctrl-C stops it\n", name);
-    terminal_shared_with_prompt = true;
+    session.at_prompt = true;
     if (source_add_file(name) == 0 && !console_interrupted())
         command_execute((char[]){"run"});
     console_clear_interrupt();
 }
 
 void shell_main(void) {
-    processes_init();
+    static const FrontEnd front = {shell_tools, terminal_read, terminal_write, terminal_has_input,
+                                   panel_pins};
+    event_listen(&shell_listener);
+    session_init(&front);
     start_afresh();
     printf("\nrvbox " VERSION " on %s. Paste a RISC-V program and type run, or type help.\n",
            board.name);

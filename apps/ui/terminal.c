@@ -1,6 +1,6 @@
-#include "apps/session/process/terminal.h"
+// Line editing and echo for a guest that reads from a terminal.
+#include "apps/ui/terminal.h"
 
-#include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
@@ -11,12 +11,10 @@
 
 enum { END_OF_INPUT = 0x04, RUBOUT = 0x7f };
 
-bool terminal_shared_with_prompt;
-
 static void (*capture_output)(const uint8_t *bytes, size_t size);
-static uint8_t line[BY_RAM(40, 256, 1024)]; // a longer one is handed over in pieces
+static uint8_t line[LIMIT_TYPED_LINE_BYTES]; // a longer one is handed over in pieces
 static uint16_t line_length;
-static bool line_complete, lost;
+static bool line_complete;
 
 void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
     capture_output = capture;
@@ -29,19 +27,18 @@ void terminal_write(int descriptor, const uint8_t *bytes, size_t size) {
         console_write_guest(descriptor, bytes, size);
 }
 
-void terminal_reset(void) {
+// A new guest does not get what was typed for the last one.
+static bool forget_line(Guest *guest) {
+    (void)guest;
     line_length = 0;
-    line_complete = lost = false;
+    line_complete = false;
+    return true;
 }
 
-bool terminal_take_loss(void) {
-    bool was_lost = lost;
-    lost = false;
-    return was_lost;
-}
+const Tool tool_terminal = {.start = forget_line};
 
 static bool is_plain_pipe(void) {
-    return !console_is_terminal() && !terminal_shared_with_prompt;
+    return !console_is_terminal() && !session.at_prompt;
 }
 
 bool terminal_has_input(void) {
@@ -59,7 +56,7 @@ static int next_byte(void) {
     do
         key = shell_key(0);
     while (key > UINT8_MAX && key != KEY_ESCAPE);
-    lost |= key == CONSOLE_LOST;
+    session.foreground.lost_input |= key == CONSOLE_LOST;
     return key == KEY_ESCAPE ? '\033' : key == END_OF_INPUT ? CONSOLE_END : key;
 }
 

@@ -10,12 +10,3 @@ int32_t terminal_read(uint8_t *bytes, size_t size, InputMode mode);
 void terminal_write(int descriptor, const uint8_t *bytes, size_t size);
 
 bool terminal_has_input(void);
-
-// Forgets a half-typed line.
-void terminal_reset(void);
-
-// Whether input that was meant for a guest has been lost since the last call.
-bool terminal_take_loss(void);
-
-// While the prompt reads commands from the same input, a guest gets one line at a time.
-extern bool terminal_shared_with_prompt;
