@@ -3,6 +3,9 @@
 
 #include "apps/program/terms.h"
 
+// For the parameters that a table's function type demands, and one function has no use for.
+#define UNUSED __attribute__((unused))
+
 extern const Machine machine_rars, machine_jim, machine_wisc;
 
 // All of them, the default first. NULL ends the list.

@@ -4,6 +4,61 @@
 
 #include "apps/program/map.h"
 
+typedef enum {
+    PIXELS_RGB888, // a word, 0x00RRGGBB
+    PIXELS_RGB565, // a halfword, red in the top five bits
+    PIXELS_BGR233, // a byte, BBGGGRRR
+} PixelFormat;
+
+// A picture that lies in a region of the memory map, row by row from the top.
+typedef struct Display {
+    uint32_t base;
+    uint16_t width, height;
+    uint16_t stride; // bytes from one row to the next
+    uint8_t format;  // PixelFormat
+    uint8_t scale;   // a saved picture shows each pixel as a square of this side
+} Display;
+
+// Where a program starts.
+typedef enum {
+    ENTRY_AS_RARS,     // at the first instruction, or at a global main that only functions precede
+    ENTRY_GLOBAL_MAIN, // at a global main, else at the first instruction
+    ENTRY_FIRST,       // at the first instruction
+    ENTRY_AS_LD,       // at _start, else by calling a global main, else at the first instruction
+} EntryRule;
+
+// What is looked for in a program. "In range" is from `low` to `high`, both included.
+typedef enum {
+    EVIDENCE_END,
+    EVIDENCE_ADDRESS,     // its code builds a number in range, or its data holds one
+    EVIDENCE_STORE,       // it stores to an address in range, which it built from numbers
+    EVIDENCE_ENTRY,       // its entry is in range, as an ELF file's may be
+    EVIDENCE_CSR,         // it uses a CSR whose number is in range
+    EVIDENCE_INSTRUCTION, // it has the instruction word `low`, such as mret
+    EVIDENCE_SERVICE,     // it makes an ecall with a number in range in a7
+    EVIDENCE_A0_SERVICE,  // the same with the number in a0, and no ecall of it has a7 set
+    EVIDENCE_SYMBOL,      // it defines a symbol named `name`
+    EVIDENCE_CLUE,        // the assembler met the Clue `low` of apps/program/clues.h
+} EvidenceKind;
+
+enum { WEIGHT_HINT = 1, WEIGHT_LIKELY = 2, WEIGHT_SURE = 4 };
+
+// A sign that a program was written for a machine. Each counts once, and a machine is a candidate
+// when their weights add up to WEIGHT_SURE. A weight may be negative.
+typedef struct Evidence {
+    uint8_t kind; // EvidenceKind
+    int8_t weight;
+    uint32_t low, high;
+    const char *means; // completes "because it ...": "uses the address of the UART"
+    const char *name;
+} Evidence;
+
+// A name that a machine's programs may use without defining it.
+typedef struct Predefined {
+    const char *name;
+    uint32_t value;
+} Predefined;
+
 typedef struct Machine {
     const char *name;             // as in --machine
     const char *summary;          // one line for `help`
@@ -12,6 +67,10 @@ typedef struct Machine {
     const struct Platform *platform;   // for the engines: apps/vm/platform.h
     const struct DeviceTable *devices; // apps/machines/devices/device.h; NULL if it has none
     const struct Terms *terms;         // for the debugger: apps/program/terms.h
+    const Display *display;            // or NULL
+    const Predefined *symbols;         // {0} ends the list; or NULL
+    const Evidence *evidence;          // the same
+    EntryRule entry;
 } Machine;
 
 // These search a list that ends in NULL, and give NULL if nothing has that name.

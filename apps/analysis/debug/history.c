@@ -54,8 +54,7 @@ void history_save_memory(History *history, Guest *guest, uint32_t address, uint3
     for (uint32_t words = ((address & 3) + size + 3) / 4; words > 0; words--, address += 4) {
         const uint8_t *word = memory_at(guest, address & ~3u, false);
         uint32_t old = word ? *(const Word *)word : 0;
-        if (word || guest_peek(guest, address & ~3u, &old, sizeof old) ||
-            device_memory_peek(guest, address & ~3u, &old))
+        if (word || guest_peek(guest, address & ~3u, &old, sizeof old))
             save(history, guest, (Change){.place = address & ~3u, .old = old});
     }
 }
@@ -76,9 +75,9 @@ static void save_differences(History *history, Guest *guest, uint32_t place, voi
 // Without room for the copy nothing can be undone faithfully, so nothing is held.
 static void copy_devices(History *history, Guest *guest) {
     if (!history->devices)
-        history->devices = arena_alloc(guest->arena, devices_state_size());
+        history->devices = arena_alloc(guest->arena, devices_state_size(guest));
     if (history->devices)
-        memcpy(history->devices, guest->devices, devices_state_size());
+        memcpy(history->devices, devices_state(guest), devices_state_size(guest));
     else
         history->held = 0;
 }
@@ -90,8 +89,8 @@ static void save_hidden(History *history, Guest *guest) {
     save_differences(history, guest, PLACE(CHANGE_SERVICES, 0), &hidden->services,
                      &guest->services->state, sizeof hidden->services);
     if (history->devices) {
-        save_differences(history, guest, PLACE(CHANGE_DEVICES, 0), history->devices, guest->devices,
-                         devices_state_size());
+        save_differences(history, guest, PLACE(CHANGE_DEVICES, 0), history->devices,
+                         devices_state(guest), devices_state_size(guest));
     } else if (guest->devices) {
         save_mark(history, guest, CHANGE_DEVICES_MADE);
         copy_devices(history, guest);
@@ -276,15 +275,12 @@ void history_settle(History *history, Guest *guest) {
 static void undo_change(History *history, Guest *guest, const Change *change) {
     uint32_t location = change_location(change);
     switch (change_kind(change)) {
-    case CHANGE_MEMORY:
-        if (!guest_poke(guest, location, &change->old, 4))
-            device_memory_poke(guest, location, change->old);
-        break;
+    case CHANGE_MEMORY: guest_poke(guest, location, &change->old, 4); break;
     case CHANGE_GUEST: memcpy((uint8_t *)guest + location, &change->old, 4); break;
     case CHANGE_SERVICES:
         memcpy((uint8_t *)&guest->services->state + location, &change->old, 4);
         break;
-    case CHANGE_DEVICES: memcpy((uint8_t *)guest->devices + location, &change->old, 4); break;
+    case CHANGE_DEVICES: memcpy((uint8_t *)devices_state(guest) + location, &change->old, 4); break;
     case CHANGE_DEVICES_MADE: devices_reset(guest); break;
     case CHANGE_UNCOUNTED: guest->instructions++; break;
     default: undo_call_change(history, change); break;

@@ -1,123 +1,160 @@
-// The bus between the guest and its machine's table of devices, and the passing of their time.
+// The bus: makes a guest's devices from its machine's table, and takes each access to its device.
 #include "apps/machines/devices/device.h"
-#include "apps/machines/machines.h"
 
-#include "apps/vm/port.h"
 #include "kernel/lib/bytes.h"
 
+#include <stdio.h>
 #include <string.h>
 
-// The real clock costs a trip out of the sandbox, so a running guest looks at it about this often.
-enum { LOOK_US = 100, MIN_STRIDE = 64, MAX_STRIDE = 1 << 18 };
+static const DeviceTable no_devices = {.rows = (const Device[]){{0}}};
 
-// How long wfi sleeps between looks at inputs that cannot wake it.
-enum { PERSON_NAP_US = 10000, PINS_NAP_US = 1000 };
-
-static bool is_jim(const Guest *guest) {
-    return guest->program->machine == &machine_jim;
+static const DeviceTable *table_of(const Machine *machine) {
+    return machine->devices ? machine->devices : &no_devices;
 }
 
-static const DeviceTable *table_of(const Guest *guest) {
-    return guest->program->machine->devices;
+const Parts *bench_parts(const Machine *machine) {
+    return &table_of(machine)->parts;
 }
 
-size_t devices_state_size(void) {
-    return sizeof(Registers);
+// State
+
+static uint32_t padded_state_size(const Device *row) {
+    return (row->model->state_size + 7) & ~7u;
 }
 
-void devices_reset(Guest *guest) {
-    Registers *registers = registers_of(guest);
-    memset(registers, 0, sizeof *registers);
-    registers->keypad = KEYPAD_NONE;
-    if (is_jim(guest)) {
-        registers->mtime.compare = UINT64_MAX;
-        lcd_reset(&registers->lcd);
-    }
-}
-
+// One block holds the Devices, which end in the bench, then each unit's state, then the units.
 bool devices_create(Guest *guest) {
     if (guest->devices)
         return true;
-    guest->devices = arena_alloc(guest->arena, sizeof(Devices));
-    if (!guest->devices)
+    const DeviceTable *table = table_of(guest->program->machine);
+    uint32_t count = 0, states = 0;
+    for (; table->rows[count].model; count++)
+        states += padded_state_size(&table->rows[count]);
+    Devices *devices = arena_alloc(guest->arena, sizeof *devices + states + count * sizeof(Unit));
+    if (!devices)
         return false;
-    guest->devices->stride = MIN_STRIDE;
+    uint8_t *state = (uint8_t *)(devices + 1);
+    devices->table = table;
+    devices->state_size = sizeof(Bench) + states;
+    devices->units = (Unit *)(state + states);
+    for (uint32_t i = 0; i < count; i++) {
+        devices->units[i] = (Unit){&table->rows[i], state};
+        state += padded_state_size(&table->rows[i]);
+    }
+    guest->devices = devices;
     devices_reset(guest);
     return true;
+}
+
+void *devices_state(const Guest *guest) {
+    return bench_of(guest);
+}
+
+size_t devices_state_size(const Guest *guest) {
+    return guest->devices->state_size;
+}
+
+void devices_reset(Guest *guest) {
+    memset(devices_state(guest), 0, devices_state_size(guest));
+    bench_of(guest)->keypad = KEYPAD_NONE;
+    const Unit *unit = guest->devices->units;
+    for (const Device *row = guest->devices->table->rows; row->model; row++, unit++)
+        if (row->model->reset)
+            row->model->reset(guest, unit);
+}
+
+bool devices_fork(Guest *child, const Guest *parent) {
+    if (!parent->devices)
+        return true;
+    if (!devices_create(child))
+        return false;
+    memcpy(devices_state(child), devices_state(parent), devices_state_size(parent));
+    bench_of(child)->script_position = 0; // the script stays with the parent
+    return true;
+}
+
+void *device_state(const Guest *guest, const Device *row) {
+    return guest->devices->units[row - guest->devices->table->rows].state;
+}
+
+void *device_state_of(const Guest *guest, const DeviceModel *model) {
+    for (const Device *row = guest->devices->table->rows; row->model; row++)
+        if (row->model == model)
+            return device_state(guest, row);
+    return NULL;
 }
 
 bool devices_repeatable(const Guest *guest) {
     const Devices *devices = guest->devices;
     if (!devices)
         return true;
-    uint16_t used = devices->registers.used;
+    uint16_t used = devices->bench.used;
     bool timed = used & (USES_MTIME | USES_TIMER) || devices->script.size;
     bool typed = used & USES_KEYBOARD && guest->csr.live_inputs & LIVE_PERSON;
     return !devices->disturbed && !typed && (!timed || guest->csr.clock.by_steps);
 }
 
-// RARS's device segment runs to the end of a 32 KiB or 4 GiB address space.
-static bool in_segment(const Guest *guest, uint32_t address) {
-    uint32_t base = guest->program->map->devices;
-    return guest->program->machine == &machine_rars && address >= base &&
-           address <= (base | (base - 1));
-}
+// Accesses
 
-// The device at an address, with access->offset set; or NULL.
-static const Device *find_device(const Guest *guest, uint32_t address, Access *access) {
-    const MemoryMap *map = guest->program->map;
-    if (!table_of(guest) || (is_jim(guest) && guest->csr.user_mode))
-        return NULL;
-    if (guest->devices && guest->devices->all_memory && in_segment(guest, address))
-        return NULL;
-    for (const Device *const *entry = table_of(guest)->devices; *entry; entry++) {
-        const Device *device = *entry;
-        access->offset = (address & ~3u) - device->base - (device->in_segment ? map->devices : 0);
-        if (access->offset < device->size)
-            return device;
+// Sets access->device and access->offset from access->address. False if no device is there.
+static inline bool find_row(const DeviceTable *table, const MemoryMap *map, Access *access) {
+    uint32_t word = access->address & ~3u;
+    for (const Device *row = table->rows; row->model; row++) {
+        uint32_t offset =
+            (word - row->base - (row->in_segment ? map->devices : 0)) & ~row->alias_bits;
+        if (offset < row->size) {
+            access->device = row;
+            access->offset = offset;
+            return true;
+        }
     }
-    return NULL;
+    return false;
 }
 
-static uint32_t segment_word(const Guest *guest, uint32_t address) {
-    uint32_t offset = (address & ~3u) - guest->program->map->devices;
-    const Devices *devices = guest->devices;
-    return devices && offset < devices->memory.size ? get_le32(devices->memory.bytes + offset) : 0;
+static inline bool find_device(const Guest *guest, Access *access) {
+    return find_row(table_of(guest->program->machine), guest->program->map, access);
 }
 
-static bool store_in_segment(Guest *guest, uint32_t address, const Access *access) {
-    uint32_t offset = (address & ~3u) - guest->program->map->devices;
-    Buffer *memory = &guest->devices->memory;
-    if (offset >= memory->size) {
-        size_t growth = offset + 4 - memory->size;
-        void *added = buffer_extend(guest->arena, memory, growth);
-        if (!added)
-            return guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
-        memset(added, 0, growth);
+bool device_is_at(const Guest *guest, uint32_t address) {
+    return !(guest->devices && bench_of(guest)->all_memory) &&
+           find_device(guest, &(Access){.address = address});
+}
+
+static bool refuse(Guest *guest, const Access *access) {
+    return guest_raise(guest, access->is_store ? CAUSE_STORE_ACCESS : CAUSE_LOAD_ACCESS,
+                       access->address, access->refusal);
+}
+
+static inline void serve(Guest *guest, Access *access) {
+    const DeviceModel *model = access->device->model;
+    bench_of(guest)->used |= model->uses;
+    if (access->is_store) {
+        if (model->store)
+            model->store(guest, access);
+    } else if (model->load) {
+        access->value = model->load(guest, access);
+    } else if (model->peek) {
+        access->value = model->peek(guest, access);
     }
-    put_le32(memory->bytes + offset, merged(segment_word(guest, address), access));
-    return true;
 }
 
-// Readies an access. *device is NULL for the segment's plain memory. False as device_load is.
-static bool begin_access(Guest *guest, uint32_t address, Cause refusal, Access *access,
-                         const Device **device) {
-    *device = find_device(guest, address, access);
-    if (!*device && !in_segment(guest, address))
-        return guest_raise(guest, refusal, address, NULL);
-    if (!devices_create(guest))
-        return guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
-    if (*device)
-        registers_of(guest)->used |= (*device)->uses;
-    return true;
-}
-
-// Devices that a program only polls catch up when it looks, so the engine need not stop for them.
-static bool end_access(Guest *guest) {
-    const Registers *registers = registers_of(guest);
-    guest->resync |= guest->csr.machine.enabled || guest->csr.user.enabled ||
-                     registers->terminal.key_interrupts || registers->terminal.display_interrupts ||
-                     (is_jim(guest) ? registers->controller.by_edge : registers->lab.counter);
+// A load leaves its word in access->value. False as device_load is.
+static inline bool perform(Guest *guest, Access *access) {
+    if (!find_device(guest, access))
+        return refuse(guest, access);
+    if (!guest->devices && !devices_create(guest))
+        return guest_raise(guest, CAUSE_NO_MEMORY, access->address, NULL);
+    Devices *devices = guest->devices;
+    unsigned row = (unsigned)(access->device - devices->table->rows);
+    access->state = devices->units[row].state;
+    devices->bench.touched |= UINT64_C(1) << row;
+    if (!devices->table->gate || devices->table->gate(guest, access))
+        serve(guest, access);
+    if (access->refusal)
+        return refuse(guest, access);
+    // A device that is only polled catches up when it is read, so the engine need not stop for it.
+    if (guest->csr.machine.enabled || guest->csr.user.enabled || devices->bench.eager)
+        guest->resync = true;
     return guest->stop == STOP_NONE;
 }
 
@@ -130,136 +167,94 @@ static uint32_t lane_mask(uint32_t address, unsigned size) {
 }
 
 bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value) {
-    Access access = {.mask = lane_mask(address, size)};
-    const Device *device;
-    if (!begin_access(guest, address, CAUSE_LOAD_ACCESS, &access, &device))
-        return false;
-    if (device && device->prepare_load)
-        device->prepare_load(guest, &access);
-    uint32_t word = device ? device->peek(guest, access.offset) : segment_word(guest, address);
-    *value = (word & access.mask) >> lane_shift(address);
-    return end_access(guest);
+    Access access = {.address = address, .mask = lane_mask(address, size)};
+    bool done = perform(guest, &access);
+    *value = (access.value & access.mask) >> lane_shift(address);
+    return done;
 }
 
 bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value) {
-    Access access = {.mask = lane_mask(address, size)};
+    Access access = {.address = address, .mask = lane_mask(address, size), .is_store = true};
     access.value = value << lane_shift(address) & access.mask;
-    const Device *device;
-    if (!begin_access(guest, address, CAUSE_STORE_ACCESS, &access, &device))
-        return false;
-    if (!device)
-        return store_in_segment(guest, address, &access);
-    device->store(guest, &access);
-    return end_access(guest);
+    return perform(guest, &access);
 }
 
+// Showing a register's power-on value takes the RAM for the devices, and changes nothing else.
 bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte) {
-    Access access;
-    const Device *device = guest->devices ? find_device(guest, address, &access) : NULL;
-    if (!device && !in_segment(guest, address))
+    Access access = {.address = address, .mask = lane_mask(address, 1)};
+    if (!find_device(guest, &access) || !devices_create((Guest *)guest) ||
+        (access.device->in_segment && bench_of(guest)->all_memory))
         return false;
-    uint32_t word = device ? device->peek(guest, access.offset) : segment_word(guest, address);
-    *byte = (uint8_t)(word >> lane_shift(address));
+    const DeviceModel *model = access.device->model;
+    access.state = device_state(guest, access.device);
+    *byte = model->peek ? (uint8_t)(model->peek(guest, &access) >> lane_shift(address)) : 0;
     return true;
 }
 
-bool device_memory_peek(const Guest *guest, uint32_t address, uint32_t *word) {
-    if (!in_segment(guest, address) || find_device(guest, address, &(Access){0}))
+// Names and notes
+
+const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address) {
+    Access access = {.address = address};
+    return find_row(table_of(machine), map, &access) ? access.device->name : NULL;
+}
+
+static const RegisterName *find_name(const Access *access, unsigned *index) {
+    for (const RegisterName *name = access->device->model->names; name && name->name; name++) {
+        uint32_t distance = access->offset - name->offset;
+        *index = name->stride ? distance / name->stride : 0;
+        if (distance == *index * name->stride && *index < MAX_OF(name->count, 1u))
+            return name;
+    }
+    return NULL;
+}
+
+bool device_register_name(const Guest *guest, uint32_t address, char *text, size_t size) {
+    Access access = {.address = address};
+    if (!find_device(guest, &access))
         return false;
-    *word = segment_word(guest, address);
+    unsigned index;
+    const RegisterName *name = find_name(&access, &index);
+    const char *format = name ? "%s." : access.offset ? "%s+0x%x" : "%s";
+    size_t length = (size_t)snprintf(text, size, format, access.device->name, access.offset);
+    if (name && length < size)
+        snprintf(text + length, size - length, name->name, index);
     return true;
 }
 
-bool device_memory_poke(Guest *guest, uint32_t address, uint32_t word) {
-    uint32_t old;
-    return guest->devices && device_memory_peek(guest, address, &old) &&
-           (old == word ||
-            store_in_segment(guest, address, &(Access){.mask = UINT32_MAX, .value = word}));
+static void add_note(Guest *guest, DeviceNote note) {
+    Buffer *notes = &guest->devices->notes;
+    const DeviceNote *known = (const DeviceNote *)notes->bytes;
+    uint32_t count = notes->size / sizeof note;
+    for (uint32_t i = 0; i < count; i++)
+        if (known[i].address == note.address && known[i].text == note.text)
+            return;
+    if (count < LIMIT_DEVICE_NOTES && buffer_append(guest->arena, notes, &note, sizeof note))
+        guest->preempt = true; // so that it is told now, and not when the program ends
 }
 
-void read_clock(Guest *guest, const Access *access) {
-    (void)access;
-    clock_now(guest);
+static uint32_t base_of(const Guest *guest, const Device *row) {
+    return row->base + (row->in_segment ? guest->program->map->devices : 0);
 }
 
-void devices_halt(Guest *guest) {
-    guest->stop = STOP_EXIT;
-    guest->ran_off_end = true;
+void device_note(Guest *guest, const Access *access, const char *text) {
+    add_note(guest, (DeviceNote){base_of(guest, access->device) + access->offset, false, text});
 }
 
-void expect_step(Outlook *outlook, uint64_t step) {
-    outlook->step = MIN_OF(outlook->step, step);
+void device_note_block(Guest *guest, const Access *access, const char *text) {
+    add_note(guest, (DeviceNote){base_of(guest, access->device), true, text});
 }
 
-void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks) {
-    if (ticks >> 52) // years away: the program means never
-        return;
-    uint64_t *earliest = guest->csr.clock.by_steps ? &outlook->step : &outlook->tick;
-    *earliest = MIN_OF(*earliest, clock_peek(guest) + ticks);
-}
-
-Outlook devices_update(Guest *guest) {
-    Outlook outlook = {.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
-    if (!guest->devices)
-        return outlook;
-    script_update(guest, &outlook);
-    mtime_update(guest, &outlook);
-    terminal_update(guest, &outlook);
-    pins_update(guest, &outlook);
-    uint32_t *mip = &guest->csr.machine.pending;
-    bool external = table_of(guest) && table_of(guest)->update(guest, &outlook);
-    *mip = (*mip & ~MIP_EXTERNAL) | (external ? MIP_EXTERNAL : 0);
-    outlook.live &= guest->csr.live_inputs;
-    return outlook;
-}
-
-// Engines and boards differ in speed a thousandfold, so the stride is learnt.
-static uint32_t real_clock_stride(Guest *guest) {
+bool devices_next_note(Guest *guest, char *text, size_t size) {
     Devices *devices = guest->devices;
-    if (guest->instructions - devices->looked_at_step >= devices->stride) {
-        uint64_t elapsed = clock_peek(guest) - devices->looked_at_tick;
-        uint32_t wanted = LOOK_US * clock_ticks_per_us(guest);
-        if (elapsed < wanted / 2 && devices->stride < MAX_STRIDE)
-            devices->stride *= 2;
-        else if (elapsed > 2 * wanted && devices->stride > MIN_STRIDE)
-            devices->stride /= 2;
-    }
-    devices->looked_at_step = guest->instructions;
-    devices->looked_at_tick = clock_peek(guest);
-    return devices->stride;
-}
-
-uint32_t devices_budget(Guest *guest, const Outlook *outlook) {
-    uint64_t budget = MIN_OF(outlook->step - clock_steps(guest), UINT32_MAX);
-    if (outlook->tick != CLOCK_NEVER || outlook->live & LIVE_PINS) {
-        clock_now(guest);
-        uint32_t stride = real_clock_stride(guest);
-        budget = MIN_OF(budget, stride);
-    }
-    return budget ? (uint32_t)budget : 1;
-}
-
-static uint64_t sleep_length_us(const Guest *guest, const Outlook *outlook) {
-    uint64_t length = outlook->live & LIVE_PINS ? PINS_NAP_US
-                      : outlook->live           ? PERSON_NAP_US
-                                                : CLOCK_NEVER;
-    if (outlook->tick == CLOCK_NEVER)
-        return length;
-    uint64_t ticks = outlook->tick - MIN_OF(outlook->tick, clock_peek(guest));
-    return MIN_OF(length, ticks / clock_ticks_per_us(guest));
-}
-
-void devices_wait(Guest *guest, const Outlook *outlook) {
-    if (outlook->step != CLOCK_NEVER) {
-        guest->csr.clock.skipped += outlook->step - clock_steps(guest);
-        return;
-    }
-    uint64_t length = sleep_length_us(guest, outlook);
-    if (length == CLOCK_NEVER && !outlook->key) {
-        devices_halt(guest);
-        return;
-    }
-    guest->wake_at_us = length == CLOCK_NEVER ? CLOCK_NEVER : port_time_us() + length;
-    guest->wake_on_input = outlook->key;
-    guest->stop = STOP_SLEEP;
+    if (!devices || devices->notes_told == devices->notes.size / sizeof(DeviceNote))
+        return false;
+    DeviceNote note = ((const DeviceNote *)devices->notes.bytes)[devices->notes_told++];
+    const Program *program = guest->program;
+    char name[48];
+    device_register_name(guest, note.address, name, sizeof name);
+    snprintf(text, size, "%s %s%s",
+             note.whole_device ? device_name_at(program->machine, program->map, note.address)
+                               : name,
+             note.text, devices->notes_told == LIMIT_DEVICE_NOTES ? " (no more notes follow)" : "");
+    return true;
 }

@@ -1,45 +1,139 @@
-// What a device gives the bus in devices.c, and what the devices share.
+// How a device is written, and how a machine lists its devices. A machine has a table of Device
+// rows. Each row places a DeviceModel at an address, and gets its own copy of the model's state.
+// What a person sees and touches is shared by all of them: see bench.h.
+//
+// Every function of a model runs in the sandbox, so it uses no global variable.
 #pragma once
 
-#include "apps/machines/devices/state.h"
-#include "apps/machines/services/services.h"
+#include "apps/machines/devices/bench.h"
+#include "apps/machines/machines.h"
 #include "apps/vm/clock.h"
+#include "kernel/facts.h"
+#include "kernel/lib/bytes.h"
 
-// An access, widened to the word that holds it.
-typedef struct Access {
-    uint32_t offset; // of the word, from the device's base
-    uint32_t mask;   // the bytes concerned
-    uint32_t value;  // of a store, in place
-} Access;
+typedef struct DeviceModel DeviceModel;
 
+// A row of a machine's table.
 typedef struct Device {
+    const char *name; // as the datasheet has it: "UART0"
     uint32_t base, size;
-    bool in_segment; // `base` counts from the map's device segment
-    uint16_t uses;   // what touching it brings into use
-    // The register as it stands. No side effect, and no port.
-    uint32_t (*peek)(const Guest *guest, uint32_t offset);
-    // May be NULL. What a load does first; it may set guest->stop to try again.
-    void (*prepare_load)(Guest *guest, const Access *access);
-    void (*store)(Guest *guest, const Access *access);
+    const DeviceModel *model;
+    const void *config;  // constants of this instance, for the model
+    uint8_t line;        // its first interrupt line, for device_set_line
+    bool in_segment;     // `base` counts from the memory map's `devices`
+    uint32_t alias_bits; // address bits that do not choose the register; `size` leaves them out
 } Device;
 
+// A device of one guest.
+typedef struct Unit {
+    const Device *device;
+    void *state; // the model's state_size bytes. Plain data: `back` and fork copy it.
+} Unit;
+
+// A load or store of 1, 2 or 4 bytes, widened to the word that holds it.
+typedef struct Access {
+    const Device *device;
+    void *state;
+    uint32_t address; // as the program gave it
+    uint32_t offset;  // of the word, from the device's base
+    uint32_t mask;    // the bits concerned: 0x0000ff00 for a byte at offset + 1
+    uint32_t value;   // of a store, shifted under the mask
+    bool is_store;
+    const char *refusal; // a model sets this to a constant sentence to make the access a fault
+} Access;
+
+// The name of a register, or of `count` of them `stride` bytes apart: then %u is the index.
+typedef struct RegisterName {
+    uint32_t offset;
+    const char *name;
+    uint16_t count, stride;
+} RegisterName;
+
+// For a register whose offset is a constant of the same name.
+#define NAMED(constant)                                                                            \
+    { constant, .name = #constant }
+
+#define DEVICE_NAMES(list) (BOARD_HAS_REGISTER_NAMES ? (list) : NULL)
+
+// Any function may be NULL.
+struct DeviceModel {
+    uint32_t state_size;
+    uint16_t uses; // the USES_ bits of bench.h that any access sets
+    // Gives the state, which is all zeros, its power-on values. It may run outside the sandbox.
+    void (*reset)(Guest *guest, const Unit *unit);
+    // The whole word as it stands, with no side effect. The debugger calls it outside the sandbox,
+    // so it reads the time with clock_peek.
+    uint32_t (*peek)(const Guest *guest, const Access *access);
+    // The whole word, where loading it has an effect. Without this, a load is a peek. If it sets
+    // guest->stop, the instruction runs again later.
+    uint32_t (*load)(Guest *guest, Access *access);
+    void (*store)(Guest *guest, Access *access);
+    // Lets time pass, sets interrupt lines, and says when it must run again: see expect_after. It
+    // runs between instructions, in the table's order, once the device has been touched. While any
+    // interrupt is enabled it also runs after every access; otherwise a store that needs it sets
+    // guest->resync.
+    void (*update)(Guest *guest, const Unit *unit, Outlook *outlook);
+    const RegisterName *names; // DEVICE_NAMES(a list that ends in {0})
+};
+
+enum { MAX_DEVICES = 64 };
+
 typedef struct DeviceTable {
-    const Device *const *devices; // NULL ends the list
-    // Lets time pass for the devices in use. Returns whether the external interrupt line is high.
-    bool (*update)(Guest *guest, Outlook *outlook);
+    const Device *rows; // the first that holds an address serves it; {0} ends the list
+    Parts parts;        // what its bench has
+    uint32_t mtime_hz;  // 0 if mtime counts the ticks of the guest's clock
+    // May be NULL. Sees every access first and may change it. False keeps it from the model: a load
+    // then gives access->value, unless there is a refusal.
+    bool (*gate)(Guest *guest, Access *access);
+    // The interrupt controller, or NULL. It runs after every update of the devices, reads
+    // bench->lines, and returns whether the processor's external interrupt is pending.
+    bool (*interrupts)(Guest *guest, Outlook *outlook);
+    // May be NULL. Called when pins change level, even outside the sandbox. Pins.rose and Pins.fell
+    // remember edges, so few models need it.
+    void (*pins_changed)(Guest *guest, uint32_t changed);
+    // May be NULL. Called when a key arrives while tty_listen is on, or the keypad changes.
+    void (*key_came)(Guest *guest);
+    void (*keypad_changed)(Guest *guest);
 } DeviceTable;
 
-extern const DeviceTable rars_devices, jim_devices;
+// The state of one of the machine's rows, or of its first row of that model (NULL if it has none).
+void *device_state(const Guest *guest, const Device *row);
+void *device_state_of(const Guest *guest, const DeviceModel *model);
 
-static inline Registers *registers_of(const Guest *guest) {
-    return &guest->devices->registers;
+// A Platform.is_device, for a machine whose registers lie over memory.
+bool device_is_at(const Guest *guest, uint32_t address);
+
+// Tells the user once for each register, after its name: "UART0.UARTILPR is not modelled". `text`
+// is a constant. device_note_block tells once for the whole device.
+void device_note(Guest *guest, const Access *access, const char *text);
+void device_note_block(Guest *guest, const Access *access, const char *text);
+
+// A block that only has a name: loads give 0, stores are dropped, and either gives a note.
+extern const DeviceModel device_unmodelled;
+
+// Words that hold what was stored, and start at 0. The row's size is at most this.
+enum { SCRATCH_BYTES = 128 };
+extern const DeviceModel device_scratch;
+
+// Raises or lowers one of the 64 lines to the machine's interrupt controller.
+static inline void device_set_line(Guest *guest, unsigned line, bool high) {
+    uint64_t *lines = &bench_of(guest)->lines, bit = UINT64_C(1) << line;
+    *lines = high ? *lines | bit : *lines & ~bit;
 }
 
+// For `update`: asks to run again so many ticks after clock_peek, or at a count of clock_steps.
+void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks);
+void expect_step(Outlook *outlook, uint64_t step);
+
+// Ends the program, as a machine's power-off register does.
+void devices_halt(Guest *guest, int32_t exit_code);
+
+// A register's value after a store to some of its bytes.
 static inline uint32_t merged(uint32_t old, const Access *access) {
     return (old & ~access->mask) | access->value;
 }
 
-// A 64-bit register at an offset that is a multiple of 8.
+// The same two for a 64-bit register, at an offset that is a multiple of 8.
 static inline uint32_t half_at(uint64_t value, uint32_t offset) {
     return (uint32_t)(offset & 4 ? value >> 32 : value);
 }
@@ -49,44 +143,13 @@ static inline uint64_t merged_half(uint64_t old, const Access *access) {
     return access->offset & 4 ? half << 32 | (uint32_t)old : old >> 32 << 32 | half;
 }
 
-// devices.c
-void devices_halt(Guest *guest); // ends the program normally
-void expect_step(Outlook *outlook, uint64_t step);
-void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks); // from clock_peek
-void read_clock(Guest *guest, const Access *access);                     // a prepare_load
+// mtime.c: the three registers of a CLINT, each a row of its own. They drive mip themselves. The
+// config of mtimecmp may point to its power-on value, a uint64_t.
+extern const DeviceModel device_msip, device_mtimecmp, device_mtime;
 
-// signals.c
+// signals.c, pins.c and tty.c: what the bus calls to let the bench's own time pass.
 void script_update(Guest *guest, Outlook *outlook);
-void log_output(Guest *guest, SignalKind kind, uint32_t value);
-
-// mtime.c
-extern const Device clint_software, clint_compare, clint_time, jim_time, jim_compare;
-void mtime_update(Guest *guest, Outlook *outlook);
-
-// terminal.c
-extern const Device rars_keyboard, rars_display, jim_uart;
-void terminal_update(Guest *guest, Outlook *outlook);
-void terminal_set_key_interrupts(Guest *guest, bool on);
-
-// pins.c
-extern const Device rars_gpio, jim_pio;
 void pins_update(Guest *guest, Outlook *outlook);
+void tty_update(Guest *guest, Outlook *outlook);
 void pins_settle(Guest *guest); // after any change to what decides the levels
-
-// rars.c: a RARS interrupt waits to be taken, and any other of its kind is lost meanwhile.
-enum { UTVAL_TIMER_TOOL = 0x10, UTVAL_KEYBOARD = 0x40, UTVAL_DISPLAY = 0x80 };
-enum { UTVAL_COUNTER = 0x100, UTVAL_KEYPAD = 0x200, UTVAL_GPIO = 0x400 };
-void hold_interrupt(Guest *guest, uint16_t utval);
-
-// digital_lab.c
-extern const Device digital_lab;
-void digital_lab_update(Guest *guest, Outlook *outlook);
-void digital_lab_key_changed(Guest *guest);
-
-// lcd.c
-extern const Device jim_lcd;
-void lcd_reset(Lcd *lcd);
-
-// jim_timer.c
-extern const Device jim_timer;
-bool jim_timer_update(Guest *guest, Outlook *outlook); // whether it asks for an interrupt
+void log_output(Guest *guest, SignalKind kind, unsigned index, uint32_t value);

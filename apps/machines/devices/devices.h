@@ -1,24 +1,33 @@
 // Memory-mapped devices, as the debugger and the panel call them. The engines' side is in
-// apps/vm/platform.h.
+// apps/vm/platform.h. All of these are safe outside the sandbox.
 #pragma once
 
 #include "apps/vm/platform.h"
 
-// For the debugger: the byte that a load would see, without its side effects, for RARS's device
-// segment. False elsewhere. Safe outside the sandbox.
+// The byte that a load would see, without its side effects. False if no device is there.
 bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte);
 
-// For history: a word of the plain memory between the registers of that segment. False elsewhere.
-bool device_memory_peek(const Guest *guest, uint32_t address, uint32_t *word);
-bool device_memory_poke(Guest *guest, uint32_t address, uint32_t word);
+// The name of the register at an address, such as "SIO.GPIO_OUT_SET", or "UART0+0x48" if it has
+// none. False if no device is there.
+bool device_register_name(const Guest *guest, uint32_t address, char *text, size_t size);
 
-// Makes guest->devices, in their start-up state, if need be. False if the arena is full.
+// The name of the device that a machine has at an address, or NULL.
+const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address);
+
+// Writes the next thing that a device wants the user to know. False if all have been given.
+bool devices_next_note(Guest *guest, char *text, size_t size);
+
+// Makes guest->devices, in their power-on state, if need be. False if the arena is full.
 bool devices_create(Guest *guest);
 
-// For history: the devices' registers are this many bytes of plain data at guest->devices.
-size_t devices_state_size(void);
+// For history: all that existing devices remember is this many bytes of plain data.
+void *devices_state(const Guest *guest);
+size_t devices_state_size(const Guest *guest);
 
-// Returns existing devices to their start-up state, at the start of the input script.
+// Gives a forked guest a copy of that state, if there is any. False if the arena is full.
+bool devices_fork(Guest *child, const Guest *parent);
+
+// Returns existing devices to their power-on state, at the start of the input script.
 void devices_reset(Guest *guest);
 
 // Whether running the program again with the same input makes the devices do the same.

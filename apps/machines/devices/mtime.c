@@ -1,60 +1,117 @@
-// mtime, mtimecmp and msip: in a CLINT, and in the Jim machine's system block.
+// The machine timer and software interrupt: mtime, mtimecmp and msip, as a CLINT has them.
 #include "apps/machines/devices/device.h"
 
+#include "kernel/lib/bytes.h"
+
+static uint32_t clock_hz(const Guest *guest) {
+    return clock_ticks_per_us(guest) * 1000000;
+}
+
+// 0 if mtime counts the clock's own ticks.
+static uint32_t mtime_hz(const Guest *guest) {
+    const DeviceTable *table = guest->program->machine->devices;
+    return table ? table->mtime_hz : 0;
+}
+
+// count * to_hz / from_hz, without overflow on the way.
+static uint64_t convert(uint64_t count, uint32_t from_hz, uint32_t to_hz) {
+    return count / from_hz * to_hz + count % from_hz * to_hz / from_hz;
+}
+
+static uint64_t counted(const Guest *guest) {
+    uint32_t hz = mtime_hz(guest);
+    return hz ? convert(clock_peek(guest), clock_hz(guest), hz) : clock_peek(guest);
+}
+
+// How many ticks of the clock it takes mtime to count so much further.
+static uint64_t ticks_until(const Guest *guest, uint64_t counts) {
+    uint32_t hz = mtime_hz(guest);
+    if (!hz || counts >> 52)
+        return counts;
+    uint64_t target = counted(guest) + counts, due = convert(target, hz, clock_hz(guest));
+    if (convert(due, clock_hz(guest), hz) < target)
+        due++;
+    return due - clock_peek(guest);
+}
+
 uint64_t devices_mtime(const Guest *guest) {
-    return clock_peek(guest) + (guest->devices ? registers_of(guest)->mtime.offset : 0);
+    return counted(guest) + (guest->devices ? bench_of(guest)->mtime_offset : 0);
 }
 
 bool devices_have_mtime(const Guest *guest) {
     return platform_of(guest)->time_is_mtime ||
-           (guest->devices && registers_of(guest)->used & USES_MTIME);
+           (guest->devices && bench_of(guest)->used & USES_MTIME);
 }
 
-void mtime_update(Guest *guest, Outlook *outlook) {
-    const Registers *registers = registers_of(guest);
-    TrapCsrs *machine = &guest->csr.machine;
-    if (!(registers->used & USES_MTIME))
-        return;
-    if (!(machine->pending & MIP_TIMER))
-        clock_now(guest);
-    uint64_t now = devices_mtime(guest), compare = registers->mtime.compare;
-    machine->pending = (machine->pending & ~MIP_TIMER) | (now >= compare ? MIP_TIMER : 0);
-    if (now < compare && machine->enabled & MIP_TIMER)
-        expect_after(guest, outlook, compare - now);
+static void set_pending(Guest *guest, uint32_t bit, bool pending) {
+    uint32_t *mip = &guest->csr.machine.pending;
+    *mip = pending ? *mip | bit : *mip & ~bit;
 }
 
-static uint32_t peek_software(const Guest *guest, uint32_t offset) {
-    (void)offset;
+static uint32_t peek_software(const Guest *guest, const Access *access UNUSED) {
     return guest->csr.machine.pending & MIP_SOFTWARE ? 1 : 0;
 }
 
-static void store_software(Guest *guest, const Access *access) {
-    uint32_t *mip = &guest->csr.machine.pending;
-    bool raised = merged(peek_software(guest, 0), access) & 1;
-    *mip = (*mip & ~MIP_SOFTWARE) | (raised ? MIP_SOFTWARE : 0);
+static void store_software(Guest *guest, Access *access) {
+    set_pending(guest, MIP_SOFTWARE, merged(peek_software(guest, access), access) & 1);
 }
 
-static uint32_t peek_compare(const Guest *guest, uint32_t offset) {
-    return half_at(registers_of(guest)->mtime.compare, offset);
+const DeviceModel device_msip = {.peek = peek_software, .store = store_software};
+
+static void reset_compare(Guest *guest UNUSED, const Unit *unit) {
+    if (unit->device->config)
+        *(uint64_t *)unit->state = *(const uint64_t *)unit->device->config;
 }
 
-static void store_compare(Guest *guest, const Access *access) {
-    MachineTimer *timer = &registers_of(guest)->mtime;
-    timer->compare = merged_half(timer->compare, access);
-    guest->csr.machine.pending &= ~MIP_TIMER; // until the next update has read the clock
+static uint32_t peek_compare(const Guest *guest UNUSED, const Access *access) {
+    return half_at(*(const uint64_t *)access->state, access->offset);
 }
 
-static uint32_t peek_time(const Guest *guest, uint32_t offset) {
-    return half_at(devices_mtime(guest), offset);
+static void store_compare(Guest *guest, Access *access) {
+    uint64_t *compare = access->state;
+    *compare = merged_half(*compare, access);
+    set_pending(guest, MIP_TIMER, false); // until the next update has read the clock
 }
 
-static void store_time(Guest *guest, const Access *access) {
-    uint64_t now = clock_now(guest);
-    registers_of(guest)->mtime.offset = merged_half(devices_mtime(guest), access) - now;
+static void update_compare(Guest *guest, const Unit *unit, Outlook *outlook) {
+    if (!(guest->csr.machine.pending & MIP_TIMER))
+        clock_now(guest);
+    uint64_t now = devices_mtime(guest), compare = *(const uint64_t *)unit->state;
+    set_pending(guest, MIP_TIMER, now >= compare);
+    if (now < compare && guest->csr.machine.enabled & MIP_TIMER)
+        expect_after(guest, outlook, ticks_until(guest, compare - now));
 }
 
-const Device clint_software = {0x02000000, 4, .peek = peek_software, .store = store_software};
-const Device clint_compare = {0x02004000, 8, false, USES_MTIME, peek_compare, NULL, store_compare};
-const Device clint_time = {0x0200bff8, 8, false, USES_MTIME, peek_time, read_clock, store_time};
-const Device jim_time = {0x10710, 8, false, USES_MTIME, peek_time, read_clock, store_time};
-const Device jim_compare = {0x10718, 8, false, USES_MTIME, peek_compare, NULL, store_compare};
+static const RegisterName halves[] = {{0, .name = "LOW"}, {4, .name = "HIGH"}, {0}};
+
+const DeviceModel device_mtimecmp = {
+    .state_size = sizeof(uint64_t),
+    .uses = USES_MTIME,
+    .reset = reset_compare,
+    .peek = peek_compare,
+    .store = store_compare,
+    .update = update_compare,
+    .names = DEVICE_NAMES(halves),
+};
+
+static uint32_t peek_time(const Guest *guest, const Access *access) {
+    return half_at(devices_mtime(guest), access->offset);
+}
+
+static uint32_t load_time(Guest *guest, Access *access) {
+    clock_now(guest);
+    return peek_time(guest, access);
+}
+
+static void store_time(Guest *guest, Access *access) {
+    clock_now(guest);
+    bench_of(guest)->mtime_offset = merged_half(devices_mtime(guest), access) - counted(guest);
+}
+
+const DeviceModel device_mtime = {
+    .uses = USES_MTIME,
+    .peek = peek_time,
+    .load = load_time,
+    .store = store_time,
+    .names = DEVICE_NAMES(halves),
+};

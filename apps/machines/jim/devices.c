@@ -1,38 +1,96 @@
-// The Jim course machine: its LEDs and buttons, interrupt controller and system block.
-#include "apps/machines/devices/device.h"
+// The Jim machine's table of devices, and the small ones among them.
+#include "apps/machines/jim/jim.h"
 
-static uint32_t peek_port(const Guest *guest, uint32_t offset) {
-    (void)offset;
-    return registers_of(guest)->leds | (uint32_t)registers_of(guest)->buttons << 8;
+// Eight LEDs in the first byte, and four buttons in the second.
+
+static uint32_t peek_port(const Guest *guest, const Access *access UNUSED) {
+    return bench_of(guest)->leds | bench_of(guest)->buttons << 8;
 }
 
-static void prepare_port(Guest *guest, const Access *access) {
+static uint32_t load_port(Guest *guest, Access *access) {
     if (access->mask & 0xff00)
-        registers_of(guest)->used |= USES_BUTTONS;
+        bench_read_buttons(guest);
+    return peek_port(guest, access);
 }
 
-static void store_port(Guest *guest, const Access *access) {
-    Registers *registers = registers_of(guest);
-    uint8_t leds = (uint8_t)merged(registers->leds, access);
-    registers->used |= USES_LEDS;
-    if (leds != registers->leds)
-        log_output(guest, SIGNAL_LEDS, leds);
-    registers->leds = leds;
+static void store_port(Guest *guest, Access *access) {
+    bench_set_leds(guest, merged(bench_of(guest)->leds, access) & 0xff);
 }
 
-static const Device port = {0x10000, 4, false, 0, peek_port, prepare_port, store_port};
+static const DeviceModel port = {.peek = peek_port, .load = load_port, .store = store_port};
+
+// Thirty-two pins.
+
+enum { PIO_DATA = 0x0, PIO_INPUTS = 0x4, PIO_CLEAR = 0x8, PIO_SET = 0xc };
+
+static uint32_t peek_pio(const Guest *guest, const Access *access) {
+    const Pins *pins = &bench_of(guest)->pins;
+    switch (access->offset) {
+    case PIO_DATA: return pins->levels;
+    case PIO_INPUTS: return ~pins->outputs;
+    default: return pins->driven;
+    }
+}
+
+static uint32_t load_pio(Guest *guest, Access *access) {
+    return access->offset == PIO_DATA ? pins_read(guest) : peek_pio(guest, access);
+}
+
+static void store_pio(Guest *guest, Access *access) {
+    const Pins *pins = &bench_of(guest)->pins;
+    switch (access->offset) {
+    case PIO_DATA: pins_drive(guest, pins->outputs, merged(pins->driven, access)); break;
+    case PIO_INPUTS: pins_drive(guest, ~merged(~pins->outputs, access), pins->driven); break;
+    case PIO_CLEAR: pins_drive(guest, pins->outputs, pins->driven & ~access->value); break;
+    default: pins_drive(guest, pins->outputs, pins->driven | access->value); break;
+    }
+}
+
+static const DeviceModel pio = {
+    .uses = USES_PINS, .peek = peek_pio, .load = load_pio, .store = store_pio};
+
+// The UART.
+
+enum { UART_DATA = 0, UART_CAN_SEND = 1, UART_RECEIVED = 2 };
+
+static uint32_t peek_uart(const Guest *guest, const Access *access) {
+    const Tty *tty = &bench_of(guest)->tty;
+    if (access->offset == UART_DATA)
+        return tty->key;
+    return (tty_can_send(guest) ? UART_CAN_SEND : 0) | (tty->key_ready ? UART_RECEIVED : 0);
+}
+
+static uint32_t load_uart(Guest *guest, Access *access) {
+    if (access->offset == UART_DATA)
+        return tty_take(guest);
+    tty_look(guest);
+    return peek_uart(guest, access);
+}
+
+static void store_uart(Guest *guest, Access *access) {
+    uint8_t byte = (uint8_t)access->value;
+    if (access->offset == UART_DATA && access->mask & 0xff)
+        tty_send(guest, &byte, 1);
+}
+
+static const DeviceModel uart = {.peek = peek_uart, .load = load_uart, .store = store_uart};
+
+// The interrupt controller.
 
 enum { INPUTS = 0x0, ENABLED = 0x4, REQUESTS = 0x8, BY_EDGE = 0xc, EDGES = 0x10, EDGES_SET = 0x14 };
-enum { LINE_TIMER = 0x10, LINE_BUTTONS = 0x20, LINE_CAN_SEND = 0x100, LINE_RECEIVED = 0x200 };
+
+typedef struct Controller {
+    uint32_t inputs, enabled, by_edge, edges;
+} Controller;
 
 static uint32_t requests(const Controller *controller) {
     return controller->enabled & ((controller->inputs & ~controller->by_edge) |
                                   (controller->edges & controller->by_edge));
 }
 
-static uint32_t peek_controller(const Guest *guest, uint32_t offset) {
-    const Controller *controller = &registers_of(guest)->controller;
-    switch (offset) {
+static uint32_t peek_controller(const Guest *guest UNUSED, const Access *access) {
+    const Controller *controller = access->state;
+    switch (access->offset) {
     case INPUTS: return controller->inputs;
     case ENABLED: return controller->enabled;
     case REQUESTS: return requests(controller);
@@ -41,74 +99,93 @@ static uint32_t peek_controller(const Guest *guest, uint32_t offset) {
     }
 }
 
-static void prepare_controller(Guest *guest, const Access *access) {
-    (void)access;
+static uint32_t load_controller(Guest *guest, Access *access) {
     devices_update(guest);
+    return peek_controller(guest, access);
 }
 
-static void enable_lines(Guest *guest, uint32_t lines) {
-    Registers *registers = registers_of(guest);
-    registers->controller.enabled = lines;
-    registers->used |=
-        (lines & LINE_BUTTONS ? USES_BUTTONS : 0) | (lines & LINE_RECEIVED ? USES_KEYBOARD : 0);
-    registers->terminal.display_interrupts = lines & LINE_CAN_SEND;
-    terminal_set_key_interrupts(guest, lines & LINE_RECEIVED);
-}
-
-static void store_controller(Guest *guest, const Access *access) {
-    Controller *controller = &registers_of(guest)->controller;
+static void store_controller(Guest *guest, Access *access) {
+    Controller *controller = access->state;
+    Bench *bench = bench_of(guest);
     switch (access->offset) {
-    case ENABLED: enable_lines(guest, merged(controller->enabled, access)); break;
+    case ENABLED: controller->enabled = merged(controller->enabled, access); break;
     case BY_EDGE: controller->by_edge = merged(controller->by_edge, access); break;
     case EDGES: controller->edges &= ~access->value; break;
     case EDGES_SET: controller->edges |= access->value; break;
     default: break;
     }
+    if (controller->enabled >> LINE_BUTTONS & 1)
+        bench_read_buttons(guest);
+    tty_listen(guest, controller->enabled >> LINE_RECEIVED & 1);
+    bench->eager |= controller->by_edge || controller->enabled >> LINE_CAN_SEND & 1;
 }
 
-static const Device interrupt_controller = {
-    0x10400, 0x18, false, 0, peek_controller, prepare_controller, store_controller};
+static const DeviceModel interrupt_controller = {
+    .state_size = sizeof(Controller),
+    .peek = peek_controller,
+    .load = load_controller,
+    .store = store_controller,
+};
 
-enum { HALT = 0x0, CLOCK_SPEED = 0x4, PIN_FUNCTION = 0x8, LED_SOURCE = 0xc };
-
-static uint32_t peek_system(const Guest *guest, uint32_t offset) {
-    switch (offset) {
-    case CLOCK_SPEED: return clock_ticks_per_us(guest) * 1000000;
-    case PIN_FUNCTION: return registers_of(guest)->pin_function;
-    case LED_SOURCE: return registers_of(guest)->led_source;
-    default: return 0;
-    }
-}
-
-static void store_system(Guest *guest, const Access *access) {
-    Registers *registers = registers_of(guest);
-    if (access->offset == HALT)
-        devices_halt(guest);
-    else if (access->offset == PIN_FUNCTION)
-        registers->pin_function = merged(registers->pin_function, access);
-    else if (access->offset == LED_SOURCE)
-        registers->led_source = merged(registers->led_source, access);
-}
-
-static const Device system_block = {0x10700, 0x10, false, 0, peek_system, NULL, store_system};
-
-static bool update(Guest *guest, Outlook *outlook) {
-    Registers *registers = registers_of(guest);
-    Controller *controller = &registers->controller;
-    uint32_t inputs = (jim_timer_update(guest, outlook) ? LINE_TIMER : 0) |
-                      (registers->buttons ? LINE_BUTTONS : 0) |
-                      (registers->terminal.display_busy ? 0 : LINE_CAN_SEND) |
-                      (registers->terminal.key_ready ? LINE_RECEIVED : 0);
-    controller->edges |= inputs & ~controller->inputs;
-    controller->inputs = inputs;
-    if (controller->enabled & LINE_BUTTONS)
+static bool interrupts(Guest *guest, Outlook *outlook) {
+    Controller *controller = device_state_of(guest, &interrupt_controller);
+    const Bench *bench = bench_of(guest);
+    device_set_line(guest, LINE_BUTTONS, bench->buttons);
+    device_set_line(guest, LINE_CAN_SEND, tty_can_send(guest));
+    device_set_line(guest, LINE_RECEIVED, bench->tty.key_ready);
+    controller->edges |= (uint32_t)bench->lines & ~controller->inputs;
+    controller->inputs = (uint32_t)bench->lines;
+    if (controller->enabled >> LINE_BUTTONS & 1)
         outlook->live |= LIVE_PERSON;
+    if (controller->enabled >> LINE_CAN_SEND & 1 && !tty_can_send(guest))
+        expect_step(outlook, bench->tty.sent_due);
     return requests(controller);
 }
 
-static const Device *const devices[] = {
-    &port,     &jim_lcd,      &jim_timer, &jim_pio,     &interrupt_controller,
-    &jim_uart, &system_block, &jim_time,  &jim_compare, NULL,
+// The system block. Its last two registers only hold what is written.
+
+enum { HALT = 0x0, CLOCK_SPEED = 0x4, PIN_FUNCTION = 0x8, SYSTEM_BYTES = 0x10 };
+
+static uint32_t peek_system(const Guest *guest, const Access *access) {
+    if (access->offset == CLOCK_SPEED)
+        return clock_ticks_per_us(guest) * 1000000;
+    return device_scratch.peek(guest, access);
+}
+
+static void store_system(Guest *guest, Access *access) {
+    if (access->offset == HALT)
+        devices_halt(guest, 0);
+    else if (access->offset >= PIN_FUNCTION)
+        device_scratch.store(guest, access);
+}
+
+static const DeviceModel system_block = {
+    .state_size = SYSTEM_BYTES, .peek = peek_system, .store = store_system};
+
+static const uint64_t never = UINT64_MAX;
+
+static const Device rows[] = {
+    {"PORT", 0x10000, 4, .model = &port},
+    {"LCD", 0x10100, 4, .model = &jim_lcd},
+    {"TIMER", 0x10200, 0x18, .model = &jim_timer},
+    {"PIO", 0x10300, 0x10, .model = &pio},
+    {"INTERRUPTS", 0x10400, 0x18, .model = &interrupt_controller},
+    {"UART", 0x10500, 8, .model = &uart},
+    {"SYSTEM", 0x10700, SYSTEM_BYTES, .model = &system_block},
+    {"MTIME", 0x10710, 8, .model = &device_mtime},
+    {"MTIMECMP", 0x10718, 8, &device_mtimecmp, .config = &never},
+    {0},
 };
 
-const DeviceTable jim_devices = {devices, update};
+static bool gate(Guest *guest, Access *access) {
+    if (guest->csr.user_mode)
+        access->refusal = "the devices answer only M-mode";
+    return !access->refusal;
+}
+
+const DeviceTable jim_devices = {
+    .rows = rows,
+    .parts = {.leds = 8, .buttons = 4, .first_button = 1},
+    .gate = gate,
+    .interrupts = interrupts,
+};

@@ -1,10 +1,18 @@
 // The Jim machine's HD44780, two lines of sixteen, on an eight-bit bus. It is never busy.
-#include "apps/machines/devices/device.h"
+#include "apps/machines/jim/jim.h"
 
 #include <string.h>
 
 enum { CONTROL_READ = 1, CONTROL_DATA = 2, CONTROL_ENABLE = 4 };
-enum { SECOND_LINE = 0x40 };
+enum { SECOND_LINE = 0x40, LCD_LINE_BYTES = 40 };
+
+typedef struct Lcd {
+    uint8_t text[2 * LCD_LINE_BYTES], patterns[64];
+    uint8_t bus, control;
+    uint8_t cursor; // an index into text or patterns
+    uint8_t shift;  // the first column that shows
+    bool in_patterns, backwards, shifts, off;
+} Lcd;
 
 // An instruction is named by its highest set bit.
 enum {
@@ -18,13 +26,14 @@ enum {
     TEXT_ADDRESS = 0x80,
 };
 
-void lcd_reset(Lcd *lcd) {
+static void clear(Lcd *lcd) {
     memset(lcd->text, ' ', sizeof lcd->text);
     lcd->cursor = lcd->shift = 0;
     lcd->in_patterns = lcd->backwards = false;
 }
 
-void lcd_visible_line(const Lcd *lcd, unsigned line, uint8_t codes[LCD_COLUMNS]) {
+void lcd_visible_line(const Guest *guest, unsigned line, uint8_t codes[LCD_COLUMNS]) {
+    const Lcd *lcd = device_state_of(guest, &jim_lcd);
     const uint8_t *text = lcd->text + line * LCD_LINE_BYTES;
     for (unsigned i = 0; i < LCD_COLUMNS; i++)
         codes[i] = lcd->off ? ' ' : text[(lcd->shift + i) % LCD_LINE_BYTES];
@@ -56,7 +65,7 @@ static void set_text_address(Lcd *lcd, unsigned address) {
 
 static void execute(Lcd *lcd, uint8_t code) {
     switch (code ? 0x80000000u >> __builtin_clz(code) : 0) {
-    case CLEAR: lcd_reset(lcd); break;
+    case CLEAR: clear(lcd); break;
     case HOME:
         set_text_address(lcd, 0);
         lcd->shift = 0;
@@ -96,17 +105,20 @@ static void transfer(Lcd *lcd) {
     move_cursor(lcd, lcd->backwards);
 }
 
-static uint32_t peek_lcd(const Guest *guest, uint32_t offset) {
-    (void)offset;
-    Lcd *lcd = &registers_of(guest)->lcd;
-    uint8_t bus = !(lcd->control & CONTROL_READ) ? lcd->bus
-                  : lcd->control & CONTROL_DATA  ? *cell_of(lcd)
-                                                 : address_counter(lcd);
+static void reset(Guest *guest UNUSED, const Unit *unit) {
+    clear(unit->state);
+}
+
+static uint32_t peek(const Guest *guest UNUSED, const Access *access) {
+    Lcd *lcd = access->state;
+    uint8_t bus = lcd->bus;
+    if (lcd->control & CONTROL_READ)
+        bus = lcd->control & CONTROL_DATA ? *cell_of(lcd) : address_counter(lcd);
     return bus | (uint32_t)lcd->control << 8;
 }
 
-static void store_lcd(Guest *guest, const Access *access) {
-    Lcd *lcd = &registers_of(guest)->lcd;
+static void store(Guest *guest UNUSED, Access *access) {
+    Lcd *lcd = access->state;
     uint32_t word = merged(lcd->bus | (uint32_t)lcd->control << 8, access);
     uint8_t control = (uint8_t)(word >> 8);
     if (lcd->control & ~control & CONTROL_ENABLE)
@@ -115,4 +127,5 @@ static void store_lcd(Guest *guest, const Access *access) {
     lcd->control = control;
 }
 
-const Device jim_lcd = {0x10100, 4, false, USES_LCD, peek_lcd, NULL, store_lcd};
+const DeviceModel jim_lcd = {
+    .state_size = sizeof(Lcd), .uses = USES_LCD, .reset = reset, .peek = peek, .store = store};

@@ -1,6 +1,5 @@
 // The machine of Manchester's course; docs/reference/jim-machine.md draws it.
-#include "apps/machines/devices/device.h"
-#include "apps/machines/machines.h"
+#include "apps/machines/jim/jim.h"
 
 #define USER_BASE 0x40000u
 #define RAM (REGION_READ | REGION_WRITE | REGION_EXECUTE)

@@ -1,13 +1,14 @@
 // The Jim machine's 1 MHz timer. It is brought up to date only when something looks at it.
-#include "apps/machines/devices/device.h"
+#include "apps/machines/jim/jim.h"
 
 enum { COUNT = 0x0, LIMIT = 0x4, CONTROL = 0xc, CONTROL_CLEAR = 0x10, CONTROL_SET = 0x14 };
 enum { RUNS = 0x1, RELOADS = 0x2, ONE_SHOT = 0x4, INTERRUPTS = 0x8, ACKNOWLEDGE = 0x10 };
 #define EXPIRED 0x80000000u
 
-static JimTimer *timer_of(const Guest *guest) {
-    return &registers_of(guest)->timer;
-}
+typedef struct JimTimer {
+    uint64_t counted_us; // when `count` was last brought up to date
+    uint32_t count, limit, control;
+} JimTimer;
 
 static uint32_t last_count(const JimTimer *timer) {
     return timer->control & (RELOADS | ONE_SHOT) ? timer->limit : UINT32_MAX;
@@ -17,8 +18,7 @@ static uint64_t until_expiry_us(const JimTimer *timer) {
     return (uint64_t)(uint32_t)(last_count(timer) - timer->count) + 1;
 }
 
-static void advance(Guest *guest) {
-    JimTimer *timer = timer_of(guest);
+static void advance(Guest *guest, JimTimer *timer) {
     uint64_t now_us = clock_now(guest) / clock_ticks_per_us(guest);
     uint64_t elapsed = timer->control & RUNS ? now_us - timer->counted_us : 0;
     uint64_t remaining = until_expiry_us(timer);
@@ -34,32 +34,35 @@ static void advance(Guest *guest) {
     }
 }
 
-bool jim_timer_update(Guest *guest, Outlook *outlook) {
-    const JimTimer *timer = timer_of(guest);
-    if (!(timer->control & INTERRUPTS))
-        return false;
-    advance(guest);
-    if (timer->control & RUNS && !(timer->control & EXPIRED)) {
+static void update(Guest *guest, const Unit *unit, Outlook *outlook) {
+    JimTimer *timer = unit->state;
+    if (timer->control & INTERRUPTS)
+        advance(guest, timer);
+    device_set_line(guest, LINE_TIMER, timer->control & INTERRUPTS && timer->control & EXPIRED);
+    if ((timer->control & (INTERRUPTS | RUNS | EXPIRED)) == (INTERRUPTS | RUNS)) {
         uint64_t due = (timer->counted_us + until_expiry_us(timer)) * clock_ticks_per_us(guest);
         expect_after(guest, outlook, due - clock_peek(guest));
     }
-    return timer->control & EXPIRED;
 }
 
-static uint32_t peek_timer(const Guest *guest, uint32_t offset) {
-    const JimTimer *timer = timer_of(guest);
-    return offset == COUNT ? timer->count : offset == LIMIT ? timer->limit : timer->control;
+static uint32_t peek(const Guest *guest UNUSED, const Access *access) {
+    const JimTimer *timer = access->state;
+    switch (access->offset) {
+    case COUNT: return timer->count;
+    case LIMIT: return timer->limit;
+    default: return timer->control;
+    }
 }
 
-static void prepare_timer(Guest *guest, const Access *access) {
-    (void)access;
-    advance(guest);
+static uint32_t load(Guest *guest, Access *access) {
+    advance(guest, access->state);
+    return peek(guest, access);
 }
 
 // Programs acknowledge through all three control addresses.
-static void store_timer(Guest *guest, const Access *access) {
-    JimTimer *timer = timer_of(guest);
-    advance(guest);
+static void store(Guest *guest, Access *access) {
+    JimTimer *timer = access->state;
+    advance(guest, timer);
     switch (access->offset) {
     case COUNT: timer->count = merged(timer->count, access); return;
     case LIMIT: timer->limit = merged(timer->limit, access); return;
@@ -72,4 +75,11 @@ static void store_timer(Guest *guest, const Access *access) {
         timer->control &= ~(EXPIRED | ACKNOWLEDGE);
 }
 
-const Device jim_timer = {0x10200, 0x18, false, USES_TIMER, peek_timer, prepare_timer, store_timer};
+const DeviceModel jim_timer = {
+    .state_size = sizeof(JimTimer),
+    .uses = USES_TIMER,
+    .peek = peek,
+    .load = load,
+    .store = store,
+    .update = update,
+};

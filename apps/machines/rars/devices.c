@@ -1,20 +1,25 @@
-// The default machine: RARS's tools, a CLINT and GPIO. Also RARS's timer tool.
-#include "apps/machines/devices/device.h"
-#include "apps/machines/machines.h"
+// The devices of the default machine: RARS's tools, a CLINT and GPIO. RARS's timer tool is here
+// too.
+#include "apps/machines/rars/rars.h"
 
 enum { TOOL_TIME = 0, TOOL_COMPARE = 8, TICKS_PER_MS = 1000 };
 
-void hold_interrupt(Guest *guest, uint16_t utval) {
+void rars_interrupt(Guest *guest, uint16_t utval) {
     Csrs *csr = &guest->csr;
     bool timer = utval == UTVAL_TIMER_TOOL || utval == UTVAL_COUNTER;
     uint16_t *held = timer ? &csr->held_timer : &csr->held_external;
-    if (!*held && guest->program->machine == &machine_rars)
+    if (!*held)
         *held = utval;
 }
 
+typedef struct TimerTool {
+    uint64_t compare_ms;
+    bool armed;
+} TimerTool;
+
 // The tool fires once for each write of timecmp, and only while its interrupt can be taken.
-static void update_timer_tool(Guest *guest, Outlook *outlook) {
-    TimerTool *tool = &registers_of(guest)->timer_tool;
+static void update_timer_tool(Guest *guest, const Unit *unit, Outlook *outlook) {
+    TimerTool *tool = unit->state;
     const TrapCsrs *user = &guest->csr.user;
     if (!tool->armed || !(user->enabled & UIP_TIMER) || !(user->status & USTATUS_UIE) ||
         tool->compare_ms > UINT64_MAX / TICKS_PER_MS)
@@ -24,51 +29,63 @@ static void update_timer_tool(Guest *guest, Outlook *outlook) {
         expect_after(guest, outlook, due - now);
     } else {
         tool->armed = false;
-        hold_interrupt(guest, UTVAL_TIMER_TOOL);
+        rars_interrupt(guest, UTVAL_TIMER_TOOL);
     }
 }
 
-static uint32_t peek_timer_tool(const Guest *guest, uint32_t offset) {
-    if (offset < TOOL_COMPARE)
-        return half_at(clock_peek(guest) / TICKS_PER_MS, offset);
-    return half_at(registers_of(guest)->timer_tool.compare_ms, offset);
+static uint32_t peek_timer_tool(const Guest *guest, const Access *access) {
+    const TimerTool *tool = access->state;
+    uint64_t ms =
+        access->offset < TOOL_COMPARE ? clock_peek(guest) / TICKS_PER_MS : tool->compare_ms;
+    return half_at(ms, access->offset);
 }
 
-static void store_timer_tool(Guest *guest, const Access *access) {
-    TimerTool *tool = &registers_of(guest)->timer_tool;
+static uint32_t load_timer_tool(Guest *guest, Access *access) {
+    clock_now(guest);
+    return peek_timer_tool(guest, access);
+}
+
+static void store_timer_tool(Guest *guest UNUSED, Access *access) {
+    TimerTool *tool = access->state;
     if (access->offset >= TOOL_COMPARE) {
         tool->compare_ms = merged_half(tool->compare_ms, access);
         tool->armed = true;
     }
 }
 
-static const Device timer_tool = {
-    0x18, 16, true, USES_TIMER, peek_timer_tool, read_clock, store_timer_tool};
-
-// RARS has no GPIO; its interrupt is a level, for user traps too.
-static void update_gpio_interrupt(Guest *guest) {
-    if (registers_of(guest)->pins.pending) {
-        hold_interrupt(guest, UTVAL_GPIO);
-    } else if (guest->csr.held_external == UTVAL_GPIO) {
-        guest->csr.held_external = 0;
-        guest->csr.user.pending &= ~UIP_EXTERNAL;
-    }
-}
-
-static bool update(Guest *guest, Outlook *outlook) {
-    const Registers *registers = registers_of(guest);
-    const Terminal *terminal = &registers->terminal;
-    update_timer_tool(guest, outlook);
-    digital_lab_update(guest, outlook);
-    update_gpio_interrupt(guest);
-    return (terminal->key_ready && terminal->key_interrupts) ||
-           (!terminal->display_busy && terminal->display_interrupts) || registers->lab.key_unseen ||
-           registers->pins.pending;
-}
-
-static const Device *const devices[] = {
-    &rars_keyboard, &rars_display,  &digital_lab,    &timer_tool, &rars_gpio,
-    &clint_time,    &clint_compare, &clint_software, NULL,
+static const DeviceModel timer_tool = {
+    .state_size = sizeof(TimerTool),
+    .uses = USES_TIMER,
+    .peek = peek_timer_tool,
+    .load = load_timer_tool,
+    .store = store_timer_tool,
+    .update = update_timer_tool,
 };
 
-const DeviceTable rars_devices = {devices, update};
+static const Device rows[] = {
+    {"KEYBOARD", 0x00, 8, &rars_keyboard, .in_segment = true},
+    {"DISPLAY", 0x08, 8, &rars_display, .in_segment = true},
+    {"MTIME", 0x0200bff8, 8, .model = &device_mtime},
+    {"MTIMECMP", 0x02004000, 8, .model = &device_mtimecmp},
+    {"MSIP", 0x02000000, 4, .model = &device_msip},
+    {"DIGITAL_LAB", 0x10, 8, &rars_digital_lab, .in_segment = true},
+    {"TIMER_TOOL", 0x18, 16, &timer_tool, .in_segment = true},
+    {"GPIO", 0x40, 0x1c, &rars_gpio, .in_segment = true},
+    {0},
+};
+
+static bool any_line_is_high(Guest *guest, Outlook *outlook UNUSED) {
+    return bench_of(guest)->lines;
+}
+
+static void key_came(Guest *guest) {
+    rars_interrupt(guest, UTVAL_KEYBOARD);
+}
+
+const DeviceTable rars_devices = {
+    .rows = rows,
+    .parts = {.digits = 2},
+    .interrupts = any_line_is_high,
+    .key_came = key_came,
+    .keypad_changed = digital_lab_key_changed,
+};

@@ -1,14 +1,20 @@
 // The machine of RARS 1.6, with its three memory maps.
-#include "apps/machines/devices/device.h"
-#include "apps/machines/machines.h"
+#include "apps/machines/rars/rars.h"
 
 enum { READ_WRITE = REGION_READ | REGION_WRITE, READ_EXECUTE = REGION_READ | REGION_EXECUTE };
+
+// The devices' segment is plain memory wherever no register is. Its first part has them all.
+#define MMIO(base, size)                                                                           \
+    {base, 0x80, "device", READ_WRITE | REGION_UNDER_DEVICES}, {                                   \
+        (base) + 0x80, (size)-0x80, "device", READ_WRITE                                           \
+    }
 
 static const MemoryMap usual_map = {
     .name = "default",
     .regions = {{0x00400000, 16 << 20, "text", READ_EXECUTE},
-                {0x10000000, 4 << 20, "data", READ_WRITE},
-                {0x7fc00000, 4 << 20, "stack", READ_WRITE}},
+                {0x10000000, 0x6fc00000, "data", READ_WRITE | REGION_GROWS},
+                {0x7fc00000, 4 << 20, "stack", READ_WRITE},
+                MMIO(0xffff0000, 0x10000)},
     .text = 0x00400000,
     .extern_base = 0x10000000,
     .data = 0x10010000,
@@ -16,12 +22,15 @@ static const MemoryMap usual_map = {
     .gp = 0x10008000,
     .sp = 0x7fffeffc,
     .devices = 0xffff0000,
+    .first_mib = 4,
 };
 
 // In the compact maps the stack grows down into the heap, so they share the data region.
 static const MemoryMap data_at_zero = {
     .name = "data-at-zero",
-    .regions = {{0x3000, 0x1000, "text", READ_EXECUTE}, {0x0000, 0x3000, "data", READ_WRITE}},
+    .regions = {{0x3000, 0x1000, "text", READ_EXECUTE},
+                {0x0000, 0x3000, "data", READ_WRITE},
+                MMIO(0x7f00, 0x100)},
     .text = 0x3000,
     .extern_base = 0x1000,
     .data = 0x0000,
@@ -33,7 +42,9 @@ static const MemoryMap data_at_zero = {
 
 static const MemoryMap text_at_zero = {
     .name = "text-at-zero",
-    .regions = {{0x0000, 0x1000, "text", READ_EXECUTE}, {0x1000, 0x3000, "data", READ_WRITE}},
+    .regions = {{0x0000, 0x1000, "text", READ_EXECUTE},
+                {0x1000, 0x3000, "data", READ_WRITE},
+                MMIO(0x7f00, 0x100)},
     .text = 0x0000,
     .extern_base = 0x1000,
     .data = 0x2000,
@@ -44,7 +55,8 @@ static const MemoryMap text_at_zero = {
 };
 
 // The CLINT's mtimecmp starts at 0, so its interrupt is pending until that is written.
-static const Platform platform = {.ticks_per_us = 1, .first_mip = MIP_TIMER};
+static const Platform platform = {
+    .ticks_per_us = 1, .first_mip = MIP_TIMER, .is_device = device_is_at};
 
 const Machine machine_rars = {
     .name = "rars",

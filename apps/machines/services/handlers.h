@@ -1,14 +1,13 @@
 // What the files of services/ share.
 #pragma once
 
+#include "apps/machines/machines.h"
 #include "apps/machines/services/services.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/memory.h"
 #include "apps/vm/port.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
-
-#define UNUSED __attribute__((unused))
 
 // `arg` is the registers from the first argument on: a0 for RARS, a1 for Venus. A handler returns
 // false if it faulted, exited or must wait.

@@ -1,7 +1,9 @@
-// RARS's bitmap display: ordinary memory, one 0x00RRGGBB word a unit, looked at from outside.
+// The display: ordinary memory, looked at from outside. It is the machine's own, or else RARS's
+// bitmap display, which the `bitmap` command sets up.
 #include "apps/session/session.h"
 #include "apps/ui/panel/parts.h"
 #include "apps/ui/shell.h"
+#include "apps/vm/memory.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
@@ -10,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RGB = 0xffffff, RUN_WORDS = BY_RAM(16, 64, 256) };
+enum { RGB = 0xffffff, RUN_WORDS = LIMIT_PIXELS_AT_ONCE };
 
 typedef struct Size {
     uint16_t width, height;
@@ -19,7 +21,8 @@ typedef struct Size {
 typedef struct Bitmap {
     Size display, unit;
     uint32_t base;
-    bool on, base_given;
+    bool on, off;            // what the user last asked for, if anything
+    bool base_given, set_up; // set_up: a size, unit or base overrides the machine's own display
     char label[LIMIT_BITMAP_LABEL_BYTES + 1]; // what `base` is to be, if not empty
 } Bitmap;
 
@@ -30,40 +33,86 @@ typedef struct Bitmap {
 
 static Bitmap bitmap = DEFAULT_BITMAP;
 
-bool bitmap_is_on(void) {
-    return bitmap.on;
+static const Display *own_display(const Guest *guest) {
+    return bitmap.set_up ? NULL : guest->program->machine->display;
 }
 
-static Size grid(void) {
-    return (Size){MAX_OF(bitmap.display.width / bitmap.unit.width, 1),
-                  MAX_OF(bitmap.display.height / bitmap.unit.height, 1)};
+// A machine's own display is shown once the program has put memory behind some of it.
+bool bitmap_is_on(const Guest *guest) {
+    const Display *own = own_display(guest);
+    if (bitmap.on || bitmap.off || !own)
+        return bitmap.on;
+    uint32_t base = guest->devices && bench_of(guest)->frame ? bench_of(guest)->frame : own->base;
+    for (unsigned row = 0; row < own->height; row++)
+        if (memory_window(guest, base + row * own->stride, false).size)
+            return true;
+    return false;
+}
+
+static Display display_of(const Guest *guest) {
+    const Display *own = own_display(guest);
+    if (!own) {
+        uint16_t width = MAX_OF(bitmap.display.width / bitmap.unit.width, 1);
+        uint16_t height = MAX_OF(bitmap.display.height / bitmap.unit.height, 1);
+        return (Display){bitmap.base, width, height, 4 * width, PIXELS_RGB888, 1};
+    }
+    Display display = *own;
+    if (guest->devices && bench_of(guest)->frame)
+        display.base = bench_of(guest)->frame;
+    return display;
 }
 
 // What no memory lies behind is black.
-static void read_units(const Guest *guest, uint32_t index, uint32_t *words, size_t count) {
-    uint32_t address = bitmap.base + 4 * index;
-    if (guest_peek(guest, address, words, 4 * count))
+static void read_bytes(const Guest *guest, uint32_t address, uint8_t *bytes, size_t size) {
+    if (guest_peek(guest, address, bytes, size))
         return;
-    uint8_t *bytes = (uint8_t *)words;
-    for (uint32_t i = 0; i < 4 * count; i++)
-        if (!device_peek(guest, address + i, bytes + i) &&
-            !guest_peek(guest, address + i, bytes + i, 1))
+    for (uint32_t i = 0; i < size; i++)
+        if (!guest_peek(guest, address + i, bytes + i, 1) &&
+            !device_peek(guest, address + i, bytes + i))
             bytes[i] = 0;
 }
 
-// How many units, each way, make one dot. A character is one dot wide and two high.
-static unsigned scale_for(unsigned columns, unsigned rows) {
-    Size size = grid();
-    return MAX_OF((size.width - 1) / columns, (size.height - 1) / (2 * rows)) + 1;
+// A field of a pixel, stretched to eight bits.
+static uint32_t channel(uint32_t pixel, unsigned shift, unsigned largest) {
+    return (pixel >> shift & largest) * 255 / largest;
+}
+
+static uint32_t colour_of(PixelFormat format, const uint8_t *bytes) {
+    uint32_t pixel = format == PIXELS_BGR233 ? *bytes : get_le16(bytes);
+    switch (format) {
+    case PIXELS_RGB565:
+        return channel(pixel, 11, 31) << 16 | channel(pixel, 5, 63) << 8 | channel(pixel, 0, 31);
+    case PIXELS_BGR233:
+        return channel(pixel, 0, 7) << 16 | channel(pixel, 3, 7) << 8 | channel(pixel, 6, 3);
+    default: return get_le32(bytes) & RGB;
+    }
+}
+
+// At most RUN_WORDS pixels of one row, as 0x00RRGGBB.
+static void read_pixels(const Guest *guest, const Display *display, unsigned x, unsigned y,
+                        uint32_t *colours, size_t count) {
+    static const uint8_t sizes[] = {[PIXELS_RGB888] = 4, [PIXELS_RGB565] = 2, [PIXELS_BGR233] = 1};
+    unsigned size = sizes[display->format];
+    uint8_t *bytes = (uint8_t *)colours;
+    read_bytes(guest, display->base + y * display->stride + x * size, bytes, count * size);
+    while (count-- > 0) // from the end, since the colours take the place of the bytes
+        colours[count] = colour_of(display->format, bytes + count * size);
+}
+
+// How many pixels, each way, make one dot. A character is one dot wide and two high.
+static unsigned scale_for(const Display *display, unsigned columns, unsigned rows) {
+    return MAX_OF((display->width - 1u) / columns, (display->height - 1u) / (2 * rows)) + 1;
 }
 
 static unsigned divide_up(unsigned count, unsigned each) {
     return (count + each - 1) / each;
 }
 
-unsigned bitmap_height(unsigned columns, unsigned rows) {
-    return bitmap.on && columns && rows ? divide_up(grid().height, 2 * scale_for(columns, rows))
-                                        : 0;
+unsigned bitmap_height(const Guest *guest, unsigned columns, unsigned rows) {
+    if (!columns || !rows || !bitmap_is_on(guest))
+        return 0;
+    Display display = display_of(guest);
+    return divide_up(display.height, 2 * scale_for(&display, columns, rows));
 }
 
 static unsigned distance(uint32_t one, uint32_t other) {
@@ -73,14 +122,14 @@ static unsigned distance(uint32_t one, uint32_t other) {
     return sum;
 }
 
-// The unit least like the background stands for its square, so that thin lines survive shrinking.
-static uint32_t dot_colour(const Guest *guest, unsigned left, unsigned top, unsigned scale,
-                           uint32_t background) {
-    Size size = grid();
+// The pixel least like the background stands for its square, so that thin lines survive shrinking.
+static uint32_t dot_colour(const Guest *guest, const Display *display, unsigned left, unsigned top,
+                           unsigned scale, uint32_t background) {
+    Size size = {display->width, display->height};
     uint32_t words[RUN_WORDS], colour = top < size.height ? background : 0;
     unsigned count = MIN_OF(MIN_OF(scale, size.width - left), RUN_WORDS), farthest = 0;
     for (unsigned row = top; row < MIN_OF(top + scale, size.height); row++) {
-        read_units(guest, row * size.width + left, words, count);
+        read_pixels(guest, display, left, row, words, count);
         for (unsigned i = 0; i < count; i++) {
             if (words[i] != background && words[i] != colour &&
                 distance(words[i], background) > farthest) {
@@ -89,7 +138,7 @@ static uint32_t dot_colour(const Guest *guest, unsigned left, unsigned top, unsi
             }
         }
     }
-    return colour & RGB;
+    return colour;
 }
 
 static void set_colour(unsigned layer, uint32_t *current, uint32_t colour) {
@@ -100,13 +149,14 @@ static void set_colour(unsigned layer, uint32_t *current, uint32_t colour) {
 
 unsigned bitmap_print_line(const Guest *guest, unsigned columns, unsigned rows, unsigned line) {
     enum { FOREGROUND = 38, BACKGROUND = 48 };
-    unsigned scale = scale_for(columns, rows), width = divide_up(grid().width, scale);
+    Display display = display_of(guest);
+    unsigned scale = scale_for(&display, columns, rows), width = divide_up(display.width, scale);
     uint32_t corner, upper = UINT32_MAX, lower = UINT32_MAX;
-    read_units(guest, 0, &corner, 1);
+    read_pixels(guest, &display, 0, 0, &corner, 1);
     for (unsigned x = 0; x < width; x++) {
-        uint32_t top = dot_colour(guest, x * scale, 2 * line * scale, scale, corner);
+        uint32_t top = dot_colour(guest, &display, x * scale, 2 * line * scale, scale, corner);
         set_colour(BACKGROUND, &lower,
-                   dot_colour(guest, x * scale, (2 * line + 1) * scale, scale, corner));
+                   dot_colour(guest, &display, x * scale, (2 * line + 1) * scale, scale, corner));
         if (top != lower)
             set_colour(FOREGROUND, &upper, top);
         fputs(top == lower ? " " : "▀", stdout);
@@ -115,19 +165,31 @@ unsigned bitmap_print_line(const Guest *guest, unsigned columns, unsigned rows, 
     return width;
 }
 
-static void send_picture(const Guest *guest) {
-    Size size = grid();
-    uint32_t words[RUN_WORDS] = {size.width, size.height, bitmap.unit.width, bitmap.unit.height};
-    shell_data(words, 4 * sizeof words[0]);
-    uint32_t total = (uint32_t)size.width * size.height;
-    for (uint32_t done = 0; done < total && !console_interrupted(); done += RUN_WORDS) {
-        size_t count = MIN_OF(total - done, RUN_WORDS);
+static void send_row(const Guest *guest, const Display *display, unsigned y) {
+    for (unsigned x = 0; x < display->width; x += RUN_WORDS) {
+        size_t count = MIN_OF(display->width - x, (unsigned)RUN_WORDS);
+        uint32_t colours[RUN_WORDS];
         uint8_t rgb[3 * RUN_WORDS];
-        read_units(guest, done, words, count);
+        read_pixels(guest, display, x, y, colours, count);
         for (size_t i = 0; i < 3 * count; i++)
-            rgb[i] = (uint8_t)(words[i / 3] >> (16 - 8 * (i % 3)));
+            rgb[i] = (uint8_t)(colours[i / 3] >> (16 - 8 * (i % 3)));
         shell_data(rgb, 3 * count);
     }
+}
+
+static Size unit_of(const Guest *guest) {
+    const Display *own = own_display(guest);
+    return own ? (Size){own->scale, own->scale} : bitmap.unit;
+}
+
+// Four words (the width, the height, and the same of one unit), then three bytes for each unit.
+static void send_picture(const Guest *guest) {
+    Display display = display_of(guest);
+    uint32_t header[] = {display.width, display.height, unit_of(guest).width,
+                         unit_of(guest).height};
+    shell_data(header, sizeof header);
+    for (unsigned y = 0; y < display.height && !console_interrupted(); y++)
+        send_row(guest, &display, y);
 }
 
 static bool place_bitmap(Guest *guest) {
@@ -139,11 +201,11 @@ static bool place_bitmap(Guest *guest) {
         return false;
     }
     bitmap.base = symbol.value;
-    bool in_segment = bitmap.on && bitmap.base == program->map->devices;
+    bool in_segment = bitmap.on && !own_display(guest) && bitmap.base == program->map->devices;
     if (in_segment && !panel_need_devices(guest))
         return false;
     if (guest->devices)
-        guest->devices->all_memory = in_segment;
+        bench_of(guest)->all_memory = in_segment;
     return true;
 }
 
@@ -180,12 +242,16 @@ static void show_bitmap(const Guest *guest) {
     unsigned columns, rows;
     shell_terminal_size(&columns, &rows);
     rows = MAX_OF(rows, 3) - 2;
-    for (unsigned line = 0; line < bitmap_height(columns, rows); line++) {
+    for (unsigned line = 0; line < bitmap_height(guest, columns, rows); line++) {
         bitmap_print_line(guest, columns, rows, line);
         putchar('\n');
     }
-    printf("%ux%u pixels in units of %ux%u, at 0x%08x\n", bitmap.display.width,
-           bitmap.display.height, bitmap.unit.width, bitmap.unit.height, bitmap.base);
+    Display display = display_of(guest);
+    Size unit = unit_of(guest), size = bitmap.display;
+    if (own_display(guest))
+        size = (Size){display.width * unit.width, display.height * unit.height};
+    printf("%ux%u pixels in units of %ux%u, at 0x%08x\n", size.width, size.height, unit.width,
+           unit.height, display.base);
 }
 
 static int command_bitmap(char *arguments) {
@@ -197,6 +263,8 @@ static int command_bitmap(char *arguments) {
         (verb == UNIT && !parse_size(value, &bitmap.unit)) || (verb == BASE && !parse_base(value)))
         return STATUS_FAILED;
     bitmap.on = verb != OFF;
+    bitmap.off = verb == OFF;
+    bitmap.set_up |= verb == SIZE || verb == UNIT || verb == BASE;
     Guest *guest = verb >= DATA ? session_guest() : session_current_guest();
     if (!guest)
         return verb >= DATA ? session_failure() : 0;

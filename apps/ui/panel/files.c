@@ -54,11 +54,14 @@ static bool parse_time(const char *word, uint64_t *us) {
     return valid && *us >> 46 == 0;
 }
 
-// line = time ("pin" N LEVEL | "button" N LEVEL | "keypad" KEY). Returns NULL, or what was
-// expected.
-static const char *parse_line(char *line, uint64_t earliest_us, Signal *signal) {
-    static const char *const kinds[] = {
-        [SIGNAL_PIN] = "pin", [SIGNAL_BUTTON] = "button", [SIGNAL_KEYPAD] = "keypad"};
+// line = time ("pin" N LEVEL | "button" N LEVEL | "switch" N LEVEL | "keypad" KEY). Returns NULL,
+// or what was expected.
+static const char *parse_line(const Parts *parts, char *line, uint64_t earliest_us,
+                              Signal *signal) {
+    static const char *const kinds[] = {[SIGNAL_PIN] = "pin",
+                                        [SIGNAL_BUTTON] = "button",
+                                        [SIGNAL_KEYPAD] = "keypad",
+                                        [SIGNAL_SWITCH] = "switch"};
     uint64_t at_us;
     if (!parse_time(shell_word(&line), &at_us))
         return "a whole number of microseconds, or a time such as 20ms or 3s";
@@ -67,12 +70,12 @@ static const char *parse_line(char *line, uint64_t earliest_us, Signal *signal) 
     const char *word = shell_word(&line);
     for (SignalKind kind = 0; word && kind < COUNT_OF(kinds); kind++) {
         if (strcasecmp(word, kinds[kind]) == 0) {
-            const char *expected = input_parse(kind, line, signal);
+            const char *expected = input_parse(parts, kind, line, signal);
             signal->at_us = at_us;
             return expected;
         }
     }
-    return "pin, keypad or button after the time";
+    return "switch, pin, keypad or button after the time";
 }
 
 typedef struct ScriptReader {
@@ -95,7 +98,8 @@ static bool end_line(ScriptReader *reader) {
         reader->length--;
     reader->line[reader->length] = '\0';
     if (reader->length) {
-        const char *expected = parse_line(reader->line, reader->last_us, &signal);
+        const char *expected = parse_line(bench_parts(reader->guest->program->machine),
+                                          reader->line, reader->last_us, &signal);
         if (expected)
             return refuse_line(reader, expected);
         if (!buffer_append(reader->guest->arena, &reader->guest->devices->script, &signal,
@@ -131,7 +135,7 @@ static bool take_byte(ScriptReader *reader, uint8_t byte) {
 static bool read_script(Guest *guest) {
     const FileSystem *files = script_file.system;
     ScriptReader reader = {.guest = guest, .line_number = 1};
-    uint8_t bytes[BY_RAM(64, 512, 4096)];
+    uint8_t bytes[LIMIT_SCRIPT_READ_BYTES];
     int32_t count = files->seek(script_file.handle, 0, 0);
     while (count >= 0 && (count = files->read(script_file.handle, bytes, sizeof bytes)) > 0)
         for (int32_t i = 0; i < count; i++)
@@ -157,7 +161,7 @@ void panel_adopt(Guest *guest) {
 
 static bool attach_script(Guest *guest) {
     if (guest->devices)
-        guest->devices->script.size = guest->devices->registers.script_position = 0;
+        guest->devices->script.size = bench_of(guest)->script_position = 0;
     return !script_file.system || (panel_need_devices(guest) && read_script(guest));
 }
 
@@ -167,7 +171,7 @@ static bool attach_log(Guest *guest) {
     if (!panel_need_devices(guest))
         return false;
     Devices *devices = guest->devices;
-    logged_pins = devices->registers.pins.outputs & devices->registers.pins.driven;
+    logged_pins = devices->bench.pins.outputs & devices->bench.pins.driven;
     if (!devices->log && !(devices->log = arena_alloc(guest->arena, sizeof(SignalLog))))
         shell_fail("there is no memory left for the output log");
     return devices->log;
@@ -192,7 +196,7 @@ int log_command(const char *path) {
 
 typedef struct LogWriter {
     size_t size;
-    char text[BY_RAM(128, 512, 8192)];
+    char text[LIMIT_LOG_WRITE_BYTES];
 } LogWriter;
 
 static void flush_log(LogWriter *writer) {
@@ -215,9 +219,9 @@ static void log_line(LogWriter *writer, const char *format, uint64_t at_us, uint
 
 static void log_signal(LogWriter *writer, const Signal *signal) {
     if (signal->kind != SIGNAL_DRIVEN) {
-        log_line(writer,
-                 signal->kind == SIGNAL_LEDS ? "%llu leds 0x%02x\n" : "%llu digits 0x%04x\n",
-                 signal->at_us, signal->value, 0);
+        const char *digits = signal->index ? "%llu digits4 0x%04x\n" : "%llu digits 0x%04x\n";
+        log_line(writer, signal->kind == SIGNAL_LEDS ? "%llu leds 0x%02x\n" : digits, signal->at_us,
+                 signal->value, 0);
         return;
     }
     for (uint32_t changed = signal->value ^ logged_pins; changed; changed &= changed - 1) {

@@ -54,9 +54,9 @@ static void show_pin(const Pins *pins, unsigned pin, uint32_t gpio) {
 
 static int show_pins(void) {
     const Guest *guest = session_current_guest();
-    Pins pins = guest && guest->devices ? guest->devices->registers.pins : input_held_pins();
-    uint32_t used = pins.outputs | pins.forced | pins.on_rise | pins.on_fall;
-    uint32_t left = board.safe_pins;
+    Pins pins = guest && guest->devices ? bench_of(guest)->pins : input_held_pins();
+    uint32_t used = pins.outputs | pins.forced | pins.watched | pins.pull_ups;
+    uint32_t left = guest && bench_parts(guest->program->machine)->chip_pins ? 0 : board.safe_pins;
     puts(used | left ? "pin  direction  level" : "all 32 pins are inputs at level 0");
     for (unsigned pin = 0; pin < PINS; pin++) {
         uint32_t gpio = next_gpio(pin, &left);

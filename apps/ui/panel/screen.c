@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { MAX_ROWS = BY_RAM(22, 64, 128), FRAME_US = 30000, PLAIN_COLUMNS = 80, PLAIN_ROWS = 22 };
+enum { MAX_ROWS = LIMIT_PANEL_ROWS, FRAME_US = 30000, PLAIN_COLUMNS = 80, PLAIN_ROWS = 22 };
 
 // Drawing gets one part in this many of the time, but a slow line does not freeze the picture.
 enum { DRAWING_SHARE = 5, LONGEST_REST_US = 500000 };
@@ -44,10 +44,10 @@ static uint32_t hash_line(unsigned line) {
 }
 
 // Only the bitmap needs the terminal's size, and a terminal may take long to give it.
-static void measure(unsigned *columns, unsigned *rows) {
+static void measure(const Guest *guest, unsigned *columns, unsigned *rows) {
     *columns = PLAIN_COLUMNS;
     *rows = PLAIN_ROWS + 2;
-    if (bitmap_is_on())
+    if (guest && bitmap_is_on(guest))
         shell_terminal_size(columns, rows);
     *rows = MIN_OF(MAX_OF(*rows, 3) - 2, MAX_ROWS);
 }
@@ -64,7 +64,7 @@ static bool open_screen(Guest *guest) {
 static unsigned current_height(void) {
     if (!screen->columns) {
         unsigned columns, rows;
-        measure(&columns, &rows);
+        measure(screen->guest, &columns, &rows);
         screen->columns = (uint16_t)columns;
         screen->rows = (uint16_t)rows;
     }
@@ -107,8 +107,17 @@ static bool is_watched(const Guest *guest) {
     return goes_on && console_is_terminal() && !guest->muted;
 }
 
+static void print_notes(Guest *guest) {
+    char text[160];
+    while (devices_next_note(guest, text, sizeof text)) {
+        console_fresh_line();
+        printf("note: %s\n", text);
+    }
+}
+
 static void tick(Guest *guest) {
-    if ((!guest->devices && !bitmap_is_on()) || !is_watched(guest))
+    print_notes(guest);
+    if (!is_watched(guest) || (!guest->devices && !bitmap_is_on(guest)))
         return;
     if (guest->devices)
         input_take_typed_keys(guest);
@@ -126,6 +135,7 @@ static void tick(Guest *guest) {
 
 // Steps that change no device print nothing.
 static int print_if_changed(Guest *guest) {
+    print_notes(guest);
     panel_send_values(guest);
     if (is_embedded || !open_screen(guest))
         return 0;
@@ -149,7 +159,7 @@ static int command_devices(char *arguments) {
     unsigned columns, rows;
     if (*arguments)
         return shell_fail("devices takes no argument");
-    measure(&columns, &rows);
+    measure(guest, &columns, &rows);
     if (guest && panel_height(guest, columns, rows))
         panel_print(guest, columns, rows);
     else

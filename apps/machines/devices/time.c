@@ -1,0 +1,106 @@
+// The passing of the devices' time. Between instructions the engine asks the devices what they
+// expect next, and runs no further than that; wfi skips or sleeps until then.
+#include "apps/machines/devices/device.h"
+
+#include "apps/vm/port.h"
+#include "kernel/lib/bytes.h"
+
+// The real clock costs a trip out of the sandbox, so a running guest looks at it about this often.
+enum { LOOK_US = 100, MIN_STRIDE = 64, MAX_STRIDE = 1 << 18 };
+
+// How long wfi sleeps between looks at inputs that cannot wake it.
+enum { PERSON_NAP_US = 10000, PINS_NAP_US = 1000 };
+
+void devices_halt(Guest *guest, int32_t exit_code) {
+    guest->stop = STOP_EXIT;
+    guest->exit_code = exit_code;
+    guest->ran_off_end = exit_code == 0;
+}
+
+void expect_step(Outlook *outlook, uint64_t step) {
+    outlook->step = MIN_OF(outlook->step, step);
+}
+
+void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks) {
+    if (ticks >> 52) // years away: the program means never
+        return;
+    uint64_t *earliest = guest->csr.clock.by_steps ? &outlook->step : &outlook->tick;
+    *earliest = MIN_OF(*earliest, clock_peek(guest) + ticks);
+}
+
+static void update_units(Guest *guest, Outlook *outlook) {
+    const Unit *unit = guest->devices->units;
+    for (uint64_t touched = bench_of(guest)->touched; touched; touched >>= 1, unit++)
+        if (touched & 1 && unit->device->model->update)
+            unit->device->model->update(guest, unit, outlook);
+}
+
+Outlook devices_update(Guest *guest) {
+    Outlook outlook = {.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
+    if (!guest->devices)
+        return outlook;
+    script_update(guest, &outlook);
+    tty_update(guest, &outlook);
+    pins_update(guest, &outlook);
+    update_units(guest, &outlook);
+    const DeviceTable *table = guest->devices->table;
+    if (table->interrupts) {
+        uint32_t external = table->interrupts(guest, &outlook) ? MIP_EXTERNAL : 0;
+        guest->csr.machine.pending = (guest->csr.machine.pending & ~MIP_EXTERNAL) | external;
+    }
+    outlook.live &= guest->csr.live_inputs;
+    return outlook;
+}
+
+// How many instructions take about LOOK_US. Engines and boards differ in speed a thousandfold, so
+// this is measured as the guest runs.
+static uint32_t real_clock_stride(Guest *guest) {
+    Devices *devices = guest->devices;
+    devices->stride = MAX_OF(devices->stride, (uint32_t)MIN_STRIDE);
+    if (guest->instructions - devices->looked_at_step >= devices->stride) {
+        uint64_t elapsed = clock_peek(guest) - devices->looked_at_tick;
+        uint32_t wanted = LOOK_US * clock_ticks_per_us(guest);
+        if (elapsed < wanted / 2 && devices->stride < MAX_STRIDE)
+            devices->stride *= 2;
+        else if (elapsed > 2 * wanted && devices->stride > MIN_STRIDE)
+            devices->stride /= 2;
+    }
+    devices->looked_at_step = guest->instructions;
+    devices->looked_at_tick = clock_peek(guest);
+    return devices->stride;
+}
+
+uint32_t devices_budget(Guest *guest, const Outlook *outlook) {
+    uint64_t budget = MIN_OF(outlook->step - clock_steps(guest), UINT32_MAX);
+    if (outlook->tick != CLOCK_NEVER || outlook->live & LIVE_PINS) {
+        clock_now(guest);
+        uint32_t stride = real_clock_stride(guest);
+        budget = MIN_OF(budget, stride);
+    }
+    return budget ? (uint32_t)budget : 1;
+}
+
+static uint64_t sleep_length_us(const Guest *guest, const Outlook *outlook) {
+    uint64_t length = CLOCK_NEVER;
+    if (outlook->live)
+        length = outlook->live & LIVE_PINS ? PINS_NAP_US : PERSON_NAP_US;
+    if (outlook->tick == CLOCK_NEVER)
+        return length;
+    uint64_t ticks = outlook->tick - MIN_OF(outlook->tick, clock_peek(guest));
+    return MIN_OF(length, ticks / clock_ticks_per_us(guest));
+}
+
+void devices_wait(Guest *guest, const Outlook *outlook) {
+    if (outlook->step != CLOCK_NEVER) {
+        guest->csr.clock.skipped += outlook->step - clock_steps(guest);
+        return;
+    }
+    uint64_t length = sleep_length_us(guest, outlook);
+    if (length == CLOCK_NEVER && !outlook->key) {
+        devices_halt(guest, 0);
+        return;
+    }
+    guest->wake_at_us = length == CLOCK_NEVER ? CLOCK_NEVER : port_time_us() + length;
+    guest->wake_on_input = outlook->key;
+    guest->stop = STOP_SLEEP;
+}

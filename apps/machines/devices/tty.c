@@ -1,0 +1,110 @@
+// Standard input and output for UARTs, keyboards and character displays. Keys come at a pace
+// counted in instructions, so that a run with piped input repeats exactly. Each waits for the one
+// before it to be read, so that none is lost.
+#include "apps/machines/devices/device.h"
+
+#include "apps/machines/services/services.h"
+#include "apps/vm/port.h"
+
+enum {
+    KEY_STEPS = 10000,           // from one key to the next
+    IGNORED_KEY_STEPS = 1000000, // the same, if a RARS handler leaves the key unread
+    SEND_STEPS = 5,
+    LOOKS_FOR_KEY = 3,
+};
+
+static Tty *tty_of(const Guest *guest) {
+    return &bench_of(guest)->tty;
+}
+
+static void try_key(Guest *guest) {
+    Tty *tty = tty_of(guest);
+    if (tty->input_ended)
+        return;
+    int32_t key = services_poll_key(guest);
+    if (key >= 0) {
+        tty->key = (uint8_t)key;
+        tty->key_ready = true;
+        tty->key_due = clock_steps(guest) + IGNORED_KEY_STEPS;
+        if (tty->listening && guest->devices->table->key_came)
+            guest->devices->table->key_came(guest);
+    } else if (key == PORT_NO_KEY && !guest->csr.waiting) {
+        tty->key_due = clock_steps(guest) + KEY_STEPS;
+    } else if (key == KEYS_ENDED) {
+        tty->input_ended = true;
+    }
+}
+
+// A RARS handler need not read the key, but would miss one that came while another interrupt waits.
+static bool can_take_key(const Guest *guest) {
+    const Csrs *csr = &guest->csr;
+    return csr->user.enabled & UIP_EXTERNAL ? !csr->held_external : !tty_of(guest)->key_ready;
+}
+
+void tty_update(Guest *guest, Outlook *outlook) {
+    const Tty *tty = tty_of(guest);
+    if (!tty->listening)
+        return;
+    if (can_take_key(guest) && tty->key_due <= clock_steps(guest))
+        try_key(guest);
+    if (tty->input_ended)
+        return;
+    if (tty->key_due > clock_steps(guest))
+        expect_step(outlook, tty->key_due);
+    else
+        outlook->key = can_take_key(guest);
+}
+
+void tty_listen(Guest *guest, bool on) {
+    Bench *bench = bench_of(guest);
+    if (on && !bench->tty.listening) {
+        bench->tty.key_due = clock_steps(guest) + KEY_STEPS;
+        bench->used |= USES_KEYBOARD;
+        bench->eager = true;
+    }
+    bench->tty.listening = on;
+}
+
+// A key comes at every other poll, so that a loop which drains the keyboard ends.
+void tty_poll(Guest *guest) {
+    Tty *tty = tty_of(guest);
+    bench_of(guest)->used |= USES_KEYBOARD;
+    if (tty->input_ended && !tty->key_ready)
+        guest->services->reads_past_end++;
+    if (tty->listening)
+        return;
+    if (tty->found_empty && !tty->key_ready)
+        try_key(guest);
+    tty->found_empty = !tty->key_ready;
+}
+
+// A program that only wants to send must not be made to wait for input. It is taken to want a key
+// once it has looked several times, and sent nothing.
+void tty_look(Guest *guest) {
+    if (tty_of(guest)->idle_looks == LOOKS_FOR_KEY)
+        tty_poll(guest);
+    else if (tty_can_send(guest))
+        tty_of(guest)->idle_looks++;
+}
+
+// Some games never poll: they read the data register alone, and compare it with the last key.
+uint8_t tty_take(Guest *guest) {
+    Tty *tty = tty_of(guest);
+    if (!tty->listening && !tty->key_ready && tty->key_due <= clock_steps(guest))
+        try_key(guest);
+    if (tty->key_ready)
+        tty->key_due = clock_steps(guest) + KEY_STEPS;
+    tty->key_ready = false;
+    tty->idle_looks = 0;
+    return tty->key;
+}
+
+bool tty_can_send(const Guest *guest) {
+    return tty_of(guest)->sent_due <= clock_steps(guest);
+}
+
+void tty_send(Guest *guest, const void *bytes, size_t size) {
+    services_put(guest, bytes, size);
+    tty_of(guest)->sent_due = clock_steps(guest) + SEND_STEPS;
+    tty_of(guest)->idle_looks = 0;
+}
