@@ -1,3 +1,4 @@
+// The words for each FileError.
 #include "kernel/files.h"
 
 const char *file_error_text(int32_t error) {
@@ -10,6 +11,9 @@ const char *file_error_text(int32_t error) {
     case FILE_BAD_NAME: return "that is not a usable file name";
     case FILE_NO_STORE: return "this board has no usable file store";
     case FILE_DAMAGED: return "the disk is damaged or of an unknown format; see df";
+    case FILE_IS_INPUT: return "it is an input, or in use, and will not be overwritten";
+    case FILE_CHANGED:
+        return "it changed on the host since it was loaded; save again to overwrite it";
     default: return "it could not be read or written";
     }
 }

@@ -192,11 +192,15 @@ bool link_has_input(void) {
     return input.start < input.end || input.ended;
 }
 
-int link_input(uint8_t *bytes, size_t size) {
+void link_want_input(void) {
     if (!link_has_input() && !input.wanted) {
         input.wanted = true;
         send_number(FRAME_WANT, sizeof input.bytes);
     }
+}
+
+int link_input(uint8_t *bytes, size_t size) {
+    link_want_input();
     size_t count = MIN_OF(size, (size_t)(input.end - input.start));
     memcpy(bytes, input.bytes + input.start, count);
     input.start += count;

@@ -33,5 +33,8 @@ void link_done(int status);
 int link_input(uint8_t *bytes, size_t size);
 bool link_has_input(void);
 
+// Asks the host for more input, unless some is here or has been asked for.
+void link_want_input(void);
+
 // Input belongs to one command: the next graded case must not see what this one left.
 void link_forget_input(void);

@@ -27,6 +27,7 @@ typedef enum {
     FRAME_MESSAGE = 'm',    // the shell's text, diagnostics included, with \n line ends
     FRAME_DIAGNOSTIC = 'd', // line, column, then file, severity and message, each ending in NUL
     FRAME_VALUE = 'v',      // "name=value", see shell_value
+    FRAME_EVENT = 'E',      // one line of JSON, after the command `events on`
     FRAME_DATA = 'x',       // a command's binary result, see shell_data
     FRAME_WANT = 'n',       // count: send one INPUT of up to that many bytes, when there are any.
                             // The grant ends with that INPUT, or with DONE.
@@ -82,6 +83,8 @@ typedef enum {
     FILE_READ,
     FILE_WRITE, // creates or empties
     FILE_APPEND,
+    FILE_OUTPUT, // a log of the board's own: as FILE_WRITE, but never onto an input
+    FILE_SAVE,   // asked for by the user: the file is replaced whole at CLOSE, or not at all
 } FileMode;
 
 typedef enum {
@@ -94,4 +97,6 @@ typedef enum {
     FILE_BAD_NAME = -7,
     FILE_NO_STORE = -8, // no host, and no usable flash
     FILE_DAMAGED = -9,
+    FILE_IS_INPUT = -10,
+    FILE_CHANGED = -11, // on the host, since it was read
 } FileError;

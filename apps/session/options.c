@@ -58,6 +58,9 @@ static void set_option(OptionId id, const char *word, uint64_t value) {
     case OPTION_QUIET: options->quiet = value; break;
     case OPTION_CALENDAR: options->calendar_offset_ms = value - timer_now_us() / 1000; break;
     case OPTION_INPUT: console_set_host_terminal(value); break;
+    case OPTION_TIMEOUT_COUNTS: options->times_waiting_only = value; break;
+    case OPTION_DRIVERS: assembler->entry_from_first = value; break;
+    case OPTION_DEFINE:
     case OPTION_ENTRY:
     case OPTION_ROWS: break;
     }
@@ -67,6 +70,19 @@ static int set_entry(const char *label) {
     if (strlen(label) >= sizeof options->entry)
         return event_fail("an entry label may have at most %d bytes", LIMIT_ENTRY_BYTES - 1);
     assembler->entry = *label ? memcpy(options->entry, label, strlen(label) + 1) : NULL;
+    return 0;
+}
+
+static int add_define(const char *definition) {
+    size_t used = *definition && assembler->defines ? strlen(options->defines) + 1 : 0;
+    if (*definition && !strchr(definition, '='))
+        return event_fail("define takes NAME=TEXT");
+    if (used + strlen(definition) >= sizeof options->defines)
+        return event_fail("the definitions may have %d bytes in all", LIMIT_DEFINE_BYTES - 1);
+    if (used != 0)
+        options->defines[used - 1] = ';';
+    memcpy(options->defines + used, definition, strlen(definition) + 1);
+    assembler->defines = *definition ? options->defines : NULL;
     return 0;
 }
 
@@ -99,6 +115,8 @@ int options_set(OptionId id, const char *word) {
     uint64_t number;
     if (id == OPTION_ENTRY)
         return set_entry(word);
+    if (id == OPTION_DEFINE)
+        return add_define(word);
     if (strchr(option_table[id].value, '|'))
         return set_choice(id, word);
     if (!number_from_word(word, &number))
@@ -107,12 +125,16 @@ int options_set(OptionId id, const char *word) {
     return 0;
 }
 
+int options_refuse_arguments(void) {
+    return event_fail("a program may have %d arguments, of %d bytes in all", LIMIT_ARGUMENTS,
+                      LIMIT_ARGUMENT_BYTES);
+}
+
 int options_add_argument(const char *word) {
     size_t size = strlen(word) + 1;
     if (options->argument_count == LIMIT_ARGUMENTS ||
         size > sizeof options->arguments - options->argument_size)
-        return event_fail("a program may have %d arguments, of %d bytes in all", LIMIT_ARGUMENTS,
-                          LIMIT_ARGUMENT_BYTES);
+        return options_refuse_arguments();
     memcpy(options->arguments + options->argument_size, word, size);
     options->argument_size += size;
     options->argument_count++;

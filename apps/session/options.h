@@ -15,9 +15,11 @@ typedef struct Options {
     uint32_t speed_hz;
     uint8_t engine, convention; // Engine, Convention
     bool smc, stop_at_ebreak, count, quiet;
+    bool times_waiting_only; // the timeout counts only the time in which no process could run
     uint16_t argument_count, argument_size;
     char arguments[LIMIT_ARGUMENT_BYTES]; // each with its NUL
     char entry[LIMIT_ENTRY_BYTES];
+    char defines[LIMIT_DEFINE_BYTES]; // as AsmOptions.defines
 } Options;
 
 void options_reset(void);
@@ -28,6 +30,9 @@ int options_set(OptionId id, const char *word);
 
 // Adds one to the program's arguments. Returns as options_set.
 int options_add_argument(const char *word);
+
+// Names the limits on arguments in a diagnostic, and returns the status.
+int options_refuse_arguments(void);
 
 // Gives a guest the settings that it carries itself.
 void options_apply(Guest *guest);

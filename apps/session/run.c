@@ -6,13 +6,27 @@
 
 enum { BATCHES_A_SECOND = 100 }; // above this speed, instructions are paced in batches
 
-static uint64_t deadline_after(uint64_t now_us, uint64_t used_us) {
+// When the foreground job will have used up its time, if it has to wait from now on.
+static uint64_t deadline_us(void) {
+    const Foreground *job = &session.foreground;
     uint64_t allowed_us = session.options.timeout_ms * 1000ull;
-    return allowed_us == 0 ? CONSOLE_FOREVER : now_us + allowed_us - MIN_OF(used_us, allowed_us);
+    if (allowed_us == 0)
+        return CONSOLE_FOREVER;
+    if (session.options.times_waiting_only)
+        return timer_now_us() + allowed_us - MIN_OF(job->waited_us, allowed_us);
+    return job->began_us + allowed_us;
+}
+
+static bool is_out_of_time(void) {
+    uint64_t allowed_us = session.options.timeout_ms * 1000ull;
+    if (allowed_us == 0)
+        return false;
+    return session.options.times_waiting_only ? session.foreground.waited_us >= allowed_us
+                                              : timer_now_us() >= deadline_us();
 }
 
 // RUN_STOPPED if there is no reason to stop.
-static RunResult check_limits(uint64_t steps, uint64_t deadline_us) {
+static RunResult check_limits(uint64_t steps) {
     if (session.foreground.lost_input) {
         session.foreground.lost_input = false;
         event_fail(
@@ -24,8 +38,7 @@ static RunResult check_limits(uint64_t steps, uint64_t deadline_us) {
     if (session.options.max_steps != 0 &&
         steps + session.foreground.other_steps >= session.options.max_steps)
         return RUN_STEP_LIMIT;
-    return deadline_us != CONSOLE_FOREVER && timer_now_us() >= deadline_us ? RUN_TIME_LIMIT
-                                                                           : RUN_STOPPED;
+    return is_out_of_time() ? RUN_TIME_LIMIT : RUN_STOPPED;
 }
 
 static bool flooded(void) {
@@ -34,12 +47,12 @@ static bool flooded(void) {
 }
 
 // Lets the foreground job's other processes run to their ends.
-static RunResult finish_job(uint64_t deadline_us) {
+static RunResult finish_job(void) {
     RunResult result = RUN_STOPPED;
     while (result == RUN_STOPPED && process_count_job(session.foreground.job) != 0) {
-        scheduler_turn(deadline_us);
+        scheduler_turn(deadline_us());
         console_flush();
-        result = flooded() ? RUN_OUTPUT_LIMIT : check_limits(0, deadline_us);
+        result = flooded() ? RUN_OUTPUT_LIMIT : check_limits(0);
     }
     return result;
 }
@@ -104,13 +117,13 @@ static void tick_tools(Guest *guest) {
     console_flush();
 }
 
-static RunResult run_guest(Guest *guest, uint64_t goal, uint64_t deadline_us) {
+static RunResult run_guest(Guest *guest, uint64_t goal) {
     RunResult result;
     pace(guest, 0);
-    while ((result = check_limits(guest->instructions, deadline_us)) == RUN_STOPPED) {
+    while ((result = check_limits(guest->instructions)) == RUN_STOPPED) {
         uint64_t before = guest->instructions;
         ration(guest, goal);
-        scheduler_turn(deadline_us);
+        scheduler_turn(deadline_us());
         if (session.foreground.broken || flooded())
             return session.foreground.broken ? RUN_BROKEN : RUN_OUTPUT_LIMIT;
         pace(guest, guest->instructions - before);
@@ -130,16 +143,16 @@ static void adopt_job_status(Guest *guest) {
         guest->exit_code = STATUS_FAULT;
 }
 
-static RunResult run_prompts_job(Guest *guest, uint64_t goal, uint64_t deadline_us) {
+static RunResult run_prompts_job(Guest *guest, uint64_t goal) {
     Process *process = process_of_prompt();
     process->state = PROCESS_LIVE;
     if (guest->stop == STOP_OBSERVER || guest->stop == STOP_EBREAK)
         guest->stop = STOP_STEPS; // that stop has been reported
-    RunResult result = run_guest(guest, goal, deadline_us);
+    RunResult result = run_guest(guest, goal);
     if (process->state == PROCESS_LIVE)
         process->state = PROCESS_PAUSED;
     if (result == RUN_STOPPED && guest->stop == STOP_EXIT) {
-        result = finish_job(deadline_us);
+        result = finish_job();
         adopt_job_status(guest);
     }
     if (result != RUN_STOPPED || guest->stop == STOP_FAULT)
@@ -165,7 +178,8 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
              began_count = session.options.count ? cpu_instructions() : 0;
     options_apply(guest);
     session.foreground.job = process_of_prompt()->job;
-    RunResult result = run_prompts_job(guest, goal, deadline_after(began_us, session.elapsed_us));
+    session.foreground.began_us = began_us - session.elapsed_us;
+    RunResult result = run_prompts_job(guest, goal);
     session.foreground.job = 0;
     session.at_limit =
         result == RUN_STEP_LIMIT || result == RUN_TIME_LIMIT || result == RUN_OUTPUT_LIMIT;
@@ -176,8 +190,8 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
 
 RunResult session_wait_for_job(uint16_t job, uint16_t *wait_status) {
     Foreground prompts = session.foreground;
-    session.foreground = (Foreground){.job = job};
-    RunResult result = finish_job(deadline_after(timer_now_us(), 0));
+    session.foreground = (Foreground){.job = job, .began_us = timer_now_us()};
+    RunResult result = finish_job();
     process_kill_job(job);
     *wait_status = session.foreground.wait_status;
     session.foreground = prompts;

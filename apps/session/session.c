@@ -32,6 +32,7 @@ void session_reset(void) {
     Process *process = process_of_prompt();
     process_kill_job(process->job);
     process_end(process, SIGNAL_KILLED);
+    session.input_holder = NULL;
     guest_discard(session.guest);
     arena_release(session.program->arena, session.before_guest);
     session.guest = NULL;

@@ -33,6 +33,8 @@ typedef struct Source {
 typedef struct Foreground {
     uint64_t other_steps;   // by its processes other than the prompt's
     uint64_t not_before_us; // holds the prompt's guest back, for `speed`
+    uint64_t began_us;      // as if it had run without a break
+    uint64_t waited_us;     // while none of its processes could run, waits for input aside
     uint32_t output_bytes;
     uint16_t job; // 0 while the prompt has the console
     uint16_t wait_status;
@@ -52,6 +54,7 @@ typedef struct Session {
     Foreground foreground;
     uint64_t elapsed_us;            // that the guest has run for, over all its runs
     uint64_t firmware_instructions; // the same, under `option count`
+    Process *input_holder; // whose guest has the input that was read ahead; see process/input.c
     uint16_t last_pid;
     uint8_t last_turn; // the process that the scheduler ran last
     bool at_limit;     // the guest's last run ended at a step, time or output limit

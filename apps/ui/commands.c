@@ -72,7 +72,9 @@ int command_execute(char *line) {
     return shell_fail("unknown command '%.*s'; help lists them", (int)length, line);
 }
 
-int command_refuse_too_long(void) {
+int command_refuse_too_long(const char *start) {
+    if (strncmp(start, "args ", 5) == 0)
+        return options_refuse_arguments();
     return shell_fail("a command may have at most %d bytes", LIMIT_COMMAND_BYTES);
 }
 

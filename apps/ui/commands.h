@@ -24,4 +24,4 @@ const Command *command_near(const char *word, size_t length);
 int command_execute(char *line);
 
 // Says that a line is past LIMIT_COMMAND_BYTES, and returns the status.
-int command_refuse_too_long(void);
+int command_refuse_too_long(const char *start);

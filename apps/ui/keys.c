@@ -3,11 +3,16 @@
 
 #include "kernel/console.h"
 #include "kernel/cpu.h"
+#include "kernel/lib/numbers.h"
+
+#include <string.h>
 
 enum { ESCAPE = 0x1b, SEQUENCE_US = 100000, ANSWER_US = 300000, KEY_POSITION = KEY_UNKNOWN + 1 };
 
 static int16_t held_key = CONSOLE_NONE;
-static uint16_t parameters[2]; // of the last escape sequence
+static int16_t held_byte = CONSOLE_NONE; // it ended an escape sequence without being part of it
+static char sequence[14];                // the last one, as it came
+static uint8_t sequence_size;
 static bool after_return;
 
 static int numbered_key(unsigned number) {
@@ -25,8 +30,19 @@ static int numbered_key(unsigned number) {
     }
 }
 
-static int sequence_key(int last) {
-    switch (last) {
+// The first or second number in the sequence, or 0.
+static unsigned parameter(bool second) {
+    const char *semicolon = strchr(sequence, ';');
+    if (second && !semicolon)
+        return 0;
+    const char *digits = second ? semicolon + 1 : sequence + 2;
+    uint64_t number;
+    return number_from_digits(digits, strspn(digits, "0123456789"), 10, &number) ? (unsigned)number
+                                                                                 : 0;
+}
+
+static int sequence_key(void) {
+    switch (sequence[sequence_size - 1]) {
     case 'A': return KEY_UP;
     case 'B': return KEY_DOWN;
     case 'C': return KEY_RIGHT;
@@ -34,39 +50,59 @@ static int sequence_key(int last) {
     case 'H': return KEY_HOME;
     case 'F': return KEY_END;
     case 'R': return KEY_POSITION;
-    case '~': return numbered_key(parameters[0]);
-    default: return last < CONSOLE_NONE ? last : KEY_UNKNOWN;
+    case '~': return numbered_key(parameter(false));
+    default: return KEY_UNKNOWN;
     }
 }
 
-static int next_in_sequence(void) {
-    return console_get(timer_now_us() + SEQUENCE_US);
-}
-
-// ESC, then [ or O, then numbers with semicolons between them, then a letter.
-static int read_sequence(void) {
-    int byte = next_in_sequence();
-    if (byte != '[' && byte != 'O')
-        return byte < CONSOLE_NONE ? byte : KEY_ESCAPE;
-    parameters[0] = parameters[1] = 0;
-    for (size_t index = 0; (byte = next_in_sequence()) >= '0' && byte <= '?';) {
-        if (byte == ';')
-            index = 1;
-        else
-            parameters[index] = (uint16_t)(parameters[index] * 10 + byte - '0');
-    }
-    return sequence_key(byte);
-}
-
-static int read_key(uint64_t deadline_us) {
-    int byte = console_get(deadline_us);
+// A byte, or a negative CONSOLE_ value. CR, LF and CRLF all give one '\n'.
+static int next_byte(uint64_t deadline_us) {
+    int byte = held_byte;
+    held_byte = CONSOLE_NONE;
+    if (byte != CONSOLE_NONE)
+        return byte;
+    byte = console_get(deadline_us);
     if (byte == '\n' && after_return) {
         after_return = false;
         byte = console_get(deadline_us);
     }
     if (byte != CONSOLE_NONE)
         after_return = byte == '\r';
-    return byte == '\r' ? '\n' : byte == ESCAPE ? read_sequence() : byte;
+    return byte == '\r' ? '\n' : byte;
+}
+
+// Adds the next byte to the sequence if it is in a range. Otherwise it starts the next key.
+static bool take_between(int lowest, int highest) {
+    int byte = next_byte(timer_now_us() + SEQUENCE_US);
+    if (byte >= lowest && byte <= highest && sequence_size < sizeof sequence - 1) {
+        sequence[sequence_size++] = (char)byte;
+        sequence[sequence_size] = '\0';
+        return true;
+    }
+    if (byte >= 0 || byte == CONSOLE_LOST)
+        held_byte = (int16_t)byte;
+    return false;
+}
+
+// ESC, then [ or O, then numbers with semicolons between them, then a letter.
+static int read_sequence(void) {
+    sequence[0] = ESCAPE;
+    sequence_size = 1;
+    if (!take_between('[', '[') && (held_byte != 'O' || !take_between('O', 'O')))
+        return KEY_ESCAPE;
+    while (take_between('0', '?'))
+        continue;
+    return held_byte >= 0 && take_between('@', '~') ? sequence_key() : KEY_UNKNOWN;
+}
+
+static int read_key(uint64_t deadline_us) {
+    int byte = next_byte(deadline_us);
+    return byte == ESCAPE ? read_sequence() : byte;
+}
+
+const char *shell_key_bytes(size_t *size) {
+    *size = sequence_size;
+    return sequence;
 }
 
 int shell_key(uint64_t deadline_us) {
@@ -83,11 +119,13 @@ bool shell_key_waiting(uint64_t deadline_us) {
 }
 
 size_t shell_text(char *text, size_t room, bool echo) {
-    return held_key == CONSOLE_NONE ? console_get_text(text, room, echo) : 0;
+    return held_key == CONSOLE_NONE && held_byte == CONSOLE_NONE
+               ? console_get_text(text, room, echo)
+               : 0;
 }
 
 void shell_drop_key(void) {
-    held_key = CONSOLE_NONE;
+    held_key = held_byte = CONSOLE_NONE;
 }
 
 void shell_terminal_size(unsigned *columns, unsigned *rows) {
@@ -99,8 +137,8 @@ void shell_terminal_size(unsigned *columns, unsigned *rows) {
     if (!shell_key_waiting(timer_now_us() + ANSWER_US) || held_key != KEY_POSITION)
         return;
     shell_drop_key();
-    if (parameters[0] != 0 && parameters[1] != 0) {
-        *rows = parameters[0];
-        *columns = parameters[1];
+    if (parameter(false) != 0 && parameter(true) != 0) {
+        *rows = parameter(false);
+        *columns = parameter(true);
     }
 }

@@ -21,7 +21,7 @@ static void start_afresh(void) {
 static int execute_frame(const Frame *frame) {
     char *line = prompt_editor.line;
     if (frame->size > LIMIT_COMMAND_BYTES)
-        return command_refuse_too_long();
+        return command_refuse_too_long((const char *)frame->payload);
     memcpy(line, frame->payload, frame->size);
     line[frame->size] = '\0';
     console_clear_interrupt();
@@ -50,8 +50,7 @@ static int command_prompt(char *arguments) {
         fputs("\033[?2004l", stdout);
         return 0;
     }
-    // Faults and limits are what a debugging script is about; its own mistakes are not.
-    return status == STATUS_FAILED || status == STATUS_ASSEMBLY_ERROR ? status : 0;
+    return status;
 }
 
 SHELL_COMMAND(prompt) = {"prompt",       "",         "read commands from the host's input",

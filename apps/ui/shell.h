@@ -76,6 +76,10 @@ enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_HOME, KEY_END, KEY_DELET
 enum { KEY_PAGE_UP = 264, KEY_PAGE_DOWN, KEY_PASTE_BEGIN, KEY_PASTE_END, KEY_ESCAPE, KEY_UNKNOWN };
 int shell_key(uint64_t deadline_us);
 
+// The bytes that the last key above UINT8_MAX came as, for when they turn out to be text. Take them
+// before asking for another key.
+const char *shell_key_bytes(size_t *size);
+
 // Whether shell_key has something to give by the deadline. The key is left for it.
 bool shell_key_waiting(uint64_t deadline_us);
 void shell_drop_key(void);

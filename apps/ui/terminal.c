@@ -14,6 +14,7 @@ enum { END_OF_INPUT = 0x04, RUBOUT = 0x7f };
 static void (*capture_output)(const uint8_t *bytes, size_t size);
 static uint8_t line[LIMIT_TYPED_LINE_BYTES]; // a longer one is handed over in pieces
 static uint16_t line_length;
+static uint8_t escape_left; // bytes of the last key that have not been handed over
 static bool line_complete;
 
 void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
@@ -30,7 +31,7 @@ void terminal_write(int descriptor, const uint8_t *bytes, size_t size) {
 // A new guest does not get what was typed for the last one.
 static bool forget_line(Guest *guest) {
     (void)guest;
-    line_length = 0;
+    line_length = escape_left = 0;
     line_complete = false;
     return true;
 }
@@ -42,7 +43,10 @@ static bool is_plain_pipe(void) {
 }
 
 bool terminal_has_input(void) {
-    return is_plain_pipe() ? link_has_input() : line_complete || shell_key_waiting(0);
+    if (!is_plain_pipe())
+        return line_complete || escape_left != 0 || shell_key_waiting(0);
+    link_want_input();
+    return link_has_input();
 }
 
 static void echo(const void *bytes, size_t size) {
@@ -50,14 +54,21 @@ static void echo(const void *bytes, size_t size) {
         terminal_write(1, bytes, size);
 }
 
-// The next key that is a byte, or a negative CONSOLE_ value.
+// The next byte, or a negative CONSOLE_ value. At a terminal, keys such as the arrows are skipped.
+// From a pipe they are data, and their bytes are given one by one.
 static int next_byte(void) {
-    int key;
-    do
-        key = shell_key(0);
-    while (key > UINT8_MAX && key != KEY_ESCAPE);
-    session.foreground.lost_input |= key == CONSOLE_LOST;
-    return key == KEY_ESCAPE ? '\033' : key == END_OF_INPUT ? CONSOLE_END : key;
+    size_t size;
+    while (escape_left == 0) {
+        int key = shell_key(0);
+        session.foreground.lost_input |= key == CONSOLE_LOST;
+        if (key <= UINT8_MAX)
+            return key == END_OF_INPUT ? CONSOLE_END : key;
+        shell_key_bytes(&size);
+        if (key == KEY_ESCAPE || !console_is_terminal())
+            escape_left = (uint8_t)size;
+    }
+    const char *bytes = shell_key_bytes(&size);
+    return bytes[size - escape_left--];
 }
 
 static void rub_out(void) {
@@ -73,7 +84,7 @@ static void edit_line(void) {
             line_complete = key == CONSOLE_END;
             return;
         }
-        if (key == RUBOUT || key == '\b') {
+        if (console_is_terminal() && (key == RUBOUT || key == '\b')) {
             rub_out();
             continue;
         }

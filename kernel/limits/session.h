@@ -8,9 +8,10 @@
 #define LIMIT_ARGUMENTS BY_RAM(8, 64, 256)
 #define LIMIT_ARGUMENT_BYTES BY_RAM(48, 1024, 8192)
 #define LIMIT_ENTRY_BYTES BY_RAM(24, 256, 256)
+#define LIMIT_DEFINE_BYTES BY_RAM(24, 256, 4096) // of all `option define`s
 
 // Prompt
-#define LIMIT_COMMAND_BYTES BY_RAM(160, 1024, 4096)
+#define LIMIT_COMMAND_BYTES BY_RAM(160, 1024, 16384)
 #define LIMIT_RECALL_BYTES BY_RAM(96, 1024, 8192) // the line editor's history
 
 // Sizes of buffers, which users do not meet

@@ -30,6 +30,10 @@ static void discard_guest(Process *process) {
         if (heir->state != PROCESS_FREE && heir->source == process->guest->program)
             heir->source = heir->guest->program;
     }
+    if (session.input_holder == process && session.guest)
+        process_take_input(process_of_prompt());
+    else if (session.input_holder == process)
+        session.input_holder = NULL;
     guest_discard(process->guest);
     process->guest = NULL;
 }

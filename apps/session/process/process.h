@@ -69,3 +69,7 @@ intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, ui
                             uintptr_t c);
 void process_close_files(Process *process);
 void process_release_pins(Process *process);
+
+// Moves the standard input that another process has read ahead into this one's guest.
+void process_take_input(Process *process);
+bool process_holds_input(const Process *process);

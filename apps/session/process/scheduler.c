@@ -3,6 +3,7 @@
 
 #include "kernel/console.h"
 #include "kernel/cpu.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 enum { COUNTED_TURN = 100000 }; // instructions
@@ -42,11 +43,20 @@ static bool wants_input(const Process *process) {
            (guest->stop == STOP_INPUT || (guest->stop == STOP_SLEEP && guest->wake_on_input));
 }
 
+// Input that another process holds counts, unless that one is itself waiting for more.
+static bool has_input(const Process *process) {
+    const Process *holder = session.input_holder;
+    if (BOARD_HAS_PROCESSES && holder && holder != process && process_holds_input(holder) &&
+        !(holder->state == PROCESS_LIVE && wants_input(holder)))
+        return true;
+    return session.front->has_input();
+}
+
 // When the process can next run: 0 for now, CONSOLE_FOREVER if time alone will not do it.
 static uint64_t ready_at(Process *process) {
     if (process->guest->stop == STOP_PROCESS && !process_serve_call(process))
         return CONSOLE_FOREVER;
-    if (wants_input(process) && session.front->has_input())
+    if (wants_input(process) && has_input(process))
         return 0;
     if (process->guest->stop == STOP_INPUT)
         return CONSOLE_FOREVER;
@@ -108,6 +118,8 @@ static void run_slice(Process *process) {
                              : UINT64_MAX;
     if (counted)
         guest->stop_at = MIN_OF(guest->stop_at, began_steps + process->turn_left);
+    if (BOARD_HAS_PROCESSES && process->job == session.foreground.job)
+        process_take_input(process);
     guest->stop = STOP_NONE;
     guest->preempt = false;
     bool sound = scheduler_call(process, guest_run, guest);
@@ -117,6 +129,26 @@ static void run_slice(Process *process) {
     if (shares_limit)
         session.foreground.other_steps += steps;
     settle(process, sound);
+}
+
+static bool awaits_input(void) {
+    EACH_PROCESS(process) {
+        if (process->state == PROCESS_LIVE && process->guest->stop == STOP_INPUT &&
+            wants_input(process))
+            return true;
+    }
+    return false;
+}
+
+// Only the wait that was asked for is counted, so that a busy host does not add to it.
+static void wait_until(uint64_t deadline_us, bool input_wakes) {
+    uint64_t began_us = timer_now_us();
+    if (input_wakes)
+        console_wait(deadline_us);
+    else
+        console_sleep(deadline_us);
+    if (session.foreground.job != 0 && deadline_us > began_us && !awaits_input())
+        session.foreground.waited_us += MIN_OF(timer_now_us(), deadline_us) - began_us;
 }
 
 void scheduler_turn(uint64_t deadline_us) {
@@ -141,10 +173,7 @@ void scheduler_turn(uint64_t deadline_us) {
         if (stops_the_clock(process))
             break;
     }
-    if (input_wakes)
-        console_wait(deadline_us);
-    else
-        console_sleep(deadline_us);
+    wait_until(deadline_us, input_wakes);
 }
 
 bool scheduler_is_busy(void) {

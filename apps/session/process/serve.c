@@ -47,10 +47,14 @@ static int32_t close_file(Process *process, size_t slot) {
     return session.files->close(handle);
 }
 
+// On flash a file is only written by closing it, so that can fail.
 void process_close_files(Process *process) {
-    for (size_t slot = 0; slot < LIMIT_OPEN_FILES; slot++)
-        if (process->files[slot] != 0)
-            close_file(process, slot);
+    for (size_t slot = 0; slot < LIMIT_OPEN_FILES; slot++) {
+        int32_t result = process->files[slot] != 0 ? close_file(process, slot) : 0;
+        if (result < 0 && !console_interrupted())
+            event_fail("a file that the program left open was not written: %s",
+                       file_error_text(result));
+    }
 }
 
 static int32_t serve_file(Process *process, Request request, uintptr_t a, uintptr_t b,

@@ -26,7 +26,8 @@ static int pump(const End *source, const End *target) {
 }
 
 static int write_target(const End *source, End *target) {
-    target->handle = target->files->open(target->name, FILE_WRITE);
+    target->handle =
+        target->files->open(target->name, target->files == store_files() ? FILE_WRITE : FILE_SAVE);
     if (target->handle < 0)
         return files_check(target->handle, "write", target->name);
     int status = pump(source, target);

@@ -16,13 +16,25 @@ void editor_clear(Editor *editor) {
     editor->line[0] = '\0';
 }
 
+void editor_echo(char byte) {
+    bool is_control = (uint8_t)byte < ' ' && byte != '\t' && byte != '\n';
+    console_put(is_control ? '?' : byte);
+}
+
+static void print_start(const Editor *editor, size_t length) {
+    fputs("\r" PROMPT, stdout);
+    for (size_t i = 0; i < length; i++)
+        editor_echo(editor->line[i]);
+}
+
 // Printing the start again puts the cursor right, whatever tabs and UTF-8 do to columns.
 void editor_redraw(const Editor *editor) {
     if (!editor->echo)
         return;
-    printf("\r" PROMPT "%s\033[K", editor->line);
+    print_start(editor, editor->length);
+    fputs("\033[K", stdout);
     if (editor->cursor != editor->length)
-        printf("\r" PROMPT "%.*s", editor->cursor, editor->line);
+        print_start(editor, editor->cursor);
 }
 
 bool editor_insert(Editor *editor, char byte) {
@@ -37,7 +49,7 @@ bool editor_insert(Editor *editor, char byte) {
     if (after != 0)
         editor_redraw(editor);
     else if (editor->echo)
-        console_put(byte);
+        editor_echo(byte);
     return true;
 }
 

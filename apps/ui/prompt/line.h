@@ -19,6 +19,9 @@ typedef struct Editor {
 void editor_clear(Editor *editor);
 void editor_redraw(const Editor *editor);
 
+// Shows a byte of source, with a ? for one that would control the terminal.
+void editor_echo(char byte);
+
 // False if the line is full.
 bool editor_insert(Editor *editor, char byte);
 // Adds the text that is already waiting, if the cursor is at the end of the line.

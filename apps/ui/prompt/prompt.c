@@ -26,13 +26,19 @@ static Editor *const editor = &prompt_editor;
 static struct {
     uint16_t unechoed_lines;
     uint16_t pasted_length; // of the line, if a paste stopped in it
-    uint8_t status;
-    bool in_paste; // the line began straight after the one before
-    bool overlong; // the start of this line has gone to the assembler already
-    bool too_long; // this command did not fit
+    uint8_t status;         // of the first command that failed
+    bool in_paste;          // the line began straight after the one before
+    bool overlong;          // the start of this line has gone to the assembler already
+    bool too_long;          // this command did not fit
     bool repeats, leaving;
     uint8_t blank_lines; // before a program's first line; they count, but start no program
 } prompt;
+
+// Faults and limits are what a debugging script is about; its own mistakes are not.
+static void note_status(int status) {
+    if (prompt.status == 0 && (status == STATUS_FAILED || status == STATUS_ASSEMBLY_ERROR))
+        prompt.status = (uint8_t)status;
+}
 
 static bool more_comes_within(uint32_t us) {
     return shell_key_waiting(0) || shell_key_waiting(timer_now_us() + us);
@@ -90,6 +96,13 @@ static void spill_line(void) {
     prompt.overlong = true;
 }
 
+static void take_escape_as_text(void) {
+    size_t size;
+    const char *bytes = shell_key_bytes(&size);
+    spill_line();
+    source_feed(bytes, size);
+}
+
 // All up to Ctrl-D or the closing bracket is source.
 static int take_paste(void) {
     unsigned lines = 0;
@@ -99,11 +112,15 @@ static int take_paste(void) {
            key != CONSOLE_END && key != CONSOLE_INTERRUPTED) {
         if (key == CONSOLE_LOST)
             source_mark_lost();
+        if (key > UINT8_MAX) {
+            take_escape_as_text();
+            line_open = true;
+        }
         if (key < 0 || key > UINT8_MAX)
             continue;
         editor->line[editor->length++] = (char)key;
         if (echo)
-            console_put((char)key);
+            editor_echo((char)key);
         line_open = key != '\n';
         editor->cursor = editor->length;
         if (line_open && editor->length < LIMIT_COMMAND_BYTES)
@@ -186,12 +203,12 @@ static void take_command(void) {
     const Command *command = command_find(name, command_word_length(name));
     editor_remember(editor);
     prompt.repeats = command && command->repeats && editor->length < LIMIT_RECALL_BYTES;
-    int status = prompt.too_long ? command_refuse_too_long() : command_execute(editor->line);
+    int status = prompt.too_long ? command_refuse_too_long(name) : command_execute(editor->line);
     prompt.too_long = false;
     prompt.blank_lines = 0;
     if (prompt.overlong || prompt.leaving)
         return; // Ctrl-C cut a paste short, and `cancel` comes next
-    prompt.status = (uint8_t)status;
+    note_status(status);
     if (link_stopped())
         shell_drop_key();
     console_clear_interrupt();
@@ -257,11 +274,9 @@ static void take_line(void) {
     take_command();
 }
 
-static void take_byte(char byte) {
-    if (editor_insert(editor, byte)) {
-        editor_take_text(editor, editor->echo);
+static void take_byte_alone(char byte) {
+    if (editor_insert(editor, byte))
         return;
-    }
     if (is_command(editor->line)) {
         prompt.too_long = true;
         return;
@@ -270,9 +285,44 @@ static void take_byte(char byte) {
     editor_insert(editor, byte);
 }
 
+static void take_byte(char byte) {
+    take_byte_alone(byte);
+    editor_take_text(editor, editor->echo);
+}
+
 static bool completes(void) {
     return editor->echo && !prompt.overlong && editor->length != 0 &&
            !more_comes_within(TYPED_US) && editor_complete(editor);
+}
+
+static bool is_in_string(const char *line) {
+    bool inside = false;
+    for (; *line; line++) {
+        if (*line == '"')
+            inside = !inside;
+        else if (inside && *line == '\\' && line[1])
+            line++;
+    }
+    return inside;
+}
+
+// A control character or an escape sequence edits the line if a person pressed it. In a pipe or in
+// the midst of a paste it is text, such as the colour codes in a string.
+static bool take_as_text(int key) {
+    char bytes[16] = {(char)key};
+    size_t size = 1;
+    if (key > UINT8_MAX) {
+        const char *sequence = shell_key_bytes(&size);
+        memcpy(bytes, sequence, size);
+    }
+    bool is_quoted = is_in_string(editor->line) && key != 0x7f && key != '\b';
+    if (console_is_terminal() &&
+        !(editor->cursor == editor->length && (prompt.in_paste || is_quoted) &&
+          (key == KEY_UNKNOWN || more_comes_within(NEXT_BYTE_US))))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        take_byte_alone(bytes[i]);
+    return true;
 }
 
 static void take_key(int key) {
@@ -281,7 +331,7 @@ static void take_key(int key) {
     } else if ((key >= ' ' && key <= UINT8_MAX && key != 0x7f) || (key == '\t' && !completes())) {
         take_byte((char)key);
     } else if (key == KEY_PASTE_BEGIN) {
-        prompt.status = (uint8_t)take_paste();
+        note_status(take_paste());
         if (!console_interrupted())
             show_prompt();
     } else if (key == CONSOLE_LOST) {
@@ -291,7 +341,7 @@ static void take_key(int key) {
         cancel();
     } else if (key == END_OF_PASTE && editor->length == 0 && link_attached()) {
         prompt.leaving = true;
-    } else {
+    } else if (!take_as_text(key)) {
         editor_edit(editor, key);
     }
 }

@@ -9,5 +9,6 @@ extern Editor prompt_editor;
 // Greets, runs the power-on file, and serves the terminal and any host for ever.
 void shell_main(void);
 
-// Reads lines until the input ends, or until a host attaches or leaves. Returns the last status.
+// Reads lines until the input ends, or until a host attaches or leaves. Returns 0, or the status of
+// the first command that failed.
 int prompt_loop(void);
