@@ -5,9 +5,10 @@ FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 600
 
 # The middle board's sizes: every feature is there, and limits are within a fuzzer's reach.
-FUZZ_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=520 \
+FUZZ_CFLAGS := $(COMMON_CFLAGS) -O1 -D_GNU_SOURCE -DBOARD_RAM_KIB=520 -DBOARD_NAMES='"$(BOARDS)"' \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-Wno-error -Wno-missing-field-initializers
+FUZZ_ARCHIVES := build/fuzz/libhost.a build/fuzz/librvbox.a
 fuzz_objects = $(patsubst %.c,build/fuzz/obj/%.o,$1)
 FUZZ_FIRMWARE := $(call fuzz_objects,$(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)))
 
@@ -16,15 +17,18 @@ build/fuzz/obj/%.o: %.c | generated
 	clang $(FUZZ_CFLAGS) -c $< -o $@
 
 build/fuzz/librvbox.a: $(FUZZ_FIRMWARE)
+build/fuzz/librvbox.a build/fuzz/libhost.a:
 	rm -f $@
 	$(AR) rcsT $@ $^
 
 # Commands register themselves and nothing refers to them, so these two take every object.
 build/fuzz/shell build/fuzz/board_link: $(FUZZ_FIRMWARE) build/fuzz/obj/tests/fuzz/board/board.o
-build/fuzz/host_link: $(call fuzz_objects,tools/text.c tools/system.c $(wildcard tools/link/*.c))
 
-$(FUZZERS:%=build/fuzz/%): build/fuzz/%: build/fuzz/obj/tests/fuzz/%.o build/fuzz/librvbox.a
-	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer $(filter %.o,$^) build/fuzz/librvbox.a \
+build/fuzz/libhost.a: $(call fuzz_objects,$(filter-out tools/main.c,$(wildcard tools/*.c \
+	tools/link/*.c tools/gdb/*.c tools/os/posix.c)))
+
+$(FUZZERS:%=build/fuzz/%): build/fuzz/%: build/fuzz/obj/tests/fuzz/%.o $(FUZZ_ARCHIVES)
+	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer $(filter %.o,$^) $(FUZZ_ARCHIVES) \
 		-lm -lcjson -lserialport -o $@
 
 asm_SEEDS := examples tests/cases

@@ -26,6 +26,7 @@ wasm libclang-rt-dev-wasm32 has_wasm_builtins
 wasm binaryen wasm-opt --version
 test qemu-user qemu-riscv32 --version
 test gdb-multiarch gdb-multiarch --version
+test lcov lcov --version
 test openocd openocd --version
 test python3-pytest has_module pytest
 test python3-pytest-xdist has_module xdist

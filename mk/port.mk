@@ -19,7 +19,7 @@ all: build/native/rvbox.elf
 WASM_CC ?= clang
 WASM_TARGET := --target=wasm32-wasi -mbulk-memory -msign-ext
 # A browser may commit all of a module's memory at once, so this build asks for half as much.
-WASM_CFLAGS := $(PORT_CFLAGS) $(WASM_TARGET) -g0 -DBOARD_RAM_KIB=262144 \
+WASM_CFLAGS := $(PORT_CFLAGS) $(WASM_TARGET) -g0 -ftls-model=local-exec -DBOARD_RAM_KIB=262144 \
 	-Wno-missing-field-initializers
 
 build/wasm/obj/%.o: %.c Makefile | generated

@@ -7,4 +7,5 @@ if ! command -v node >/dev/null || [ ! -f "$here/rp2350/node_modules/.installed"
     exit 125
 fi
 
+. "$here/lock.sh"
 exec node "$here/rp2350/run.js" "$@"

@@ -7,6 +7,7 @@
 #include "drivers/plic.h"
 #include "drivers/virtio_console.h"
 #include "kernel/console.h"
+#include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
 #include "kernel/cpu/layout.h"
 
@@ -90,6 +91,9 @@ uint32_t board_pins(uint32_t outputs, uint32_t levels) {
     return 0;
 }
 
+// Newer QEMUs stop a moment after the write.
 void board_power_off(void) {
     REG32(FINISHER) = FINISHER_PASS;
+    for (;;)
+        cpu_idle(UINT64_MAX);
 }
