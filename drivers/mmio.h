@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define REG8(address) (*(volatile uint8_t *)(uintptr_t)(address))
+#define REG16(address) (*(volatile uint16_t *)(uintptr_t)(address))
 #define REG32(address) (*(volatile uint32_t *)(uintptr_t)(address))
 
 // Orders memory that a device reads or writes against its registers.

@@ -4,6 +4,7 @@
 // checked by the compiler, and is then left out of the image.
 //
 //   BOARD_RAM_KIB              chooses the sizes in kernel/limits.h, and nothing else
+//   BOARD_CHIP                 the name of the machine whose peripherals are real here, or ""
 //
 // Features, each 0 or 1:
 //   BOARD_HAS_TRANSLATOR       hot guest code is turned into the board's own instructions
@@ -14,6 +15,7 @@
 //   BOARD_HAS_LINE_INDEX       kept text is indexed by line; otherwise it is short enough to search
 //   BOARD_HAS_EDITOR           the full-screen editor
 //   BOARD_HAS_REGISTER_NAMES   the datasheet names of peripheral registers and their fields
+//   BOARD_HAS_PERIPHERALS      there is a BOARD_CHIP; see kernel/peripheral.h
 //   BOARD_HAS_PMP              the CPU keeps the sandbox from the kernel's memory: the second wall
 //   BOARD_HAS_INTERRUPTS       a timer sets Sandbox.preempt. Without one, an engine must end its
 //   own

@@ -27,6 +27,9 @@ bool sandbox_call(Sandbox *sandbox, void (*function)(void *), void *argument);
 // From inside the sandbox: asks its `serve` function for something.
 intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c);
 
+// Requests from this number up never reach `serve`: the kernel answers them itself.
+enum { SANDBOX_PERIPHERAL_ACCESS = 0x100, SANDBOX_PERIPHERAL_INTERRUPTS };
+
 // For `serve`: whether the sandbox itself could write, or read, these bytes.
 bool sandbox_can_write(const Sandbox *sandbox, uintptr_t address, size_t size);
 bool sandbox_can_read(const Sandbox *sandbox, uintptr_t address, size_t size);

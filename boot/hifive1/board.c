@@ -2,7 +2,7 @@
 #include "kernel/board.h"
 
 #include "boot/hifive1/clock.h"
-#include "drivers/mmio.h"
+#include "boot/hifive1/pins.h"
 #include "drivers/plic.h"
 #include "drivers/sifive_uart.h"
 #include "kernel/console.h"
@@ -11,28 +11,11 @@
 #include "kernel/cpu/layout.h"
 
 #define PLIC 0x0c000000
-#define GPIO 0x10012000
 #define UART0 0x10013000
-#define FLASH_IS_MAPPED (QSPI0 + 0x60)
 
 enum { SEMIHOST_EXIT = 0x18, APPLICATION_EXIT = 0x20026 };
 enum { QEMU_PAGE = 4096 };
 enum { UART0_SOURCE = 3, LAST_SOURCE = 52 };
-enum {
-    GPIO_INPUT = GPIO + 0x00,
-    GPIO_INPUT_ENABLE = GPIO + 0x04,
-    GPIO_OUTPUT_ENABLE = GPIO + 0x08,
-    GPIO_OUTPUT = GPIO + 0x0c,
-    GPIO_PULL_UP = GPIO + 0x10,
-    GPIO_FUNCTION_ENABLE = GPIO + 0x38,
-    GPIO_FUNCTION_SELECT = GPIO + 0x3c,
-    GPIO_INVERT = GPIO + 0x40,
-};
-
-#define UART0_PINS (1u << 16 | 1u << 17)
-#define LED_PINS (1u << 19 | 1u << 21 | 1u << 22)
-// The header's pins, less the UART's and the SPI lines to the wireless module (3-5, 9 and 10).
-#define SAFE_PINS (7u << 0 | 7u << 11 | 0x3fu << 18)
 
 static const SerialPort real_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, false};
 static const SerialPort emulated_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, true};
@@ -47,20 +30,6 @@ Board board = {.name = "hifive1",
                .led_pins = LED_PINS};
 
 const Hart board_hart = {MTIME, MTIMECMP, {.granule = 8}};
-
-// The chip could not be running this code with its flash unmapped. QEMU has no flash controller.
-static bool is_emulated(void) {
-    return !(REG32(FLASH_IS_MAPPED) & 1);
-}
-
-static void pins_init(void) {
-    REG32(GPIO_OUTPUT_ENABLE) &= ~SAFE_PINS;
-    REG32(GPIO_PULL_UP) &= ~SAFE_PINS;
-    REG32(GPIO_INVERT) = LED_PINS; // they light when low
-    REG32(GPIO_INPUT_ENABLE) |= SAFE_PINS;
-    REG32(GPIO_FUNCTION_SELECT) &= ~UART0_PINS;
-    REG32(GPIO_FUNCTION_ENABLE) = (REG32(GPIO_FUNCTION_ENABLE) & ~SAFE_PINS) | UART0_PINS;
-}
 
 void board_init(void) {
     clock_init();
@@ -80,16 +49,6 @@ void board_init(void) {
 
 void board_interrupt(void) {
     plic_serve(PLIC, console_interrupt);
-}
-
-static void set_safe_bits(uintptr_t address, uint32_t bits) {
-    REG32(address) = (REG32(address) & ~SAFE_PINS) | (bits & SAFE_PINS);
-}
-
-uint32_t board_pins(uint32_t outputs, uint32_t levels) {
-    set_safe_bits(GPIO_OUTPUT, levels);
-    set_safe_bits(GPIO_OUTPUT_ENABLE, outputs);
-    return (REG32(GPIO_INPUT) ^ (outputs & LED_PINS)) & SAFE_PINS;
 }
 
 // Traps if QEMU was started without semihosting. The three instructions must not cross a page.

@@ -1,3 +1,4 @@
+// Starts the FE310's crystal and PLL, and finds the rate of QEMU's timer.
 #include "boot/hifive1/clock.h"
 
 #include "drivers/mmio.h"
@@ -8,6 +9,7 @@
 #define PLL (PRCI + 0x8)
 #define PLL_DIVIDER (PRCI + 0xc)
 #define FLASH_CLOCK_DIVIDER (QSPI0 + 0x0)
+#define FLASH_IS_MAPPED (QSPI0 + 0x60)
 
 #define OSCILLATOR_ENABLE 0x40000000u
 #define READY 0x80000000u
@@ -15,6 +17,10 @@ enum { PLL_SELECT = 1 << 16, PLL_FROM_CRYSTAL = 1 << 17, DIVIDE_BY_1 = 1 << 8 };
 enum { PLL_R_DIVIDES_BY_2 = 1, PLL_F_TIMES_64 = 31 << 4, PLL_Q_DIVIDES_BY_2 = 1 << 10 };
 enum { PLL_SETTLING_TICKS = 4 }; // the lock bit means nothing for 100 us
 enum { FLASH_AT_AN_EIGHTH = 3 }; // 32 MHz
+
+bool is_emulated(void) {
+    return !(REG32(FLASH_IS_MAPPED) & 1);
+}
 
 static void start_oscillator(uintptr_t oscillator) {
     REG32(oscillator) |= OSCILLATOR_ENABLE;

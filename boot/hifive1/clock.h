@@ -1,6 +1,7 @@
 // The FE310-G002's clocks.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CLINT 0x02000000
@@ -10,6 +11,9 @@
 
 #define CPU_HZ 256000000
 #define BOARD_TIMER_HZ 32768
+
+// The chip could not be running this code with its flash unmapped. QEMU has no flash controller.
+bool is_emulated(void);
 
 // Runs the core and its devices at CPU_HZ, from the crystal.
 void clock_init(void);

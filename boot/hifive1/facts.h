@@ -2,6 +2,7 @@
 #pragma once
 
 #define BOARD_RAM_KIB 16
+#define BOARD_CHIP "hifive1"
 
 #define BOARD_HAS_TRANSLATOR 0
 #define BOARD_HAS_PROCESSES 0
@@ -11,6 +12,7 @@
 #define BOARD_HAS_LINE_INDEX 0
 #define BOARD_HAS_EDITOR 0
 #define BOARD_HAS_REGISTER_NAMES 0
+#define BOARD_HAS_PERIPHERALS 1
 #define BOARD_HAS_PMP 1
 #define BOARD_HAS_INTERRUPTS 1
 #define BOARD_HAS_FPU 0

@@ -3,21 +3,20 @@
 #include "drivers/mmio.h"
 
 #define CLOCKS 0x40010000
-#define RESETS 0x40020000
 #define XOSC 0x40048000
 #define PLL_SYS 0x40050000
 #define PLL_USB 0x40058000
-#define RISCV_TICK 0x4010803c
+#define TICKS 0x40108000
 
 #define CRYSTAL_HZ 12000000
 #define READY 0x80000000u
 
-enum { RESETS_DONE = RESETS + 0x8 };
 enum { XOSC_STATUS = XOSC + 0x4, XOSC_STARTUP = XOSC + 0xc };
 enum { XOSC_1_TO_15_MHZ = 0xaa0, XOSC_ENABLE = 0xfab << 12, XOSC_6_MS = 282 };
 enum { PLL_STATUS = 0x0, PLL_POWER_DOWN = 0x4, PLL_MULTIPLIER = 0x8, PLL_DIVIDERS = 0xc };
 enum { PLL_CORE_AND_VCO = 0x21, PLL_OUTPUT = 0x08 };
-enum { TICK_CYCLES = RISCV_TICK + 0x4, TICK_ENABLE = 1 };
+enum { TIMER0_TICK = TICKS + 0x18, TIMER1_TICK = TICKS + 0x24, RISCV_TICK = TICKS + 0x3c };
+enum { TICK_CYCLES = 0x4, TICK_ENABLE = 1 };
 
 // A clock is a control register, then these two.
 enum { DIVIDER = 0x4, SELECTED = 0x8 };
@@ -26,6 +25,7 @@ enum {
     CLK_SYS = CLOCKS + 0x3c,
     CLK_PERI = CLOCKS + 0x48,
     CLK_USB = CLOCKS + 0x60,
+    CLK_ADC = CLOCKS + 0x6c,
     CLK_SYS_RESUSCITATE = CLOCKS + 0x84,
 };
 enum {
@@ -73,10 +73,16 @@ static void select_source(uintptr_t clock, unsigned source) {
 }
 
 // Auxiliary source 0 is the one wanted: the system PLL for clk_sys, clk_sys for clk_peri, and the
-// USB PLL for clk_usb. It may change only while the clock is stopped or on its other source.
+// USB PLL for clk_usb and clk_adc. It may change only while the clock is stopped or on its other
+// source.
 static void choose_auxiliary_source(uintptr_t clock) {
     REG32(clock) = 0;
     REG32(clock + DIVIDER) = DIVIDE_BY_1;
+}
+
+static void start_tick(uintptr_t tick) {
+    REG32(tick + TICK_CYCLES) = CRYSTAL_HZ / TIMER_HZ;
+    REG32(tick) = TICK_ENABLE;
 }
 
 void clock_init(void) {
@@ -86,6 +92,7 @@ void clock_init(void) {
     select_source(CLK_REF, REF_FROM_RING);
     REG32(CLEAR_BITS(CLK_PERI)) = CLOCK_ENABLE;
     REG32(CLEAR_BITS(CLK_USB)) = CLOCK_ENABLE;
+    REG32(CLEAR_BITS(CLK_ADC)) = CLOCK_ENABLE;
 
     start_pll(PLL_SYS, BLOCK_PLL_SYS, 125, 5, 2);
     start_pll(PLL_USB, BLOCK_PLL_USB, 100, 5, 5);
@@ -95,10 +102,13 @@ void clock_init(void) {
     choose_auxiliary_source(CLK_SYS);
     choose_auxiliary_source(CLK_PERI);
     choose_auxiliary_source(CLK_USB);
+    choose_auxiliary_source(CLK_ADC);
     select_source(CLK_SYS, SYS_FROM_AUX);
     REG32(CLK_PERI) = CLOCK_ENABLE;
     REG32(CLK_USB) = CLOCK_ENABLE;
+    REG32(CLK_ADC) = CLOCK_ENABLE;
 
-    REG32(TICK_CYCLES) = CRYSTAL_HZ / TIMER_HZ;
-    REG32(RISCV_TICK) = TICK_ENABLE;
+    start_tick(RISCV_TICK);
+    start_tick(TIMER0_TICK);
+    start_tick(TIMER1_TICK);
 }

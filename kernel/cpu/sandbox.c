@@ -4,6 +4,7 @@
 #include "kernel/cpu/hart.h"
 #include "kernel/cpu/layout.h"
 #include "kernel/cpu/riscv.h"
+#include "kernel/peripheral.h"
 
 #define OVERDUE_SLICES (5000000 / TIME_SLICE_US)
 // What an interrupt needs between sandbox_call's frame and the sandbox's part of the stack.
@@ -84,11 +85,27 @@ bool sandbox_call(Sandbox *sandbox, void (*function)(void *), void *argument) {
     return returned;
 }
 
+static bool is_writable_and_aligned(uintptr_t address, size_t size) {
+    return address % 4 == 0 && sandbox_can_write(running, address, size);
+}
+
+static intptr_t serve_peripheral(uintptr_t request, uintptr_t argument) {
+    if (request == SANDBOX_PERIPHERAL_ACCESS &&
+        is_writable_and_aligned(argument, sizeof(PeripheralAccess)))
+        peripheral_serve_access((PeripheralAccess *)argument);
+    if (request == SANDBOX_PERIPHERAL_INTERRUPTS &&
+        is_writable_and_aligned(argument, sizeof(uint64_t)))
+        *(uint64_t *)argument = peripheral_serve_interrupts();
+    return 0;
+}
+
 // Called by entry.S, and returns to it, with interrupts off.
 intptr_t sandbox_serve(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c) {
     ignored_slices = 0;
     CSR_SET(mstatus, MSTATUS_MIE);
-    intptr_t result = running->serve(running, request, a, b, c);
+    intptr_t result = BOARD_HAS_PERIPHERALS && request >= SANDBOX_PERIPHERAL_ACCESS
+                          ? serve_peripheral(request, a)
+                          : running->serve(running, request, a, b, c);
     CSR_CLEAR(mstatus, MSTATUS_MIE);
     check_stacks_apart();
     return result;
