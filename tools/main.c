@@ -3,6 +3,7 @@
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
@@ -83,7 +84,9 @@ static void prepare_process(void) {
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
+    // A write that fails must give an error, and not end the process.
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     setlocale(LC_CTYPE, "C.UTF-8");
 }
 
@@ -98,7 +101,7 @@ static int start(const Subcommand *subcommand, char **words) {
     return subcommand->run(&settings);
 }
 
-int main(int count, char **words) {
+static int dispatch(int count, char **words) {
     if (count < 2) {
         help_overview(stderr);
         return STATUS_FAILED;
@@ -117,4 +120,11 @@ int main(int count, char **words) {
     else
         return start(subcommand_find(words[1]), words + 2);
     return 0;
+}
+
+int main(int count, char **words) {
+    int status = dispatch(count, words);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    return errno == EPIPE ? 128 + SIGPIPE : complain("cannot write the output");
 }

@@ -23,7 +23,8 @@ static void allow_folder(Settings *settings, const char *folder) {
 }
 
 static void choose_source(Settings *settings, const char *name) {
-    strings_add(&settings->chosen_sources, "%s", name);
+    if (!strings_contain(&settings->chosen_sources, name))
+        strings_add(&settings->chosen_sources, "%s", name);
 }
 
 static void set_timeout(Settings *settings, const char *seconds) {
@@ -71,7 +72,7 @@ const Option options[] = {
     {"bitmap-unit", "WxH", BY_HAND, "the pixels that one word colours; 1x1 unless given", .command = "bitmap unit %s"},
     {"bitmap-base", "ADDRESS", BY_HAND, "the display's memory, or its label; 0x10010000 unless given", .command = "bitmap base %s"},
     {"pins-in", "FILE", BY_HAND, "drive the input pins from a timed script", .command = "pins in %s", FIELD(pins_in)},
-    {"pins-out", "FILE", BY_HAND, "log each change of an output pin", .command = "pins out %s", FIELD(pins_out)},
+    {"pins-out", "FILE", BY_HAND, "log each change of an output pin", FIELD(pins_out)},
 
     {"count", NULL, FOR_RUN, "report the firmware's own instructions (QEMU only)", .command = "option count on", FIELD(target.count)},
     {"json", "FILE", FOR_RUN | FOR_ASM | FOR_TEST, "write a JSON report", FIELD(json)},

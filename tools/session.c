@@ -1,6 +1,7 @@
 #include "tools/session.h"
 
 #include "tools/link/report.h"
+#include "tools/outputs.h"
 #include "tools/system.h"
 
 #include <errno.h>
@@ -22,15 +23,15 @@ Link *session_create(void) {
 static void allow_folder_of(FileServer *files, const char *source) {
     char *folder = folder_of(source), *resolved = realpath(folder, NULL);
     if (resolved && strcmp(resolved, "/dev") != 0 && strncmp(resolved, "/proc/", 6) != 0)
-        files_allow(files, resolved, ACCESS_WRITE);
+        rules_add(&files->rules, resolved, ACCESS_WRITE);
     free(resolved);
     free(folder);
 }
 
 static int offer_files(FileServer *files, const Settings *settings, const Strings *sources) {
-    files_allow(files, ".", ACCESS_WRITE);
+    rules_add(&files->rules, ".", ACCESS_WRITE);
     for (size_t i = 0; i < settings->allowed.count; i++)
-        files_allow(files, settings->allowed.items[i], ACCESS_WRITE);
+        rules_add(&files->rules, settings->allowed.items[i], ACCESS_WRITE);
     for (size_t i = 0; i < sources->count; i++) {
         const char *name = sources->items[i], *path = strcmp(name, "-") ? name : "/dev/stdin";
         if (!files_add_source(files, name, path))
@@ -42,21 +43,27 @@ static int offer_files(FileServer *files, const Settings *settings, const String
                                                              : "");
         allow_folder_of(files, path);
     }
-    if (settings->pins_in && !files_allow(files, settings->pins_in, ACCESS_READ))
+    if (settings->pins_in && access(settings->pins_in, R_OK))
         return complain("cannot read %s: %s", settings->pins_in, strerror(errno));
-    if (settings->pins_out && save_file(settings->pins_out, &(Text){0}))
-        return STATUS_FAILED;
-    if (settings->pins_out)
-        files_allow(files, settings->pins_out, ACCESS_WRITE);
+    rules_add(&files->rules, settings->pins_in, ACCESS_READ);
+    rules_add(&files->rules, settings->pins_out, ACCESS_WRITE);
     return 0;
 }
 
+static void declare_files(const Settings *settings) {
+    input_note(settings->pins_in, INPUT_FIXED);
+    input_note(settings->target.disk, INPUT_FIXED);
+    output_declare(settings->output);
+    output_declare(settings->json);
+    output_declare(settings->bitmap);
+    output_declare(settings->pins_out);
+}
+
 int session_open(Link *link, const Settings *settings, const Strings *sources) {
-    session_protect_sources(settings->json, sources);
-    session_protect_sources(settings->bitmap, sources);
-    session_protect_sources(settings->pins_out, sources);
-    bool open = offer_files(&link->files, settings, sources) == 0 &&
-                wire_open(&link->wire, &settings->target) && link_attach(link);
+    bool offered = offer_files(&link->files, settings, sources) == 0;
+    bool locked = offered && wire_lock_disk(&settings->target);
+    declare_files(settings);
+    bool open = locked && wire_open(&link->wire, &settings->target) && link_attach(link);
     return open ? 0 : STATUS_FAILED;
 }
 
@@ -67,15 +74,18 @@ int session_send(Link *link, const Strings *commands) {
     return status;
 }
 
+int session_send_word(Link *link, const char *command, const char *word) {
+    Text quoted = {0};
+    text_add_word(&quoted, word);
+    int status = link_command(link, "%s%s", command, quoted.bytes);
+    text_free(&quoted);
+    return status;
+}
+
 int session_send_each(Link *link, const char *command, const Strings *words) {
     int status = 0;
-    Text word = {0};
-    for (size_t i = 0; i < words->count && !status; i++) {
-        text_clear(&word);
-        text_add_word(&word, words->items[i]);
-        status = link_command(link, "%s%s", command, word.bytes);
-    }
-    text_free(&word);
+    for (size_t i = 0; i < words->count && !status; i++)
+        status = session_send_word(link, command, words->items[i]);
     return status;
 }
 
@@ -85,7 +95,12 @@ int session_load(Link *link, const Settings *settings, const Strings *sources) {
         status = session_send_each(link, "args", &settings->arguments);
     if (!status)
         status = session_send_each(link, "source", sources);
-    return status || !sources->count ? status : link_command(link, "assemble");
+    if (!status && sources->count)
+        status = link_command(link, "assemble");
+    // Opening the log empties it, so that waits until every included file is known to be an input.
+    if (!status && settings->pins_out)
+        status = session_send_word(link, "pins out", settings->pins_out);
+    return status;
 }
 
 static int divert(Link *link, Sink *sink, Text *text, const char *format, va_list arguments) {
@@ -127,7 +142,7 @@ static int save_report(cJSON *report, const char *path, int status, bool failed)
         json_set(report, "exit_code", cJSON_CreateNumber(status));
     Text text = {0};
     json_print(&text, report);
-    status = save_file(path, &text) ? STATUS_FAILED : status;
+    status = output_save(path, &text) ? STATUS_FAILED : status;
     text_free(&text);
     return status;
 }
@@ -142,24 +157,18 @@ static int explain_loss(const Link *link) {
 
 int session_close(Link *link, const Settings *settings, int status) {
     link_close(link);
+    files_close_all(&link->files);
     if (link->files.refused)
-        complain("the program may not open %s, which is outside the allowed folders; see --allow",
-                 link->files.refused);
+        complain("%s", link->files.refused);
+    if (link->files.failure)
+        status = complain("%s", link->files.failure);
     if (link->error)
         status = explain_loss(link);
     if (settings->json)
-        status = save_report(link->streams.report, settings->json, status, link->error);
+        status = save_report(link->streams.report, settings->json, status,
+                             link->error || link->files.failure);
     cJSON_Delete(link->streams.report);
     files_free(&link->files);
     free(link);
     return status;
-}
-
-// `--json *.s` makes the first source the output.
-void session_protect_sources(const char *output, const Strings *sources) {
-    for (size_t i = 0; output && i < sources->count; i++)
-        if (is_same_file(output, sources->items[i]))
-            die("%s is one of the inputs, and will not be overwritten", output);
-    if (output && is_source_name(output) && access(output, F_OK) == 0)
-        die("%s is a source file, and will not be overwritten", output);
 }

@@ -13,7 +13,8 @@ int session_open(Link *link, const Settings *settings, const Strings *sources);
 
 int session_send(Link *link, const Strings *commands);
 
-// Sends "COMMAND WORD" for each word.
+// Sends "COMMAND WORD", with the word in quotes; for one word, or for each.
+int session_send_word(Link *link, const char *command, const char *word);
 int session_send_each(Link *link, const char *command, const Strings *words);
 
 // Sends the settings' commands, the sources and the guest's arguments, and assembles.
@@ -28,6 +29,3 @@ int session_capture(Link *link, Text *text, const char *format, ...) PRINTF_LIKE
 // Says why the link was lost, if it was, writes the report if asked, and frees the link.
 // Returns the exit status.
 int session_close(Link *link, const Settings *settings, int status);
-
-// Exits unless `output`, which may be NULL, is none of the sources, nor any other source file.
-void session_protect_sources(const char *output, const Strings *sources);

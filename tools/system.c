@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,7 +38,7 @@ void die(const char *format, ...) {
 }
 
 int64_t clock_ms(clockid_t clock) {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
@@ -92,8 +93,32 @@ bool write_file(const char *path, const Text *text) {
     return close(descriptor) == 0 && written;
 }
 
-int save_file(const char *path, const Text *text) {
-    return write_file(path, text) ? 0 : complain("cannot write %s: %s", path, strerror(errno));
+bool is_locked(const char *path) {
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    bool locked = flock(descriptor, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    close(descriptor);
+    return locked;
+}
+
+char *resolve_path(const char *path) {
+    char *existing = string_of("%s%s", *path == '/' ? "/" : "./", path);
+    size_t whole = strlen(existing), start = whole - strlen(path), length = whole;
+    char *real, *slash;
+    while (!(real = realpath(existing, NULL)) && (slash = strrchr(existing + 1, '/'))) {
+        *slash = '\0';
+        length = slash - existing;
+    }
+    const char *rest = length == whole ? "" : path + (length + 1 - start);
+    const char *separator = real && *rest && real[1] ? "/" : "";
+    char *resolved = string_of("%s%s%s", real ? real : "", separator, rest);
+    free(real);
+    free(existing);
+    return resolved;
 }
 
 bool is_source_name(const char *name) {
@@ -112,6 +137,11 @@ bool is_same_file(const char *path, const char *other) {
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+const char *name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 char *folder_of(const char *path) {
     char *copy = string_of("%s", path);
     char *folder = string_of("%s", dirname(copy));
@@ -119,18 +149,26 @@ char *folder_of(const char *path) {
     return folder;
 }
 
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
+// macOS keeps the attributes of NAME in ._NAME, and Emacs its lock on NAME in .#NAME.
+static bool is_sidecar(const char *folder, const char *name) {
+    if (name[0] != '.' || (name[1] != '_' && name[1] != '#'))
+        return false;
+    char *owner = string_of("%s/%s", folder, name + 2);
+    bool has_owner = access(owner, F_OK) == 0;
+    free(owner);
+    return has_owner;
 }
 
 bool list_folder(const char *folder, Strings *paths) {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, versionsort);
+    int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0)
         return false;
     const char *slash = string_ends_with(folder, "/") ? "" : "/";
     for (int i = 0; i < count; i++) {
-        strings_add(paths, "%s%s%s", folder, slash, entries[i]->d_name);
+        const char *name = entries[i]->d_name;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !is_sidecar(folder, name))
+            strings_add(paths, "%s%s%s", folder, slash, name);
         free(entries[i]);
     }
     free(entries);

@@ -22,18 +22,25 @@ bool read_file(const char *path, Text *text);
 // "-" is standard output. False with errno set.
 bool write_file(const char *path, const Text *text);
 
-// The same; returns 0, or STATUS_FAILED after saying why.
-int save_file(const char *path, const Text *text);
-
 bool is_standard_output(const char *path);
 bool is_source_name(const char *name);
 bool is_folder(const char *path);
 bool is_same_file(const char *path, const char *other);
 
+// Whether a process holds the lock that a disk image has while it is in use.
+bool is_locked(const char *path);
+
+// A new absolute path, with links and ".." followed as far as the path exists. The rest is kept as
+// it is, so a refusal that rests on the result does not tell whether the file exists.
+char *resolve_path(const char *path);
+
+// What follows the last slash.
+const char *name_of(const char *path);
+
 // The folder part of a path, as a new string.
 char *folder_of(const char *path);
 
-// Adds "FOLDER/NAME" for each name that does not start with a dot, with numbers in their order.
+// Adds "FOLDER/NAME" for each name, hidden ones too, with numbers in their order.
 bool list_folder(const char *folder, Strings *paths);
 
 // A file of the checkout or installation that this command belongs to, as a new string.

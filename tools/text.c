@@ -46,15 +46,22 @@ bool string_ends_with(const char *string, const char *suffix) {
     return length >= suffix_length && !strcmp(string + length - suffix_length, suffix);
 }
 
-void text_add(Text *text, const void *bytes, size_t size) {
-    if (!text->bytes || text->capacity - text->size <= size) {
-        text->capacity = 2 * (text->size + size) + 64;
+void text_pad(Text *text, size_t size) {
+    if (!text->bytes || text->capacity <= size) {
+        text->capacity = 2 * size + 64;
         text->bytes = allocated(realloc(text->bytes, text->capacity));
     }
+    if (size >= text->size) {
+        memset(text->bytes + text->size, 0, size - text->size + 1);
+        text->size = size;
+    }
+}
+
+void text_add(Text *text, const void *bytes, size_t size) {
+    size_t start = text->size;
+    text_pad(text, start + size);
     if (size)
-        memcpy(text->bytes + text->size, bytes, size);
-    text->size += size;
-    text->bytes[text->size] = '\0';
+        memcpy(text->bytes + start, bytes, size);
 }
 
 void text_print(Text *text, const char *format, ...) {

@@ -13,6 +13,7 @@ typedef struct Text {
 } Text;
 
 void text_add(Text *text, const void *bytes, size_t size);
+void text_pad(Text *text, size_t size); // adds zeros until it has at least that size
 void text_print(Text *text, const char *format, ...) PRINTF_LIKE(2);
 const char *text_string(const Text *text); // never NULL
 void text_clear(Text *text);

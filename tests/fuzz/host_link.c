@@ -36,7 +36,7 @@ static int board_saying(const uint8_t *data, size_t size) {
 // No folder is allowed, so the only file within reach is the named source.
 static void check_no_file_is_open(const FileServer *files) {
     for (size_t i = 0; i < FILES_OPEN_MAX; i++)
-        assert(!files->open[i].used || files->open[i].bytes);
+        assert(!files->open[i].name || files->open[i].memory);
 }
 
 static void check_report_is_utf8(const cJSON *report) {
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   .attached = size % 8 != 0,
                   .max_payload = 160,
                   .reader = {.buffer = link.frame, .capacity = 200}};
-    files_add_text(&link.files, "a", &(Text){"nop\n", 4, 0});
+    memory_folder_put(&link.files.sources, "a", &(Text){"nop\n", 4, 0});
     while (!link.error)
         link_command(&link, "run");
 

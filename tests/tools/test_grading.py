@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -305,3 +306,85 @@ def test_a_dead_emulator_is_restarted(tmp_path):
         children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         os.kill(int(children.read_text()), signal.SIGKILL)
         assert b"3 of 3 programs passed" in process.communicate(timeout=TIME_LIMIT)[0]
+
+
+def test_any_exit_status_still_needs_a_clean_return(tmp_path):
+    judge(tmp_path, FUNCTIONS + "ret\nfails: li a0, 7\nli a7, 93\necall", [
+        ("call: quits\nexit: any", "wrong", "did not return"),
+        ("call: fails\nexit: any", "wrong", "did not return"),
+        ("call: careless\nexit: any", "wrong", "did not restore"),
+        ("call: fails\nexit: 7", "pass", ""),
+    ])
+
+
+def test_a_case_overrides_each_line_of_the_defaults(tmp_path):
+    judge(tmp_path, '.include "n.s"\nli a1, N', [
+        ("", "pass", ""), ('x11: 2\nfile n.s: ".eqv N 2"', "pass", ""),
+    ], {"defaults": 'a1: 1\nfile n.s: ".eqv N 1"'})
+
+
+@pytest.mark.parametrize("files, cause", [
+    ({"x.case": "exit: 1\nEXIT: 0"}, "x.case:2: EXIT is repeated"),
+    ({"x.case": "a0: 1\nx10: 2"}, "repeated"), ({"defaults": "max-steps: 1\n" * 2}, "repeated"),
+    ({"x.case": "exit: 0\nset v+4: 1\nset v + 4: 2"}, "repeated"),
+    ({"x.case": 'stdout: "1"', "x.out": "2"}, "x.out would be ignored"),
+])
+def test_nothing_in_a_case_silently_wins(tmp_path, files, cause):
+    write(tmp_path, {"x.case": "exit: 0", "p.s": "nop", **files})
+    result = rvbox("test", tmp_path)
+    assert (result.returncode, result.stdout) == (125, b"") and cause in result.stderr.decode()
+
+
+def test_hidden_names_are_graded(tmp_path):
+    results = grade(tmp_path, {".x.case": "exit: 0", "a.s": "nop", ".b.s": "nop", "._a.s": "\0",
+                               ".git/HEAD": "", ".c/main.s": "nop", ".DS_Store": ""})
+    assert {name: list(cases) for name, cases in results.items()} == {
+        "a.s": [".x"], ".b.s": [".x"], ".c": [".x"]}
+
+
+def test_a_killed_grader_leaves_nothing_behind(tmp_path):
+    write(tmp_path, {"class/a.case": 'exit: 0\nfile f: "x"\nmax-steps: 0', "class/1.s": "nop",
+                     "class/2.s": SPIN})
+    (tmp_path / "tmp").mkdir()
+    with subprocess.Popen([BUILD / "rvbox", "test", "--jobs", "1", tmp_path / "class"],
+                          env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
+                          stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"PASS 1/1  1.s\n"
+        process.terminate()
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_time_in_which_the_emulator_is_not_running_does_not_count(tmp_path):
+    """Stopping the emulator stands in for a machine that is too busy to run it."""
+    write(tmp_path, {"a.case": "exit: 0\nmax-steps: 0\ntimeout: 1", "1.s": "nop", "3.s": SPIN,
+                     "2.s": "li t0, 100000000\nloop: addi t0, t0, -1\nbnez t0, loop"})
+    with subprocess.Popen([BUILD / "rvbox", "test", "--jobs", "1", tmp_path],
+                          stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"PASS 1/1  1.s\n"
+        emulator = int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text())
+        time.sleep(0.03)
+        os.kill(emulator, signal.SIGSTOP)
+        time.sleep(1.2)
+        os.kill(emulator, signal.SIGCONT)
+        printed = process.communicate(timeout=TIME_LIMIT)[0]
+    assert b"PASS 1/1  2.s\nFAIL 0/1  3.s\n  case a: time_limit" in printed
+
+
+@pytest.mark.xfail(reason="the assembler does not yet know drivers")
+@pytest.mark.parametrize("driver", ["", "main:", ".globl main\nmain:"])
+def test_the_teachers_driver_always_starts(tmp_path, driver):
+    right, cheat = ".globl f\nf: li a0, 7\nret\n", ".globl f\nf: ret\n"
+    own = "li a0, {}\nli a7, 1\necall\nli a7, 10\necall\n"
+    results = grade(tmp_path, {
+        "a.case": 'with: d.s\nstdout: "7"',
+        "d.s": driver + "\ncall f\nli a7, 1\necall\nli a7, 10\necall\n",
+        "1.s": right + "_start: " + own.format(0), "3.s": cheat + "_start: " + own.format(7),
+        "2.s": right + ".globl main\nmain: " + own.format(0),
+        "4.s": cheat + ".globl main\nmain: " + own.format(7)})
+    assert [cases["a"]["verdict"] for cases in results.values()] == 2 * ["pass"] + 2 * ["wrong"]
+
+
+def test_a_teachers_library_leaves_the_start_to_the_submission(tmp_path):
+    judge(tmp_path, ".globl main\nmain: li a0, 7\ncall show\nli a7, 10\necall",
+          [('with: lib.s\nstdout: "7"', "pass", "")],
+          {"lib.s": ".globl show\nshow: li a7, 1\necall\nret\n"})

@@ -1,6 +1,7 @@
 // rvbox asm.
 #include "kernel/lib/bytes.h"
 #include "tools/export/image.h"
+#include "tools/outputs.h"
 #include "tools/session.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
@@ -67,7 +68,6 @@ int subcommand_asm(Settings *settings) {
         die("asm needs a source file; see `rvbox asm --help`");
     if (settings->section && !format->flat)
         die("--section goes with hex, bin and ihex; %s holds the whole program", format->name);
-    session_protect_sources(output, &settings->operands);
     if (!strcmp(format->name, "kmd"))
         strings_add(&settings->setup, "option listing on");
 
@@ -79,7 +79,7 @@ int subcommand_asm(Settings *settings) {
     if (!status)
         status = format->make(link, format, settings, &out);
     if (!status)
-        status = save_file(output, &out);
+        status = output_save(output, &out);
     text_free(&out);
     return session_close(link, settings, status);
 }

@@ -24,16 +24,14 @@ static int put(Settings *settings, const char *path, const char *name) {
         die("cp needs --disk FILE or --port DEVICE: an emulator without a disk keeps nothing");
     Strings sources = {0};
     strings_add(&sources, "%s", path);
-    int status = copy(settings, &sources, ":put", path, *name ? name : basename(path));
+    int status = copy(settings, &sources, ":put", path, *name ? name : name_of(path));
     strings_free(&sources);
     return status;
 }
 
 static int get(Settings *settings, const char *name, const char *target) {
     char *path =
-        is_folder(target) ? string_of("%s/%s", target, basename(name)) : string_of("%s", target);
-    if (settings->target.disk && is_same_file(path, settings->target.disk))
-        die("%s is the disk, and will not be overwritten", path);
+        is_folder(target) ? string_of("%s/%s", target, name_of(name)) : string_of("%s", target);
     char *folder = folder_of(path);
     if (!is_folder(folder))
         die("cannot write %s: no such folder", path);

@@ -224,8 +224,6 @@ int subcommand_rars(Settings *settings) {
         return 0;
     if (request.project)
         add_project_files(&request);
-    for (size_t i = 0; i < request.dump_count; i++)
-        session_protect_sources(request.dumps[i].path, &request.files);
 
     Text messages = {0};
     Link *link = session_create();

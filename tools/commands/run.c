@@ -1,6 +1,7 @@
 // rvbox run, console and explain.
 #include "tools/export/bitmap.h"
 #include "tools/link/report.h"
+#include "tools/outputs.h"
 #include "tools/session.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
@@ -79,7 +80,7 @@ int subcommand_explain(Settings *settings) {
     if (!status)
         status = session_capture(link, &answer, "explain%s", line.bytes);
     if (!status)
-        status = save_file("-", &answer);
+        status = output_save("-", &answer);
     text_free(&line);
     text_free(&answer);
     return session_close(link, settings, status);

@@ -1,6 +1,7 @@
 #include "tools/export/bitmap.h"
 
 #include "kernel/lib/bytes.h"
+#include "tools/outputs.h"
 #include "tools/session.h"
 #include "tools/system.h"
 
@@ -41,7 +42,7 @@ static int write_png(const Grid *grid, const char *path) {
     Text file = {.size = PNG_IMAGE_PNG_SIZE_MAX(image)};
     file.bytes = allocated(malloc(file.size));
     int status = png_image_write_to_memory(&image, file.bytes, &file.size, 0, pixels.bytes, 0, NULL)
-                     ? save_file(path, &file)
+                     ? output_save(path, &file)
                      : complain("cannot make %s: %s", path, image.message);
     text_free(&pixels);
     text_free(&file);

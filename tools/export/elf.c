@@ -12,12 +12,12 @@ enum { PAGE = 0x1000, TEXT_SECTION = 1, FIRST_DATA_SECTION = 2 };
 // The columns of a line of `export symbols`: "0x00400000  text   global  main".
 enum { KIND_COLUMN = 12, SCOPE_COLUMN = 19, NAME_COLUMN = 27 };
 
-typedef struct Writer {
+typedef struct ElfWriter {
     Text *file;
     Text programs, sections, names;
-} Writer;
+} ElfWriter;
 
-static uint32_t add_name(Writer *writer, const char *name, size_t length) {
+static uint32_t add_name(ElfWriter *writer, const char *name, size_t length) {
     uint32_t offset = writer->names.size;
     text_add(&writer->names, name, length);
     text_add(&writer->names, "", 1);
@@ -30,7 +30,7 @@ static void pad(Text *file, uint32_t remainder, uint32_t modulus) {
 }
 
 // `bytes` may be the names, which hold the section's own name by the time they are read.
-static void add_section(Writer *writer, const char *name, Elf32_Shdr header, const Text *bytes) {
+static void add_section(ElfWriter *writer, const char *name, Elf32_Shdr header, const Text *bytes) {
     header.sh_name = add_name(writer, name, strlen(name));
     header.sh_offset = writer->file->size;
     header.sh_size = bytes->size;
@@ -38,7 +38,7 @@ static void add_section(Writer *writer, const char *name, Elf32_Shdr header, con
     text_add(&writer->sections, &header, sizeof header);
 }
 
-static void add_segment(Writer *writer, const Segment *segment, bool is_text) {
+static void add_segment(ElfWriter *writer, const Segment *segment, bool is_text) {
     pad(writer->file, segment->address, PAGE);
     Elf32_Phdr load = {.p_type = PT_LOAD,
                        .p_offset = writer->file->size,
@@ -66,7 +66,7 @@ static uint16_t section_of(const Image *image, char kind, uint32_t value) {
     return SHN_ABS;
 }
 
-static void add_symbols(Writer *writer, Text *table, const Image *image, const char *lines,
+static void add_symbols(ElfWriter *writer, Text *table, const Image *image, const char *lines,
                         int binding) {
     for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
         if (end - lines <= NAME_COLUMN || (lines[SCOPE_COLUMN] == 'g') != (binding == STB_GLOBAL))
@@ -81,7 +81,7 @@ static void add_symbols(Writer *writer, Text *table, const Image *image, const c
 }
 
 // Locals come first, and one string table serves symbols and sections.
-static void add_symbol_table(Writer *writer, const Image *image, const char *symbols) {
+static void add_symbol_table(ElfWriter *writer, const Image *image, const char *symbols) {
     Text table = {0};
     text_add(&table, &(Elf32_Sym){0}, sizeof(Elf32_Sym));
     add_symbols(writer, &table, image, symbols, STB_LOCAL);
@@ -97,7 +97,7 @@ static void add_symbol_table(Writer *writer, const Image *image, const char *sym
     text_free(&table);
 }
 
-static void finish(Writer *writer, const Image *image) {
+static void finish(ElfWriter *writer, const Image *image) {
     pad(writer->file, 0, 4);
     size_t section_count = writer->sections.size / sizeof(Elf32_Shdr);
     Elf32_Ehdr header = {
@@ -121,7 +121,7 @@ static void finish(Writer *writer, const Image *image) {
 }
 
 void format_elf(Text *out, const Image *image, const char *symbols) {
-    Writer writer = {.file = out};
+    ElfWriter writer = {.file = out};
     while (out->size < sizeof(Elf32_Ehdr) + (1 + image->data_count) * sizeof(Elf32_Phdr))
         text_add(out, "", 1);
     add_name(&writer, "", 0);

@@ -5,7 +5,9 @@
 #include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +28,43 @@ const char *case_read_file(Suite *suite, const char *name, Content *content) {
                                                                                   : strerror(errno);
 }
 
+int64_t case_time_limit_ms(const Case *test) {
+    return (int64_t)ceil(strtod(test->settings.timeout, NULL) * 1000);
+}
+
+// A register's number, so that a0 and x10 are one subject; or else the text without its blanks.
+static char *canonical(const char *name) {
+    int number = isa_find_register(name, strlen(name));
+    char *text = number < 0 ? string_of("%s", name) : string_of("#%d", number), *end = text;
+    for (const char *from = text; *from; from++)
+        if (!strchr(BLANKS, *from))
+            *end++ = *from;
+    *end = '\0';
+    return text;
+}
+
+// These two give the entry that `defaults` made for a subject, which a case overrides, or a new
+// one.
+static Content *content_for(Content **list, size_t *count, const char *name) {
+    for (size_t i = 0; i < *count; i++)
+        if (!strcmp((*list)[i].name, name))
+            return &(*list)[i];
+    return ARRAY_ADD(*list, *count);
+}
+
+static Place *place_for(Place **list, size_t *count, const char *name, bool in_memory) {
+    char *wanted = canonical(name);
+    Place *found = NULL;
+    for (size_t i = 0; i < *count; i++) {
+        char *other = canonical((*list)[i].name);
+        if ((*list)[i].in_memory == in_memory && !strcmp(other, wanted))
+            found = &(*list)[i];
+        free(other);
+    }
+    free(wanted);
+    return found ? found : ARRAY_ADD(*list, *count);
+}
+
 static const char *parse_whole(const char *text, Value *value) {
     const char *error = value_parse(&text, value);
     return error ? error : *text ? "there is more after the value" : NULL;
@@ -42,15 +81,18 @@ static const char *parse_content(const Line *line, Content *content) {
     return error;
 }
 
-static const char *parse_named_content(const Line *line, Content *content) {
+static const char *parse_named_content(const Line *line, Content **list, size_t *count) {
+    Content *content = content_for(list, count, line->subject);
     const char *error = parse_content(line, content);
     free(content->name);
     content->name = string_of("%s", line->subject);
     return strchr(line->subject, '/') ? "the file's name may not have a folder" : error;
 }
 
-static const char *parse_place(const Line *line, Place *place, bool may_be_register) {
+static const char *parse_place(const Line *line, Place **list, size_t *count,
+                               bool may_be_register) {
     int number = may_be_register ? isa_find_register(line->subject, strlen(line->subject)) : -1;
+    Place *place = place_for(list, count, line->subject, number < 0);
     *place = (Place){.name = string_of("%s", line->subject), .in_memory = number < 0};
     const char *error = parse_whole(line->value, &place->value);
     ValueKind kind = place->value.kind;
@@ -81,24 +123,25 @@ static const char *key_stderr(const Line *line) {
 }
 
 static const char *key_file(const Line *line) {
-    return parse_named_content(line, ARRAY_ADD(line->test->files, line->test->file_count));
+    return parse_named_content(line, &line->test->files, &line->test->file_count);
 }
 
 static const char *key_writes(const Line *line) {
-    return parse_named_content(line, ARRAY_ADD(line->test->written, line->test->written_count));
+    return parse_named_content(line, &line->test->written, &line->test->written_count);
 }
 
 static const char *key_with(const Line *line) {
     Case *test = line->test;
-    return case_read_file(line->suite, line->value, ARRAY_ADD(test->drivers, test->driver_count));
+    return case_read_file(line->suite, line->value,
+                          content_for(&test->drivers, &test->driver_count, line->value));
 }
 
 static const char *key_set(const Line *line) {
-    return parse_place(line, ARRAY_ADD(line->test->presets, line->test->preset_count), true);
+    return parse_place(line, &line->test->presets, &line->test->preset_count, true);
 }
 
 static const char *key_memory(const Line *line) {
-    return parse_place(line, ARRAY_ADD(line->test->results, line->test->result_count), false);
+    return parse_place(line, &line->test->results, &line->test->result_count, false);
 }
 
 static const char *key_args(const Line *line) {
@@ -223,7 +266,7 @@ static const char *apply_key(const char *key, Line *line) {
         return apply_option(option, line);
     line->subject = key;
     line->test->expects_something = true;
-    return parse_place(line, ARRAY_ADD(line->test->results, line->test->result_count), true);
+    return parse_place(line, &line->test->results, &line->test->result_count, true);
 }
 
 static char *trim(char *text) {
@@ -246,11 +289,30 @@ static void drop_comment(char *text) {
     *text = '\0';
 }
 
-const char *case_apply_line(Suite *suite, Case *test, char *text) {
+// False if the file has given this key, for this subject, before. `with` and `source` are lists.
+static bool is_new(const char *key, const Line *line, Strings *given) {
+    bool is_list = !strcasecmp(key, "with") || !strcasecmp(key, "source");
+    bool names_file = !strcasecmp(key, "file") || !strcasecmp(key, "writes");
+    char *name = canonical(key), *place = canonical(line->subject);
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((uint8_t)*letter);
+    char *entry =
+        string_of("%s %s%s", name, names_file ? line->subject : place, is_list ? line->value : "");
+    bool repeated = strings_contain(given, entry);
+    *ARRAY_ADD(given->items, given->count) = entry;
+    free(name);
+    free(place);
+    return !repeated;
+}
+
+const char *case_apply_line(Suite *suite, Case *test, char *text, Strings *given) {
     drop_comment(text);
     char *subject = trim(strsep(&text, ":"));
     if (!text)
         return *subject ? "expected KEY: VALUE" : NULL;
     const char *key = strsep(&subject, BLANKS);
-    return apply_key(key, &(Line){suite, test, subject ? trim(subject) : "", trim(text)});
+    Line line = {suite, test, subject ? trim(subject) : "", trim(text)};
+    if (!is_new(key, &line, given))
+        return string_of("%s%s%s is repeated; give it once", key, subject ? " " : "", line.subject);
+    return apply_key(key, &line);
 }

@@ -56,6 +56,10 @@ void suite_load(Suite *suite, const char *folder, const Settings *settings);
 
 bool suite_has_read(const Suite *suite, const char *path);
 
-// For suite_load. Each returns NULL, or what is wrong.
-const char *case_apply_line(Suite *suite, Case *test, char *line);
+// 0 if there is none.
+int64_t case_time_limit_ms(const Case *test);
+
+// For suite_load. Each returns NULL, or what is wrong. `given` collects what one file has said, so
+// that it cannot say two things about one subject.
+const char *case_apply_line(Suite *suite, Case *test, char *line, Strings *given);
 const char *case_read_file(Suite *suite, const char *name, Content *content);

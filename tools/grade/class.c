@@ -39,6 +39,19 @@ static void mention_skipped(const Settings *settings, const char *path) {
     text_free(&visible);
 }
 
+// Such as .git and .gitignore. A hidden source, or a hidden folder of them, is a submission.
+static bool is_hidden_clutter(const char *path) {
+    if (*name_of(path) != '.' || is_source_name(path))
+        return false;
+    Strings inside = {0};
+    bool has_source = false;
+    list_folder(path, &inside);
+    for (size_t i = 0; i < inside.count; i++)
+        has_source |= is_source_name(inside.items[i]);
+    strings_free(&inside);
+    return !has_source;
+}
+
 static void add_class_folder(Class *class, const char *folder, bool alone) {
     Strings paths = {0};
     if (!list_folder(folder, &paths))
@@ -47,12 +60,12 @@ static void add_class_folder(Class *class, const char *folder, bool alone) {
         const char *path = paths.items[i];
         struct stat status;
         bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-        if (!is_link && belongs_to_suite(&class->suite, path))
+        if (is_hidden_clutter(path) || (!is_link && belongs_to_suite(&class->suite, path)))
             continue;
         if (!is_source_name(path) && !is_folder(path))
             mention_skipped(class->settings, path);
-        else if (strcmp(basename(path), "__MACOSX") != 0) // what unpacking a Mac's zip file leaves
-            add_submission(class, alone ? basename(path) : path, path, is_link);
+        else if (strcmp(name_of(path), "__MACOSX") != 0) // what unpacking a Mac's zip file leaves
+            add_submission(class, alone ? name_of(path) : path, path, is_link);
     }
     strings_free(&paths);
 }
@@ -127,7 +140,7 @@ static void add_folder_sources(const char *folder, const Case *test, Strings *na
             add_includes(paths.items[i], &included);
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < paths.count; i++) {
-            const char *name = basename(paths.items[i]);
+            const char *name = name_of(paths.items[i]);
             bool is_main = !strncasecmp(name, "main.", 5);
             if (is_source_name(name) && is_main == (pass == 0) && !is_supplied(test, name) &&
                 (is_main || !strings_contain(&included, name)))
@@ -138,7 +151,7 @@ static void add_folder_sources(const char *folder, const Case *test, Strings *na
 }
 
 void submission_sources(const Submission *submission, const Case *test, Strings *names) {
-    const char *name = basename(submission->path);
+    const char *name = name_of(submission->path);
     if (!submission->is_folder)
         strings_add(names, "%s%s", is_supplied(test, name) ? "./" : "", name);
     else if (test->settings.chosen_sources.count)

@@ -50,7 +50,7 @@ Score submission_score(const Class *class, const Submission *submission);
 void print_submission(Text *out, const Class *class, const Submission *submission);
 
 // Where the marks are printed: standard output, unless a report goes there.
-int class_summary_descriptor(const Class *class);
+FILE *class_summary_stream(const Class *class);
 
 // Writes the reports that the settings ask for. Returns 0 or STATUS_FAILED.
 int class_save_reports(const Class *class);

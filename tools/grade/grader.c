@@ -1,41 +1,35 @@
+// Assembles a submission when a case needs it, runs the case, and restarts a board that is lost.
 #include "tools/grade/grader.h"
 
-#include "kernel/limits.h"
+#include "kernel/lib/bytes.h"
 #include "tools/grade/trial.h"
 #include "tools/session.h"
 #include "tools/system.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { ATTEMPTS = 3, GRACE_MS = 120000 }; // past a case's time limit, before a board is given up
 
 // Whatever --allow opens, the cases, the reports and all submissions stay out of reach.
-static void set_fixed_rules(Grader *grader, const char *scratch_root) {
+static void set_fixed_rules(Grader *grader) {
     FileServer *files = &grader->link.files;
     const Class *class = grader->class;
     const Settings *settings = class->settings;
     for (size_t i = 0; i < settings->allowed.count; i++)
-        files_allow(files, settings->allowed.items[i], ACCESS_READ);
-    files_allow(files, class->suite.folder, ACCESS_NONE);
+        rules_add(&files->rules, settings->allowed.items[i], ACCESS_READ);
+    rules_add(&files->rules, class->suite.folder, ACCESS_NONE);
     for (size_t i = 0; i < class->suite.paths.count; i++)
-        files_allow(files, class->suite.paths.items[i], ACCESS_NONE);
+        rules_add(&files->rules, class->suite.paths.items[i], ACCESS_NONE);
     for (size_t i = 0; i < class->count; i++)
         if (!class->submissions[i].is_link)
-            files_allow(files, class->submissions[i].path, ACCESS_NONE);
-    files_allow(files, settings->json, ACCESS_NONE);
-    files_allow(files, settings->junit, ACCESS_NONE);
-    files_allow(files, settings->csv, ACCESS_NONE);
-    files_allow(files, scratch_root, ACCESS_NONE);
-    files_allow(files, "/proc", ACCESS_NONE); // our own memory holds the expected results
-    files_allow(files, grader->scratch, ACCESS_WRITE);
-    files->guest_folder = grader->scratch;
-    files->quota = LIMIT_TEST_FILE_BYTES;
-    grader->fixed_rules = files->rule_count;
+            rules_add(&files->rules, class->submissions[i].path, ACCESS_NONE);
+    const char *reports[] = REPORTS_OF(settings);
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        rules_add(&files->rules, reports[i], ACCESS_NONE);
+    rules_add(&files->rules, "/proc", ACCESS_NONE); // our own memory holds the expected results
+    files->uses_scratch = true;
+    grader->fixed_rules = files->rules.count;
 }
 
 static bool reconnect(Grader *grader) {
@@ -64,39 +58,17 @@ static bool try_options(Grader *grader) {
     return true;
 }
 
-bool grader_open(Grader *grader, const Class *class, const char *scratch_root) {
+bool grader_open(Grader *grader, const Class *class) {
     grader->class = class;
-    grader->scratch = string_of("%s/XXXXXX", scratch_root);
-    if (!mkdtemp(grader->scratch))
-        die("cannot make a folder in %s: %s", scratch_root, strerror(errno));
     grader->link.streams.messages.text = &grader->messages;
-    set_fixed_rules(grader, scratch_root);
+    set_fixed_rules(grader);
     return reconnect(grader) && try_options(grader);
 }
 
-// A guest cannot make folders.
-static void empty_scratch(Grader *grader) {
-    FileServer *files = &grader->link.files;
-    files_close_all(files);
-    DIR *folder = opendir(grader->scratch);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (entry->d_type != DT_DIR)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-    if (folder)
-        closedir(folder);
-    free(files->refused);
-    files->refused = NULL;
-    files->written = 0;
-}
-
-static void fill_scratch(Grader *grader, const Case *test) {
-    empty_scratch(grader);
-    for (size_t i = 0; i < test->file_count; i++) {
-        char *path = string_of("%s/%s", grader->scratch, test->files[i].name);
-        if (save_file(path, &test->files[i].bytes))
-            exit(STATUS_FAILED);
-        free(path);
-    }
+static void fill_scratch(FileServer *files, const Case *test) {
+    files_empty_scratch(files);
+    for (size_t i = 0; i < test->file_count; i++)
+        memory_folder_put(&files->scratch, test->files[i].name, &test->files[i].bytes);
 }
 
 static bool same_contents(const Content *a, size_t a_count, const Content *b, size_t b_count) {
@@ -119,11 +91,11 @@ static void offer_sources(Grader *grader, const Submission *submission, const Ca
                           Strings *names) {
     FileServer *files = &grader->link.files;
     files_withdraw(files, grader->fixed_rules);
-    files_allow(files, submission->path, ACCESS_SOURCE);
+    rules_add(&files->rules, submission->path, ACCESS_SOURCE);
     for (size_t i = 0; i < test->file_count; i++)
-        files_add_text(files, test->files[i].name, &test->files[i].bytes);
+        memory_folder_put(&files->sources, test->files[i].name, &test->files[i].bytes);
     for (size_t i = 0; i < test->driver_count; i++) {
-        files_add_text(files, test->drivers[i].name, &test->drivers[i].bytes);
+        memory_folder_put(&files->sources, test->drivers[i].name, &test->drivers[i].bytes);
         strings_add(names, "%s", test->drivers[i].name);
     }
     submission_sources(submission, test, names);
@@ -166,8 +138,8 @@ static bool start_case(Grader *grader, const Case *test) {
 
 static void attempt(Grader *grader, const Submission *submission, const Case *test,
                     Result *result) {
-    int64_t limit_ms = (int64_t)(strtod(test->settings.timeout, NULL) * 1000);
-    grader->link.deadline = limit_ms ? clock_ms(CLOCK_MONOTONIC) + limit_ms + GRACE_MS : 0;
+    int64_t limit_ms = case_time_limit_ms(test);
+    grader->link.deadline = limit_ms ? wire_clock_ms(&grader->link.wire) + limit_ms + GRACE_MS : 0;
     if (!shares_assembly(grader->assembled_for, test))
         assemble(grader, submission, test);
     text_clear(&grader->messages);
@@ -175,7 +147,7 @@ static void attempt(Grader *grader, const Submission *submission, const Case *te
         memcpy(result->verdict, grader->refusal.verdict, sizeof result->verdict);
         text_print(&result->details, "%s", text_string(&grader->refusal.details));
     } else if (start_case(grader, test)) {
-        fill_scratch(grader, test);
+        fill_scratch(&grader->link.files, test);
         trial_run(&grader->link, test, result);
     } else {
         result_quote(result, "error", &grader->messages);
@@ -219,10 +191,7 @@ Result *grader_grade(Grader *grader, const Submission *submission) {
 
 void grader_close(Grader *grader) {
     link_close(&grader->link);
-    empty_scratch(grader);
-    rmdir(grader->scratch);
     files_free(&grader->link.files);
-    free(grader->scratch);
     text_free(&grader->messages);
     text_free(&grader->refusal.details);
 }

@@ -4,18 +4,15 @@
 #include "tools/system.h"
 #include "tools/terminal.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MAX_JOBS = 256 };
 
 typedef struct Pool {
     Class *class;
-    char *scratch_root;
     pthread_mutex_t lock; // guards all below, the results and the printing
     size_t taken, finished, printed;
     bool failed;
@@ -29,7 +26,8 @@ static void show_progress(Pool *pool) {
     bool live = isatty(STDERR_FILENO);
     if (live)
         fputs("\r\033[K", stderr);
-    sink_write(&(Sink){.descriptor = class_summary_descriptor(class)}, text.bytes, text.size);
+    fputs(text_string(&text), class_summary_stream(class));
+    fflush(stdout);
     if (live && pool->finished < class->count)
         fprintf(stderr, "graded %zu of %zu", pool->finished, class->count);
     text_free(&text);
@@ -53,7 +51,7 @@ static Submission *exchange(Pool *pool, Submission *last, Result *results, bool 
 static void *work(void *argument) {
     Pool *pool = argument;
     Grader *grader = allocated(calloc(1, sizeof *grader));
-    bool healthy = grader_open(grader, pool->class, pool->scratch_root);
+    bool healthy = grader_open(grader, pool->class);
     for (Submission *submission = exchange(pool, NULL, NULL, healthy); submission;) {
         Result *results = grader_grade(grader, submission);
         submission = exchange(pool, submission, results, results);
@@ -73,12 +71,7 @@ static size_t count_jobs(const Class *class) {
 }
 
 int class_grade(Class *class) {
-    const char *temporary = getenv("TMPDIR");
-    Pool pool = {.class = class,
-                 .scratch_root = string_of("%s/rvbox-XXXXXX", temporary ? temporary : P_tmpdir),
-                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!mkdtemp(pool.scratch_root))
-        die("cannot make the folder %s: %s", pool.scratch_root, strerror(errno));
+    Pool pool = {.class = class, .lock = PTHREAD_MUTEX_INITIALIZER};
     terminal_forward_interrupts(true);
     pthread_t helpers[MAX_JOBS];
     size_t started = 0;
@@ -88,7 +81,7 @@ int class_grade(Class *class) {
     work(&pool);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
-    rmdir(pool.scratch_root);
-    free(pool.scratch_root);
-    return terminal_was_interrupted() ? 128 + SIGINT : pool.failed ? STATUS_FAILED : 0;
+    if (terminal_was_interrupted())
+        return 128 + SIGINT;
+    return pool.failed ? STATUS_FAILED : 0;
 }

@@ -3,17 +3,17 @@
 #include "kernel/protocol.h"
 #include "tools/grade/class.h"
 #include "tools/link/report.h"
+#include "tools/outputs.h"
 #include "tools/system.h"
 
 #include <string.h>
-#include <unistd.h>
 
-int class_summary_descriptor(const Class *class) {
+FILE *class_summary_stream(const Class *class) {
     const char *paths[] = REPORTS_OF(class->settings);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && is_standard_output(paths[i]))
-            return STDERR_FILENO;
-    return STDOUT_FILENO;
+            return stderr;
+    return stdout;
 }
 
 static void add_name(Text *out, const char *name) {
@@ -174,7 +174,7 @@ static int save(const char *path, void (*make)(Text *out, const Class *class), c
         return 0;
     Text text = {0};
     make(&text, class);
-    int status = save_file(path, &text);
+    int status = output_save(path, &text);
     text_free(&text);
     return status;
 }

@@ -46,15 +46,17 @@ static void apply_file(Suite *suite, Case *test, const char *name, const char *s
         return;
     strip_byte_order_mark(suite, &file);
     char *rest = file.bytes.bytes;
+    Strings given = {0};
     for (unsigned number = 1; rest; number++) {
         char *end = strpbrk(rest, "\r\n");
         bool crlf = end && end[0] == '\r' && end[1] == '\n';
-        const char *error = case_apply_line(suite, test, strsep(&rest, "\r\n"));
+        const char *error = case_apply_line(suite, test, strsep(&rest, "\r\n"), &given);
         if (error)
             die("%s/%s:%u: %s", suite->folder, file.name, number, error);
         if (crlf)
             rest++;
     }
+    strings_free(&given);
 }
 
 static void set_option(Case *test, const char *name, const char *value) {
@@ -110,7 +112,18 @@ static void finish_case(const Suite *suite, Case *test) {
         for (size_t i = 0; i < test->written_count; i++)
             strip_byte_order_mark(suite, &test->written[i]);
     }
+    if (test->driver_count)
+        strings_add(&test->settings.setup, "option drivers %zu", test->driver_count);
     separate_limits(test);
+}
+
+static void refuse_second_text(const Suite *suite, const Case *test, const char *suffix,
+                               const char *key, const Content *content) {
+    char *file = string_of("%s%s", test->name, suffix);
+    if (has_file(suite, file) && strcmp(content->name, file) != 0)
+        die("%s/%s would be ignored, because %s.case has %s too; keep one of them", suite->folder,
+            file, test->name, key);
+    free(file);
 }
 
 // Each step overrides those before it.
@@ -118,6 +131,8 @@ static void load_case(Suite *suite, Case *test, const char *name, const Settings
     *test = (Case){.name = string_of("%s", name), .points = 1, .status = "exit"};
     bool fast = !settings->target.port && !strcmp(settings->target.board, "virt");
     strings_add(&test->settings.setup, "option quiet on");
+    if (!settings->target.port)
+        strings_add(&test->settings.setup, "option timeout-counts waiting");
     set_option(test, "clock", "steps");
     set_option(test, "max-steps", LIMIT_TEST_STEPS);
     set_option(test, "timeout", fast ? LIMIT_TEST_SECONDS : LIMIT_TEST_SECONDS_ON_BOARD);
@@ -126,13 +141,15 @@ static void load_case(Suite *suite, Case *test, const char *name, const Settings
     read_if_there(suite, name, ".in", &test->input);
     test->expects_something |= read_if_there(suite, name, ".out", &test->output);
     apply_file(suite, test, name, ".case");
+    refuse_second_text(suite, test, ".in", "stdin", &test->input);
+    refuse_second_text(suite, test, ".out", "stdout", &test->output);
     finish_case(suite, test);
 }
 
 // A case saved as x.case.txt or X.OUT would go unnoticed, and change every mark.
 static void refuse_near_misses(const Suite *suite, const Strings *paths) {
     for (size_t i = 0; i < paths->count; i++) {
-        const char *name = basename(paths->items[i]);
+        const char *name = name_of(paths->items[i]);
         if (!fnmatch("@(default?(s)|*.@(in|out|case))?(.txt)", name, FNM_EXTMATCH | FNM_CASEFOLD) &&
             !is_folder(paths->items[i]) && !suite_has_read(suite, paths->items[i]))
             die("%s would be ignored; rename it to NAME.in, NAME.out, NAME.case or defaults",
@@ -142,7 +159,7 @@ static void refuse_near_misses(const Suite *suite, const Strings *paths) {
 
 bool suite_has_read(const Suite *suite, const char *path) {
     for (size_t i = 0; i < suite->paths.count; i++)
-        if (!strcmp(basename(suite->paths.items[i]), basename(path)) &&
+        if (!strcmp(name_of(suite->paths.items[i]), name_of(path)) &&
             is_same_file(suite->paths.items[i], path))
             return true;
     return false;
@@ -150,7 +167,7 @@ bool suite_has_read(const Suite *suite, const char *path) {
 
 static void list_cases(const Strings *paths, Strings *names) {
     for (size_t i = 0; i < paths->count; i++) {
-        char *name = string_of("%s", basename(paths->items[i])), *dot = strrchr(name, '.');
+        char *name = string_of("%s", name_of(paths->items[i])), *dot = strrchr(name, '.');
         if (dot && choice_index(".in|.out|.case", dot) >= 0) {
             *dot = '\0';
             if (!strings_contain(names, name))

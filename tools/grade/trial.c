@@ -147,14 +147,11 @@ static void check_content(Trial *trial, const char *name, const Content *expecte
 }
 
 static void check_written(Trial *trial, const Content *expected) {
-    char *path = string_of("%s/%s", trial->link->files.guest_folder, expected->name);
-    Text actual = {0};
-    if (read_file(path, &actual))
-        check_content(trial, expected->name, expected, &actual);
+    const MemoryFile *file = memory_folder_find(&trial->link->files.scratch, expected->name);
+    if (file)
+        check_content(trial, expected->name, expected, &file->bytes);
     else
         result_note(trial->result, "wrong", "%s was not written", expected->name);
-    text_free(&actual);
-    free(path);
 }
 
 static void check_register(Trial *trial, const char *name, const Value *expected) {
@@ -223,10 +220,21 @@ static void check_convention(Trial *trial, const cJSON *call) {
     text_free(&names);
 }
 
+// A called function may end the program only where the case names the error status to expect.
+static bool expects_failure(const Case *test) {
+    return test->exit_code != 0 && test->exit_code != ANY_EXIT_CODE;
+}
+
 // False if the run ended so badly that nothing else is worth saying.
 static bool check_ending(Trial *trial, const cJSON *report) {
     const Case *test = trial->test;
     const char *status = json_string(report, "status");
+    if (trial->link->overran && !strcmp(status, "interrupted")) {
+        status = "time_limit";
+        if (strcmp(status, test->status) != 0)
+            result_note(trial->result, status, "stopped at the time limit of %" PRId64 " ms",
+                        case_time_limit_ms(test));
+    }
     const cJSON *call = cJSON_GetObjectItem(report, "call");
     int code = (int)((int64_t)json_number(report, "exit_code") & 0xff);
     bool exited = !strcmp(status, "exit");
@@ -236,7 +244,7 @@ static bool check_ending(Trial *trial, const cJSON *report) {
     }
     if (strcmp(status, test->status) != 0)
         result_note(trial->result, "wrong", "the program exited, expected %s", test->status);
-    else if (exited && test->function && !call && test->exit_code == 0)
+    else if (exited && test->function && !call && !expects_failure(test))
         result_note(trial->result, "wrong", "%s ended the program and did not return",
                     test->function);
     else if (exited && test->exit_code != ANY_EXIT_CODE && code != test->exit_code)
@@ -277,12 +285,17 @@ static uint64_t given_registers(const Case *test) {
     return set;
 }
 
+// On an emulator the board counts only its waiting towards the time limit, and we its CPU time.
 static void execute(Trial *trial) {
     Link *link = trial->link;
     const Case *test = trial->test;
+    int64_t limit_ms = link->wire.emulator ? case_time_limit_ms(test) : 0;
+    link->overran = false;
+    link->stop_at = limit_ms ? wire_clock_ms(&link->wire) + limit_ms : 0;
     int status = test->function ? link_command(link, "invoke 0x%" PRIx64 " %s",
                                                given_registers(test), test->function)
                                 : link_command(link, "attempt");
+    link->stop_at = 0;
     if (*json_string(link->streams.report, "status"))
         judge(trial, link->streams.report);
     else // it never started: its function is missing, or the board has no room for it
@@ -303,8 +316,7 @@ void trial_run(Link *link, const Case *test, Result *result) {
     if (prepare(&trial))
         execute(&trial);
     if (link->files.refused && !result_is(result, "pass"))
-        result_note(result, "wrong", "the program may not open %s; see --allow",
-                    link->files.refused);
+        result_note(result, "wrong", "%s", link->files.refused);
     cJSON_Delete(link->streams.report);
     link->streams = (Streams){.messages = messages};
     text_free(&trial.output);

@@ -5,7 +5,7 @@
 #include "tools/link/link.h"
 
 // Fills in the result, which means nothing if the link was lost. The link's messages must go to a
-// Text, and its guest folder must hold the case's files and no others.
+// Text, and its scratch folder must hold the case's files and no others.
 void trial_run(Link *link, const Case *test, Result *result);
 
 // Sets a verdict unless there is one, and adds a line to the details.

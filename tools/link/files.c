@@ -1,7 +1,8 @@
+// Answers a board's file requests, from the disk or from memory.
 #include "tools/link/files.h"
 
 #include "kernel/lib/bytes.h"
-#include "kernel/protocol.h"
+#include "tools/outputs.h"
 #include "tools/system.h"
 
 #include <errno.h>
@@ -12,81 +13,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define SCRATCH_PATH "/case" // what a guest is told that the scratch folder is called
+
 enum { NEW_FILE_COST = 4096 };
 
-bool files_allow(FileServer *server, const char *path, Access access) {
-    char *resolved = path ? realpath(path, NULL) : NULL;
-    if (resolved)
-        *ARRAY_ADD(server->rules, server->rule_count) = (Rule){resolved, access};
-    return resolved;
+static const char OUTSIDE[] = "is outside the allowed folders; see --allow";
+
+static bool is_writing(FileMode mode) {
+    return mode != FILE_SOURCE && mode != FILE_READ;
 }
 
-static NamedSource *add_source(FileServer *server, const char *name) {
-    NamedSource *source = ARRAY_ADD(server->sources, server->source_count);
-    source->name = string_of("%s", name);
-    return source;
-}
-
-bool files_add_source(FileServer *server, const char *name, const char *path) {
-    NamedSource *source = add_source(server, name);
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        source->path = string_of("%s", path);
+static bool read_source(MemoryFile *source, const char *path) {
+    input_note(path, INPUT_SOURCE);
+    text_clear(&source->bytes);
     return read_file(path, &source->bytes);
 }
 
-void files_add_text(FileServer *server, const char *name, const Text *bytes) {
-    text_add(&add_source(server, name)->bytes, bytes->bytes, bytes->size);
-}
-
-// Of two rules for one path, the later one decides.
-static Access access_to(const FileServer *server, const char *resolved) {
-    Access access = ACCESS_NONE;
-    size_t longest = 0;
-    for (size_t i = 0; i < server->rule_count; i++) {
-        const char *path = server->rules[i].path;
-        size_t length = strcmp(path, "/") ? strlen(path) : 0;
-        if (length >= longest && !strncmp(path, resolved, length) &&
-            (resolved[length] == '/' || !resolved[length])) {
-            longest = length;
-            access = server->rules[i].access;
-        }
-    }
-    return access;
-}
-
-// Resolves as much of a path as exists, so that a refusal does not tell whether the rest does.
-static char *resolve(const char *path) {
-    char *existing = string_of("%s%s", *path == '/' ? "/" : "./", path);
-    size_t whole = strlen(existing), start = whole - strlen(path), length = whole;
-    char *real, *slash;
-    while (!(real = realpath(existing, NULL)) && (slash = strrchr(existing + 1, '/'))) {
-        *slash = '\0';
-        length = slash - existing;
-    }
-    const char *rest = length == whole ? "" : path + (length + 1 - start);
-    const char *separator = real && *rest && real[1] ? "/" : "";
-    char *resolved = string_of("%s%s%s", real ? real : "", separator, rest);
-    free(real);
-    free(existing);
-    return resolved;
-}
-
-// Follows no link and no "..", so a link made since the path was checked leads nowhere.
-static int open_exactly(char *resolved, int flags) {
-    int current = open("/", O_PATH | O_CLOEXEC);
-    char *rest = resolved;
-    while (rest && current >= 0) {
-        const char *name = strsep(&rest, "/");
-        if (!*name && rest)
-            continue;
-        int how = (rest ? O_PATH | O_DIRECTORY : flags) | O_NOFOLLOW | O_CLOEXEC;
-        int next = openat(current, strcmp(name, "..") ? name : "", how, 0666), error = errno;
-        close(current);
-        current = next;
-        errno = error;
-    }
-    return current;
+bool files_add_source(FileServer *server, const char *name, const char *path) {
+    if (memory_folder_find(&server->sources, name))
+        return true;
+    MemoryFile *source = memory_folder_put(&server->sources, name, &(Text){0});
+    struct stat status;
+    if (strcmp(name, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        source->origin = string_of("%s", path);
+    return read_source(source, path);
 }
 
 static int32_t last_error(void) {
@@ -94,6 +44,7 @@ static int32_t last_error(void) {
     case ENOENT:
     case ENOTDIR: return FILE_MISSING;
     case ELOOP: return FILE_REFUSED;
+    case EFBIG:
     case ENOSPC:
     case EDQUOT: return FILE_FULL;
     case EMFILE: return FILE_TOO_MANY;
@@ -103,128 +54,204 @@ static int32_t last_error(void) {
     }
 }
 
-static int32_t open_regular(char *resolved, FileMode mode) {
-    static const int flags[] = {[FILE_SOURCE] = O_RDONLY,
-                                [FILE_READ] = O_RDONLY,
-                                [FILE_WRITE] = O_WRONLY | O_CREAT | O_TRUNC,
-                                [FILE_APPEND] = O_WRONLY | O_CREAT | O_APPEND};
-    // Look first, because merely opening a device or a pipe has effects; then look again.
-    struct stat status;
-    if (stat(resolved, &status) == 0 && !S_ISREG(status.st_mode))
-        return FILE_FAILED;
-    int descriptor = open_exactly(resolved, flags[mode] | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return last_error();
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
-        return descriptor;
-    close(descriptor);
-    return FILE_FAILED;
+static int32_t fail_to_write(FileServer *server, const OpenFile *file) {
+    int32_t error = last_error();
+    if (!server->failure)
+        server->failure = string_of("cannot write %s: %s", file->name, strerror(errno));
+    return error;
+}
+
+// The board explains its own refusals. A guest gets only -1, so we speak for it at the end.
+static int32_t refuse(FileServer *server, const OpenFile *file, FileError error, const char *why) {
+    bool by_guest =
+        file->mode == FILE_READ || file->mode == FILE_WRITE || file->mode == FILE_APPEND;
+    if (by_guest && !server->refused)
+        server->refused = string_of("the program may not open %s, which %s", file->name, why);
+    return error;
 }
 
 static bool charge(FileServer *server, uint64_t bytes) {
     server->written += bytes;
-    return !server->quota || server->written <= server->quota;
+    return !server->uses_scratch || server->written <= LIMIT_TEST_FILE_BYTES;
 }
 
-static int32_t open_confined(FileServer *server, const char *name, FileMode mode) {
-    const char *folder = mode == FILE_SOURCE ? server->source_folder : server->guest_folder;
-    char *path = folder && *name != '/' ? string_of("%s/%s", folder, name) : string_of("%s", name);
-    char *resolved = resolve(path);
-    Access needed = mode == FILE_SOURCE ? ACCESS_SOURCE
-                    : mode == FILE_READ ? ACCESS_READ
-                                        : ACCESS_WRITE;
-    int32_t result = FILE_FULL;
-    if (*resolved != '/' || access_to(server, resolved) < needed)
-        result = FILE_REFUSED;
-    else if (needed < ACCESS_WRITE || charge(server, NEW_FILE_COST))
-        result = open_regular(resolved, mode);
-    if (result == FILE_REFUSED && mode != FILE_SOURCE && !server->refused)
-        server->refused = string_of("%s", name);
+// The file's name within the scratch folder, or NULL if it lies elsewhere.
+static const char *scratch_name(const char *name) {
+    if (string_starts_with(name, SCRATCH_PATH "/"))
+        name += sizeof SCRATCH_PATH;
+    while (string_starts_with(name, "./"))
+        name += 1 + strspn(name + 1, "/");
+    return strchr(name, '/') || !strcmp(name, ".") || !strcmp(name, "..") || !*name ? NULL : name;
+}
+
+static int32_t open_scratch(FileServer *server, OpenFile *file, const char *name) {
+    if (is_writing(file->mode) && !charge(server, NEW_FILE_COST))
+        return FILE_FULL;
+    file->memory = memory_folder_find(&server->scratch, name);
+    if (!is_writing(file->mode))
+        return file->memory ? 0 : FILE_MISSING;
+    if (!file->memory || file->mode != FILE_APPEND)
+        file->memory = memory_folder_put(&server->scratch, name, &(Text){0});
+    return 0;
+}
+
+// A named file is read again each time, because it may have been edited.
+static int32_t open_named_source(OpenFile *file, MemoryFile *source) {
+    file->memory = source;
+    return source->origin && !read_source(source, source->origin) ? last_error() : 0;
+}
+
+// The text is collected in memory. A file that was changed behind our back is refused once.
+static int32_t open_save(OpenFile *file, const char *resolved) {
+    if (input_has_changed(resolved)) {
+        input_note(resolved, INPUT_SOURCE);
+        return FILE_CHANGED;
+    }
+    file->saved_to = string_of("%s", resolved);
+    file->memory = allocated(calloc(1, sizeof *file->memory));
+    return 0;
+}
+
+static int32_t open_resolved(FileServer *server, OpenFile *file, const char *resolved) {
+    static const struct {
+        Access needs;
+        int flags;
+        Writer writer;
+    } modes[] = {[FILE_SOURCE] = {ACCESS_SOURCE, O_RDONLY, 0},
+                 [FILE_READ] = {ACCESS_READ, O_RDONLY, 0},
+                 [FILE_WRITE] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_TRUNC, WRITER_GUEST},
+                 [FILE_APPEND] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_APPEND, WRITER_GUEST},
+                 [FILE_OUTPUT] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_TRUNC, WRITER_COMMAND},
+                 [FILE_SAVE] = {ACCESS_WRITE, 0, WRITER_SAVE}};
+    FileMode mode = file->mode;
+    if (!rules_allow(&server->rules, resolved, modes[mode].needs))
+        return refuse(server, file, FILE_REFUSED, OUTSIDE);
+    const char *obstacle = is_writing(mode) ? output_obstacle(resolved, modes[mode].writer) : NULL;
+    if (obstacle)
+        return refuse(server, file, FILE_IS_INPUT, obstacle);
+    if (mode == FILE_SAVE)
+        return open_save(file, resolved);
+    if (!is_writing(mode))
+        input_note(resolved, mode == FILE_SOURCE ? INPUT_SOURCE : INPUT_DATA);
+    file->descriptor = confined_open(resolved, modes[mode].flags);
+    return file->descriptor < 0 ? last_error() : 0;
+}
+
+static int32_t open_file(FileServer *server, OpenFile *file) {
+    const char *name = file->name;
+    MemoryFile *source = memory_folder_find(&server->sources, name);
+    if (source && file->mode == FILE_SOURCE)
+        return open_named_source(file, source);
+    if (source && file->mode == FILE_SAVE && !source->origin)
+        return FILE_READ_ONLY; // it came from a pipe
+    bool in_scratch = server->uses_scratch && file->mode != FILE_SOURCE;
+    if (in_scratch && scratch_name(name))
+        return open_scratch(server, file, scratch_name(name));
+    if (in_scratch && *name != '/')
+        return refuse(server, file, FILE_REFUSED, OUTSIDE);
+
+    const char *folder = file->mode == FILE_SOURCE && *name != '/' ? server->source_folder : NULL;
+    char *path = folder ? string_of("%s/%s", folder, name) : string_of("%s", name);
+    char *resolved = resolve_path(path);
+    int32_t result = open_resolved(server, file, resolved);
     free(resolved);
     free(path);
     return result;
 }
 
-static NamedSource *find_source(const FileServer *server, const char *name) {
-    for (size_t i = 0; i < server->source_count; i++)
-        if (!strcmp(server->sources[i].name, name))
-            return &server->sources[i];
-    return NULL;
+static void release(OpenFile *file) {
+    if (file->saved_to) {
+        text_free(&file->memory->bytes);
+        free(file->memory);
+    }
+    free(file->saved_to);
+    free(file->name);
+    *file = (OpenFile){0};
 }
 
-static bool refresh(NamedSource *source) {
-    bool stale = source->served && source->path;
-    source->served = true;
-    if (stale)
-        text_clear(&source->bytes);
-    return !stale || read_file(source->path, &source->bytes);
-}
-
-static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *bytes, size_t size) {
-    char name[PATH_MAX];
-    if (mode > FILE_APPEND || !size || size >= sizeof name || memchr(bytes, 0, size))
+static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *name, size_t size) {
+    if (mode > FILE_SAVE || !size || size >= PATH_MAX || memchr(name, 0, size))
         return FILE_BAD_NAME;
-    *(char *)mempcpy(name, bytes, size) = '\0';
     int32_t handle = 0;
-    while (handle < FILES_OPEN_MAX && server->open[handle].used)
+    while (handle < FILES_OPEN_MAX && server->open[handle].name)
         handle++;
     if (handle == FILES_OPEN_MAX)
         return FILE_TOO_MANY;
-
-    NamedSource *source = mode == FILE_SOURCE ? find_source(server, name) : NULL;
-    if (source && !refresh(source))
-        return last_error();
-    int32_t descriptor = source ? -1 : open_confined(server, name, mode);
-    if (!source && descriptor < 0)
-        return descriptor;
-    server->open[handle] = (OpenFile){true, descriptor, source ? &source->bytes : NULL, 0};
-    return handle;
+    OpenFile *file = &server->open[handle];
+    *file = (OpenFile){.name = string_of("%.*s", (int)size, name), .mode = mode};
+    int32_t error = open_file(server, file);
+    if (error)
+        release(file);
+    return error ? error : handle;
 }
 
 static int32_t serve_read(OpenFile *file, uint8_t *reply, size_t size) {
-    if (!file->bytes) {
+    if (is_writing(file->mode))
+        return FILE_FAILED;
+    if (!file->memory) {
         ssize_t count = read(file->descriptor, reply, size);
         return count < 0 ? last_error() : count;
     }
-    size_t start = MIN_OF(file->position, file->bytes->size);
-    size = MIN_OF(size, file->bytes->size - start);
-    memcpy(reply, text_string(file->bytes) + start, size);
+    const Text *bytes = &file->memory->bytes;
+    size_t start = MIN_OF(file->position, bytes->size);
+    size = MIN_OF(size, bytes->size - start);
+    memcpy(reply, text_string(bytes) + start, size);
     file->position += size;
     return size;
 }
 
-static int32_t serve_write(FileServer *server, OpenFile *file, const uint8_t *bytes, size_t size) {
-    // A write far past the end would make a file far larger than what was written.
-    off_t position = lseek(file->descriptor, 0, SEEK_CUR);
-    if (!charge(server, size) || (server->quota && position > (off_t)server->quota))
+// A write past the end leaves zeros before it, which are charged for too.
+static int32_t write_memory(FileServer *server, OpenFile *file, const uint8_t *bytes, size_t size) {
+    Text *text = &file->memory->bytes;
+    size_t start = file->mode == FILE_APPEND ? text->size : file->position, end = start + size;
+    if (end > LIMIT_HOST_FILE_BYTES || !charge(server, end - MIN_OF(start, text->size)))
         return FILE_FULL;
-    return write_all(file->descriptor, bytes, size) ? (int32_t)size : last_error();
+    text_pad(text, end);
+    memcpy(text->bytes + start, bytes, size);
+    file->position = end;
+    return size;
+}
+
+static int32_t serve_write(FileServer *server, OpenFile *file, const uint8_t *bytes, size_t size) {
+    if (!is_writing(file->mode))
+        return FILE_FAILED;
+    if (file->memory)
+        return write_memory(server, file, bytes, size);
+    return write_all(file->descriptor, bytes, size) ? (int32_t)size : fail_to_write(server, file);
 }
 
 static int32_t serve_seek(OpenFile *file, int32_t offset, uint32_t whence) {
     struct stat status = {0};
-    if (whence > SEEK_END || (!file->bytes && fstat(file->descriptor, &status)))
+    if (whence > SEEK_END || (!file->memory && fstat(file->descriptor, &status)))
         return FILE_FAILED;
-    int64_t here = file->bytes ? (int64_t)file->position : lseek(file->descriptor, 0, SEEK_CUR);
-    int64_t end = file->bytes ? (int64_t)file->bytes->size : status.st_size;
-    int64_t target = (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? here : end) + offset;
+    int64_t here = file->memory ? (int64_t)file->position : lseek(file->descriptor, 0, SEEK_CUR);
+    int64_t end = file->memory ? (int64_t)file->memory->bytes.size : status.st_size;
+    int64_t target =
+        (int64_t[]){[SEEK_SET] = 0, [SEEK_CUR] = here, [SEEK_END] = end}[whence] + offset;
     if (target < 0 || target > INT32_MAX)
         return FILE_FAILED;
     file->position = target;
-    return file->bytes || lseek(file->descriptor, target, SEEK_SET) >= 0 ? target : last_error();
+    return file->memory || lseek(file->descriptor, target, SEEK_SET) >= 0 ? target : last_error();
 }
 
-static int32_t serve_close(OpenFile *file) {
-    file->used = false;
-    return file->bytes || close(file->descriptor) == 0 ? 0 : last_error();
+static int32_t serve_close(FileServer *server, OpenFile *file) {
+    bool closed = file->memory || close(file->descriptor) == 0;
+    if (file->saved_to)
+        closed = confined_replace(file->saved_to, &file->memory->bytes);
+    int32_t result = closed ? 0 : fail_to_write(server, file);
+    input_note(file->saved_to, INPUT_SOURCE);
+    release(file);
+    return result;
 }
 
 static int32_t serve_cwd(const FileServer *server, uint8_t *reply, size_t size) {
     char path[PATH_MAX];
-    const char *folder = server->guest_folder ? server->guest_folder : getcwd(path, sizeof path);
+    const char *folder = server->uses_scratch ? SCRATCH_PATH : getcwd(path, sizeof path);
     if (!folder || strlen(folder) > size)
         return FILE_FAILED;
-    return (uint8_t *)mempcpy(reply, folder, strlen(folder)) - reply;
+    size = strlen(folder);
+    memcpy(reply, folder, size);
+    return size;
 }
 
 static int32_t answer(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity) {
@@ -237,7 +264,7 @@ static int32_t answer(FileServer *server, const Frame *request, uint8_t *reply, 
         return serve_open(server, first, rest, size);
     if (request->type == FRAME_CWD)
         return serve_cwd(server, reply, MIN_OF(first, capacity));
-    if (first >= FILES_OPEN_MAX || !server->open[first].used)
+    if (first >= FILES_OPEN_MAX || !server->open[first].name)
         return FILE_FAILED;
     OpenFile *file = &server->open[first];
     if (request->type == FRAME_READ && size == 4)
@@ -246,7 +273,7 @@ static int32_t answer(FileServer *server, const Frame *request, uint8_t *reply, 
         return serve_seek(file, (int32_t)get_le32(rest), get_le32(rest + 4));
     if (request->type == FRAME_WRITE)
         return serve_write(server, file, rest, size);
-    return request->type == FRAME_CLOSE ? serve_close(file) : FILE_FAILED;
+    return request->type == FRAME_CLOSE ? serve_close(server, file) : FILE_FAILED;
 }
 
 size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity) {
@@ -257,27 +284,32 @@ size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, siz
 }
 
 void files_close_all(FileServer *server) {
-    for (size_t i = 0; i < FILES_OPEN_MAX; i++)
-        if (server->open[i].used)
-            serve_close(&server->open[i]);
+    for (OpenFile *file = server->open; file < server->open + FILES_OPEN_MAX; file++) {
+        if (file->saved_to)
+            release(file);
+        else if (file->name)
+            serve_close(server, file);
+    }
 }
 
 void files_withdraw(FileServer *server, size_t rules_kept) {
     files_close_all(server);
-    while (server->rule_count > rules_kept)
-        free(server->rules[--server->rule_count].path);
-    while (server->source_count > 0) {
-        NamedSource *source = &server->sources[--server->source_count];
-        free(source->name);
-        free(source->path);
-        text_free(&source->bytes);
-    }
+    rules_truncate(&server->rules, rules_kept);
+    memory_folder_empty(&server->sources);
+}
+
+void files_empty_scratch(FileServer *server) {
+    files_close_all(server);
+    memory_folder_empty(&server->scratch);
+    free(server->refused);
+    server->refused = NULL;
+    server->written = 0;
 }
 
 void files_free(FileServer *server) {
     files_withdraw(server, 0);
-    free(server->rules);
-    free(server->sources);
-    free(server->refused);
+    files_empty_scratch(server);
+    free(server->rules.items);
+    free(server->failure);
     *server = (FileServer){0};
 }

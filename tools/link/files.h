@@ -2,54 +2,39 @@
 #pragma once
 
 #include "kernel/frame.h"
-#include "tools/text.h"
-
-typedef enum { ACCESS_NONE, ACCESS_SOURCE, ACCESS_READ, ACCESS_WRITE } Access; // each adds a right
-
-typedef struct Rule {
-    char *path; // resolved; covers all that is below it
-    Access access;
-} Rule;
-
-typedef struct NamedSource {
-    char *name;
-    char *path; // of a regular file, which may be edited and loaded again; else NULL
-    bool served;
-    Text bytes;
-} NamedSource;
+#include "kernel/protocol.h"
+#include "tools/link/confine.h"
+#include "tools/link/memory_folder.h"
 
 typedef struct OpenFile {
-    bool used;
-    int descriptor;
-    const Text *bytes; // of a named source, in place of a descriptor
-    size_t position;   // in `bytes`
+    char *name; // as the board gave it; NULL if the handle is free
+    FileMode mode;
+    int descriptor;     // unless the file is in memory
+    MemoryFile *memory; // or NULL
+    size_t position;    // in `memory`
+    char *saved_to;     // for FILE_SAVE: the resolved path that `memory` replaces when it is closed
 } OpenFile;
 
 enum { FILES_OPEN_MAX = 64 };
 
-// Zeroed, it allows nothing. The rule with the longest path decides.
+// Zeroed, it allows nothing.
 typedef struct FileServer {
-    Rule *rules;
-    size_t rule_count;
-    NamedSource *sources;
-    size_t source_count;
-    // Where the relative names of the assembler and of a guest start; NULL is the working
-    // directory.
-    const char *source_folder, *guest_folder;
-    uint64_t quota, written; // bytes that a guest may write, if not 0; new files count too
+    Rules rules;
+    MemoryFolder sources;      // served to the assembler by name, whatever the rules say
+    const char *source_folder; // where the assembler's relative names start, or NULL
+    // A guest that is being graded works in this folder, and can write nowhere else.
+    bool uses_scratch;
+    MemoryFolder scratch;
+    uint64_t written; // bytes, towards LIMIT_TEST_FILE_BYTES
     OpenFile open[FILES_OPEN_MAX];
-    char *refused; // the first name that a guest was refused
+    // Sentences for the user, or NULL.
+    char *refused; // about the first file that a guest was denied
+    char *failure; // about the first write that failed
 } FileServer;
-
-// False, with errno set, if the path does not exist. A NULL path is ignored.
-bool files_allow(FileServer *server, const char *path, Access access);
 
 // Reads a file that the user named, even a pipe, and serves it to the assembler under `name`.
 // False with errno set.
 bool files_add_source(FileServer *server, const char *name, const char *path);
-
-// The same from memory.
-void files_add_text(FileServer *server, const char *name, const Text *bytes);
 
 // Writes the payload of the REPLY to a request, and returns its size.
 size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity);
@@ -57,5 +42,9 @@ size_t files_serve(FileServer *server, const Frame *request, uint8_t *reply, siz
 // Takes back every rule but the first so many, and every named source.
 void files_withdraw(FileServer *server, size_t rules_kept);
 
+// Forgets what the last guest wrote, and what it was denied.
+void files_empty_scratch(FileServer *server);
+
+// A save that is still open is dropped, and leaves its file as it was.
 void files_close_all(FileServer *server);
 void files_free(FileServer *server);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 // Times are in milliseconds. An emulator on a loaded machine needs far longer than a board.
-enum { PING_AFTER = 1000, PORT_PATIENCE = 8000, EMULATOR_PATIENCE = 30000 };
+enum { TIME_CHECK = 20, PING_AFTER = 1000, PORT_PATIENCE = 8000, EMULATOR_PATIENCE = 30000 };
 enum { FIRST_HELLO_WAIT = 250, LAST_HELLO_WAIT = 2000 };
 enum { MIN_PAYLOAD = 16 };
 
@@ -238,8 +238,6 @@ bool link_attach(Link *link) {
 // A frame that lost its end would leave both sides waiting; a PING brings that to light. Silence
 // counts from the PING, since we may have been suspended before it.
 static void watch_board(Link *link) {
-    if (link->deadline && now() > link->deadline)
-        lose(link, "the board did not finish in time");
     if (now() - link->quiet_since < (link->pinged ? patience(link) : PING_AFTER))
         return;
     if (link->pinged) {
@@ -251,6 +249,15 @@ static void watch_board(Link *link) {
     link->quiet_since = now();
 }
 
+static void watch_time(Link *link) {
+    if (link->deadline && wire_clock_ms(&link->wire) > link->deadline)
+        lose(link, "the board did not finish in time");
+    if (link->stop_at && !link->overran && wire_clock_ms(&link->wire) > link->stop_at) {
+        link->overran = true;
+        queue(link, FRAME_STOP, NULL, 0);
+    }
+}
+
 static int await_done(Link *link) {
     link->done = false;
     link->quiet_since = now();
@@ -259,8 +266,10 @@ static int await_done(Link *link) {
             link_stop_wanted = false;
             queue(link, FRAME_STOP, NULL, 0);
         }
-        pump(link, now() + PING_AFTER);
+        pump(link, now() + (link->stop_at ? TIME_CHECK : PING_AFTER));
         watch_board(link);
+        if (!link->done)
+            watch_time(link);
     }
     return link->error ? STATUS_FAILED : (int)link->status;
 }
@@ -272,7 +281,9 @@ int link_command_list(Link *link, const char *format, va_list arguments) {
     size_t size = vsnprintf(line, sizeof line, format, arguments);
     if (size > link->max_payload) {
         char *text =
-            string_of("error: a name or argument is too long for this board: %.60s...\n", line);
+            string_of("error: an argument or name is past this board's limit of %u bytes for one "
+                      "command: %.60s...\n",
+                      link->max_payload, line);
         sink_write(&link->streams.messages, text, strlen(text));
         free(text);
         return STATUS_FAILED;

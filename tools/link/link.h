@@ -31,7 +31,10 @@ typedef struct Link {
     FileServer files;
     const char *error; // why the link was lost, or NULL
     int stream_error;  // the errno with which a sink or the input failed, which also ends the link
-    int64_t deadline;  // on the monotonic clock, in ms: when to give the board up; 0 is never
+    // Both are times of wire_clock_ms, and 0 is never.
+    int64_t stop_at;  // when to interrupt the command; `overran` then says that it was
+    int64_t deadline; // when to give the board up
+    bool overran;
 
     // The rest is private.
     bool attached, done, pinged;

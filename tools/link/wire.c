@@ -105,6 +105,26 @@ static bool open_serial(Wire *wire, const char *name) {
     return refuse_port(name, EBUSY);
 }
 
+// The descriptor is never closed, so the lock lasts as long as this process and its emulator.
+bool wire_lock_disk(const Target *target) {
+    if (!target->disk)
+        return true;
+    int descriptor = open(target->disk, O_RDWR | O_CREAT | O_NOCTTY, 0666);
+    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    complain("cannot open %s: %s", target->disk,
+             errno == EWOULDBLOCK ? "the disk is in use; close the other rvbox that has it"
+                                  : strerror(errno));
+    return false;
+}
+
+int64_t wire_clock_ms(const Wire *wire) {
+    clockid_t clock = CLOCK_MONOTONIC;
+    if (wire->emulator && clock_getcpuclockid(wire->emulator, &clock))
+        return 0;
+    return clock_ms(clock);
+}
+
 bool wire_open(Wire *wire, const Target *target) {
     return target->port ? open_serial(wire, target->port) : open_emulator(wire, target);
 }

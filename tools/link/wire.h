@@ -20,6 +20,13 @@ typedef struct Wire {
     struct sp_port *port; // NULL for a pseudo-terminal too
 } Wire;
 
+// Keeps every other rvbox off the target's disk image, if it has one. False after saying why.
+bool wire_lock_disk(const Target *target);
+
+// How long the board has been at work. For an emulator this is its CPU time, which stands still
+// while other processes have the cores.
+int64_t wire_clock_ms(const Wire *wire);
+
 // False after saying why. An emulator dies with the thread that started it, however that ends.
 bool wire_open(Wire *wire, const Target *target);
 void wire_close(Wire *wire);

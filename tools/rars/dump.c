@@ -1,10 +1,12 @@
 // RARS's `dump SEGMENT FORMAT FILE`.
 #include "kernel/lib/bytes.h"
 #include "tools/export/image.h"
+#include "tools/outputs.h"
 #include "tools/rars/request.h"
 #include "tools/session.h"
 #include "tools/system.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { BLOCK = 4096, WINDOW_WORDS = 8 }; // RARS's memory is made of blocks of that size
@@ -119,26 +121,36 @@ static bool find_range(const Request *request, const char *segment, Range *range
     return is_text || !strcmp(segment, ".data") || parse_range(segment, range);
 }
 
-static void save_dump(Words *words, const Request *request, Range range, size_t format,
-                      const char *path) {
+// RARS only remarks on a missing folder. Any other failure to write is ours, with its status.
+static int save_dump(Words *words, const Request *request, Range range, size_t format,
+                     const char *path) {
     Text bytes = {0}, out = {0};
     const Range *text = &request->layout->text;
     words->are_text = range.first >= text->first && range.first < text->last;
     gather(words, request->layout, range, &bytes);
     words->segment = (Segment){range.first, bytes.size, (uint8_t *)bytes.bytes};
     formats[format].write(&out, words);
-    if (!bytes.size && !words->link->error)
+    char *folder = folder_of(path);
+    int status = 0;
+    if (words->link->error)
+        status = STATUS_FAILED;
+    else if (!bytes.size)
         fputs("This segment has not been written to, there is nothing to dump.\n", request->out);
-    else if (!words->link->error && !write_file(path, &out))
+    else if (!is_folder(folder))
         fprintf(request->out, "Error while attempting to save dump, file %s was not found!\n",
                 path);
+    else
+        status = output_save(path, &out);
+    free(folder);
     text_free(&bytes);
     text_free(&out);
+    return status;
 }
 
-static void write_dump(Words *words, const Request *request, const Dump *dump) {
+static int write_dump(Words *words, const Request *request, const Dump *dump) {
     Range range;
     size_t format = 0;
+    int status = 0;
     while (format < COUNT_OF(formats) && strcmp(formats[format].name, dump->format) != 0)
         format++;
     if (!find_range(request, dump->segment, &range))
@@ -149,8 +161,9 @@ static void write_dump(Words *words, const Request *request, const Dump *dump) {
         fprintf(request->out, "Error while attempting to save dump, format %s was not found!\n",
                 dump->format);
     else
-        save_dump(words, request, range, format, dump->path);
+        status = save_dump(words, request, range, format, dump->path);
     fflush(request->out);
+    return status;
 }
 
 int write_dumps(Link *link, const Request *request) {
@@ -159,7 +172,7 @@ int write_dumps(Link *link, const Request *request) {
     Image image;
     int status = image_fetch(link, &image);
     for (size_t i = 0; i < request->dump_count && !status; i++)
-        write_dump(&(Words){.link = link, .image = &image}, request, &request->dumps[i]);
+        status = write_dump(&(Words){.link = link, .image = &image}, request, &request->dumps[i]);
     image_free(&image);
     return status;
 }

@@ -1,0 +1,114 @@
+// Checks resolved paths against the rules, and opens them one component at a time.
+#include "tools/link/confine.h"
+
+#include "tools/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void rules_add(Rules *rules, const char *path, Access access) {
+    if (path)
+        *ARRAY_ADD(rules->items, rules->count) = (Rule){resolve_path(path), access};
+}
+
+void rules_truncate(Rules *rules, size_t count) {
+    while (rules->count > count)
+        free(rules->items[--rules->count].path);
+}
+
+bool rules_allow(const Rules *rules, const char *resolved, Access needed) {
+    Access access = ACCESS_NONE;
+    size_t longest = 0;
+    for (const Rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        size_t length = strcmp(rule->path, "/") ? strlen(rule->path) : 0;
+        if (length >= longest && !strncmp(rule->path, resolved, length) &&
+            (resolved[length] == '/' || !resolved[length])) {
+            longest = length;
+            access = rule->access;
+        }
+    }
+    return *resolved == '/' && access >= needed;
+}
+
+static void close_keeping_errno(int descriptor) {
+    int error = errno;
+    close(descriptor);
+    errno = error;
+}
+
+// Opens the folder that holds the file. A ".." is left only where the path does not exist.
+static int open_parent(const char *resolved) {
+    char *copy = string_of("%s", resolved), *rest = copy;
+    int folder = open("/", O_PATH | O_CLOEXEC);
+    for (const char *name = strsep(&rest, "/"); rest && folder >= 0; name = strsep(&rest, "/")) {
+        if (!*name)
+            continue;
+        int next = openat(folder, strcmp(name, "..") ? name : "",
+                          O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        close_keeping_errno(folder);
+        folder = next;
+    }
+    free(copy);
+    return folder;
+}
+
+// Merely opening a device or a pipe has effects, so this looks before it opens, and then again.
+int confined_open(const char *resolved, int flags) {
+    struct stat status;
+    if (stat(resolved, &status) == 0 && !S_ISREG(status.st_mode)) {
+        errno = EINVAL;
+        return -1;
+    }
+    int folder = open_parent(resolved);
+    if (folder < 0)
+        return -1;
+    int descriptor = openat(folder, name_of(resolved),
+                            flags | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC, 0666);
+    close_keeping_errno(folder);
+    if (descriptor < 0 || (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)))
+        return descriptor;
+    close(descriptor);
+    errno = EINVAL;
+    return -1;
+}
+
+// The new file gets the permissions of the one that it will replace.
+static bool write_draft(int folder, const char *draft, const char *name, const Text *bytes) {
+    struct stat old;
+    bool replaces = fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0;
+    if (replaces && !S_ISREG(old.st_mode)) {
+        errno = EINVAL;
+        return false;
+    }
+    if (replaces && faccessat(folder, name, W_OK, 0))
+        return false;
+    int descriptor = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    if (replaces)
+        fchmod(descriptor, old.st_mode);
+    bool written = write_all(descriptor, bytes->bytes, bytes->size) && fsync(descriptor) == 0;
+    close_keeping_errno(descriptor);
+    return written;
+}
+
+bool confined_replace(const char *resolved, const Text *bytes) {
+    int folder = open_parent(resolved);
+    if (folder < 0)
+        return false;
+    char draft[32];
+    snprintf(draft, sizeof draft, ".rvbox-%d", getpid());
+    bool replaced = write_draft(folder, draft, name_of(resolved), bytes) &&
+                    renameat(folder, draft, folder, name_of(resolved)) == 0;
+    int error = errno;
+    if (!replaced)
+        unlinkat(folder, draft, 0);
+    close(folder);
+    errno = error;
+    return replaced;
+}
