@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,7 +86,6 @@ static void prepare_process(void) {
     // A write that fails must give an error, and not end the process.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    setlocale(LC_CTYPE, "C.UTF-8");
 }
 
 static int start(const Subcommand *subcommand, char **words) {
@@ -123,6 +121,7 @@ static int dispatch(int count, char **words) {
 }
 
 int main(int count, char **words) {
+    invoked_as = words[0];
     int status = dispatch(count, words);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

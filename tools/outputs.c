@@ -2,6 +2,7 @@
 #include "tools/outputs.h"
 
 #include "kernel/protocol.h"
+#include "tools/os/os.h"
 #include "tools/system.h"
 
 #include <errno.h>

@@ -1,6 +1,8 @@
 #include "tools/system.h"
 
+#include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
+#include "tools/os/os.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -14,6 +16,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+const char *invoked_as;
 
 static void say(const char *format, va_list arguments) {
     fputs("rvbox: ", stderr);
@@ -159,9 +163,21 @@ static bool is_sidecar(const char *folder, const char *name) {
     return has_owner;
 }
 
+// Runs of digits compare as numbers, so that 2.case comes before 10.case.
+static int by_name(const struct dirent **first, const struct dirent **second) {
+    const char *a = (*first)->d_name, *b = (*second)->d_name;
+    for (;; a++, b++) {
+        int a_digits = (int)strspn(a, "0123456789"), b_digits = (int)strspn(b, "0123456789");
+        if (a_digits && b_digits && a_digits != b_digits)
+            return a_digits - b_digits;
+        if (*a != *b || !*a)
+            return (uint8_t)*a - (uint8_t)*b;
+    }
+}
+
 bool list_folder(const char *folder, Strings *paths) {
     struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, versionsort);
+    int count = scandir(folder, &entries, NULL, by_name);
     if (count < 0)
         return false;
     const char *slash = string_ends_with(folder, "/") ? "" : "/";
@@ -177,9 +193,9 @@ bool list_folder(const char *folder, Strings *paths) {
 
 // The command is ROOT/build/rvbox, or PREFIX/bin/rvbox with the same tree in PREFIX/share/rvbox.
 static char *find_root(void) {
-    char *self = realpath("/proc/self/exe", NULL);
+    char *self = os_own_path(invoked_as);
     if (!self)
-        die("cannot find the firmware images without /proc/self/exe: %s", strerror(errno));
+        die("cannot find where this command is, and so cannot find the firmware images");
     const char *prefix = dirname(dirname(self));
     char *root = string_of("%s/share/rvbox", prefix);
     if (!is_folder(root))
@@ -197,12 +213,14 @@ char *installed_path(const char *format, const char *board) {
 }
 
 char *installed_image(const char *board) {
-    char *image = installed_path("build/%s/rvbox.uf2", board);
-    if (access(image, F_OK) == 0)
-        return image;
-    free(image);
-    image = installed_path("build/%s/rvbox.elf", board);
-    if (access(image, R_OK) != 0)
-        die("cannot read the firmware %s: %s; `make` builds it", image, strerror(errno));
-    return image;
+    static const char *const names[] = {"build/%s/rvbox.uf2", "build/%s/rvbox.wasm",
+                                        "build/%s/rvbox.elf"};
+    char *image = NULL;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        free(image);
+        image = installed_path(names[i], board);
+        if (access(image, R_OK) == 0)
+            return image;
+    }
+    die("cannot read the firmware %s: %s; `make` builds it", image, strerror(errno));
 }

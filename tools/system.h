@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <time.h>
 
+extern const char *invoked_as; // argv[0]
+
 // Prints "rvbox: ..." and returns STATUS_FAILED, or exits with it.
 int complain(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1);

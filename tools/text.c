@@ -1,14 +1,13 @@
 #include "tools/text.h"
 
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 #include "tools/system.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
 void *allocated(void *pointer) {
     if (!pointer)
@@ -19,14 +18,28 @@ void *allocated(void *pointer) {
 void *array_grow(void *array, size_t count, size_t element_size) {
     bool full = (count & (count - 1)) == 0; // the capacity is the next power of two
     if (full)
-        array = allocated(reallocarray(array, MAX_OF(2 * count, 1), element_size));
+        array = allocated(realloc(array, MAX_OF(2 * count, 1) * element_size));
     memset((char *)array + count * element_size, 0, element_size);
     return array;
 }
 
+static void print_list(Text *text, const char *format, va_list arguments) {
+    char small[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t start = text->size, size = vsnprintf(small, sizeof small, format, arguments);
+    text_pad(text, start + size);
+    if (size < sizeof small)
+        memcpy(text->bytes + start, small, size);
+    else
+        vsnprintf(text->bytes + start, size + 1, format, again);
+    va_end(again);
+}
+
 static char *string_from(const char *format, va_list arguments) {
-    char *string;
-    return allocated(vasprintf(&string, format, arguments) < 0 ? NULL : string);
+    Text text = {0};
+    print_list(&text, format, arguments);
+    return text.bytes;
 }
 
 char *string_of(const char *format, ...) {
@@ -67,10 +80,8 @@ void text_add(Text *text, const void *bytes, size_t size) {
 void text_print(Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *string = string_from(format, arguments);
+    print_list(text, format, arguments);
     va_end(arguments);
-    text_add(text, string, strlen(string));
-    free(string);
 }
 
 const char *text_string(const Text *text) {
@@ -87,33 +98,41 @@ void text_free(Text *text) {
     *text = (Text){0};
 }
 
-// The length of the character that the bytes start with; 0 for a NUL or if there is none. main
-// selects a UTF-8 locale.
-static size_t decode(const char *bytes, const char *end, wchar_t *character) {
-    size_t length = mbrtowc(character, bytes, end - bytes, &(mbstate_t){0});
-    return length <= 4 && *character <= 0x10ffff ? length : 0;
+// The length of the character that the bytes start with; 0 for a NUL, or if there is none.
+static size_t decode(const char *bytes, const char *end, uint32_t *code) {
+    size_t length = utf8_decode(bytes, end - bytes, code);
+    return *code == 0 || (length == 1 && *code >= 0x80) ? 0 : length;
 }
 
 void text_add_utf8(Text *text, const char *bytes, size_t size) {
     for (const char *end = bytes + size; bytes < end;) {
-        wchar_t character;
-        size_t length = decode(bytes, end, &character);
+        uint32_t code;
+        size_t length = decode(bytes, end, &code);
         text_add(text, length ? bytes : "\ufffd", length ? length : 3);
         bytes += MAX_OF(length, 1);
     }
 }
 
+// Not a control character, a line or paragraph separator, or one of the two that XML forbids.
+static bool is_printable(uint32_t code) {
+    return code >= ' ' && (code < 0x7f || code > 0x9f) && code != 0x2028 && code != 0x2029 &&
+           code != 0xfffe && code != 0xffff;
+}
+
 void text_add_visible(Text *text, const char *bytes, size_t size) {
-    for (size_t at = 0, length; at < size; at += MAX_OF(length, 1)) {
-        wchar_t character;
-        length = decode(bytes + at, bytes + size, &character);
-        length = length && iswprint(character) ? length : 0;
-        if (length)
-            text_add(text, bytes + at, length);
-        else if (bytes[at] == '\n' || bytes[at] == '\r' || bytes[at] == '\t')
-            text_print(text, "\\%c", bytes[at] == '\n' ? 'n' : bytes[at] == '\r' ? 'r' : 't');
+    static const char controls[] = "\n\r\t", letters[] = "nrt";
+    for (const char *end = bytes + size; bytes < end;) {
+        uint32_t code;
+        size_t length = decode(bytes, end, &code);
+        bool plain = length && is_printable(code);
+        const char *control = *bytes ? strchr(controls, *bytes) : NULL;
+        if (plain)
+            text_add(text, bytes, length);
+        else if (control)
+            text_print(text, "\\%c", letters[control - controls]);
         else
-            text_print(text, "\\x%02x", (uint8_t)bytes[at]);
+            text_print(text, "\\x%02x", (uint8_t)*bytes);
+        bytes += plain ? length : 1;
     }
 }
 

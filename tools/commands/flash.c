@@ -1,16 +1,18 @@
 // rvbox flash: copies a UF2 file to a board's boot drive, or runs OpenOCD.
 #include "kernel/protocol.h"
+#include "tools/os/os.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <mntent.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ;
 
 static bool is_boot_drive(const char *folder) {
     Text info = {0};
@@ -23,16 +25,15 @@ static bool is_boot_drive(const char *folder) {
 
 static const char *find_boot_drive(void) {
     const char *found = NULL;
-    FILE *mounts = setmntent("/proc/mounts", "r");
-    for (const struct mntent *mount; mounts && (mount = getmntent(mounts));) {
-        if (choice_index("vfat msdos", mount->mnt_type) < 0 || !is_boot_drive(mount->mnt_dir))
+    static Strings drives;
+    os_list_drives(&drives);
+    for (size_t i = 0; i < drives.count; i++) {
+        if (!is_boot_drive(drives.items[i]))
             continue;
         if (found)
-            die("both %s and %s are boards; choose one with --drive", found, mount->mnt_dir);
-        found = string_of("%s", mount->mnt_dir);
+            die("both %s and %s are boards; choose one with --drive", found, drives.items[i]);
+        found = drives.items[i];
     }
-    if (mounts)
-        endmntent(mounts);
     return found;
 }
 

@@ -122,7 +122,9 @@ static void add_includes(const char *path, Strings *included) {
     for (char *rest = text.bytes, *line; (line = strsep(&rest, "\r\n"));) {
         char name[256];
         line[strcspn(line, "#;")] = '\0';
-        const char *directive = strcasestr(line, ".include");
+        const char *directive = strchr(line, '.');
+        while (directive && strncasecmp(directive, ".include", 8) != 0)
+            directive = strchr(directive + 1, '.');
         if (directive && !memchr(line, '/', directive - line) &&
             sscanf(directive, "%*8c \"%255[^\"]", name) == 1)
             strings_add(included, "%s", name + (string_starts_with(name, "./") ? 2 : 0));

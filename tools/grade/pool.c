@@ -1,11 +1,11 @@
 // Shares a class among graders, each a thread with a board of its own.
 #include "kernel/lib/bytes.h"
 #include "tools/grade/grader.h"
+#include "tools/os/os.h"
 #include "tools/system.h"
 #include "tools/terminal.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -62,8 +62,7 @@ static void *work(void *argument) {
 }
 
 static size_t count_jobs(const Class *class) {
-    cpu_set_t cores;
-    uint64_t jobs = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
+    uint64_t jobs = os_core_count();
     if (class->settings->jobs)
         parse_count(class->settings->jobs, &jobs);
     return class->settings->target.port ? 1

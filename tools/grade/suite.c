@@ -7,7 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -129,7 +129,7 @@ static void refuse_second_text(const Suite *suite, const Case *test, const char 
 // Each step overrides those before it.
 static void load_case(Suite *suite, Case *test, const char *name, const Settings *settings) {
     *test = (Case){.name = string_of("%s", name), .points = 1, .status = "exit"};
-    bool fast = !settings->target.port && !strcmp(settings->target.board, "virt");
+    bool fast = !settings->target.port && choice_index("virt native", settings->target.board) >= 0;
     strings_add(&test->settings.setup, "option quiet on");
     if (!settings->target.port)
         strings_add(&test->settings.setup, "option timeout-counts waiting");
@@ -148,13 +148,15 @@ static void load_case(Suite *suite, Case *test, const char *name, const Settings
 
 // A case saved as x.case.txt or X.OUT would go unnoticed, and change every mark.
 static void refuse_near_misses(const Suite *suite, const Strings *paths) {
+    regex_t pattern;
+    regcomp(&pattern, "^(defaults?|.*[.](in|out|case))([.]txt)?$", REG_EXTENDED | REG_ICASE);
     for (size_t i = 0; i < paths->count; i++) {
-        const char *name = name_of(paths->items[i]);
-        if (!fnmatch("@(default?(s)|*.@(in|out|case))?(.txt)", name, FNM_EXTMATCH | FNM_CASEFOLD) &&
-            !is_folder(paths->items[i]) && !suite_has_read(suite, paths->items[i]))
-            die("%s would be ignored; rename it to NAME.in, NAME.out, NAME.case or defaults",
-                paths->items[i]);
+        const char *path = paths->items[i];
+        if (!suite_has_read(suite, path) && !is_folder(path) &&
+            regexec(&pattern, name_of(path), 0, NULL, 0) == 0)
+            die("%s would be ignored; rename it to NAME.in, NAME.out, NAME.case or defaults", path);
     }
+    regfree(&pattern);
 }
 
 bool suite_has_read(const Suite *suite, const char *path) {

@@ -1,6 +1,7 @@
 // Checks resolved paths against the rules, and opens them one component at a time.
 #include "tools/link/confine.h"
 
+#include "tools/os/os.h"
 #include "tools/system.h"
 
 #include <errno.h>
@@ -44,12 +45,12 @@ static void close_keeping_errno(int descriptor) {
 // Opens the folder that holds the file. A ".." is left only where the path does not exist.
 static int open_parent(const char *resolved) {
     char *copy = string_of("%s", resolved), *rest = copy;
-    int folder = open("/", O_PATH | O_CLOEXEC);
+    int folder = open("/", os_folder_flags | O_CLOEXEC);
     for (const char *name = strsep(&rest, "/"); rest && folder >= 0; name = strsep(&rest, "/")) {
         if (!*name)
             continue;
         int next = openat(folder, strcmp(name, "..") ? name : "",
-                          O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+                          os_folder_flags | O_NOFOLLOW | O_CLOEXEC);
         close_keeping_errno(folder);
         folder = next;
     }

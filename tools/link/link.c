@@ -206,7 +206,7 @@ static void pump(Link *link, int64_t until) {
 
 static void send_hello(Link *link) {
     uint8_t hello[12];
-    if (getrandom(&link->nonce, sizeof link->nonce, 0) < 0)
+    if (getentropy(&link->nonce, sizeof link->nonce) < 0)
         die("cannot get a random number: %s", strerror(errno));
     put_le32(hello, LINK_VERSION);
     put_le32(hello + 4, link->nonce);

@@ -1,62 +1,71 @@
+// Starts and ends an emulator, or opens a serial port.
 #include "tools/link/wire.h"
 
+#include "tools/os/os.h"
 #include "tools/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <libserialport.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <termios.h>
 #include <unistd.h>
 
-enum { BAUD_RATE = 115200, SERIAL_WINDOW = 4096, PIPE_BYTES = 1 << 20 };
+enum { BAUD_RATE = 115200 };
 
 // A frame with one byte of payload takes at most this many bytes, all escaped.
 enum { WORST_EXPANSION = 16 };
 
-// In its own session, so that Ctrl-C reaches only us.
-static _Noreturn void become_emulator(char **command, int input, int output, pid_t parent) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() == parent && setsid() >= 0 && dup2(input, STDIN_FILENO) >= 0 &&
-        dup2(output, STDOUT_FILENO) >= 0)
-        execv(command[0], command);
-    _exit(127);
+// A Linux terminal holds 4 KiB for a reader that has stalled, and drops the rest. The board may
+// overshoot its window by one frame.
+enum { SERIAL_WINDOW = 4096 };
+
+// The native board is a program. Every other board has a script that starts its emulator.
+static void make_command(const Target *target, Strings *command) {
+    if (strcmp(target->board, "native") != 0) {
+        strings_add(command, "/bin/sh");
+        *ARRAY_ADD(command->items, command->count) = installed_path("qemu/%s.sh", target->board);
+    }
+    *ARRAY_ADD(command->items, command->count) = installed_image(target->board);
+    strings_add(command, "--fast");
+    if (target->count)
+        strings_add(command, "--count");
+    if (target->disk) {
+        strings_add(command, "--disk");
+        strings_add(command, "%s", target->disk);
+    }
+    *ARRAY_ADD(command->items, command->count) = NULL;
 }
 
-static pid_t spawn_emulator(const Target *target, int input, int output) {
-    char *script = installed_path("qemu/%s.sh", target->board);
-    char *image = installed_image(target->board);
-    char *command[8] = {"/bin/sh", script, image, "--fast"}, **next = command + 4;
-    if (target->count)
-        *next++ = "--count";
-    if (target->disk) {
-        *next++ = "--disk";
-        *next = (char *)target->disk;
+static void spawn(Wire *wire, char **command) {
+    int down[2], up[2], capacity = os_pipe(up);
+    if (capacity < 0 || os_pipe(down) < 0)
+        die("cannot make a pipe: %s", strerror(errno));
+    *wire = (Wire){up[0], down[1], capacity / WORST_EXPANSION, os_fork_dependent(), NULL};
+    if (wire->emulator < 0)
+        die("cannot start the emulator: %s", strerror(errno));
+    if (wire->emulator == 0) {
+        if (dup2(down[0], STDIN_FILENO) >= 0 && dup2(up[1], STDOUT_FILENO) >= 0)
+            execv(command[0], command);
+        _exit(EXIT_FAILURE);
     }
-    pid_t parent = getpid(), child = fork();
-    if (child == 0)
-        become_emulator(command, input, output, parent);
-    free(script);
-    free(image);
-    return child;
+    close(down[0]);
+    close(up[1]);
 }
 
 static bool open_emulator(Wire *wire, const Target *target) {
-    int down[2], up[2];
-    if (pipe2(down, O_CLOEXEC) || pipe2(up, O_CLOEXEC))
-        die("cannot make a pipe: %s", strerror(errno));
-    fcntl(up[0], F_SETPIPE_SZ, PIPE_BYTES);
-    *wire = (Wire){up[0], down[1], fcntl(up[0], F_GETPIPE_SZ) / WORST_EXPANSION,
-                   spawn_emulator(target, down[0], up[1]), NULL};
-    if (wire->emulator < 0)
-        die("cannot start the emulator: %s", strerror(errno));
-    close(down[0]);
-    close(up[1]);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    Strings command = {0};
+    make_command(target, &command);
+    pthread_mutex_lock(&lock);
+    spawn(wire, command.items);
+    pthread_mutex_unlock(&lock);
+    strings_free(&command);
     fcntl(wire->from_board, F_SETFL, O_NONBLOCK);
     fcntl(wire->to_board, F_SETFL, O_NONBLOCK);
     return true;
@@ -119,10 +128,7 @@ bool wire_lock_disk(const Target *target) {
 }
 
 int64_t wire_clock_ms(const Wire *wire) {
-    clockid_t clock = CLOCK_MONOTONIC;
-    if (wire->emulator && clock_getcpuclockid(wire->emulator, &clock))
-        return 0;
-    return clock_ms(clock);
+    return wire->emulator ? os_cpu_ms(wire->emulator) : clock_ms(CLOCK_MONOTONIC);
 }
 
 bool wire_open(Wire *wire, const Target *target) {
