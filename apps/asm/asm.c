@@ -1,5 +1,8 @@
-// The assembler's life: files begin and end, and then the program is linked.
+// The assembler's life: it is given files one after another, and then links them into a program.
 #include "apps/asm/assembler.h"
+
+// Who asked for a file. Another pass starts from those that the source did not ask for itself.
+typedef enum { FROM_TYPING, FROM_NAME, FROM_SOURCE } SourceOrigin;
 
 Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
     Assembler *as = arena_scratch(arena, sizeof *as);
@@ -9,9 +12,11 @@ Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
     as->arena = arena;
     as->parser.as = as;
     as->parser.syntax = &syntax_standard;
-    as->frame.file.handle = -1;
-    as->library_scope = UINT32_MAX;
+    as->input.frame.file.handle = -1;
+    as->names.library_scope = UINT32_MAX;
     as->program = program_create(arena, options->machine, options->map);
+    if (as->program)
+        as->program->kept_text = options->kept_text;
     if (as->program && sections_begin(as) && (!options->listing || listing_begin(as)))
         return as;
     arena_free_scratch(arena);
@@ -19,11 +24,11 @@ Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
 }
 
 static void report_unended(Assembler *as) {
-    if (as->file.nesting) {
+    if (as->macros.nesting) {
         report_unended_block(as);
-    } else if (as->file.conditions || as->file.skipped) {
+    } else if (as->conditions.open || as->conditions.skipped) {
         parser_fail(&as->parser, (Span){0}, "this condition is never closed");
-        report_at(as, as->file.condition_at, (Span){0});
+        report_at(as, as->conditions.at, (Span){0});
     }
 }
 
@@ -33,24 +38,37 @@ void asm_end_file(Assembler *as) {
     input_close(as);
     if (!as->stopped)
         report_unended(as);
-    buffer_free(as->arena, &as->definitions);
+    buffer_free(as->arena, &as->macros.definitions);
+    as->macros = (Macros){.serial = as->macros.serial};
+    as->conditions = (Conditions){0};
     as->file.open = false;
 }
 
-static void begin_file(Assembler *as, const char *name, int32_t handle) {
+static void begin_file(Assembler *as, const char *name, int32_t handle, SourceOrigin origin) {
     asm_end_file(as);
-    as->file = (FileState){.scope = as->file_count, .open = true};
-    as->pushed_count = 0;
+    as->file = (FileState){.open = true};
+    as->names.scope = as->input.file_count;
     if (!input_open(as, name, handle) || as->stopped) {
         report_at(as, (SourceLine){0}, (Span){0});
         return;
     }
-    dialect_select(as, as->file.scope == as->library_scope ? DIALECT_GNU : as->options->dialect);
+    as->input.frame.file.source->typed = origin == FROM_TYPING;
+    as->input.frame.file.source->named = origin == FROM_NAME;
+    dialect_select(as,
+                   as->names.scope == as->names.library_scope ? DIALECT_GNU : as->options->dialect);
     report_statement(as);
 }
 
+// A board without a copy of the source may have to let go of typed text, so it gets one pass.
 void asm_begin_file(Assembler *as, const char *name) {
-    begin_file(as, name, -1);
+    bool is_library = as->input.file_count == as->names.library_scope;
+    begin_file(as, name, -1, is_library ? FROM_SOURCE : FROM_TYPING);
+    const SourceFile *file = as->input.frame.file.source;
+    as->passes.single |= !BOARD_HAS_SOURCE_COPY && file && file->typed && !file->kept;
+}
+
+void asm_begin_named_file(Assembler *as, const char *path) {
+    begin_file(as, path, -1, FROM_NAME);
 }
 
 void asm_feed(Assembler *as, const char *bytes, size_t size) {
@@ -59,26 +77,30 @@ void asm_feed(Assembler *as, const char *bytes, size_t size) {
     input_feed(as, bytes, size);
 }
 
-int32_t asm_add_file(Assembler *as, const char *path) {
+static int32_t add_file(Assembler *as, const char *path, SourceOrigin origin) {
     const FileSystem *files = as->options->files;
     asm_end_file(as);
     int32_t handle = files ? files->open(path, FILE_SOURCE) : FILE_NO_STORE;
     if (handle < 0)
         return handle;
-    begin_file(as, path, handle);
+    begin_file(as, path, handle, origin);
     input_run(as);
     asm_end_file(as);
     return 0;
 }
 
+int32_t asm_add_file(Assembler *as, const char *path) {
+    return add_file(as, path, FROM_NAME);
+}
+
 // The path is tried now, so that a mistake is reported at its line.
 bool asm_import(Assembler *as, Span name) {
     char path[LIMIT_PATH_BYTES];
-    int32_t handle = include_path(as, name, path) ? include_open(as, name, path) : -1;
+    int32_t handle = include_open(as, name, path);
     if (handle < 0)
         return false;
     as->options->files->close(handle);
-    return append(as, &as->imports, (Span){path, strlen(path) + 1});
+    return append(as, &as->input.imports, (Span){path, strlen(path) + 1});
 }
 
 static bool was_read(const Assembler *as, const char *path) {
@@ -90,9 +112,9 @@ static bool was_read(const Assembler *as, const char *path) {
 
 static void add_imports(Assembler *as) {
     char path[LIMIT_PATH_BYTES];
-    for (uint32_t next = 0; next < as->imports.size && !as->stopped;) {
-        next += snprintf(path, sizeof path, "%s", (const char *)as->imports.bytes + next) + 1;
-        int32_t error = was_read(as, path) ? 0 : asm_add_file(as, path);
+    for (uint32_t next = 0; next < as->input.imports.size && !as->stopped;) {
+        next += snprintf(path, sizeof path, "%s", (const char *)as->input.imports.bytes + next) + 1;
+        int32_t error = was_read(as, path) ? 0 : add_file(as, path, FROM_SOURCE);
         if (error < 0) {
             parser_fail(&as->parser, (Span){0}, "cannot open %s: %s", path, file_error_text(error));
             report_at(as, (SourceLine){0}, (Span){0});
@@ -110,12 +132,32 @@ static void trim(Program *program) {
     }
 }
 
-Program *asm_finish(Assembler *as) {
-    asm_end_file(as);
-    add_imports(as);
-    if (!as->stopped)
-        link_program(as);
-    Program *program = as->errors || as->stopped ? NULL : as->program;
+const Program *asm_draft(const Assembler *as) {
+    return as->program;
+}
+
+bool asm_check(Assembler *as) {
+    input_close(as);
+    bool passed = !as->report.errors && !as->stopped;
+    arena_free_scratch(as->arena);
+    return passed;
+}
+
+Program *asm_finish(Assembler *as, const Program **draft) {
+    Arena *arena = as->arena;
+    Script script = {0};
+    do {
+        asm_end_file(as);
+        add_imports(as);
+        if (!as->stopped)
+            link_program(as);
+    } while (passes_repeat(&as, &script) && as);
+    buffer_free(arena, &script.known);
+    buffer_free(arena, &script.files);
+    *draft = as ? as->program : NULL;
+    if (!as)
+        return NULL;
+    Program *program = as->report.errors || as->stopped ? NULL : as->program;
     arena_free_scratch(as->arena);
     if (program) {
         trim(program);

@@ -1,4 +1,5 @@
-// The assembler. It takes source as a stream, in one pass, and patches forward references.
+// The assembler, as the layers above it see it. It takes source as a stream, prints nothing, and
+// keeps all its state in the arena that the program is built in.
 #pragma once
 
 #include "apps/program/clues.h"
@@ -7,7 +8,9 @@
 #include "apps/program/program.h"
 #include "kernel/files.h"
 
-typedef enum { DIALECT_STANDARD, DIALECT_GNU, DIALECT_JIM, DIALECT_WISC } Dialect;
+// A source language: one of these two, or another number from asm_find_dialect.
+typedef uint8_t Dialect;
+enum { DIALECT_STANDARD, DIALECT_GNU };
 
 typedef struct AsmOptions {
     Dialect dialect;
@@ -15,13 +18,15 @@ typedef struct AsmOptions {
     const MemoryMap *map;
     const Machine *const *machines; // that a dialect or a file may ask for; NULL ends the list
     const char *entry;              // a label, or NULL for the entry rule; read by asm_finish
-    bool libc;             // link the small C library even if the source is not compiler output
-    bool no_pseudo;        // RARS's np
-    bool rars_entry;       // RARS's rule: the first instruction, or `entry` if it is a global
-    bool listing;          // keep what each line made, for a KMD file
-    bool entry_from_first; // the first file is a driver, which no other file's main replaces
-    const char *defines;   // Venus's --def, as "a=1;b=2"; or NULL
+    bool libc;            // link the small C library even if the source is not compiler output
+    bool no_pseudo;       // RARS's np
+    bool rars_entry;      // RARS's rule: the first instruction, or `entry` if it is a global
+    bool listing;         // keep what each line made: see apps/program/listing.h
+    uint8_t driver_files; // if these first files hold an entry point, no later file replaces it
+    const char *defines;  // Venus's --def, as "a=1;b=2"; or NULL
     const FileSystem *files;
+    // Optional: the text of a file that the caller keeps, which is then not copied. See Program.
+    const char *(*kept_text)(const char *name, size_t *size);
     // Asked once, after a first assembly for `machine`. If it changes *machine, the source is
     // assembled again for that one. False, after its own report, is an error. NULL keeps `machine`.
     bool (*choose)(const Program *draft, const Clues *clues, const Machine **machine);
@@ -32,18 +37,29 @@ typedef struct AsmOptions {
 
 typedef struct Assembler Assembler;
 
-// Starts a program in an empty arena. `options` must outlive the assembler. NULL if it cannot fit.
+// Starts a program in an arena without blocks. `options` must outlive the assembler. NULL if it
+// cannot fit.
 Assembler *asm_begin(Arena *arena, const AsmOptions *options);
 
-// Starts a file with a label scope of its own; asm_feed then takes its bytes, cut anywhere.
+// Starts a file with a label scope of its own; asm_feed then takes its bytes, cut anywhere. If
+// another pass is needed, a named file can be read again through options->files.
 void asm_begin_file(Assembler *as, const char *name);
+void asm_begin_named_file(Assembler *as, const char *path);
 void asm_feed(Assembler *as, const char *bytes, size_t size);
 
-// Both of the above, reading through options->files. Gives 0, or the FileError of opening it.
+// Reads and assembles a named file. Gives 0, or the FileError of opening it.
 int32_t asm_add_file(Assembler *as, const char *path);
 
-// Links the program and frees the assembler. NULL if any error was reported.
-Program *asm_finish(Assembler *as);
+// The program so far. It holds the source text, even after an error.
+const Program *asm_draft(const Assembler *as);
+
+// Links the program, after further passes if it needs them, and frees the assembler. NULL if any
+// error was reported. *draft becomes the last pass's draft, or NULL; an earlier one is gone.
+Program *asm_finish(Assembler *as, const Program **draft);
+
+// Frees the assembler without linking, to test lines: undefined labels and a macro or condition
+// that is still open are no errors. False if a line was refused.
+bool asm_check(Assembler *as);
 
 // For the shell, between lines: whether a line that starts with this word is source because the
 // program has a macro, .eqv or label of that name, or because a block comment is open.
@@ -52,6 +68,7 @@ bool asm_claims_word(const Assembler *as, const char *word, size_t length);
 
 // -1 for an unknown name.
 int asm_find_dialect(const char *name);
+const char *asm_dialect_name(unsigned dialect); // NULL past the last
 
 // For the debugger: one expression or one instruction, against a finished program's symbols. These
 // need no free arena. Each reports at most one error.
@@ -79,8 +96,15 @@ size_t asm_compile(const AsmContext *context, const char *text, FormulaStep *ste
 enum { ASM_MAX_EXPANSION = 4 };
 int asm_instruction(const AsmContext *context, const char *text, uint32_t words[ASM_MAX_EXPANSION]);
 
-// Prints every form of a mnemonic, real or pseudo, with its meaning. False if it is unknown.
-bool asm_describe(FILE *out, const char *mnemonic);
+// One way to write a mnemonic, for `help`.
+typedef struct FormHelp {
+    char text[48];      // "addi rd, rs1, imm"
+    char expansion[32]; // "lui + addi"; empty for a real instruction
+    const char *meaning;
+} FormHelp;
+
+// Walks a mnemonic's forms, from index 0. False past the last, and for an unknown mnemonic.
+bool asm_describe(const char *mnemonic, size_t index, FormHelp *help);
 
 // Walks the mnemonics, for completion. Start with *cursor = 0; NULL past the last.
 const char *asm_next_mnemonic(size_t *cursor);

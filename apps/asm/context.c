@@ -1,5 +1,5 @@
 // One expression or instruction for the debugger, against a finished program.
-#include "apps/asm/instruction.h"
+#include "apps/asm/encode/instruction.h"
 
 // C's precedence, except that comparisons bind looser than & and |, as one would wish.
 // clang-format off

@@ -1,45 +1,42 @@
-#include "apps/asm/passes.h"
+// Guesses values that are needed before they are known, and decides on another pass.
+#include "apps/asm/assembler.h"
 
 enum { MOST_WITHHELD_ERRORS = 1000 };
 
-bool passes_resume(Assembler *as, const uint32_t *known, uint32_t count, bool is_last) {
-    if (!(as->passes = arena_alloc(as->arena, sizeof(Passes))))
-        return out_of_memory(as);
-    *as->passes = (Passes){.known = known, .known_count = count, .is_last = is_last, .muted = true};
-    return true;
+static bool has_guessed(const Passes *passes) {
+    return passes->script || passes->guesses.size;
 }
 
 static bool guess(Assembler *as, Value *value, uint32_t *number) {
-    if (!as->passes && !passes_resume(as, NULL, 0, false))
-        return false;
-    Passes *passes = as->passes;
+    Passes *passes = &as->passes;
     uint32_t index = passes->guesses.size / sizeof(Guess);
-    if (index < passes->known_count)
-        *number = passes->known[index];
+    if (passes->script && index < passes->script->known.size / sizeof *number)
+        *number = ((const uint32_t *)passes->script->known.bytes)[index];
     passes->muted = !passes->is_last;
     Guess *entry = grow(as, &passes->guesses, sizeof *entry);
     if (entry)
-        *entry = (Guess){*value, as->frame.origin, *number};
+        *entry = (Guess){*value, as->input.frame.origin, *number};
     return entry != NULL;
 }
 
 bool foresee(Assembler *as, Value *value, uint32_t first_guess) {
-    if (value->symbol && !as->can_repeat && input_charge(as, as->deferred.size / 64))
+    if (value->symbol && as->passes.single && input_charge(as, as->names.deferred.size / 64))
         deferred_settle(as, false);
     value_resolve(as, value, false);
-    if (value_is_known(value) || !as->can_repeat)
+    if (value_is_known(value) || as->passes.single)
         return !as->stopped;
-    bool has_failed = as->errors && !as->passes; // so no other pass will follow
+    bool has_failed = as->report.errors && !has_guessed(&as->passes); // no other pass will follow
     if (!has_failed && !guess(as, value, &first_guess))
         return false;
     *value = (Value){.number = (int32_t)first_guess};
     return true;
 }
 
+// A later pass is muted from its start: the first pass has shown what came before the first guess.
 bool passes_withhold(Assembler *as) {
-    Passes *passes = as->passes;
+    Passes *passes = &as->passes;
     bool is_error = as->parser.problem.severity == SEVERITY_ERROR;
-    if (!passes || !passes->muted || (is_error && as->stopped && !passes->guesses.size))
+    if (!passes->muted || (is_error && as->stopped && !passes->guesses.size))
         return false;
     passes->withheld |= passes->guesses.size != 0;
     if (is_error && ++passes->errors >= MOST_WITHHELD_ERRORS)
@@ -48,9 +45,8 @@ bool passes_withhold(Assembler *as) {
 }
 
 void passes_review(Assembler *as) {
-    Passes *passes = as->passes;
-    for (uint32_t at = 0; passes && at < passes->guesses.size && !as->stopped;
-         at += sizeof(Guess)) {
+    Passes *passes = &as->passes;
+    for (uint32_t at = 0; at < passes->guesses.size && !as->stopped; at += sizeof(Guess)) {
         Guess *entry = (Guess *)(passes->guesses.bytes + at);
         if (!value_resolve(as, &entry->value, true)) {
             if (symbol_is_missing(as, entry->value.symbol))
@@ -60,4 +56,52 @@ void passes_review(Assembler *as) {
             passes->wrong = entry->line;
         }
     }
+}
+
+void passes_give_up(Assembler *as, SourceLine line) {
+    as->passes.muted = false;
+    as->passes.single = as->stopped = true;
+    report_at(as, line, (Span){0});
+}
+
+static bool wants_another(const Assembler *as) {
+    const Passes *passes = &as->passes;
+    if (passes->single)
+        return false;
+    if (passes->is_last)
+        return passes->wrong.line && !as->report.errors && !as->stopped;
+    return passes->wrong.line || passes->withheld;
+}
+
+static bool prepare_another(Assembler *as, Script *script) {
+    if (as->passes.wrong.line && as->passes.number + 1 >= LIMIT_PASSES) {
+        parser_fail(&as->parser, (Span){0}, "this value still changes at the limit of %d passes",
+                    LIMIT_PASSES);
+        parser_help(&as->parser, "it depends on the size of its own line");
+        passes_give_up(as, as->passes.wrong);
+        return false;
+    }
+    if (script_write(as, script))
+        return true;
+    parser_fail(&as->parser, (Span){0}, "out of memory: forward references need another pass");
+    passes_give_up(as, (SourceLine){0});
+    return false;
+}
+
+bool passes_repeat(Assembler **assembler, Script *script) {
+    Assembler *as = *assembler;
+    const AsmOptions *options = as->options;
+    Arena *arena = as->arena;
+    uint8_t number = as->passes.number + 1;
+    bool is_last = !as->passes.wrong.line;
+    if (!wants_another(as) || !prepare_another(as, script))
+        return false;
+    arena_clear(arena);
+    if (!(*assembler = as = asm_begin(arena, options))) {
+        options->report(&(Diagnostic){.message = "out of memory: the assembler does not fit"});
+        return true;
+    }
+    as->passes = (Passes){.script = script, .number = number, .is_last = is_last, .muted = true};
+    script_replay(as);
+    return true;
 }

@@ -13,7 +13,8 @@ static void deliver(Assembler *as, Diagnostic *diagnostic, SourceLine line) {
 // Counts the problem and takes it from the parser. False if there have been too many.
 static bool admit(Assembler *as) {
     Problem *problem = &as->parser.problem;
-    uint8_t *count = problem->severity == SEVERITY_ERROR ? &as->errors : &as->warnings;
+    uint8_t *count =
+        problem->severity == SEVERITY_ERROR ? &as->report.errors : &as->report.warnings;
     bool admitted = problem->present && !passes_withhold(as) && *count < LIMIT_ERRORS;
     problem->present = false;
     *count += admitted;
@@ -21,7 +22,7 @@ static bool admit(Assembler *as) {
 }
 
 static void stop_if_too_many(Assembler *as) {
-    if (as->errors < LIMIT_ERRORS || as->stopped)
+    if (as->report.errors < LIMIT_ERRORS || as->stopped)
         return;
     as->stopped = true;
     Problem *problem = &as->parser.problem;
@@ -31,7 +32,7 @@ static void stop_if_too_many(Assembler *as) {
             (SourceLine){0});
 }
 
-static void note(Assembler *as, const Frame *inner, SourceLine line) {
+static void note(Assembler *as, const InputFrame *inner, SourceLine line) {
     Problem *problem = &as->parser.problem;
     Diagnostic diagnostic = {.severity = SEVERITY_NOTE, .message = "included from here"};
     if (inner->kind == FRAME_MACRO) {
@@ -45,9 +46,9 @@ static void note(Assembler *as, const Frame *inner, SourceLine line) {
 
 // Of a long chain, the innermost links and the outermost are shown.
 static void report_chain(Assembler *as) {
-    int left = as->macro_depth + as->include_depth, shown = 0;
-    Frame inner = as->frame;
-    for (Frame outer = inner; input_parent(as, &outer); inner = outer) {
+    int left = as->input.macro_depth + as->input.include_depth, shown = 0;
+    InputFrame inner = as->input.frame;
+    for (InputFrame outer = inner; input_parent(as, &outer); inner = outer) {
         if (inner.kind == FRAME_REST)
             continue;
         left--;
@@ -60,14 +61,15 @@ static void report_chain(Assembler *as) {
 void report_statement(Assembler *as) {
     if (!as->parser.problem.present || !admit(as))
         return;
-    Diagnostic diagnostic = parser_diagnostic(&as->parser, as->line);
-    if (!as->line_rewritten)
-        diagnostic.text = program_line_text(as->program, as->frame.at, &diagnostic.text_length);
-    if (!diagnostic.text && as->line[0]) {
-        diagnostic.text = as->line;
-        diagnostic.text_length = strlen(as->line);
+    Diagnostic diagnostic = parser_diagnostic(&as->parser, as->line.text);
+    if (!as->line.rewritten)
+        diagnostic.text =
+            program_line_text(as->program, as->input.frame.at, &diagnostic.text_length);
+    if (!diagnostic.text && as->line.text[0]) {
+        diagnostic.text = as->line.text;
+        diagnostic.text_length = strlen(as->line.text);
     }
-    deliver(as, &diagnostic, as->frame.at);
+    deliver(as, &diagnostic, as->input.frame.at);
     report_chain(as);
     stop_if_too_many(as);
 }

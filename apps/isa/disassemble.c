@@ -1,3 +1,4 @@
+// Writes a decoded instruction as text that GNU as would assemble to the same word.
 #include "apps/isa/isa.h"
 
 #include <stdio.h>
@@ -18,35 +19,29 @@ static void write_fence(char *text, uint32_t word) {
 }
 
 // The operand's fixed name, if it has one: empty for the default rounding mode.
-static const char *operand_name(const Insn *insn, char letter) {
-    unsigned rounding = insn->word >> 12 & 7;
-    switch (letter) {
-    case 'd':
-    case 'D': return isa_register_names[insn->rd];
-    case 's':
-    case 'S': return isa_register_names[insn->rs1];
-    case 't':
-    case 'T': return isa_register_names[insn->rs2];
-    case 'R': return isa_register_names[insn->rs3];
-    case 'c': return isa_csr_name((uint32_t)insn->imm);
-    case 'm': return rounding == ROUND_DYNAMIC ? "" : isa_rounding_names[rounding];
+static const char *operand_name(const Insn *insn, const OperandInfo *operand) {
+    unsigned rounding = insn->word >> AT_FUNCT3 & 7;
+    switch (operand->takes) {
+    case TAKES_REGISTER:
+    case TAKES_FLOAT_REGISTER: return isa_register_names[isa_operand_register(operand, insn->word)];
+    case TAKES_CSR: return isa_csr_name((uint32_t)insn->imm);
+    case TAKES_ROUNDING: return rounding == ROUND_DYNAMIC ? "" : isa_rounding_names[rounding];
     default: return NULL;
     }
 }
 
-static void write_operand(char text[OPERAND_SIZE], const Insn *insn, char letter, uint32_t pc) {
+static void write_operand(char text[OPERAND_SIZE], const Insn *insn, Takes takes, uint32_t pc) {
     const char *base = isa_register_names[insn->rs1];
-    switch (letter) {
-    case 'l':
-    case 'w': snprintf(text, OPERAND_SIZE, "%d(%s)", (int16_t)insn->imm, base); break;
-    case 'a': snprintf(text, OPERAND_SIZE, "(%s)", base); break;
-    case 'b':
-    case 'j': snprintf(text, OPERAND_SIZE, "0x%08x", pc + (uint32_t)insn->imm); break;
-    case 'u': snprintf(text, OPERAND_SIZE, "0x%x", (uint32_t)insn->imm >> 12); break;
-    case 'c': snprintf(text, OPERAND_SIZE, "0x%x", (uint32_t)insn->imm); break;
-    case 'z': snprintf(text, OPERAND_SIZE, "%u", insn->word >> 15 & 31); break;
-    case 'm': snprintf(text, OPERAND_SIZE, "%u", insn->word >> 12 & 7); break;
-    case 'f': write_fence(text, insn->word); break;
+    switch (takes) {
+    case TAKES_MEMORY: snprintf(text, OPERAND_SIZE, "%d(%s)", (int16_t)insn->imm, base); break;
+    case TAKES_BASE: snprintf(text, OPERAND_SIZE, "(%s)", base); break;
+    case TAKES_BRANCH:
+    case TAKES_JUMP: snprintf(text, OPERAND_SIZE, "0x%08x", pc + (uint32_t)insn->imm); break;
+    case TAKES_UPPER: snprintf(text, OPERAND_SIZE, "0x%x", (uint32_t)insn->imm >> 12); break;
+    case TAKES_CSR: snprintf(text, OPERAND_SIZE, "0x%x", (uint32_t)insn->imm); break;
+    case TAKES_FIVE_BITS: snprintf(text, OPERAND_SIZE, "%u", insn->word >> AT_RS1 & 31); break;
+    case TAKES_ROUNDING: snprintf(text, OPERAND_SIZE, "%u", insn->word >> AT_FUNCT3 & 7); break;
+    case TAKES_FENCE_SET: write_fence(text, insn->word); break;
     default: snprintf(text, OPERAND_SIZE, "%d", insn->imm); break;
     }
 }
@@ -64,9 +59,9 @@ void isa_disassemble(char text[ISA_TEXT_SIZE], const Insn *insn, uint32_t pc) {
     const char *letters = isa_forms[info->form].operands;
     for (const char *letter = letters; *letter; letter++) {
         char operand[OPERAND_SIZE];
-        const char *name = operand_name(insn, *letter);
+        const char *name = operand_name(insn, isa_operand(*letter));
         if (!name)
-            write_operand(operand, insn, *letter, pc);
+            write_operand(operand, insn, isa_operand(*letter)->takes, pc);
         if (!name || *name)
             text = stpcpy(stpcpy(text, letter == letters ? " " : ", "), name ? name : operand);
     }

@@ -1,4 +1,4 @@
-// The table, and the way between its rows and instruction words.
+// Expands the instruction table, and encodes and decodes words by it.
 #include "apps/isa/isa.h"
 
 #define FORM_MASK(id, format, operands, mask) MASK_##id = (int32_t)(mask),
@@ -65,23 +65,22 @@ static Op find_op(uint32_t word) {
     return op;
 }
 
-static void decode_operand(Insn *insn, char letter) {
-    uint32_t word = insn->word;
-    switch (letter) {
-    case 'd': insn->rd = word >> 7 & 31; break;
-    case 'D': insn->rd = REG_F0 + (word >> 7 & 31); break;
-    case 's':
-    case 'l':
-    case 'w':
-    case 'a': insn->rs1 = word >> 15 & 31; break;
-    case 'S': insn->rs1 = REG_F0 + (word >> 15 & 31); break;
-    case 't': insn->rs2 = word >> 20 & 31; break;
-    case 'T': insn->rs2 = REG_F0 + (word >> 20 & 31); break;
-    case 'R': insn->rs3 = REG_F0 + (word >> 27); break;
-    case 'h': insn->imm &= 31; break;
-    case 'c': insn->imm &= 0xfff; break;
-    default: break;
-    }
+static void decode_operand(Insn *insn, const OperandInfo *operand) {
+    uint8_t number = (uint8_t)isa_operand_register(operand, insn->word);
+    if (operand->takes == TAKES_SHIFT)
+        insn->imm &= 31;
+    else if (operand->takes == TAKES_CSR)
+        insn->imm &= 0xfff;
+    else if (!isa_operand_has_register(operand))
+        return;
+    else if (operand->at == AT_RD)
+        insn->rd = number;
+    else if (operand->at == AT_RS1)
+        insn->rs1 = number;
+    else if (operand->at == AT_RS2)
+        insn->rs2 = number;
+    else
+        insn->rs3 = number;
 }
 
 Insn isa_decode(uint32_t bits) {
@@ -97,7 +96,7 @@ Insn isa_decode(uint32_t bits) {
     const FormInfo *form = &isa_forms[info->form];
     insn.imm = info->form == FORM_UNARY ? 0 : isa_immediate(form->format, word);
     for (const char *letter = form->operands; *letter; letter++)
-        decode_operand(&insn, *letter);
+        decode_operand(&insn, isa_operand(*letter));
     if (insn.kind >= CLASS_LOAD && insn.kind <= CLASS_ATOMIC)
         insn.access = 1 << (word >> 12 & 3);
     return insn;

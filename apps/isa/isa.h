@@ -45,9 +45,52 @@ typedef struct OpInfo {
 } OpInfo;
 
 typedef struct FormInfo {
-    const char *operands; // one letter each, see table.h
+    const char *operands; // one letter each, see isa_operand
     char format;          // R, I, S, B, U, J, or 4 for R4
 } FormInfo;
+
+// What may be written as an operand.
+typedef enum {
+    TAKES_REGISTER,
+    TAKES_FLOAT_REGISTER,
+    TAKES_MEMORY, // offset(register)
+    TAKES_BASE,   // (register)
+    TAKES_IMMEDIATE,
+    TAKES_SHIFT,
+    TAKES_UPPER,
+    TAKES_BRANCH,
+    TAKES_JUMP,
+    TAKES_CSR,
+    TAKES_FIVE_BITS,
+    TAKES_ROUNDING, // may be left out
+    TAKES_FENCE_SET,
+    // Only pseudo-instructions have these.
+    TAKES_VALUE,
+    TAKES_ADDRESS,
+    TAKES_SHORT_CONSTANT, // known when it is read, no label, and within 12 bits
+    TAKES_CONSTANT,       // the same, of any size
+} Takes;
+
+// The lowest bit of each field of a word.
+enum { AT_RD = 7, AT_FUNCT3 = 12, AT_RS1 = 15, AT_RS2 = 20, AT_IMM = 20, AT_RS3 = 27 };
+
+typedef struct OperandInfo {
+    const char *name;     // in a form: "rd"
+    const char *expected; // in an error: "an integer register"
+    uint8_t takes;        // Takes
+    uint8_t at, also_at;  // the fields that its register or small number goes into; 0 for none
+} OperandInfo;
+
+extern const OperandInfo isa_operands['z' - 'A' + 1];
+
+static inline const OperandInfo *isa_operand(char letter) {
+    return &isa_operands[letter - 'A'];
+}
+
+static inline bool isa_operand_has_register(const OperandInfo *operand) {
+    return operand->takes == TAKES_REGISTER || operand->takes == TAKES_FLOAT_REGISTER ||
+           operand->takes == TAKES_MEMORY || operand->takes == TAKES_BASE;
+}
 
 extern const OpInfo isa_ops[OP_COUNT];
 extern const FormInfo isa_forms[FORM_COUNT];
@@ -76,6 +119,11 @@ uint32_t isa_expand(uint16_t half);
 
 // The low five bits of each register are used. rs3, a rounding mode and aq/rl are ORed in after.
 uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm);
+
+// The register that such an operand of a word names, in the numbering above.
+static inline unsigned isa_operand_register(const OperandInfo *operand, uint32_t word) {
+    return (word >> operand->at & 31) + (operand->takes == TAKES_FLOAT_REGISTER ? REG_F0 : 0);
+}
 
 // An immediate scattered into the bits of a format (I, S, B, U or J), and gathered back.
 uint32_t isa_place_immediate(char format, int32_t imm);

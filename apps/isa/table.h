@@ -146,11 +146,7 @@
     ISA_FLOAT_ROWS(ROW, D, "d", 1, "double precision")
 
 // Operand shapes: FORM(id, format, operands in source order, the bits that name the instruction).
-//   d s t    rd, rs1, rs2       D S T R  the same and rs3, as float registers
-//   i        12-bit immediate   h        shift amount        u  20-bit upper immediate
-//   l        offset(rs1), I     w        offset(rs1), S      a  (rs1)
-//   b        branch target      j        jump target         m  rounding mode, optional
-//   c        CSR                z        5-bit immediate     f  a fence's two sets
+// Each operand is a letter of the table in operands.c.
 #define ISA_FORMS(FORM) \
     FORM(NONE,   'I', "",      0xffffffff) \
     FORM(REG,    'R', "dst",   0xfe00707f) \

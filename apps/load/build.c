@@ -1,11 +1,9 @@
+// Tells source from ready-made programs, and hands each file to the assembler or to its loader.
 #include "apps/load/build.h"
 
 #include "apps/load/elf.h"
 #include "apps/load/kmd.h"
-#include "apps/load/repeat.h"
 #include "kernel/limits.h"
-
-enum { CHUNK_BYTES = BY_RAM(96, 1024, 16384) };
 
 static bool refuse(Build *build, const char *name, const char *message) {
     build->options->report(&(Diagnostic){.file = name, .message = message});
@@ -17,33 +15,20 @@ static bool refuse_mixture(Build *build, const char *name) {
     return refuse(build, name, "a ready-made program cannot be joined with other files");
 }
 
-static bool begin_assembler(Build *build, const char *name) {
+static bool has_assembler(Build *build, const char *name) {
+    if (build->files++ != 0)
+        return build->assembler || refuse_mixture(build, name);
     if (!(build->assembler = asm_begin(build->arena, build->options)))
         return refuse(build, name, "out of memory: the assembler does not fit");
-    build->assembler->can_repeat = true;
-    build->draft = build->assembler->program;
-    return true;
-}
-
-// The smallest board may have to let go of typed source, so it gets only one pass.
-static bool begin_source(Build *build, const char *name, bool typed) {
-    if (build->files++ == 0 && !begin_assembler(build, name))
-        return false;
-    Assembler *as = build->assembler;
-    if (!as)
-        return refuse_mixture(build, name);
-    as->can_repeat &= !typed || BY_RAM(false, true, true);
-    asm_begin_file(as, name);
-    SourceFile *file = as->frame.file.source;
-    if (file) {
-        file->typed = typed;
-        file->named = !typed;
-    }
+    build->draft = asm_draft(build->assembler);
     return true;
 }
 
 bool build_begin_source(Build *build, const char *name) {
-    return begin_source(build, name, true);
+    if (!has_assembler(build, name))
+        return false;
+    asm_begin_file(build->assembler, name);
+    return true;
 }
 
 static void add_ready_made(Build *build, int32_t handle, const char *path, char *chunk,
@@ -61,7 +46,7 @@ static void add_ready_made(Build *build, int32_t handle, const char *path, char 
 // The file may be a pipe, so the bytes that tell its kind are not read twice.
 static int32_t add_open_file(Build *build, int32_t handle, const char *path) {
     const AsmOptions *options = build->options;
-    char chunk[CHUNK_BYTES];
+    char chunk[ASM_FEED_BYTES];
     int32_t count = options->files->read(handle, chunk, sizeof chunk);
     if (count < 0)
         return count;
@@ -70,8 +55,9 @@ static int32_t add_open_file(Build *build, int32_t handle, const char *path) {
         add_ready_made(build, handle, path, chunk, (size_t)count);
         return 0;
     }
-    if (!begin_source(build, path, false))
+    if (!has_assembler(build, path))
         return 0;
+    asm_begin_named_file(build->assembler, path);
     for (size_t total = 0; count > 0 && total <= LIMIT_SOURCE_BYTES;) {
         asm_feed(build->assembler, chunk, (size_t)count);
         total += (size_t)count;
@@ -81,85 +67,23 @@ static int32_t add_open_file(Build *build, int32_t handle, const char *path) {
     return count < 0 ? count : 0;
 }
 
-// A pipe would be empty the second time.
-static int32_t add_file(Build *build, const char *path, bool again) {
+int32_t build_add_file(Build *build, const char *path) {
     const FileSystem *files = build->options->files;
-    int32_t result = files->open(path, FILE_SOURCE);
-    if (result >= 0) {
-        int32_t handle = result;
-        result = again ? files->seek(handle, 0, SEEK_SET) : 0;
-        if (result >= 0)
-            result = add_open_file(build, handle, path);
+    int32_t handle = files->open(path, FILE_SOURCE), result = handle;
+    if (handle >= 0) {
+        result = add_open_file(build, handle, path);
         files->close(handle);
     }
     build->failed |= result < 0;
     return result;
 }
 
-int32_t build_add_file(Build *build, const char *path) {
-    return add_file(build, path, false);
-}
-
-static void begin_pass(Build *build, const Script *script, bool is_last) {
-    build->draft = NULL;
-    if (!begin_assembler(build, NULL))
-        return;
-    passes_resume(build->assembler, script->known, script->known_count, is_last);
-    uint16_t files = build->files;
-    const ScriptFile *file = NULL;
-    for (uint32_t i = 0; i < script->file_count && !build->failed; i++) {
-        file = script_next_file(script, file);
-        if (file->has_text && begin_source(build, file->name, file->typed))
-            asm_feed(build->assembler, script_file_text(file), file->size);
-        else if (add_file(build, file->name, true) < 0)
-            refuse(build, file->name, "forward references need the file to be read again");
-    }
-    build->files = files;
-}
-
-#define QUOTED(text) #text
-#define TEXT_OF(macro) QUOTED(macro)
-
-static void refuse_unsettled(Build *build, SourceLine line) {
-    Diagnostic diagnostic = {
-        .file = program_file_name(build->draft, line.file),
-        .line = line.line,
-        .message = "this value still changes at the limit of " TEXT_OF(LIMIT_PASSES) " passes",
-        .help = "it depends on the size of its own line"};
-    diagnostic.text = program_line_text(build->draft, line, &diagnostic.text_length);
-    build->options->report(&diagnostic);
-    build->failed = true;
-}
-
-static bool needs_no_more(const Passes *passes, const Program *program) {
-    bool settled = !passes->wrong.line;
-    return passes->is_last ? settled || !program : settled && !passes->withheld;
-}
-
-static Program *finish_passes(Build *build) {
-    uint8_t *end = build->arena->end;
-    for (int pass = 1; !build->failed; pass++) {
-        Assembler *as = build->assembler;
-        asm_end_file(as);
-        const Passes *passes = as->passes;
-        as->can_repeat &= passes != NULL; // too late for an imported file to make the first guess
-        Program *draft = as->program, *program = asm_finish(as);
-        if (!passes || needs_no_more(passes, program))
-            return program;
-        bool is_last = !passes->wrong.line;
-        const Script *script = NULL;
-        if (pass >= LIMIT_PASSES && !is_last)
-            refuse_unsettled(build, passes->wrong);
-        else if (!(script = script_set_aside(draft, passes, end)))
-            refuse(build, NULL, "out of memory: forward references need another pass");
-        if (script)
-            begin_pass(build, script, is_last);
-    }
-    return NULL;
-}
-
 Program *build_finish(Build *build) {
-    Program *program = build->assembler ? finish_passes(build) : build->loaded;
+    Program *program = build->loaded;
+    if (build->assembler && build->failed)
+        asm_check(build->assembler);
+    else if (build->assembler)
+        program = asm_finish(build->assembler, &build->draft);
     build->assembler = NULL;
     return build->failed ? NULL : program;
 }

@@ -2,7 +2,7 @@
 // number means the same in the debugger as in the file.
 #include "apps/load/kmd.h"
 
-#include "apps/asm/parser.h"
+#include "apps/asm/read/parser.h"
 #include "kernel/lib/bytes.h"
 
 typedef struct Reader {
@@ -36,7 +36,7 @@ static Span next_word(const char **cursor) {
 
 static bool hex_word(Span digits, uint32_t *number) {
     uint64_t wide = 0;
-    bool read = digits.length <= 8 && parse_digits(digits, 16, &wide);
+    bool read = digits.length <= 8 && span_digits(digits, 16, &wide);
     *number = wide;
     return read;
 }

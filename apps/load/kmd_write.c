@@ -60,7 +60,7 @@ static void write_data(Writer *writer, uint32_t address, uint32_t size, uint32_t
     write_source(writer, used);
 }
 
-static void begin_line(Writer *writer, const Row *row) {
+static void begin_line(Writer *writer, const ListingRow *row) {
     size_t length = 0;
     const char *text =
         program_line_text(writer->program, (SourceLine){row->file, row->line}, &length);
@@ -69,15 +69,15 @@ static void begin_line(Writer *writer, const Row *row) {
     writer->column = 0;
 }
 
-static bool share_line(const Row *a, const Row *b) {
+static bool share_line(const ListingRow *a, const ListingRow *b) {
     return a->line == b->line && a->file == b->file;
 }
 
 // A line without bytes is left out if its text was not kept, as the C library's never is.
 static void write_rows(Writer *writer) {
     const Listing *listing = writer->program->listing;
-    const Row *first = listing_rows(listing), *end = first + listing_count(listing);
-    for (const Row *row = first; row < end; row++) {
+    const ListingRow *first = listing_rows(listing), *end = first + listing_count(listing);
+    for (const ListingRow *row = first; row < end; row++) {
         if (row == first || !share_line(row - 1, row))
             begin_line(writer, row);
         if (!row->size && writer->source)

@@ -1,4 +1,5 @@
-// The side of a Program that only the assembler sees: how its tables are laid out and filled.
+// The side of a Program that only the assembler and the loaders see: how its tables are laid out
+// and filled.
 #pragma once
 
 #include "apps/program/program.h"
@@ -15,12 +16,8 @@ typedef enum {
     KIND_SECTION,  // `value` is its index
 } NameKind;
 
-// What a KMD listing calls a symbol that is no label.
+// How a constant was defined, for a listing that shows it.
 typedef enum { FLAVOUR_PLAIN, FLAVOUR_VALUE, FLAVOUR_CONSTANT, FLAVOUR_OFFSET } Flavour;
-
-#define SYMBOL_LENGTH_BITS BY_RAM(8, 17, 17)
-#define SYMBOL_SCOPE_BITS BY_RAM(5, 13, 13)
-#define SYMBOL_SECTION_BITS BY_RAM(7, 16, 16)
 
 struct Symbol {
     Symbol *next; // in order of definition
@@ -50,9 +47,6 @@ typedef struct __attribute__((packed)) ChunkHeader {
     uint16_t size;
     uint16_t section; // if not 0, `address` is an offset into that section
 } ChunkHeader;
-
-// On the Jim machine, bytes further than this past the text go into the image instead.
-#define LONGEST_TEXT_GAP BY_RAM(128, 65536, 65536)
 
 // Makes the text reach `size` bytes from `offset`, with zeros in any gap, and returns that place.
 uint8_t *program_text_at(Program *program, uint32_t offset, uint32_t size);
@@ -96,10 +90,12 @@ void program_place_lines(Program *program, uint32_t (*base_of)(const void *user,
 
 typedef struct SourceFile {
     struct SourceFile *next;
-    Buffer text;   // spare
-    Buffer starts; // spare: the offset of every LINES_PER_START'th line
+    // The arena may drop these two when it is short of room.
+    Buffer text;
+    Buffer starts; // the offset of every LINES_PER_START'th line
     bool compiled : 1;
-    bool named : 1, typed : 1; // how a Build was given it; neither if it was included
+    bool kept : 1;             // by Program.kept_text, so `text` stays empty
+    bool named : 1, typed : 1; // how the assembler was given it; neither if it was included
     char name[];
 } SourceFile;
 

@@ -3,11 +3,14 @@
 // An anchor gives one word's address and line outright, and points at a string of runs that ends
 // in a zero byte. A run is one byte, ssss nnnn: move down s lines, then n words follow, each from
 // the line after the last. With n zero it only moves down, by 16 * s lines.
+//
+// So ten instructions on ten lines in a row take one byte. A new anchor starts where the address
+// jumps, the file changes or the line goes back, and after enough runs to keep a look-up short.
 #include "apps/program/build.h"
 
 #include <stdlib.h>
 
-enum { RUN_MAX = 15, LONGEST_STEP = 255, RUNS_PER_ANCHOR = BY_RAM(1024, 64, 32) };
+enum { RUN_MAX = 15, LONGEST_STEP = 255 };
 
 typedef struct Anchor {
     uint32_t address, line, first_run;
@@ -45,7 +48,7 @@ bool program_add_line(Program *program, LineWriter *writer, uint32_t section, ui
     writer->line = line;
     if (!follows) {
         writer->section = section;
-        writer->room = RUNS_PER_ANCHOR;
+        writer->room = PROGRAM_RUNS_PER_ANCHOR;
         return add_anchor(program, section, address, line);
     }
     uint8_t *last = program->runs.bytes + program->runs.size - 1;

@@ -4,22 +4,22 @@
 #include "apps/program/program.h"
 
 // A line has at least one row, and more if its bytes lie apart or are values of several sizes.
-typedef struct Row {
+typedef struct ListingRow {
     uint32_t address, size, line;
     uint16_t file;
     uint16_t section; // if not 0, `address` is an offset into that section
     uint8_t group;    // the size of each value: 1, 2 or 4
-} Row;
+} ListingRow;
 
 typedef struct Listing {
     Buffer rows;
     uint8_t next_group;
 } Listing;
 
-static inline Row *listing_rows(const Listing *listing) {
-    return (Row *)listing->rows.bytes;
+static inline ListingRow *listing_rows(const Listing *listing) {
+    return (ListingRow *)listing->rows.bytes;
 }
 
 static inline size_t listing_count(const Listing *listing) {
-    return listing->rows.size / sizeof(Row);
+    return listing->rows.size / sizeof(ListingRow);
 }

@@ -33,6 +33,8 @@ typedef struct Program {
     uint32_t heap;          // the first break
     bool entry_is_function; // a global main: returning from it exits with a0
     bool compressed;        // instructions may be two bytes long and two-byte aligned
+    // Optional: a file's text, if someone else keeps it, or NULL. Stale after an allocation.
+    const char *(*kept_text)(const char *name, size_t *size);
     // The rest is private to apps/program.
     Symbol *first_symbol, *last_symbol;
     Buffer labels;        // Symbol pointers by address; empty unless there are many

@@ -10,6 +10,7 @@ SourceFile *program_add_file(Program *program, const char *name) {
         return NULL;
     memcpy(file->name, name, size);
     file->text.spare = file->starts.spare = true;
+    file->kept = program->kept_text && program->kept_text(name, &size);
     SourceFile **link = &program->files;
     while (*link)
         link = &(*link)->next;
@@ -53,7 +54,7 @@ static void *extend_or_drop(Arena *arena, Buffer *buffer, size_t size) {
 }
 
 uint8_t *program_extend_source(Program *program, SourceFile *file, size_t size) {
-    return extend_or_drop(program->arena, &file->text, size);
+    return file->kept ? NULL : extend_or_drop(program->arena, &file->text, size);
 }
 
 void program_mark_line(Program *program, SourceFile *file, uint32_t offset) {
@@ -77,7 +78,10 @@ const char *program_line_text(const Program *program, SourceLine line, size_t *l
     const SourceFile *file = program_file(program, line.file);
     if (!file || !line.line)
         return NULL;
-    const Buffer *text = &file->text;
+    size_t size = file->text.size;
+    const char *bytes =
+        file->kept ? program->kept_text(file->name, &size) : (char *)file->text.bytes;
+    const Buffer *text = &(Buffer){.bytes = (uint8_t *)bytes, .size = bytes ? size : 0};
     uint32_t marks = (line.line - 1) / LINES_PER_START;
     if (marks > file->starts.size / sizeof(uint32_t))
         marks = file->starts.size / sizeof(uint32_t);

@@ -59,7 +59,7 @@ static void set_option(OptionId id, const char *word, uint64_t value) {
     case OPTION_CALENDAR: options->calendar_offset_ms = value - timer_now_us() / 1000; break;
     case OPTION_INPUT: console_set_host_terminal(value); break;
     case OPTION_TIMEOUT_COUNTS: options->times_waiting_only = value; break;
-    case OPTION_DRIVERS: assembler->entry_from_first = value; break;
+    case OPTION_DRIVERS: assembler->driver_files = value; break;
     case OPTION_DEFINE:
     case OPTION_ENTRY:
     case OPTION_ROWS: break;

@@ -151,9 +151,17 @@ void arena_release(Arena *arena, uint8_t *mark) {
 }
 
 void *arena_scratch(Arena *arena, size_t size) {
-    if (arena->buffers || round_up(size) > (size_t)(ceiling(arena) - arena->base))
+    size_t gap = round_up(size);
+    if (size > arena_size(arena) || arena->floor != arena->base || !make_room(arena, gap))
         return NULL;
-    arena->floor = arena->base + round_up(size);
+    if (arena->buffers && arena->buffers->bytes < arena->base + gap) {
+        compact(arena, arena_size(arena)); // asking for everything packs them at the very bottom
+        arena_slide_up(arena->base, (size_t)(arena->tail - arena->base), gap);
+        for (Buffer *buffer = arena->buffers; buffer; buffer = buffer->next)
+            buffer->bytes += gap;
+        arena->moves++;
+    }
+    arena->floor = arena->base + gap;
     find_tail(arena);
     return memset(arena->base, 0, size);
 }
@@ -162,6 +170,11 @@ void arena_free_scratch(Arena *arena) {
     uint8_t *end = arena->floor;
     arena->floor = arena->base;
     forget_buffers_in(arena, arena->base, end);
+}
+
+void arena_clear(Arena *arena) {
+    arena_release(arena, arena->end);
+    arena_free_scratch(arena);
 }
 
 static void move_to_tail(Arena *arena, Buffer *buffer) {

@@ -41,9 +41,12 @@ uint8_t *arena_mark(const Arena *arena);
 void arena_release(Arena *arena, uint8_t *mark);
 
 // One zeroed block that never moves and can be freed out of order, with the Buffers that live in
-// it: the assembler's own state. It must be taken before any buffer has capacity.
+// it: the assembler's own state. Buffers are moved out of its way.
 void *arena_scratch(Arena *arena, size_t size);
 void arena_free_scratch(Arena *arena);
+
+// Frees every block and the scratch block. Buffers whose structs lie outside the arena stay.
+void arena_clear(Arena *arena);
 
 // The bytes that can still be had without dropping a spare buffer.
 size_t arena_room(const Arena *arena);

@@ -16,3 +16,25 @@
 #define LIMIT_EQV_USES 1024          // that one name leads to
 #define LIMIT_MACRO_USES 100000      // that one line of source leads to
 #define LIMIT_PASSES 20
+
+// The assembler's own sizes, which trade RAM for speed. Users do not meet them.
+#define ASM_MESSAGE_BYTES BY_RAM(104, 256, 256)
+#define ASM_FEED_BYTES BY_RAM(96, 1024, 16384)  // read at a time, onto the C stack
+#define ASM_READ_BYTES BY_RAM(128, 2048, 32768) // read at a time, into the arena
+#define ASM_FILL_BYTES BY_RAM(32, 256, 256)
+#define ASM_LIST_PART_BYTES BY_RAM(192, LIMIT_LINE_BYTES, LIMIT_LINE_BYTES)
+#define ASM_KEPT_INDENT_BYTES BY_RAM(0, 256, 256) // of a line in a macro
+#define ASM_WORD_CACHE_SLOTS BY_RAM(64, 1024, 1024)
+#define ASM_FIRST_NAME_SLOTS BY_RAM(8, 64, 256)
+#define ASM_NAMES_FULL_EIGHTHS BY_RAM(7, 5, 4)
+#define ASM_NAMES_GROWTH_HALVES BY_RAM(3, 4, 8)
+#define ASM_SWEEP_SLACK_BYTES BY_RAM(64, 1024, 4096) // fix-ups grow by this much between sweeps,
+#define ASM_SWEEP_DIVISOR BY_RAM(8, 2, 1)            // and by their size over this
+#define ASM_LINES_SEARCHED BY_RAM(300, 3000, 3000)   // for a label's first definition
+#define ASM_CALLS_PER_LEVEL BY_RAM(1, 2, 8)          // of an expression, on the C stack
+#define ASM_LEVELS_FOR_PASSES BY_RAM(2, 0, 0)
+#define LONGEST_TEXT_GAP BY_RAM(128, 65536, 65536) // that the flat text may span with zeros
+#define PROGRAM_RUNS_PER_ANCHOR BY_RAM(1024, 64, 32)
+#define SYMBOL_LENGTH_BITS BY_RAM(8, 17, 17)
+#define SYMBOL_SCOPE_BITS BY_RAM(5, 13, 13)
+#define SYMBOL_SECTION_BITS BY_RAM(7, 16, 16)

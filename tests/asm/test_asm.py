@@ -174,8 +174,8 @@ MISTAKES = [
     (('.file "a.c"\ncall strlen', "strlen: ret"), "2:6: error", "add '.globl strlen' there"),
     (('.file "a.c"\ncall strlen', "call strlen"), "1:6: error", "not defined"),
     # Limits.
-    (".data\n.space 0x7fffffff", "2:8: error", "limit of 4194304 bytes in the data"),
-    (".data\n.word 1:0x7fffffff", "2:7: error", "limit of 4194304 bytes in the data"),
+    (".data\n.space 0x7fffffff", "2:8: error", "limit of 1874853888 bytes in the data"),
+    (".data\n.word 1:0x7fffffff", "2:7: error", "limit of 1874853888 bytes in the data"),
     (".space 0x7fffffff", "1:8: error", "bytes in the text"),
     (".macro m\nm\nm\n.end_macro\nm", "2: error", "limit of 64 macros within macros"),
     ('.include "a.s"', "1: error", "limit of 16 includes"),

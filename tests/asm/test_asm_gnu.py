@@ -90,7 +90,6 @@ def test_random_instructions_encode_as_in_gnu_as(tmp_path):
         if name.startswith("fcvt.d.") or generator.random() < 0.5:
             letters = letters.rstrip("m")
         operands = ", ".join(random_operand(generator, letter, here) for letter in letters)
-        # A semicolon sends the line the long way round, past the short cut for plain lines.
         lines.append(f"L{here}: {name} {operands}{generator.choice(['', ';'])}")
     lines += [f"L{here}:" for here in range(10000, 10041)]
     (tmp_path / "random.s").write_text("\n".join(lines) + "\n")

@@ -101,7 +101,7 @@ static uint32_t assemble(const char *source, const AsmOptions *options, size_t s
     Assembler *as = asm_begin(arena_create(memory, size), options);
     errors = polls = 0;
     feed_files(as, source, piece);
-    const Program *program = asm_finish(as);
+    const Program *draft, *program = asm_finish(as, &draft);
     assert(!open_files && (gave_up || !program == (errors > 0)));
     uint32_t sum = program ? checksum(program) : 0;
     use_as_debugger(program);

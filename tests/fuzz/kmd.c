@@ -64,8 +64,7 @@ static bool interrupted(void) {
 static const Program *load(void *memory, const char *bytes, size_t size) {
     static const FileSystem files = {
         .open = open_file, .read = read_file, .seek = seek_file, .close = close_file};
-    static AsmOptions options = {.dialect = DIALECT_JIM,
-                                 .machine = &machine_jim,
+    static AsmOptions options = {.machine = &machine_jim,
                                  .machines = machines,
                                  .listing = true,
                                  .files = &files,
@@ -76,6 +75,7 @@ static const Program *load(void *memory, const char *bytes, size_t size) {
     file_size = size;
     errors = polls = 0;
     Build build = {.arena = arena_create(memory, ARENA_BYTES), .options = &options};
+    options.dialect = asm_find_dialect("jim");
     build_add_file(&build, "?");
     const Program *program = build_finish(&build);
     assert(gave_up || !program == (errors > 0));

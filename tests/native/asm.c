@@ -80,7 +80,8 @@ static Program *assemble(void *memory, size_t size, const AsmOptions *options, c
             feed_file(as, *paths);
         else if (asm_add_file(as, *paths) < 0)
             abort();
-    Program *program = asm_finish(as);
+    const Program *draft;
+    Program *program = asm_finish(as, &draft);
     assert(!open_files && !program == (errors > 0));
     return program;
 }

@@ -55,7 +55,7 @@ static bool is_wanted(const Assembler *as, Span name) {
     const Symbol *user;
     for (uint32_t cursor = 0; (user = symbol_namesake(as, name, &cursor));)
         if (user->awaited && !symbol_definition(as, user) &&
-            (user->scope == as->library_scope || library_serves(as, user)))
+            (user->scope == as->names.library_scope || library_serves(as, user)))
             return true;
     return false;
 }
@@ -89,13 +89,13 @@ void library_advise(Assembler *as, const Symbol *missing) {
 // A program that runs off its last instruction must not run on into the library.
 static bool open_library(Assembler *as) {
     static const char prologue[] = ".align 2; li a7, 10; ecall\n";
-    as->library_scope = as->file_count;
+    as->names.library_scope = as->input.file_count;
     asm_begin_file(as, "<library>");
     if (as->stopped)
         return false;
-    as->frame.file.source->text.dropped = as->frame.file.source->starts.dropped = true;
-    as->frame.file.source->compiled = as->file.compiled = true;
-    as->source_bytes = as->expanded_bytes = 0;
+    as->input.frame.file.source->text.dropped = as->input.frame.file.source->starts.dropped = true;
+    as->input.frame.file.source->compiled = as->file.compiled = true;
+    as->input.source_bytes = as->input.expanded_bytes = 0;
     input_feed(as, prologue, sizeof prologue - 1);
     return true;
 }
@@ -114,7 +114,7 @@ static bool add_needed(Assembler *as) {
         next = next_routine(routine);
         if (as->stopped || !is_needed(as, routine))
             continue;
-        if (as->library_scope == UINT32_MAX && !open_library(as))
+        if (as->names.library_scope == UINT32_MAX && !open_library(as))
             return false;
         const char *body = strchr(routine, '\n');
         input_feed(as, body, next ? (size_t)(next - 2 - body) : strlen(body));

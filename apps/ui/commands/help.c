@@ -64,6 +64,15 @@ static void list_services(void) {
         printf("%6u  %s\n", number, name);
 }
 
+static bool describe_mnemonic(const char *name) {
+    size_t count = 0;
+    for (FormHelp form; asm_describe(name, count, &form); count++) {
+        printf("%-26s %s", form.text, form.meaning);
+        printf(form.expansion[0] ? " (pseudo: %s)\n" : "%s\n", form.expansion);
+    }
+    return count != 0;
+}
+
 static int command_help(char *arguments) {
     const Command *command = command_find(arguments, strlen(arguments));
     if (*arguments == '\0')
@@ -72,7 +81,7 @@ static int command_help(char *arguments) {
         list_services();
     else if (command)
         describe(command);
-    else if (!asm_describe(stdout, arguments))
+    else if (!describe_mnemonic(arguments))
         return shell_fail("'%s' is neither a command nor a mnemonic", arguments);
     return 0;
 }

@@ -1,5 +1,6 @@
 // `export PART` gives the host command an assembled program: its bytes as data, the rest as text.
 #include "apps/ui/host/export.h"
+#include "apps/program/terms.h"
 
 #include "apps/asm/dialects/wisc/layout.h"
 #include "apps/load/kmd.h"
@@ -20,7 +21,7 @@ static void send_pair(uint32_t first, uint32_t second) {
 // Entry; compressed flag, plus 2 for 16-bit words; start and end of the declared data; then
 // address, size and bytes of the text, and of each chunk of data.
 static void export_image(const Program *program) {
-    bool wisc = program->machine == &machine_wisc;
+    bool wisc = !terms_of(program)->native;
     send_pair(program->entry, program->compressed | wisc << 1);
     send_pair(wisc ? 2 * wisc_address(WISC_TEXT + program->text.size) : program->map->data,
               program->data_end);
@@ -62,9 +63,28 @@ static uint32_t size_at(const Program *program, uint32_t offset) {
     return program->compressed ? isa_decode(bits_at(program, offset)).size : 4;
 }
 
+// For a machine that is not RISC-V: each variable, then each instruction, at its own addresses.
+static void export_own_map(const Program *program) {
+    const Terms *terms = terms_of(program);
+    uint32_t text = program->map->text;
+    puts("# variables");
+    SymbolInfo symbol;
+    for (const Symbol *cursor = NULL; program_next_symbol(program, &cursor, &symbol);)
+        if (symbol.kind == SYMBOL_LABEL && symbol.value < text)
+            printf("0x%04x  %.*s\n", terms_from_guest(terms, symbol.value), (int)symbol.length,
+                   symbol.name);
+    puts("\n# lines");
+    for (uint32_t at = text; at - text < program->text.size; at += 1u << terms->code_shift) {
+        SourceLine line;
+        if (program_line_at(program, at, &line))
+            printf("0x%04x  %s:%u\n", terms_from_guest(terms, at),
+                   program_file_name(program, line.file), line.line);
+    }
+}
+
 static void export_map(const Program *program) {
-    if (program->machine == &machine_wisc) {
-        wisc_print_map(program);
+    if (!terms_of(program)->native) {
+        export_own_map(program);
         return;
     }
     printf("# entry\n0x%08x\n\n# symbols\n", program->entry);

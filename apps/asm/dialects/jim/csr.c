@@ -27,7 +27,7 @@ static int find_absent(Span name) {
         bool is_high = absent[i].base >= FIRST_COUNTER && span_end(name)[-1] == 'H';
         Span digits = {name.start + length, name.length - length - is_high};
         uint64_t index = 0;
-        if (absent[i].last ? parse_digits(digits, 10, &index) && index >= absent[i].first &&
+        if (absent[i].last ? span_digits(digits, 10, &index) && index >= absent[i].first &&
                                  index <= absent[i].last
                            : !digits.length)
             return absent[i].base + (int)index + HIGH_WORD * is_high;

@@ -16,12 +16,12 @@ static bool is_same_again(Assembler *as, Symbol *symbol, Value value) {
 
 // A name may be defined again with the same value, as when a file is included twice.
 static bool define(Assembler *as, const Value *value, Flavour flavour) {
-    Span name = as->jim->label;
+    Span name = jim_of(as)->label;
     if (!name.length)
         return true;
-    if (as->jim->local_label.length)
+    if (jim_of(as)->local_label.length)
         return flavour == FLAVOUR_PLAIN
-                   ? define_numeric_label(as, as->jim->local_label)
+                   ? define_numeric_label(as, jim_of(as)->local_label)
                    : parser_fail(&as->parser, name, "a number can only label an address");
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol)
@@ -38,8 +38,8 @@ bool jim_define_label(Assembler *as) {
 }
 
 static bool needs_name(Assembler *as) {
-    return as->jim->label.length ||
-           parser_fail(&as->parser, statement_word(as->line), "a name must come before this");
+    return jim_of(as)->label.length ||
+           parser_fail(&as->parser, statement_word(as->line.text), "a name must come before this");
 }
 
 static bool equ(Assembler *as, int flavour) {
@@ -49,7 +49,7 @@ static bool equ(Assembler *as, int flavour) {
 
 static bool register_name(Assembler *as, int unused) {
     (void)unused;
-    Span name = as->jim->label, target = as->parser.token.text;
+    Span name = jim_of(as)->label, target = as->parser.token.text;
     int number = jim_find_register(as, target);
     if (number < 0)
         return parser_expected(&as->parser, "a register");
@@ -57,7 +57,7 @@ static bool register_name(Assembler *as, int unused) {
     int earlier = jim_find_register(as, name);
     if (!needs_name(as) || earlier == number)
         return earlier == number;
-    if (earlier >= 0 || as->jim->local_label.length)
+    if (earlier >= 0 || jim_of(as)->local_label.length)
         return parser_fail(&as->parser, name, "'%.*s' cannot name this register", SPAN(name));
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol || symbol->kind != KIND_UNDEFINED)
@@ -158,7 +158,7 @@ static bool org(Assembler *as, int unused) {
 }
 
 static bool name_offset(Assembler *as) {
-    return define(as, &as->jim->offset, FLAVOUR_OFFSET);
+    return define(as, &jim_of(as)->offset, FLAVOUR_OFFSET);
 }
 
 static bool adjust(Assembler *as, Value *value, Calc operation, uint32_t number) {
@@ -171,7 +171,7 @@ static bool structure(Assembler *as, int unused) {
     uint32_t first = 0;
     if (has_operand(as) && !jim_constant(as, 0, &first))
         return false;
-    as->jim->offset = (Value){.number = (int32_t)first};
+    jim_of(as)->offset = (Value){.number = (int32_t)first};
     return name_offset(as);
 }
 
@@ -180,12 +180,12 @@ static bool field(Assembler *as, int size) {
     Value count = {.number = 1};
     return name_offset(as) && (!has_operand(as) || parse_expression(&as->parser, &count)) &&
            adjust(as, &count, CALC_MULTIPLY, size) &&
-           value_combine(&as->parser, CALC_ADD, &as->jim->offset, &count);
+           value_combine(&as->parser, CALC_ADD, &jim_of(as)->offset, &count);
 }
 
 static bool align_field(Assembler *as, int unused) {
     (void)unused;
-    Value *offset = &as->jim->offset;
+    Value *offset = &jim_of(as)->offset;
     uint32_t boundary;
     return parse_boundary(as, &boundary) && adjust(as, offset, CALC_ADD, boundary - 1) &&
            adjust(as, offset, CALC_DIVIDE32, boundary) &&
@@ -216,10 +216,10 @@ static bool export(Assembler *as, int unused) {
 
 static bool entry(Assembler *as, int unused) {
     (void)unused;
-    if (as->has_entry)
+    if (as->entry.is_set)
         return parser_fail(&as->parser, (Span){0}, "the program already has an ENTRY");
-    as->has_entry = true;
-    as->entry = as->section.pc;
+    as->entry.is_set = true;
+    as->entry.address = as->section.pc;
     return true;
 }
 

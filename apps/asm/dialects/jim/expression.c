@@ -30,7 +30,7 @@ static bool parse_spaced_digits(Span digits, unsigned base, uint64_t *number) {
         uint64_t digit;
         if (*next == '_')
             continue;
-        if (!parse_digits((Span){next, 1}, base, &digit))
+        if (!span_digits((Span){next, 1}, base, &digit))
             return false;
         *number = MIN_OF(*number * base + digit, UINT32_MAX + 1ull);
         has_digit = true;
@@ -92,7 +92,7 @@ static bool was_defined(const Assembler *as, Span digits) {
 }
 
 static bool labels_this_line(const Assembler *as, Span digits) {
-    Span own = as->jim->local_label;
+    Span own = jim_of(as)->local_label;
     return own.length == digits.length && !memcmp(own.start, digits.start, own.length);
 }
 

@@ -260,11 +260,11 @@ bool jim_instruction(Assembler *as, Span name, JimInstruction instruction) {
     Code code;
     if (!encode(as, name, instruction, &code) || !jim_has_room(as, name, 4 * code.count))
         return bracket_advice(&as->parser.problem);
-    if (as->section.pc & 3 && as->section.pc != as->jim->code_end) {
+    if (as->section.pc & 3 && as->section.pc != jim_of(as)->code_end) {
         parser_warn(&as->parser, name, "this cannot run at 0x%08x, which is no multiple of 4",
                     as->section.pc);
         parser_help(&as->parser, "put ALIGN before it");
     }
-    as->jim->code_end = as->section.pc + 4 * code.count;
+    jim_of(as)->code_end = as->section.pc + 4 * code.count;
     return emit_code(as, &code, true) || bracket_advice(&as->parser.problem);
 }

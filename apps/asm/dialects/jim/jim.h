@@ -2,7 +2,7 @@
 // first .text, which ORG moves anywhere, so every address is known as soon as its line is read.
 #pragma once
 
-#include "apps/asm/passes.h"
+#include "apps/asm/assembler.h"
 
 typedef struct Jim {
     Value offset;     // of the next field of a STRUCT
@@ -16,9 +16,13 @@ typedef struct Jim {
     bool file_has_begun;
 } Jim;
 
+static inline Jim *jim_of(const Assembler *as) {
+    return as->dialects.state;
+}
+
 // False if a file of another dialect has chosen the memory map.
 static inline bool jim_has_machine(const Assembler *as) {
-    return as->jim && as->program->map->mixed;
+    return jim_of(as) && as->program->map->mixed;
 }
 
 // What a line's label means. A conditional's is an address, and it is read in a false arm too.

@@ -45,15 +45,15 @@ static void supply(Assembler *as, Symbol *wanted) {
 }
 
 static void supply_missing_names(Assembler *as) {
-    Symbol **slots = (Symbol **)as->symbols.bytes;
-    for (size_t i = 0; i < as->symbols.size / sizeof(Symbol *) && !as->stopped; i++)
+    Symbol **slots = (Symbol **)as->names.table.bytes;
+    for (size_t i = 0; i < as->names.table.size / sizeof(Symbol *) && !as->stopped; i++)
         if (slots[i] && slots[i]->kind == KIND_UNDEFINED && slots[i]->awaited)
             supply(as, slots[i]);
 }
 
 // The machine starts at its lowest byte, unless C has a main and no Jim file names it.
 static void choose_entry(Assembler *as) {
-    uint32_t lowest = as->jim->lowest;
+    uint32_t lowest = jim_of(as)->lowest;
     bool c_has_main = false, jim_names_main = false;
     const Symbol *main;
     for (uint32_t cursor = 0; (main = symbol_namesake(as, text_span("main"), &cursor));) {
@@ -61,12 +61,12 @@ static void choose_entry(Assembler *as) {
         c_has_main |= compiled && has_value(main);
         jim_names_main |= !compiled;
         if (!compiled && main->kind == KIND_LABEL && !main->section &&
-            main->value == (as->has_entry ? as->entry : lowest))
+            main->value == (as->entry.is_set ? as->entry.address : lowest))
             as->program->entry_is_function = true;
     }
-    if (!as->has_entry && lowest != UINT32_MAX && (jim_names_main || !c_has_main)) {
-        as->has_entry = true;
-        as->entry = lowest;
+    if (!as->entry.is_set && lowest != UINT32_MAX && (jim_names_main || !c_has_main)) {
+        as->entry.is_set = true;
+        as->entry.address = lowest;
     }
 }
 
@@ -79,7 +79,7 @@ static bool has_other_sections(Assembler *as) {
 
 // link.c puts the other sections after the first .text, wherever that seems to end.
 static void make_way_for_others(Assembler *as) {
-    uint32_t reach = as->jim->reach, data = as->program->map->extern_base;
+    uint32_t reach = jim_of(as)->reach, data = as->program->map->extern_base;
     if (reach > data && has_other_sections(as))
         parser_fail(&as->parser, (Span){0},
                     "Jim's files reach 0x%08x, but must end by 0x%08x to link with others", reach,
@@ -97,7 +97,7 @@ void jim_finish(Assembler *as) {
     section_switch(as, SECTION_TEXT);
     if (!jim_move(as, 0))
         return;
-    buffer_free(as->arena, &as->jim->stretches);
+    buffer_free(as->arena, &jim_of(as)->stretches);
     supply_missing_names(as);
     choose_entry(as);
     make_way_for_others(as);

@@ -8,7 +8,7 @@ typedef struct Stretch {
 } Stretch;
 
 static bool close_stretch(Assembler *as) {
-    Jim *jim = as->jim;
+    Jim *jim = jim_of(as);
     Stretch stretch = {jim->start, as->section.pc};
     if (stretch.end <= stretch.start)
         return true;
@@ -20,7 +20,7 @@ static bool close_stretch(Assembler *as) {
 
 // The first address from here on that cannot take a byte.
 static uint32_t find_limit(Assembler *as, uint32_t address) {
-    const Jim *jim = as->jim;
+    const Jim *jim = jim_of(as);
     const Region *region = map_region_at(as->program->map, address);
     uint32_t limit = region ? region->base + region->size : address;
     if (address >= jim->highest || !input_charge(as, jim->stretches.size / 64))
@@ -36,11 +36,12 @@ bool jim_move(Assembler *as, uint32_t address) {
     if (!close_stretch(as))
         return false;
     const Program *program = as->program;
-    as->section.pc = as->jim->start = address;
+    as->section.pc = jim_of(as)->start = address;
     as->section.limit = find_limit(as, address);
+    // The flat text has no gaps, so bytes far past its end go to the image.
     as->section.flat =
         address < program->map->regions[0].size && address <= program->text.size + LONGEST_TEXT_GAP;
-    as->fresh_label = NULL;
+    as->names.fresh_label = NULL;
     return !as->stopped;
 }
 
@@ -50,7 +51,7 @@ bool jim_reserve(Assembler *as, uint32_t size) {
         return parser_fail(&as->parser, (Span){0}, "cannot reserve %d bytes at 0x%08x",
                            (int32_t)size, start);
     if (size && map_region_at(as->program->map, start))
-        as->jim->reach = MAX_OF(as->jim->reach, start + size);
+        jim_of(as)->reach = MAX_OF(jim_of(as)->reach, start + size);
     return !size || jim_move(as, start + size);
 }
 
@@ -65,6 +66,6 @@ bool jim_has_room(Assembler *as, Span where, uint32_t size) {
         parser_fail(&as->parser, where, "there is no memory at 0x%08x", limit);
         parser_help(&as->parser, "RAM is at 0 to 0xffff and 0x40000 to 0x7ffff");
     }
-    as->stopped = !as->passes || !as->passes->muted; // every line from here would say the same
+    as->stopped = !as->passes.muted; // every line from here would say the same
     return false;
 }

@@ -1,9 +1,6 @@
 // A line of the Jim dialect: [label [":"]] [mnemonic or directive, operands] [";" comment].
 #include "apps/asm/dialects/jim/jim.h"
 
-// A later pass starts deeper in the stack, which expressions must make up for where it is small.
-enum { LEVELS_FOR_PASSES = BY_RAM(2, 0, 0) };
-
 typedef struct Word {
     Span name;
     const JimDirective *directive;
@@ -45,7 +42,7 @@ bool jim_end_line(Parser *parser) {
 }
 
 static bool take_label(Assembler *as, Span label) {
-    Jim *jim = as->jim;
+    Jim *jim = jim_of(as);
     jim->label = label;
     jim->local_label = (Span){0};
     if (!label.length)
@@ -67,7 +64,7 @@ static bool refuse_words(Assembler *as, Span label, Span second) {
     const char *after = skip_blanks(span_end(second));
     bool is_operand = !second.length || !*after || *after == ',' || *after == ';' ||
                       char_is(*second.start, CHAR_DIGIT);
-    bool blames_label = is_operand && *span_end(label) != ':' && !as->jim->local_label.length;
+    bool blames_label = is_operand && *span_end(label) != ':' && !jim_of(as)->local_label.length;
     Span name = blames_label ? label : second;
     if (!name.length)
         return parser_expected(&as->parser, "an instruction or a directive");
@@ -80,7 +77,7 @@ static bool refuse_words(Assembler *as, Span label, Span second) {
 
 static bool assemble(Assembler *as, Span label, const Word *word) {
     const JimDirective *directive = word->directive;
-    if (as->file.skipped)
+    if (as->conditions.skipped)
         return !directive || directive->role != CONDITIONAL_TOO ||
                directive->run(as, directive->argument);
     if (!take_label(as, label))
@@ -92,7 +89,7 @@ static bool assemble(Assembler *as, Span label, const Word *word) {
     bool done = directive     ? directive->run(as, directive->argument)
                 : word->known ? jim_instruction(as, word->name, word->instruction)
                               : true;
-    return done && (as->line_suspended || jim_end_line(&as->parser));
+    return done && (as->line.suspended || jim_end_line(&as->parser));
 }
 
 static void explain_comments(Parser *parser, const char *line) {
@@ -106,8 +103,8 @@ static void explain_comments(Parser *parser, const char *line) {
 
 // No Jim file starts with a dot, and every compiler's does.
 static bool starts_gnu_file(Assembler *as) {
-    bool is_first = !as->jim->file_has_begun;
-    as->jim->file_has_begun = true;
+    bool is_first = !jim_of(as)->file_has_begun;
+    jim_of(as)->file_has_begun = true;
     return is_first && *as->parser.token.text.start == '.';
 }
 
@@ -126,7 +123,7 @@ static void statement(Assembler *as) {
     Span label;
     Word word = split_line(as, line, &label);
     lex_from(parser, span_end(word.name));
-    parser->recursion = LEVELS_FOR_PASSES;
+    parser->recursion = ASM_LEVELS_FOR_PASSES; // a later pass starts deeper in the C stack
     if (!assemble(as, label, &word))
         explain_comments(parser, line);
     parser->recursion = 0;
@@ -134,13 +131,13 @@ static void statement(Assembler *as) {
 }
 
 static void begin_file(Assembler *as) {
-    if (!as->jim && (as->jim = arena_alloc(as->arena, sizeof(Jim))))
-        *as->jim = (Jim){.lowest = UINT32_MAX};
-    if (!as->jim) {
+    if (!jim_of(as) && (as->dialects.state = arena_alloc(as->arena, sizeof(Jim))))
+        *jim_of(as) = (Jim){.lowest = UINT32_MAX};
+    if (!jim_of(as)) {
         out_of_memory(as);
         return;
     }
-    as->jim->file_has_begun = false;
+    jim_of(as)->file_has_begun = false;
     jim_move(as, (as->section.pc + 3) & ~3u);
 }
 

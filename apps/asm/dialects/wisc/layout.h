@@ -21,9 +21,6 @@ extern const char wisc_register_names[32][5];
 // The RV32 register, or -1.
 int wisc_find_register(const char *name, size_t length);
 
-// Each variable's address, then each instruction's source line.
-void wisc_print_map(const Program *program);
-
 // The WISC address of a place in the text or the data.
 static inline uint32_t wisc_address(uint32_t address) {
     return address >= WISC_TEXT ? (address - WISC_TEXT) >> WISC_SLOT_SHIFT : address >> 1;

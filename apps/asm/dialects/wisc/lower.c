@@ -1,3 +1,4 @@
+// The RV32 code for each of WISC's instructions. Every result is cut to 16 bits.
 #include "apps/asm/dialects/wisc/lower.h"
 
 enum { SCRATCH = 31, LINK = 7 };
@@ -11,18 +12,18 @@ static bool put_small(Assembler *as, int rd, int32_t number) {
     return put(as, OP_ADDI, rd, REG_ZERO, 0, number);
 }
 
-static bool put_fixed(Assembler *as, FixKind fix, const Target *target, uint32_t first,
+static bool put_fixed(Assembler *as, FixKind fix, const WiscTarget *target, uint32_t first,
                       uint32_t second) {
     Code code = {target->value, target->name, {first, second}, second ? 2 : 1, .fix = fix};
     return emit_code(as, &code, true);
 }
 
-static bool put_constant(Assembler *as, int rd, const Target *constant) {
+static bool put_constant(Assembler *as, int rd, const WiscTarget *constant) {
     return put_fixed(as, FIX_PAIR, constant, isa_encode(OP_LUI, rd, 0, 0, 0),
                      isa_encode(OP_ADDI, rd, rd, 0, 0));
 }
 
-static bool put_jump(Assembler *as, int link, const Target *target) {
+static bool put_jump(Assembler *as, int link, const WiscTarget *target) {
     return put_fixed(as, FIX_JUMP, target, isa_encode(OP_JAL, link, 0, 0, 0), 0);
 }
 
@@ -51,28 +52,28 @@ bool lower_halt(Assembler *as) {
     return section_put(as, words, sizeof words);
 }
 
-bool lower_arithmetic(Assembler *as, Op op, int rd, int rs, Source source) {
+bool lower_arithmetic(Assembler *as, Op op, int rd, int rs, WiscSource source) {
     return (source.reg >= 0 || put_small(as, SCRATCH, source.number)) &&
            put(as, op, rd, rs, source.reg >= 0 ? source.reg : SCRATCH, 0) && put_wrap(as, rd, 0) &&
            end_slot(as);
 }
 
-static bool mask(Assembler *as, Target *constant, uint32_t bits) {
+static bool mask(Assembler *as, WiscTarget *constant, uint32_t bits) {
     return value_combine(&as->parser, CALC_AND, &constant->value, &(Value){.number = bits});
 }
 
-bool lower_load_high(Assembler *as, int rd, const Target *constant) {
-    Target high = *constant;
+bool lower_load_high(Assembler *as, int rd, const WiscTarget *constant) {
+    WiscTarget high = *constant;
     return mask(as, &high, 0xff00) && put_constant(as, rd, &high) && end_slot(as);
 }
 
-bool lower_load_constant(Assembler *as, int rd, const Target *constant) {
-    Target low = *constant;
+bool lower_load_constant(Assembler *as, int rd, const WiscTarget *constant) {
+    WiscTarget low = *constant;
     return lower_load_high(as, rd, constant) && mask(as, &low, 0xff) &&
            put_fixed(as, FIX_LO, &low, isa_encode(OP_ORI, rd, rd, 0, 0), 0) && end_slot(as);
 }
 
-bool lower_memory(Assembler *as, Op op, int data, int base, Source offset, bool increments) {
+bool lower_memory(Assembler *as, Op op, int data, int base, WiscSource offset, bool increments) {
     return put(as, offset.reg >= 0 ? OP_ADD : OP_ADDI, SCRATCH, base, offset.reg, offset.number) &&
            put_wrap(as, SCRATCH, 1) &&
            (!increments || (put(as, OP_ADDI, base, base, 0, 1) && put_wrap(as, base, 0))) &&
@@ -80,7 +81,7 @@ bool lower_memory(Assembler *as, Op op, int data, int base, Source offset, bool 
 }
 
 // An RV32 branch reaches only 128 slots, so it steps over a jump when the condition fails.
-bool lower_branch(Assembler *as, When when, int rs, const Target *target) {
+bool lower_branch(Assembler *as, When when, int rs, const WiscTarget *target) {
     static const struct {
         uint8_t op, rs1, rs2;
     } unless[] = {[IF_ZERO] = {OP_BNE, SCRATCH, REG_ZERO},
@@ -96,13 +97,13 @@ bool lower_branch(Assembler *as, When when, int rs, const Target *target) {
            lower_jump(as, target);
 }
 
-bool lower_jump(Assembler *as, const Target *target) {
+bool lower_jump(Assembler *as, const WiscTarget *target) {
     return put_jump(as, REG_ZERO, target) && end_slot(as);
 }
 
 // Calls and returns also go through RV32's ra, which is how the debugger follows them.
-bool lower_call(Assembler *as, const Target *target) {
-    Target next = {.value = {.number = wisc_address(as->section.pc) + 1}};
+bool lower_call(Assembler *as, const WiscTarget *target) {
+    WiscTarget next = {.value = {.number = wisc_address(as->section.pc) + 1}};
     return put_constant(as, wisc_registers[LINK], &next) && skip_to_end(as, 1) &&
            put_jump(as, REG_RA, target);
 }

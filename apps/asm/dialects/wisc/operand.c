@@ -1,3 +1,4 @@
+// Reads WISC's registers, numbers and labels.
 #include "apps/asm/dialects/wisc/operand.h"
 
 bool wisc_at_register(Parser *parser) {
@@ -27,7 +28,7 @@ bool wisc_decimal(Parser *parser, int32_t low, int32_t high, int32_t *number) {
     if (!negative)
         lex_accept(parser, '+');
     uint64_t size;
-    if (parser->token.kind != TOKEN_NUMBER || !parse_digits(parser->token.text, 10, &size)) {
+    if (parser->token.kind != TOKEN_NUMBER || !span_digits(parser->token.text, 10, &size)) {
         bool hex = is_hex(parser->token.text);
         parser_expected(parser, "a decimal number");
         return hex && parser_help(parser, "only li and .word take hex, and without a sign");
@@ -47,14 +48,14 @@ bool wisc_word(Parser *parser, int32_t *number) {
         return wisc_decimal(parser, INT16_MIN, INT16_MAX, number);
     uint64_t bits;
     lex_next(parser);
-    if (!parse_digits((Span){text.start + 2, text.length - 2}, 16, &bits) || bits > UINT16_MAX)
+    if (!span_digits((Span){text.start + 2, text.length - 2}, 16, &bits) || bits > UINT16_MAX)
         return parser_fail(parser, text, "%.*s is not a number from 0x0 to 0xFFFF", SPAN(text));
     *number = (int32_t)bits;
     return true;
 }
 
-bool wisc_source(Parser *parser, Source *source) {
-    *source = (Source){.reg = -1};
+bool wisc_source(Parser *parser, WiscSource *source) {
+    *source = (WiscSource){.reg = -1};
     return wisc_at_register(parser) ? wisc_register(parser, &source->reg)
                                     : wisc_decimal(parser, -16, 15, &source->number);
 }
@@ -66,7 +67,7 @@ static bool belongs_in(Assembler *as, Span name, bool in_text, bool defining) {
     if (!note)
         return false;
     if (note->value == 0)
-        note->value = as->frame.at.line << 1 | in_text;
+        note->value = as->input.frame.at.line << 1 | in_text;
     if ((note->value & 1) == in_text)
         return true;
     const char *here = in_text ? ".text" : ".data", *there = in_text ? ".data" : ".text";
@@ -74,7 +75,7 @@ static bool belongs_in(Assembler *as, Span name, bool in_text, bool defining) {
                        SPAN(name), defining ? "is" : "must be", here, note->value >> 1, there);
 }
 
-static bool label_value(Assembler *as, bool in_text, Target *target) {
+static bool label_value(Assembler *as, bool in_text, WiscTarget *target) {
     Parser *parser = &as->parser;
     if (wisc_at_register(parser) || parser->token.kind != TOKEN_NAME)
         return parser_expected(parser, "a label");
@@ -82,11 +83,11 @@ static bool label_value(Assembler *as, bool in_text, Target *target) {
            symbol_value(as, target->name, &target->value);
 }
 
-bool wisc_code_label(Assembler *as, Target *target) {
+bool wisc_code_label(Assembler *as, WiscTarget *target) {
     return label_value(as, true, target);
 }
 
-bool wisc_variable(Assembler *as, Target *target) {
+bool wisc_variable(Assembler *as, WiscTarget *target) {
     return label_value(as, false, target) &&
            value_combine(&as->parser, CALC_SHIFT_RIGHT32, &target->value, &(Value){.number = 1});
 }

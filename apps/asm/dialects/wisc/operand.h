@@ -13,10 +13,10 @@ bool wisc_word(Parser *parser, int32_t *number);
 bool wisc_decimal(Parser *parser, int32_t low, int32_t high, int32_t *number);
 
 // A register, or the number that fits an instruction with two others.
-bool wisc_source(Parser *parser, Source *source);
+bool wisc_source(Parser *parser, WiscSource *source);
 
 // A label of the text as an RV32 address, or one of the data as a WISC address.
-bool wisc_code_label(Assembler *as, Target *target);
-bool wisc_variable(Assembler *as, Target *target);
+bool wisc_code_label(Assembler *as, WiscTarget *target);
+bool wisc_variable(Assembler *as, WiscTarget *target);
 
 bool wisc_define_label(Assembler *as, Span name);

@@ -7,7 +7,7 @@ enum { TEMPORARY = 6, LINK = 7, SWAPPED = 8 };
 // arithmetic = register register (register | number)
 static bool arithmetic(Assembler *as, int op) {
     int rd, rs;
-    Source source;
+    WiscSource source;
     return wisc_register(&as->parser, &rd) && wisc_register(&as->parser, &rs) &&
            wisc_source(&as->parser, &source) && lower_arithmetic(as, op, rd, rs, source);
 }
@@ -15,13 +15,13 @@ static bool arithmetic(Assembler *as, int op) {
 static bool move(Assembler *as, int op) {
     int rd, rs;
     return wisc_register(&as->parser, &rd) && wisc_register(&as->parser, &rs) &&
-           lower_arithmetic(as, op, rd, rs, (Source){.reg = -1});
+           lower_arithmetic(as, op, rd, rs, (WiscSource){.reg = -1});
 }
 
 static bool load_constant(Assembler *as, int is_address) {
     int rd;
     int32_t number = 0;
-    Target constant = {0};
+    WiscTarget constant = {0};
     if (!wisc_register(&as->parser, &rd) ||
         !(is_address ? wisc_variable(as, &constant) : wisc_word(&as->parser, &number)))
         return false;
@@ -30,8 +30,8 @@ static bool load_constant(Assembler *as, int is_address) {
 }
 
 // address = register [register] | [number] "(" register ")"
-static bool address(Parser *parser, bool may_index, int *base, Source *offset) {
-    *offset = (Source){.reg = -1};
+static bool address(Parser *parser, bool may_index, int *base, WiscSource *offset) {
+    *offset = (WiscSource){.reg = -1};
     if (wisc_at_register(parser))
         return wisc_register(parser, base) &&
                (!may_index || !lex_more(parser) || wisc_register(parser, &offset->reg));
@@ -44,13 +44,13 @@ static bool memory(Assembler *as, int op) {
     Parser *parser = &as->parser;
     bool increments = op == OP_LHU && lex_accept(parser, '+');
     int data, base;
-    Source offset = {.reg = -1};
+    WiscSource offset = {.reg = -1};
     if (!wisc_register(parser, &data))
         return false;
     if (increments || wisc_at_register(parser) || parser->token.kind != TOKEN_NAME)
         return address(parser, !increments, &base, &offset) &&
                lower_memory(as, op, data, base, offset, increments);
-    Target variable;
+    WiscTarget variable;
     base = op == OP_LHU ? data : wisc_registers[TEMPORARY];
     if (op == OP_SH && data == base)
         parser_warn(parser, parser->token.text, "the address overwrites $6 before it is stored");
@@ -60,28 +60,28 @@ static bool memory(Assembler *as, int op) {
 
 static bool branch(Assembler *as, int when) {
     int rs;
-    Target target;
+    WiscTarget target;
     return wisc_register(&as->parser, &rs) && wisc_code_label(as, &target) &&
            lower_branch(as, when, rs, &target);
 }
 
 static bool compare(Assembler *as, int when) {
     int operands[2], difference = wisc_registers[TEMPORARY], first = when & SWAPPED ? 1 : 0;
-    Target target;
+    WiscTarget target;
     return wisc_register(&as->parser, &operands[0]) && wisc_register(&as->parser, &operands[1]) &&
            wisc_code_label(as, &target) &&
            lower_arithmetic(as, OP_SUB, difference, operands[first],
-                            (Source){.reg = operands[!first]}) &&
+                            (WiscSource){.reg = operands[!first]}) &&
            lower_branch(as, when & ~SWAPPED, difference, &target);
 }
 
 static bool jump(Assembler *as, int links) {
-    Target target;
+    WiscTarget target;
     return wisc_code_label(as, &target) && (links ? lower_call : lower_jump)(as, &target);
 }
 
 static bool leave(Assembler *as, int is_trap) {
-    return (!is_trap || lower_load_high(as, wisc_registers[LINK], &(Target){0})) &&
+    return (!is_trap || lower_load_high(as, wisc_registers[LINK], &(WiscTarget){0})) &&
            lower_return(as);
 }
 
@@ -185,10 +185,10 @@ static bool refuse_operation(Parser *parser, Span name) {
     parser_fail(parser, name, "WISC has no '%.*s'", SPAN(name));
     if (span_is(name, "bgtz") || span_is(name, "bgez"))
         return parser_help(parser, "branch the other way, with blez or bltz");
-    Suggestion suggestion = {.word = name};
+    Spelling spelling = {.word = name.start, .length = name.length};
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        suggestion_consider(&suggestion, (Span){operations[i].name, strlen(operations[i].name)});
-    suggestion_offer(parser, &suggestion);
+        spelling_consider(&spelling, operations[i].name, strlen(operations[i].name));
+    parser_suggest(parser, &spelling);
     return false;
 }
 
@@ -228,9 +228,10 @@ static void finish(Assembler *as) {
     uint32_t instructions = wisc_address(section_at(as, SECTION_TEXT)->pc);
     section_switch(as, SECTION_DATA);
     section_skip(as, (Span){0}, 2 * (uint64_t)instructions);
-    as->has_entry = program_find_symbol(as->program, "main", 4, &main) && main.value >= WISC_TEXT;
-    if (as->has_entry)
-        as->entry = main.value;
+    as->entry.is_set =
+        program_find_symbol(as->program, "main", 4, &main) && main.value >= WISC_TEXT;
+    if (as->entry.is_set)
+        as->entry.address = main.value;
     else
         parser_fail(&as->parser, (Span){0}, "a WISC program must have a label main in its .text");
 }

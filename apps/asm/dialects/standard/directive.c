@@ -1,0 +1,268 @@
+// The table of directives, and those that concern symbols and files.
+#include "apps/asm/dialects/standard/standard.h"
+
+bool skip_rest(Assembler *as, int unused) {
+    (void)unused;
+    lex_from(&as->parser, skip_statement(as->parser.token.text.start));
+    return true;
+}
+
+static Span rest_of_statement(Assembler *as) {
+    const char *start = as->parser.token.text.start, *end = skip_statement(start);
+    lex_from(&as->parser, end);
+    while (end > start && char_is(end[-1], CHAR_BLANK))
+        end--;
+    return span_between(start, end);
+}
+
+// Venus leaves the quotes out.
+static bool quoted_text(Assembler *as, Span *text) {
+    Parser *parser = &as->parser;
+    if (!lex_more(parser) || parser->token.kind == TOKEN_STRAY)
+        return parser_expected(parser, "a name in quotes");
+    *text = parser->token.text;
+    if (!lex_accept(parser, TOKEN_STRING))
+        *text = rest_of_statement(as);
+    else if (text->length < 2 || span_end(*text)[-1] != '"')
+        return parser_fail(parser, *text, "the string has no closing quote");
+    else
+        *text = (Span){text->start + 1, text->length - 2};
+    return true;
+}
+
+enum { FILE_AS_TEXT, FILE_AS_BYTES, FILE_AS_MODULE };
+
+static bool include_directive(Assembler *as, int how) {
+    Span name = {0};
+    if (!quoted_text(as, &name) || !parser_expect_end(&as->parser))
+        return false;
+    if (how == FILE_AS_MODULE)
+        return asm_import(as, name);
+    return how == FILE_AS_TEXT ? include_source(as, name) : include_bytes(as, name);
+}
+
+enum { BIND_GLOBAL, BIND_WEAK, BIND_LOCAL };
+
+static bool declare_local(Assembler *as, Span name) {
+    Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
+    if (symbol)
+        symbol->local = true;
+    return symbol != NULL;
+}
+
+static bool binding_directive(Assembler *as, int binding) {
+    Span name;
+    do {
+        if (!parser_name(&as->parser, &name) ||
+            !(binding == BIND_LOCAL ? declare_local(as, name)
+                                    : declare_global(as, name, binding == BIND_WEAK)))
+            return false;
+    } while (lex_more(&as->parser));
+    return true;
+}
+
+static bool names_register(Parser *parser) {
+    Span word = parser->token.text;
+    return parser->token.kind == TOKEN_NAME && isa_find_register(word.start, word.length) >= 0 &&
+           parser->syntax != &syntax_gnu && !name_is_defined(parser, word);
+}
+
+static bool set_directive(Assembler *as, int variable) {
+    Parser *parser = &as->parser;
+    Span name;
+    Value value;
+    if (!parser_name(parser, &name))
+        return false;
+    if (!lex_more(parser) && !assembling_gnu(as)) {
+        parser_warn(parser, name, "'%.*s' is given no value, so the line is ignored", SPAN(name));
+        return true;
+    }
+    if (names_register(parser)) {
+        lex_from(parser, name.start);
+        return eqv_directive(as, 0);
+    }
+    return parse_expression(parser, &value) && define_symbol(as, name, &value, variable);
+}
+
+static void note_compiler(Assembler *as) {
+    as->file.compiled = true;
+    program_file(as->program, as->names.scope)->compiled = true;
+}
+
+// Compilers open with the name of their source. Their output is in the GNU dialect.
+static bool file_directive(Assembler *as, int unused) {
+    static const char endings[][7] = {".c\"", ".cc\"", ".cpp\"", ".cxx\"", ".i\"", "din>\""};
+    Span name = as->parser.token.text;
+    for (size_t i = 0; i < sizeof endings / sizeof *endings && !as->file.compiled; i++) {
+        uint32_t length = strlen(endings[i]);
+        if (name.length > length && span_is((Span){span_end(name) - length, length}, endings[i])) {
+            note_compiler(as);
+            dialect_select(as, DIALECT_GNU);
+        }
+    }
+    return skip_rest(as, unused);
+}
+
+// strstr, whose own stack frame is too large for the smallest board.
+static const char *find_text(const char *text, const char *wanted) {
+    while ((text = strchr(text, *wanted)) && strncmp(text, wanted, strlen(wanted)) != 0)
+        text++;
+    return text;
+}
+
+static bool ident_directive(Assembler *as, int unused) {
+    const char *text = as->parser.token.text.start;
+    if (!strncmp(text, "\"GCC: ", 6) || find_text(text, "clang version"))
+        note_compiler(as);
+    return skip_rest(as, unused);
+}
+
+static bool attribute_directive(Assembler *as, int unused) {
+    const char *arch = find_text(as->parser.token.text.start, "\"rv64");
+    if (!arch)
+        return skip_rest(as, unused);
+    as->stopped = true;
+    parser_fail(&as->parser, (Span){arch + 1, 4}, "this is RV64 code; the machine is RV32");
+    return parser_help(&as->parser, "compile with -march=rv32im -mabi=ilp32");
+}
+
+static bool message_directive(Assembler *as, int is_error) {
+    Span text = {"the source asks for this error", 30};
+    const char *start = as->parser.token.text.start;
+    if (lex_more(&as->parser) && !quoted_text(as, &text))
+        return false;
+    Span where = lex_since(&as->parser, start);
+    if (is_error)
+        return parser_fail(&as->parser, where, "%.*s", (int)text.length, text.start);
+    parser_warn(&as->parser, where, "%.*s", (int)text.length, text.start);
+    return true;
+}
+
+// MIPS's `.end main` only closes a function.
+static bool end_directive(Assembler *as, int unused) {
+    as->file.ended = as->line.suspended = !lex_more(&as->parser) && assembling_gnu(as);
+    return skip_rest(as, unused);
+}
+
+// clang-format off
+const Directive directives[] = {
+    {{".word"},        list_directive, LIST_WORD, 0},
+    {{".half"},        list_directive, LIST_HALF, 0},
+    {{".byte"},        list_directive, LIST_BYTE, 0},
+    {{".dword"},       list_directive, LIST_DOUBLEWORD, 0},
+    {{".float"},       list_directive, LIST_FLOAT, 0},
+    {{".double"},      list_directive, LIST_DOUBLE, 0},
+    {{".ascii"},       list_directive, LIST_ASCII, 0},
+    {{".asciz"},       list_directive, LIST_ASCIZ, 0},
+    {{".asciiz"},      list_directive, LIST_ASCIZ, 0},
+    {{".string"},      list_directive, LIST_ASCIZ, 0},
+    {{".short"},       list_directive, LIST_HALF, 0},
+    {{".hword"},       list_directive, LIST_HALF, 0},
+    {{".long"},        list_directive, LIST_WORD, 0},
+    {{".int"},         list_directive, LIST_WORD, 0},
+    {{".quad"},        list_directive, LIST_DOUBLEWORD, 0},
+    {{".single"},      list_directive, LIST_FLOAT, 0},
+    {{".2byte"},       list_directive, LIST_HALF | LIST_UNALIGNED, 0},
+    {{".4byte"},       list_directive, LIST_WORD | LIST_UNALIGNED, 0},
+    {{".8byte"},       list_directive, LIST_DOUBLEWORD | LIST_UNALIGNED, 0},
+    {{".space"},       space_directive, 0, 0},
+    {{".zero"},        space_directive, 0, 0},
+    {{".skip"},        space_directive, 0, 0},
+    {{".fill"},        fill_directive, 0, 0},
+
+    {{".text"},        text_directive, RANK_TEXT, SWITCHES},
+    {{".data"},        text_directive, RANK_DATA, SWITCHES},
+    {{".rodata"},      named_section_directive, RANK_NAMED_DATA, SWITCHES},
+    {{".bss"},         named_section_directive, RANK_BSS, SWITCHES},
+    {{".section"},     section_directive, false, SWITCHES},
+    {{".pushsection"}, section_directive, true, SWITCHES | FOREIGN},
+    {{".popsection"},  previous_directive, true, SWITCHES},
+    {{".previous"},    previous_directive, false, SWITCHES},
+    {{".align"},       align_directive, ALIGN_PLAIN, 0},
+    {{".p2align"},     align_directive, ALIGN_POWER, FOREIGN},
+    {{".balign"},      align_directive, ALIGN_BYTES, FOREIGN},
+    {{".org"},         org_directive, 0, 0},
+    {{".comm"},        common_directive, false, FOREIGN},
+    {{".lcomm"},       common_directive, true, FOREIGN},
+    {{".extern"},      extern_directive, 0, 0},
+
+    {{".globl"},       binding_directive, BIND_GLOBAL, 0},
+    {{".global"},      binding_directive, BIND_GLOBAL, 0},
+    {{".weak"},        binding_directive, BIND_WEAK, FOREIGN},
+    {{".local"},       binding_directive, BIND_LOCAL, FOREIGN},
+    {{".eqv"},         eqv_directive, 0, 0},
+    {{".equ"},         set_directive, true, 0},
+    {{".set"},         set_directive, true, 0},
+    {{".equiv"},       set_directive, false, 0},
+
+    {{".include"},     include_directive, FILE_AS_TEXT, 0},
+    {{".incbin"},      include_directive, FILE_AS_BYTES, 0},
+    {{".import"},      include_directive, FILE_AS_MODULE, 0},
+    {{".dialect"},     dialect_directive, 0, 0},
+    {{".error"},       message_directive, true, 0},
+    {{".err"},         message_directive, true, 0},
+    {{".warning"},     message_directive, false, 0},
+    {{".end"},         end_directive, 0, 0},
+
+    {{".macro"},       macro_directive, 0, 0},
+    {{".end_macro"},   stray_end_directive, 0, 0},
+    {{".endm"},        stray_end_directive, 0, 0},
+    {{".endr"},        stray_end_directive, 0, 0},
+    {{".exitm"},       exit_macro_directive, 0, 0},
+    {{".purgem"},      purge_directive, 0, 0},
+    {{".rept"},        repeat_directive, REPEAT_COUNT, FOREIGN},
+    {{".irp"},         repeat_directive, REPEAT_LIST, FOREIGN},
+    {{".irpc"},        repeat_directive, REPEAT_CHARACTERS, FOREIGN},
+
+    {{".if"},          if_directive, IF_TRUE, CONDITIONAL},
+    {{".ifne"},        if_directive, IF_TRUE, CONDITIONAL},
+    {{".ifeq"},        if_directive, IF_TRUE | IF_NOT, CONDITIONAL},
+    {{".iflt"},        if_directive, IF_BELOW, CONDITIONAL},
+    {{".ifge"},        if_directive, IF_BELOW | IF_NOT, CONDITIONAL},
+    {{".ifgt"},        if_directive, IF_ABOVE, CONDITIONAL},
+    {{".ifle"},        if_directive, IF_ABOVE | IF_NOT, CONDITIONAL},
+    {{".ifdef"},       if_directive, IF_DEFINED, CONDITIONAL},
+    {{".ifndef"},      if_directive, IF_DEFINED | IF_NOT, CONDITIONAL},
+    {{".ifnotdef"},    if_directive, IF_DEFINED | IF_NOT, CONDITIONAL},
+    {{".ifb"},         if_directive, IF_BLANK, CONDITIONAL},
+    {{".ifnb"},        if_directive, IF_BLANK | IF_NOT, CONDITIONAL},
+    {{".ifc"},         if_directive, IF_SAME, CONDITIONAL},
+    {{".ifnc"},        if_directive, IF_SAME | IF_NOT, CONDITIONAL},
+    {{".ifeqs"},       if_directive, IF_SAME, CONDITIONAL},
+    {{".ifnes"},       if_directive, IF_SAME | IF_NOT, CONDITIONAL},
+    {{".else"},        else_directive, false, CONDITIONAL},
+    {{".elseif"},      else_directive, true, CONDITIONAL},
+    {{".endif"},       endif_directive, 0, CONDITIONAL},
+
+    {{".file"},        file_directive, 0, FOREIGN},
+    {{".ident"},       ident_directive, 0, FOREIGN | SWITCHES},
+    {{".attribute"},   attribute_directive, 0, FOREIGN},
+    {{".option"},      skip_rest, 0, FOREIGN},
+    {{".type"},        skip_rest, 0, FOREIGN},
+    {{".size"},        skip_rest, 0, FOREIGN},
+    {{".loc"},         skip_rest, 0, FOREIGN},
+    {{".hidden"},      skip_rest, 0, FOREIGN},
+    {{".protected"},   skip_rest, 0, FOREIGN},
+    {{".internal"},    skip_rest, 0, FOREIGN},
+    {{".addrsig"},     skip_rest, 0, FOREIGN},
+    {{".addrsig_sym"}, skip_rest, 0, FOREIGN},
+    {{".func"},        skip_rest, 0, FOREIGN},
+    {{".endfunc"},     skip_rest, 0, FOREIGN},
+    {.run = NULL},
+};
+// clang-format on
+
+// RARS warns and goes on, and programs rely on that.
+bool directive_unknown(Assembler *as, Span name) {
+    Parser *parser = &as->parser;
+
+    if (assembling_gnu(as))
+        parser_fail(parser, name, "unknown directive '%.*s'", SPAN(name));
+    else
+        parser_warn(parser, name, "unknown directive '%.*s', ignored", SPAN(name));
+    Spelling spelling = {.word = name.start, .length = name.length};
+    for (const Directive *directive = directives; directive->run; directive++)
+        spelling_consider(&spelling, directive->name.text, strlen(directive->name.text));
+    parser_suggest(parser, &spelling);
+    return skip_rest(as, 0);
+}

@@ -1,0 +1,44 @@
+// The directives of the language that RARS, Venus, Ripes and GNU as share.
+#pragma once
+
+#include "apps/asm/assembler.h"
+
+// directive.c
+enum {
+    FOREIGN = 1,     // only GNU as has it
+    SWITCHES = 2,    // it is read in a discarded section too
+    CONDITIONAL = 4, // it is read in a skipped arm too
+};
+
+// `run` is called with the parser just past the name, and with the row's `argument`.
+typedef struct Directive {
+    Keyword name;
+    bool (*run)(Assembler *as, int argument);
+    uint8_t argument, flags;
+} Directive;
+
+extern const Directive directives[]; // a row without `run` ends it
+bool directive_unknown(Assembler *as, Span name);
+
+// layout.c
+bool align_naturally(Assembler *as, uint32_t size); // as RARS does before data
+bool text_directive(Assembler *as, int rank);
+bool section_directive(Assembler *as, int pushes);
+bool named_section_directive(Assembler *as, int rank);
+bool previous_directive(Assembler *as, int pops);
+enum { ALIGN_PLAIN, ALIGN_POWER, ALIGN_BYTES };
+bool align_directive(Assembler *as, int style);
+bool org_directive(Assembler *as, int unused);
+bool common_directive(Assembler *as, int is_local);
+bool extern_directive(Assembler *as, int unused);
+
+// data.c
+// clang-format off
+typedef enum {
+    LIST_WORD, LIST_BYTE, LIST_HALF, LIST_DOUBLEWORD, LIST_FLOAT, LIST_DOUBLE, LIST_ASCII, LIST_ASCIZ,
+    LIST_UNALIGNED = 8, // added to another
+} ListKind;
+// clang-format on
+bool list_directive(Assembler *as, int kind);
+bool space_directive(Assembler *as, int unused);
+bool fill_directive(Assembler *as, int unused);

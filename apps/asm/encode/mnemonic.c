@@ -1,0 +1,58 @@
+// Finds a mnemonic among the real and the pseudo-instructions, and walks its forms.
+#include "apps/asm/encode/instruction.h"
+
+#define OP_KEYWORD(id, mnemonic, ...) [OP_##id] = {mnemonic},
+const Keyword op_keywords[OP_COUNT] = {ISA_TABLE(OP_KEYWORD)};
+
+Mnemonic mnemonic_search(const Keyword *keyword) {
+    const Keyword wanted = *keyword, *op = op_keywords + OP_ILLEGAL + 1;
+    while (op < op_keywords + OP_COUNT && !keyword_is(op, &wanted))
+        op++;
+    const Pseudo *row = pseudos;
+    while (!keyword_is(&row->mnemonic, &wanted) && row->meaning)
+        row++;
+    return (Mnemonic){op < op_keywords + OP_COUNT ? op - op_keywords : OP_ILLEGAL,
+                      row->meaning ? row - pseudos + 1 : 0};
+}
+
+Mnemonic mnemonic_find(Span name) {
+    Keyword keyword;
+    keyword_from(&keyword, name);
+    return mnemonic_search(&keyword);
+}
+
+static const Pseudo *first_pseudo(Mnemonic mnemonic) {
+    return mnemonic.pseudo ? &pseudos[mnemonic.pseudo - 1]
+                           : pseudos_of_class(isa_ops[mnemonic.op].kind);
+}
+
+static const Pseudo *next_pseudo(const Pseudo *row) {
+    return row[1].meaning && keyword_is(&row->mnemonic, &row[1].mnemonic) ? row + 1 : NULL;
+}
+
+bool forms_next_pseudo(Forms *forms) {
+    forms->pseudo = forms->pseudo ? next_pseudo(forms->pseudo) : first_pseudo(forms->mnemonic);
+    if (!forms->pseudo)
+        return false;
+    forms->operands = forms->pseudo->operands;
+    forms->op = forms->pseudo->op ? forms->pseudo->op : forms->mnemonic.op;
+    return true;
+}
+
+static bool starts_new_name(unsigned row) {
+    return !(row && next_pseudo(&pseudos[row - 1])) && !mnemonic_search(&pseudos[row].mnemonic).op;
+}
+
+const char *asm_next_mnemonic(size_t *cursor) {
+    if (++*cursor < OP_COUNT)
+        return isa_ops[*cursor].mnemonic;
+    for (; pseudos[*cursor - OP_COUNT].meaning; ++*cursor)
+        if (starts_new_name(*cursor - OP_COUNT))
+            return pseudos[*cursor - OP_COUNT].mnemonic.text;
+    --*cursor;
+    return NULL;
+}
+
+bool asm_is_mnemonic(const char *word, size_t length) {
+    return mnemonic_exists(mnemonic_find((Span){word, length}));
+}

@@ -1,0 +1,130 @@
+// RARS's .eqv: a name for any text. One for a plain number is kept as a constant, which means the
+// same and needs no substitution.
+#include "apps/asm/assembler.h"
+
+static const char *text_of(const Assembler *as, const Symbol *symbol) {
+    return (const char *)as->macros.definitions.bytes + symbol->value;
+}
+
+// Octal is left as text, since .float reads it as decimal.
+static bool is_plain_number(Span text, Value *value) {
+    bool negative = *text.start == '-';
+    Span digits = {text.start + negative, text.length - negative};
+    bool hex = digits.length > 2 && digits.start[0] == '0' && (digits.start[1] | 0x20) == 'x';
+    uint64_t number;
+    if (hex)
+        digits = (Span){digits.start + 2, digits.length - 2};
+    if ((!hex && digits.length > 1 && *digits.start == '0') ||
+        !span_digits(digits, hex ? 16 : 10, &number) || number > UINT32_MAX)
+        return false;
+    *value = (Value){.number = negative ? -(int64_t)number : (int64_t)number};
+    return true;
+}
+
+// Defining a name again is allowed if nothing changes.
+static bool define_text(Assembler *as, Span name, Span text) {
+    Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
+    Value value;
+    if (!symbol)
+        return false;
+    if (is_plain_number(text, &value))
+        return (symbol->kind == KIND_CONSTANT && symbol_as_value(symbol).number == value.number) ||
+               define_symbol(as, name, &value, false);
+    if (symbol->kind != KIND_UNDEFINED)
+        return (symbol->kind == KIND_TEXT && span_equals(text, text_of(as, symbol))) ||
+               refuse_redefinition(as, name);
+    uint32_t offset = as->macros.definitions.size;
+    if (!append(as, &as->macros.definitions, text) ||
+        !append(as, &as->macros.definitions, (Span){"", 1}))
+        return false;
+    symbol->value = offset;
+    symbol->kind = KIND_TEXT;
+    return as->macros.has_texts = true;
+}
+
+bool eqv_directive(Assembler *as, int unused) {
+    (void)unused;
+    Parser *parser = &as->parser;
+    Span name;
+    if (!parser_name(parser, &name))
+        return false;
+    if (!lex_more(parser))
+        return parser_expected(parser, "the text that the name stands for");
+    const char *start = parser->token.text.start;
+    for (; parser->token.kind != TOKEN_END; lex_next(parser)) {
+        Span word = parser->token.text;
+        if (word.length == name.length && !memcmp(word.start, name.start, name.length))
+            return parser_fail(parser, word, "'%.*s' cannot stand for itself", SPAN(name));
+    }
+    return define_text(as, name, lex_since(parser, start));
+}
+
+// Moves the cursor on to the next name that stands for text; NULL at the end of the line.
+static const Symbol *next_text(const Assembler *as, const char **cursor) {
+    for (const char *next = *cursor; *next;) {
+        const char *end = skip_name(next);
+        if (end == next) {
+            next = *next == '"' || *next == '\'' ? skip_quoted(next)
+                   : *next == '%'                ? skip_name(next + 1)
+                   : skip_blanks(next) > next    ? skip_blanks(next)
+                                                 : next + 1;
+            continue;
+        }
+        const Symbol *symbol = symbol_find(as, span_between(next, end), SPACE_VALUES);
+        if (symbol && symbol->kind == KIND_TEXT) {
+            *cursor = next;
+            return symbol;
+        }
+        next = end;
+    }
+    return NULL;
+}
+
+static bool is_exempt(const Assembler *as) {
+    Span word = statement_word(as->line.text);
+    return as->macros.nesting || as->conditions.skipped || span_is(word, ".eqv") ||
+           span_is(word, ".ifdef") || span_is(word, ".ifndef");
+}
+
+static bool refuse_expansion(Assembler *as, const Symbol *symbol, bool endless) {
+    as->line.text[0] = '\0';
+    as->line.rewritten = false;
+    if (endless)
+        return parser_fail(&as->parser, (Span){0},
+                           "'%.*s' depends on itself, or is past the limit of %d substitutions",
+                           SPAN(symbol_name(symbol)), LIMIT_EQV_USES);
+    return parser_past_limit(&as->parser, (Span){0}, "bytes in a line", LIMIT_LINE_BYTES);
+}
+
+// The line is rewritten within its own buffer, which has a gap in the middle:
+//
+//     [ finished text | gap | text still to be read ]
+//                     done  unread
+//
+// A name's text is put in front of `unread`, so that names within it are replaced in turn. `depth`
+// counts the replacements since the last name of the line itself, to catch one that never ends.
+bool substitute_texts(Assembler *as) {
+    const char *found = as->line.text;
+    const Symbol *symbol = is_exempt(as) ? NULL : next_text(as, &found);
+    if (!symbol)
+        return true;
+    size_t waiting = as->line.text + as->line.length - found;
+    char *done = as->line.text + (found - as->line.text);
+    char *unread = memmove(as->line.text + LIMIT_LINE_BYTES - waiting, found, waiting + 1);
+    as->line.rewritten = true;
+    for (unsigned depth = 0; symbol;) {
+        size_t length = strlen(text_of(as, symbol));
+        unread += symbol->length;
+        depth = (size_t)(as->line.text + LIMIT_LINE_BYTES - unread) < waiting ? 0 : depth + 1;
+        if (!depth)
+            waiting = as->line.text + LIMIT_LINE_BYTES - unread;
+        if (depth > LIMIT_EQV_USES || length > (size_t)(unread - done) || !input_charge(as, length))
+            return refuse_expansion(as, symbol, depth > LIMIT_EQV_USES);
+        found = unread = memcpy(unread - length, text_of(as, symbol), length);
+        symbol = next_text(as, &found);
+        size_t plain = symbol ? (size_t)(found - unread) : strlen(unread) + 1;
+        done = (char *)memmove(done, unread, plain) + plain;
+        unread += plain;
+    }
+    return true;
+}

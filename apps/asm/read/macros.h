@@ -1,0 +1,54 @@
+// What changes the text before it is assembled: macros, repeats, .eqv and conditional assembly.
+// Functions named *_directive are rows of a dialect's table of directives.
+#pragma once
+
+#include "apps/asm/read/input.h"
+
+// All but `serial` belongs to one named file and those that it includes.
+typedef struct Macros {
+    Buffer definitions;         // macros, repeats and the texts of .eqv; see definition.h
+    uint32_t recording;         // the offset of the definition whose body is being read
+    uint32_t nesting;           // 0 unless one is being read; 1 more for each block open within it
+    uint32_t uses;              // that the current line of the file has led to
+    uint32_t serial;            // counts every use
+    bool has_texts, has_macros; // without any, lines need no search for them
+} Macros;
+
+// Counters do the work of a stack: inside an arm that is skipped, only the depth matters.
+typedef struct Conditions {
+    uint32_t open;    // .ifs whose current arm is being assembled
+    uint32_t skipped; // .ifs inside those, from the first whose arm is being skipped
+    SourceLine at;    // of the outermost
+    bool arm_taken;   // the first skipped one has had its true arm, so `.else` changes nothing
+} Conditions;
+
+// condition.c
+typedef enum { IF_TRUE, IF_BELOW, IF_ABOVE, IF_DEFINED, IF_BLANK, IF_SAME } IfTest;
+enum { IF_NOT = 8 }; // added to a test
+bool if_directive(Assembler *as, int test);
+bool else_directive(Assembler *as, int has_condition);
+bool endif_directive(Assembler *as, int unused);
+
+// macro.c
+#define NO_DEFINITION UINT32_MAX // the value of a macro that was purged
+typedef enum { REPEAT_COUNT, REPEAT_LIST, REPEAT_CHARACTERS } RepeatKind;
+bool macro_directive(Assembler *as, int unused);
+bool repeat_directive(Assembler *as, int kind);
+bool stray_end_directive(Assembler *as, int unused);
+bool purge_directive(Assembler *as, int unused);
+void record_statement(Assembler *as); // adds it to the body being read, or ends that
+void record_line_end(Assembler *as);
+void report_unended_block(Assembler *as);
+
+// invoke.c
+bool macro_accepts(Assembler *as, const Symbol *macro); // the arguments that follow
+bool macro_invoke(Assembler *as, const Symbol *macro, Span name);
+bool exit_macro_directive(Assembler *as, int unused);
+
+// expand.c
+bool expand_line(Assembler *as); // fills the line; false when the frame has no more
+const Symbol *frame_macro(const Assembler *as, const InputFrame *frame);
+
+// eqv.c
+bool eqv_directive(Assembler *as, int unused);
+bool substitute_texts(Assembler *as); // in the line

@@ -1,0 +1,40 @@
+// Every kind of operand, once. The forms of instructions and pseudo-instructions are strings of
+// these letters; the decoder, the disassembler, the assembler and its messages all read this table.
+#include "apps/isa/isa.h"
+
+#define ROW(letter, takes, at, also_at, name, expected)                                            \
+    [(letter) - 'A'] = {name, expected, TAKES_##takes, at, also_at}
+
+// clang-format off
+const OperandInfo isa_operands['z' - 'A' + 1] = {
+    ROW('d', REGISTER,       AT_RD,      0,      "rd",          "an integer register"),
+    ROW('s', REGISTER,       AT_RS1,     0,      "rs1",         "an integer register"),
+    ROW('t', REGISTER,       AT_RS2,     0,      "rs2",         "an integer register"),
+    ROW('D', FLOAT_REGISTER, AT_RD,      0,      "rd",          "a float register"),
+    ROW('S', FLOAT_REGISTER, AT_RS1,     0,      "rs1",         "a float register"),
+    ROW('T', FLOAT_REGISTER, AT_RS2,     0,      "rs2",         "a float register"),
+    ROW('R', FLOAT_REGISTER, AT_RS3,     0,      "rs3",         "a float register"),
+    ROW('l', MEMORY,         AT_RS1,     0,      "offset(rs1)", "offset(register)"), // of a load
+    ROW('w', MEMORY,         AT_RS1,     0,      "offset(rs1)", "offset(register)"), // of a store
+    ROW('a', BASE,           AT_RS1,     0,      "(rs1)",       "(register)"),
+    ROW('i', IMMEDIATE,      0,          0,      "imm",         "a number"),
+    ROW('h', SHIFT,          0,          0,      "shamt",       "a number"),
+    ROW('u', UPPER,          0,          0,      "imm",         "a number"),
+    ROW('b', BRANCH,         0,          0,      "label",       "a label"),
+    ROW('j', JUMP,           0,          0,      "label",       "a label"),
+    ROW('c', CSR,            AT_IMM,     0,      "csr",         "a CSR"),
+    ROW('z', FIVE_BITS,      AT_RS1,     0,      "imm",         "a number"),
+    ROW('m', ROUNDING,       AT_FUNCT3,  0,      "[rounding]",  "a rounding mode"),
+    ROW('f', FENCE_SET,      0,          0,      "before, after", "some of iorw"), // p, then q
+    ROW('p', FENCE_SET,      AT_IMM + 4, 0,      "before",      "some of iorw"),
+    ROW('q', FENCE_SET,      AT_IMM,     0,      "after",       "some of iorw"),
+    // Only pseudo-instructions have these.
+    ROW('e', REGISTER,       AT_RD,      AT_RS1, "rd",          "an integer register"),
+    ROW('B', FLOAT_REGISTER, AT_RS1,     AT_RS2, "rs1",         "a float register"),
+    ROW('x', REGISTER,       0,          0,      "unused",      "an integer register"),
+    ROW('v', VALUE,          0,          0,      "value",       "a number"),
+    ROW('A', ADDRESS,        0,          0,      "label",       "a label"),
+    ROW('k', SHORT_CONSTANT, 0,          0,      "value",       "a number"),
+    ROW('K', CONSTANT,       0,          0,      "value",       "a number"),
+};
+// clang-format on
