@@ -13,8 +13,17 @@
 // The debugger calls with less stack left than the assembler has.
 #define LIMIT_DEBUGGER_EXPRESSION_DEPTH BY_RAM(3, 16, 64)
 #define LIMIT_KEPT_INPUT_BYTES BY_RAM(256, 16u << 10, 16u << 20)
+#define LIMIT_BREAK_MARKS BY_RAM(16, 256, 2048) // the hash table of breakpoints' addresses
+#define LIMIT_LINE_CACHE BY_RAM(4, 256, 4096)   // addresses known to start a line, or not to
+#define LIMIT_SPRINT_DECODED BY_RAM(32, 1024, 16384)
+#define LIMIT_PLACE_TEXT_BYTES BY_RAM(48, 80, 80) // an address with its label
+#define LIMIT_VIEW_OUTPUT_BYTES BY_RAM(128, 4096, 16384)
+#define LIMIT_FINDINGS_REMEMBERED BY_RAM(4, 32, 32) // so that each is reported once
 
 // Timing models
+#define LIMIT_DIAGRAM_COLUMNS BY_RAM(100, 160, 240)
+// Distinct reasons for stalls that the listing holds, in a program of so many instructions.
+#define LIMIT_STALL_REASONS(count) BY_RAM((count) / 2 + 8, (count) + 64, 2 * (count) + 1024)
 #define LIMIT_DIAGRAM_ROWS BY_RAM(8, 16, 32) // a power of two
 #define LIMIT_CACHE_BYTES (1u << 24)
 #define LIMIT_CACHE_LINE_BYTES 4096

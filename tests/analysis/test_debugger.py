@@ -127,9 +127,13 @@ def test_a_full_board_works_or_says_that_it_needs_more_ram():
     with Terminal("hifive1") as terminal:
         terminal.paste("".join(f"l{i}: li a0, 1\n" + "addi a0, a0, 2\n" * 9
                                for i in range(100)))
-        for command in ("step", "back", "list", "check", "run", "profile", "regs"):
+        for command, answer in [("step", "a0: 0 -> 1"), ("back", "a0: 1 -> 0"),
+                                ("list", "addi a0, a0, 2"), ("run", "exited with 0 after 1000 "),
+                                ("regs", "a0   0x00000013")]:
+            assert answer in terminal.command(command)
+        for command, answer in [("profile", "1000 100.0%"), ("check", "check is on")]:
             said = terminal.command(command)
-            assert "error" not in said or "more RAM" in said, said
+            assert answer in said or "more RAM" in said, said
 
 
 def test_explain_agrees_with_itself(terminal):

@@ -1,6 +1,6 @@
 // The checks of the calling convention.
 #include "apps/analysis/check/checker.h"
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/place.h"
 
 enum { NO_FRAME = -1, LOOPS_SEARCHED = 8 };
 
@@ -52,9 +52,12 @@ static bool is_restored(const Guest *guest, const SavedValue *saved) {
 
 static bool check_sp(Checker *checker, const Guest *guest, uint32_t pc) {
     return guest->x[REG_SP] == checker->frame.sp ||
-           checker_find(checker,
-                        (Finding){FINDING_STACK_POINTER, REG_SP, pc, checker->writers[REG_SP],
-                                  checker->frame.sp, guest->x[REG_SP]});
+           checker_find(checker, (Finding){.kind = FINDING_STACK_POINTER,
+                                           REG_SP,
+                                           pc,
+                                           checker->writers[REG_SP],
+                                           checker->frame.sp,
+                                           guest->x[REG_SP]});
 }
 
 static bool check_saved(Checker *checker, const Guest *guest, uint32_t pc) {
@@ -62,8 +65,12 @@ static bool check_saved(Checker *checker, const Guest *guest, uint32_t pc) {
     for (unsigned i = 0; i < saved_count(checker); i++) {
         unsigned reg = saved[i].reg;
         if (!is_restored(guest, &saved[i]) &&
-            !checker_find(checker, (Finding){FINDING_SAVED_REGISTER, reg, pc, checker->writers[reg],
-                                             saved[i].bits, register_bits(guest, reg)}))
+            !checker_find(checker, (Finding){.kind = FINDING_SAVED_REGISTER,
+                                             reg,
+                                             pc,
+                                             checker->writers[reg],
+                                             saved[i].bits,
+                                             register_bits(guest, reg)}))
             return false;
     }
     return true;
@@ -74,14 +81,18 @@ static bool check_saved(Checker *checker, const Guest *guest, uint32_t pc) {
 static bool check_stray_return(Checker *checker, const Guest *guest, uint32_t pc, uint32_t target) {
     const CheckFrame *frame = &checker->frame;
     if (target == frame->last_call && target != 0 && !checker->shortened)
-        return checker_find(checker,
-                            (Finding){FINDING_RETURN_LOST, REG_RA, pc, target - 4, 0, target});
+        return checker_find(
+            checker, (Finding){.kind = FINDING_RETURN_LOST, REG_RA, pc, target - 4, 0, target});
     const Region *region = map_region_at(guest->program->map, target);
     if (!frame->returns || (region && region->access & REGION_EXECUTE))
         return true;
     return check_sp(checker, guest, pc) &&
-           checker_find(checker, (Finding){FINDING_RETURN_WILD, REG_RA, pc,
-                                           checker->writers[REG_RA], frame->link, target});
+           checker_find(checker, (Finding){.kind = FINDING_RETURN_WILD,
+                                           REG_RA,
+                                           pc,
+                                           checker->writers[REG_RA],
+                                           frame->link,
+                                           target});
 }
 
 bool check_return(Checker *checker, const Guest *guest, const Step *step) {
@@ -89,7 +100,8 @@ bool check_return(Checker *checker, const Guest *guest, const Step *step) {
     bool through_ra = step->insn.rs1 == REG_RA;
     if (through_ra && checker->ra_spent)
         return checker_find(
-            checker, (Finding){FINDING_RETURN_LOST, REG_RA, step->pc, target - 4, 0, target});
+            checker,
+            (Finding){.kind = FINDING_RETURN_LOST, REG_RA, step->pc, target - 4, 0, target});
     int level = level_ended(checker, &step->insn, target);
     if (level == 0)
         return check_sp(checker, guest, step->pc) && check_saved(checker, guest, step->pc);

@@ -1,6 +1,6 @@
 // The checks on the stack and the heap.
 #include "apps/analysis/check/checker.h"
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/place.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -45,14 +45,21 @@ bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32
     uint32_t sp = guest->x[REG_SP];
     if (shadow_on_stack(shadow, address))
         return address >= sp || !shadow_on_stack(shadow, sp - 1) ||
-               checker_find(checker, (Finding){FINDING_BELOW_SP, 0, guest->pc,
-                                               checker->writers[REG_SP], sp, address});
+               checker_find(checker, (Finding){.kind = FINDING_BELOW_SP,
+                                               0,
+                                               guest->pc,
+                                               checker->writers[REG_SP],
+                                               sp,
+                                               address});
     if (address + size <= shadow->heap_break || address >= shadow->heap_end ||
         shadow->allocations.size == 0)
         return true;
-    return checker_find(
-        checker, (Finding){FINDING_PAST_HEAP, 0, guest->pc, allocation_of(shadow, UINT32_MAX)->pc,
-                           shadow->heap_break, MAX_OF(address, shadow->heap_break)});
+    return checker_find(checker, (Finding){.kind = FINDING_PAST_HEAP,
+                                           0,
+                                           guest->pc,
+                                           allocation_of(shadow, UINT32_MAX)->pc,
+                                           shadow->heap_break,
+                                           MAX_OF(address, shadow->heap_break)});
 }
 
 // At most 8 bits.
@@ -99,7 +106,7 @@ bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint3
     FindingKind kind = stack ? FINDING_UNWRITTEN_STACK : FINDING_UNWRITTEN_HEAP;
     uint32_t cause =
         stack ? check_stack_owner(checker, address) : allocation_of(shadow, address)->pc;
-    return checker_find(checker, (Finding){kind, 0, guest->pc, cause, 0, address});
+    return checker_find(checker, (Finding){.kind = kind, 0, guest->pc, cause, 0, address});
 }
 
 bool shadow_write(Shadow *shadow, Arena *arena, uint32_t address, uint32_t size) {

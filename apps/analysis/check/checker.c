@@ -1,14 +1,14 @@
 // The checker's hooks, and its checks on the registers that an instruction reads.
 #include "apps/analysis/check/checker.h"
 
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/place.h"
 
 bool checker_find(Checker *checker, Finding finding) {
     uint32_t key = finding.pc ^ (uint32_t)finding.kind << 28 ^ finding.reg << 22;
-    for (unsigned i = 0; i < FINDINGS_REMEMBERED && i < checker->findings; i++)
+    for (unsigned i = 0; i < LIMIT_FINDINGS_REMEMBERED && i < checker->findings; i++)
         if (checker->reported[i] == key)
             return true;
-    checker->reported[checker->findings++ % FINDINGS_REMEMBERED] = key;
+    checker->reported[checker->findings++ % LIMIT_FINDINGS_REMEMBERED] = key;
     checker->finding = finding;
     checker->refused = true;
     return false;
@@ -60,7 +60,8 @@ static bool check_read(Checker *checker, const Guest *guest, const Step *step, u
     if (program_is_compiled(guest->program, step->pc))
         return true;
     FindingKind kind = state == REGISTER_STALE ? FINDING_TEMPORARY : FINDING_UNWRITTEN_REGISTER;
-    return checker_find(checker, (Finding){kind, reg, step->pc, checker->writers[reg], 0, 0});
+    return checker_find(checker,
+                        (Finding){.kind = kind, reg, step->pc, checker->writers[reg], 0, 0});
 }
 
 static bool check_service_reads(Checker *checker, const Guest *guest, const Step *step) {
@@ -271,4 +272,11 @@ void checker_begin(Checker *checker, Guest *guest, bool midway) {
                                   .sp = checker->sp,
                                   .grower = guest->pc,
                                   .returns = !midway && guest->program->entry_is_function};
+}
+
+void checker_release(Checker *checker, Arena *arena) {
+    buffer_free(arena, &checker->stack);
+    buffer_free(arena, &checker->shadow.stack);
+    buffer_free(arena, &checker->shadow.heap);
+    buffer_free(arena, &checker->shadow.allocations);
 }

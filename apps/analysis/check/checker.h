@@ -1,32 +1,11 @@
-// The observer behind `check`. It runs in the sandbox, and leaves each finding for check.c to
-// print. Its `before` only judges, since it may be asked twice; its `after` keeps the books.
+// The observer behind `check`. It runs in the sandbox, and stops the guest at each finding for
+// check.c to emit. Its `before` only judges, since it may be asked twice; its `after` keeps the
+// books.
 #pragma once
 
+#include "apps/analysis/check/check.h"
 #include "apps/analysis/debug/calls.h"
 #include "apps/machines/services/services.h"
-
-typedef enum {
-    FINDING_NONE,
-    FINDING_SAVED_REGISTER,
-    FINDING_STACK_POINTER,
-    FINDING_RETURN_LOST,
-    FINDING_RETURN_WILD,
-    FINDING_TEMPORARY,
-    FINDING_UNWRITTEN_REGISTER,
-    FINDING_UNWRITTEN_STACK,
-    FINDING_UNWRITTEN_HEAP,
-    FINDING_PAST_HEAP,
-    FINDING_BELOW_SP,
-    FINDING_NO_ROOM, // for the checker's own tables: it has given up
-} FindingKind;
-
-typedef struct Finding {
-    FindingKind kind;
-    unsigned reg;
-    uint32_t pc;    // of the instruction at fault
-    uint32_t cause; // of the instruction that led to it
-    uint64_t expected, found;
-} Finding;
 
 typedef enum {
     REGISTER_USABLE,
@@ -65,8 +44,6 @@ typedef struct Shadow {
     uint32_t heap_base, heap_break, heap_end;
 } Shadow;
 
-enum { FINDINGS_REMEMBERED = BY_RAM(4, 32, 32) };
-
 typedef struct Checker {
     Observer observer;
     Finding finding;
@@ -82,7 +59,7 @@ typedef struct Checker {
     bool shortened; // frames were dropped, so a return without one means nothing
     bool refused;
     unsigned findings;
-    uint32_t reported[FINDINGS_REMEMBERED];
+    uint32_t reported[LIMIT_FINDINGS_REMEMBERED];
     CheckFrame frame;
     Buffer stack;
     Shadow shadow;
@@ -92,6 +69,9 @@ typedef struct Checker {
 
 // checker.c. At the program's start, or `midway`, when nothing is known of the past.
 void checker_begin(Checker *checker, Guest *guest, bool midway);
+
+// Gives its tables' RAM back.
+void checker_release(Checker *checker, Arena *arena);
 
 // Records a finding unless it has been made before. Gives false, to stop the guest, if it is new.
 bool checker_find(Checker *checker, Finding finding);

@@ -1,10 +1,8 @@
-// The debugger's life beside the guest's, and its side of each stop.
+// The debugger's life beside the guest's, and moving forwards.
 #include "apps/analysis/debug/debugger.h"
 
-#include "apps/ui/debug/check.h"
-#include "apps/ui/debug/show.h"
-#include "apps/ui/shell.h"
-#include "kernel/console.h"
+#include "apps/analysis/check/check.h"
+#include "apps/analysis/debug/points.h"
 #include "kernel/cpu.h"
 
 // A plain `run` that goes on from a stepped guest stops recording after so many instructions, and
@@ -12,125 +10,151 @@
 enum { RECORDED_UNASKED = 1000000 };
 
 static Debugger *current;
-static bool tracing, always_recording;
+static DebugSettings settings;
+
+DebugSettings *debug_settings(void) {
+    return &settings;
+}
 
 Debugger *debugger_current(void) {
     return current;
 }
 
-Debugger *debugger_attach(Guest *guest) {
+const Hit *debug_hit(void) {
+    static const Hit none;
+    return current ? &current->hit : &none;
+}
+
+static bool attach(Guest *guest) {
     if (!current && !(current = arena_alloc(guest->arena, sizeof *current)))
-        return NULL;
+        return false;
     if (current->attached)
-        return current;
+        return true;
     current->attached = true;
     current->replayed = false;
     current->by_lines = !terms_of(guest->program)->native;
     debugger_pass(current, guest);
-    current->passed_count -= guest->instructions == 0; // `run` stops at a first line's breakpoint
+    if (guest->instructions == 0)
+        current->passed_count--; // so that `run` stops at a breakpoint on the first line
     debugger_init_observer(current);
     history_begin(&current->history, guest);
     guest_observe(guest, &current->observer);
-    return current;
+    return true;
 }
 
-static int fail_no_room(const Guest *guest) {
-    shell_fail("the debugger needs more RAM: %u bytes, and this program leaves %u",
-               (unsigned)sizeof(Debugger), (unsigned)arena_room(guest->arena));
-    if (guest->instructions != 0)
-        puts("   help: `history on`, `reset` and `run` let the debugger take its share first");
-    return STATUS_FAILED;
+DebugError debugger_open(Guest **guest, Debugger **debugger) {
+    if (!(*guest = session_guest()))
+        return DEBUG_REPORTED;
+    if (!attach(*guest))
+        return DEBUG_NO_ROOM;
+    *debugger = current;
+    return DEBUG_OK;
 }
 
-int debugger_open(Guest **guest, Debugger **debugger) {
-    *guest = session_guest();
-    if (!*guest)
-        return session_failure();
-    *debugger = debugger_attach(*guest);
-    return *debugger ? 0 : fail_no_room(*guest);
+DebugError debug_attach(size_t room) {
+    Guest *guest;
+    Debugger *debugger;
+    DebugError error = debugger_open(&guest, &debugger);
+    if (!error && arena_room(guest->arena) < room)
+        buffer_free(guest->arena, &debugger->sprint_cache.buffer);
+    if (!error && arena_room(guest->arena) < room)
+        history_release(&debugger->history, guest);
+    return error;
 }
 
-static bool is_wanted(void) {
-    return points_exist() || tracing || always_recording || check_stops();
-}
-
-static void show_step(Debugger *debugger, const Guest *guest) {
+static void show_step(const Guest *guest) {
     uint64_t began_us = timer_now_us();
-    show_last_step(&debugger->history, guest, SHOW_DONE);
-    console_flush();
-    debugger->showing_us += (uint32_t)(timer_now_us() - began_us);
+    debugger_emit_step(guest, false);
+    current->showing_us += (uint32_t)(timer_now_us() - began_us);
 }
 
 // A run that ends by itself does so after a step that the observer had no chance to stop at.
-static void finish_run(Debugger *debugger, Guest *guest) {
-    history_settle(&debugger->history, guest);
-    bool moved = debugger->passed_count != (uint32_t)guest->instructions;
-    if (debugger->showing && (moved || guest->stop == STOP_EXIT))
-        show_step(debugger, guest);
-    debugger->showing = false;
-    debugger->goal.kind = GOAL_NONE;
+static void finish_run(Guest *guest) {
+    history_settle(&current->history, guest);
+    bool moved = current->passed_count != (uint32_t)guest->instructions;
+    if (current->showing && (moved || guest->stop == STOP_EXIT))
+        show_step(guest);
+    current->showing = false;
+    current->goal.kind = GOAL_NONE;
 }
 
-RunResult debugger_run(Debugger *debugger, Guest *guest, Goal goal, bool show) {
-    goal.depth += debugger->history.calls.depth;
-    debugger->goal = goal;
-    debugger->showing = show;
+static Goal goal_of(Move move, int32_t depth) {
+    switch (move.kind) {
+    case MOVE_INSTRUCTIONS: return (Goal){GOAL_INSTRUCTIONS, .count = move.count};
+    case MOVE_LINES: return (Goal){GOAL_LINES, .count = move.count};
+    case MOVE_OVER_CALLS: return (Goal){GOAL_LINES, {move.count}, true, depth};
+    case MOVE_INSTRUCTIONS_OVER_CALLS: return (Goal){GOAL_INSTRUCTIONS, {move.count}, true, depth};
+    case MOVE_OUT: return (Goal){GOAL_INSTRUCTIONS, {1}, true, depth - 1};
+    case MOVE_TO_ADDRESS: return (Goal){GOAL_ADDRESS, .address = move.address};
+    default: return (Goal){.kind = GOAL_NONE};
+    }
+}
+
+DebugError debug_forward(Move move, Moved *moved) {
+    Guest *guest;
+    Debugger *debugger;
+    DebugError error = debugger_open(&guest, &debugger);
+    if (error)
+        return error;
+    const Calls *calls = &debugger->history.calls;
+    if (move.kind == MOVE_OUT && !calls_can_return(calls) && !guest->program->entry_is_function)
+        return DEBUG_NOT_IN_CALL;
+    if (guest_has_ended(guest))
+        return DEBUG_ENDED;
+    uint64_t first = guest->instructions, began_us = session_elapsed_us();
+    debugger->goal = goal_of(move, calls->depth);
+    debugger->showing = move.each_step;
     debugger->commanded = true;
     debugger->showing_us = 0;
     debugger_pass(debugger, guest);
-    RunResult result = session_run(guest, RUN_UNBOUNDED);
+    *moved = (Moved){MOVE_STOPPED, .run = session_run(guest, RUN_UNBOUNDED)};
     debugger->commanded = false;
-    if (result != RUN_BROKEN)
-        finish_run(debugger, guest);
-    return result;
+    if (moved->run == RUN_BROKEN)
+        return DEBUG_OK;
+    finish_run(guest);
+    if (moved->run == RUN_STOPPED && debugger->arrived)
+        moved->end = MOVE_ARRIVED;
+    moved->hit = debugger->hit;
+    moved->instructions = guest->instructions - first;
+    moved->microseconds = session_elapsed_us() - began_us - debugger->showing_us;
+    return DEBUG_OK;
 }
 
-void debugger_begin_edit(Debugger *debugger, Guest *guest) {
-    history_settle(&debugger->history, guest);
-    if (guest_has_ended(guest))
-        guest->stop = STOP_STEPS;
-    history_open_forced(&debugger->history, guest, CHANGE_EDIT);
-}
+// The tool
 
-void debugger_end_edit(Debugger *debugger, Guest *guest) {
-    debugger->edited = true;
-    guest->resync = true;
-    check_forget_past(guest);
-}
-
-bool debugger_report_hit(Debugger *debugger, const Guest *guest, bool backwards) {
-    if (!debugger->hit.any)
-        return false;
-    char text[MESSAGE_SIZE];
-    points_describe_hit(text, sizeof text, &debugger->hit, guest);
-    console_fresh_line();
-    puts(text);
-    if (points_hit_is_watch(&debugger->hit) && !backwards)
-        show_last_step(&debugger->history, guest, SHOW_WITH_LINE);
-    show_position(guest);
-    return true;
+static bool is_wanted(void) {
+    return points_exist() || settings.trace || settings.history || check_mode() == CHECK_STOP;
 }
 
 static bool start(Guest *guest) {
     guest->services->keep_input = true;
+    points_place(guest);
     return true;
+}
+
+static bool refuse_no_room(const Guest *guest) {
+    event_fail("the debugger needs more RAM than the %u bytes that this program leaves",
+               (unsigned)arena_room(guest->arena));
+    return false;
 }
 
 static bool prepare(Guest *guest) {
     if (guest->muted)
         return true;
-    if (is_wanted() && !debugger_attach(guest))
-        return !fail_no_room(guest);
+    if (is_wanted() && !attach(guest))
+        return refuse_no_room(guest);
     if (!current)
         return true;
-    points_arm(&current->probes, guest);
+    if (!probes_arm(&current->probes, guest))
+        return refuse_no_room(guest);
     if (current->goal.kind == GOAL_ADDRESS)
         probes_mark(&current->probes, current->goal.address);
-    current->showing |= tracing && current->view.size == 0;
+    current->showing |= settings.trace;
     current->attentive =
         current->showing || current->goal.kind != GOAL_NONE || current->probes.watching;
-    current->sprint_cache.stamp--; // it knows where the points were
-    current->hit.any = current->arrived = false;
+    current->sprint_cache.stamp--; // Its decoded instructions have the old breakpoints built in.
+    current->hit.number = 0;
+    current->arrived = false;
     current->run_began = (uint32_t)guest->instructions;
     return true;
 }
@@ -139,7 +163,7 @@ static void tick(Guest *guest) {
     if (!current || !current->attached || guest->muted)
         return;
     if (guest_has_ended(guest)) {
-        finish_run(current, guest);
+        finish_run(guest);
     } else if (!current->commanded && !is_wanted() &&
                (uint32_t)guest->instructions - current->run_began > RECORDED_UNASKED) {
         guest_unobserve(guest, &current->observer);
@@ -154,17 +178,20 @@ static bool resume(Guest *guest) {
     current->refused = false;
     history_settle(&current->history, guest);
     if (current->showing)
-        show_step(current, guest);
-    current->hit = points_hit(&current->probes, guest);
-    return !current->arrived && !current->hit.any;
+        show_step(guest);
+    return !current->arrived && !current->hit.number;
 }
 
-static int stopped(Guest *guest) {
-    if (current) {
-        finish_run(current, guest);
-        debugger_report_hit(current, guest, false);
-    }
-    return 0;
+static void explain(Guest *guest, StoppedEvent *stopped) {
+    if (!current)
+        return;
+    finish_run(guest);
+    const Point *point = points_numbered(current->hit.number);
+    if (!point)
+        return;
+    stopped->reason = point->place.kind == PLACE_PC ? REASON_BREAKPOINT : REASON_WATCHPOINT;
+    stopped->number = point->number;
+    stopped->address = point->place.where;
 }
 
 static void detach(void) {
@@ -172,38 +199,16 @@ static void detach(void) {
 }
 
 static void defaults(void) {
-    tracing = always_recording = false;
+    settings = (DebugSettings){0};
     points_clear();
 }
 
-SHELL_TOOL(debugger) = {.defaults = defaults,
-                        .forget = points_clear,
-                        .detach = detach,
-                        .start = start,
-                        .prepare = prepare,
-                        .tick = tick,
-                        .resume = resume,
-                        .stopped = stopped};
-
-static int set_switch(const char *name, const char *argument, bool *setting) {
-    static const char *const states[] = {"off", "on", NULL};
-    int state = *argument ? shell_choice(argument, states) : *setting;
-    if (state < 0)
-        return STATUS_FAILED;
-    *setting = state;
-    printf("%s is %s\n", name, states[state]);
-    return 0;
-}
-
-static int command_trace(char *arguments) {
-    return set_switch("trace", *arguments ? arguments : tracing ? "off" : "on", &tracing);
-}
-
-static int command_history(char *arguments) {
-    return set_switch("history", arguments, &always_recording);
-}
-
-SHELL_COMMAND(trace) = {"trace",       "[on|off]", "show every instruction and what it changed",
-                        command_trace, GROUP_RUN,  false};
-SHELL_COMMAND(history) = {"history",       "[on|off]", "record even a plain run, for `back`",
-                          command_history, GROUP_RUN,  false};
+const Tool tool_debugger = {.defaults = defaults,
+                            .forget = points_clear,
+                            .edited = points_follow_edit,
+                            .detach = detach,
+                            .start = start,
+                            .prepare = prepare,
+                            .tick = tick,
+                            .resume = resume,
+                            .explain = explain};

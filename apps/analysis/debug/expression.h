@@ -1,38 +1,25 @@
-// What the user types for a value or a place. Each function says why when it gives false.
+// The debugger's expressions: the assembler's, over registers, pc, CSRs, symbols and memory
+// (*address). They are in the machine's own terms. A mistake in one is reported as a diagnostic.
 #pragma once
 
+#include "apps/analysis/debug/place.h"
 #include "apps/asm/asm.h"
-#include "apps/ui/shell.h"
 
-// Prints an error, and is false.
-#define REFUSE(...) (shell_fail(__VA_ARGS__), false)
+// The register, pc or CSR of that name. A symbol hides a CSR: `time` and `cycle` are popular names.
+bool expression_names_place(const Guest *guest, const char *name, size_t length, Place *place);
 
-// An expression over registers, CSRs, pc, symbols and memory (*address).
-bool evaluate(const Guest *guest, const char *text, uint32_t *value);
-bool evaluate_quietly(const Guest *guest, const char *text, uint32_t *value);
+bool expression_evaluate(const Guest *guest, const char *text, uint32_t *value);
 
-// Whether it could be worked out, given memory at the addresses that it loads from.
-bool expression_is_valid(const Guest *guest, const char *text);
+// Whether it is made of numbers and symbols alone. Silent.
+bool expression_is_constant(const Guest *guest, const char *text);
 
-// An expression or `offset(register)` in the machine's terms, as an address of the guest.
-bool evaluate_address(const Guest *guest, char *text, uint32_t *address);
+// Compiles an expression onto the end of a buffer in the guest's arena, as FormulaSteps.
+typedef enum { COMPILED, COMPILE_FAILED, COMPILE_NO_ROOM } Compilation;
+Compilation expression_compile(const Guest *guest, const char *text, Buffer *steps);
 
-// LINE or FILE:LINE. Silent: false if the text is neither.
-bool parse_line(const Program *program, const char *text, SourceLine *line);
+// Whether a compiled expression is not 0. One that cannot be worked out, as through a null pointer,
+// does not hold. Safe in the sandbox.
+bool expression_holds(const Guest *guest, const FormulaStep *steps);
 
-// A line, or an address in code.
-bool evaluate_code_address(const Guest *guest, char *text, uint32_t *address);
-
-// Cuts a last word that is in a list ending with NULL off the text. Gives its index, or -1.
-int split_keyword(char *text, const char *const *keywords);
-
-// Cuts a last `byte`, `half`, `word` or `double` off the text, and gives the size that is meant.
-unsigned split_width(const Guest *guest, char *text);
-
-// A count that may be left out.
-bool parse_count(const char *text, uint32_t fallback, uint32_t *count);
-
-int fail_unmapped(const Guest *guest, uint32_t address);
-
-// For one instruction at the guest's pc, or with no guest at address 0.
+// For assembling one instruction at the guest's pc, or with no guest at address 0.
 AsmContext instruction_context(const Guest *guest);

@@ -1,6 +1,7 @@
+// Writes the undo log as the guest runs, and undoes its steps.
 #include "apps/analysis/debug/history.h"
 
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/place.h"
 #include "apps/machines/devices/devices.h"
 #include "apps/vm/memory.h"
 #include "apps/vm/semantics.h"
@@ -36,12 +37,12 @@ static void save(History *history, Guest *guest, Change change) {
 }
 
 static void save_mark(History *history, Guest *guest, ChangeKind kind) {
-    save(history, guest, (Change){.place = PLACE(kind, 0)});
+    save(history, guest, (Change){.target = TARGET(kind, 0)});
 }
 
 static void save_guest_word(History *history, Guest *guest, size_t offset) {
     uint32_t old = *(const Word *)((uint8_t *)guest + offset);
-    save(history, guest, (Change){.place = PLACE(CHANGE_GUEST, offset), .old = old});
+    save(history, guest, (Change){.target = TARGET(CHANGE_GUEST, offset), .old = old});
 }
 
 void history_save_register(History *history, Guest *guest, unsigned reg) {
@@ -55,19 +56,19 @@ void history_save_memory(History *history, Guest *guest, uint32_t address, uint3
         const uint8_t *word = memory_at(guest, address & ~3u, false);
         uint32_t old = word ? *(const Word *)word : 0;
         if (word || guest_peek(guest, address & ~3u, &old, sizeof old))
-            save(history, guest, (Change){.place = address & ~3u, .old = old});
+            save(history, guest, (Change){.target = address & ~3u, .old = old});
     }
 }
 
 // Saves the words of `copy` that `live` no longer agrees with, and brings the copy up to date.
-static void save_differences(History *history, Guest *guest, uint32_t place, void *copy,
+static void save_differences(History *history, Guest *guest, uint32_t target, void *copy,
                              const void *live, size_t size) {
     Word *old = copy;
     const Word *now = live;
     for (size_t i = 0; i < size / sizeof(Word); i++) {
         if (old[i] == now[i])
             continue;
-        save(history, guest, (Change){.place = place + PLACE(0, 4 * i) - PLACE(0, 0), old[i]});
+        save(history, guest, (Change){.target = target + TARGET(0, 4 * i) - TARGET(0, 0), old[i]});
         old[i] = now[i];
     }
 }
@@ -84,12 +85,12 @@ static void copy_devices(History *history, Guest *guest) {
 
 static void save_hidden(History *history, Guest *guest) {
     HiddenState *hidden = &history->hidden;
-    save_differences(history, guest, PLACE(CHANGE_GUEST, offsetof(Guest, csr)), &hidden->csr,
+    save_differences(history, guest, TARGET(CHANGE_GUEST, offsetof(Guest, csr)), &hidden->csr,
                      &guest->csr, sizeof guest->csr);
-    save_differences(history, guest, PLACE(CHANGE_SERVICES, 0), &hidden->services,
+    save_differences(history, guest, TARGET(CHANGE_SERVICES, 0), &hidden->services,
                      &guest->services->state, sizeof hidden->services);
     if (history->devices) {
-        save_differences(history, guest, PLACE(CHANGE_DEVICES, 0), history->devices,
+        save_differences(history, guest, TARGET(CHANGE_DEVICES, 0), history->devices,
                          devices_state(guest), devices_state_size(guest));
     } else if (guest->devices) {
         save_mark(history, guest, CHANGE_DEVICES_MADE);
@@ -162,7 +163,7 @@ static void open_jump(History *history, Guest *guest, const Step *step) {
                          : 0;
     begin_step(history, guest, OPEN_PLAIN, step->insn.rd);
     if (calls) {
-        save(history, guest, (Change){.place = PLACE(CHANGE_CALL, 0)});
+        save(history, guest, (Change){.target = TARGET(CHANGE_CALL, 0)});
         calls_push(&history->calls, call);
     }
     for (; ended > 0; ended--)
@@ -218,7 +219,7 @@ const Change *history_change(const History *history, uint32_t age) {
 uint32_t history_reach(const History *history, uint32_t age) {
     uint32_t held = MIN_OF(history->held, history->ring.size) / sizeof(Change);
     for (; age < held; age++)
-        if (history_change(history, age)->place & PLACE_FIRST)
+        if (history_change(history, age)->target & TARGET_FIRST)
             return age + 1;
     return 0;
 }

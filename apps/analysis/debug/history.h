@@ -22,12 +22,12 @@ typedef enum {
     CHANGE_RETURN_UNKNOWN,
 } ChangeKind;
 
-// `place` is an aligned address or a PLACE(), with PLACE_FIRST added where a step begins.
-enum { PLACE_FIRST = 1, PLACE_STATE = 2 };
-#define PLACE(kind, offset) ((uint32_t)(offset) << 6 | (kind) << 2 | PLACE_STATE)
+// `target` is an aligned address or a TARGET(), with TARGET_FIRST added where a step begins.
+enum { TARGET_FIRST = 1, TARGET_STATE = 2 };
+#define TARGET(kind, offset) ((uint32_t)(offset) << 6 | (kind) << 2 | TARGET_STATE)
 
 typedef struct Change {
-    uint32_t place, old;
+    uint32_t target, old;
     uint32_t pc; // of the step, in its first change
 } Change;
 
@@ -95,12 +95,12 @@ static inline uint32_t history_last_size(const History *history) {
 }
 
 static inline ChangeKind change_kind(const Change *change) {
-    return change->place & PLACE_STATE ? change->place >> 2 & 15 : CHANGE_MEMORY;
+    return change->target & TARGET_STATE ? change->target >> 2 & 15 : CHANGE_MEMORY;
 }
 
 // The address or the offset.
 static inline uint32_t change_location(const Change *change) {
-    return change->place & PLACE_STATE ? change->place >> 6 : change->place & ~3u;
+    return change->target & TARGET_STATE ? change->target >> 6 : change->target & ~3u;
 }
 
 static inline size_t register_offset(unsigned reg) {
@@ -110,16 +110,16 @@ static inline size_t register_offset(unsigned reg) {
 
 // Begins a step by saving an integer register.
 static inline Change first_change(const Guest *guest, unsigned reg, uint32_t pc) {
-    uint32_t place = PLACE(CHANGE_GUEST, offsetof(Guest, x) + reg * sizeof(uint32_t));
-    return (Change){place | PLACE_FIRST, guest->x[reg], pc};
+    uint32_t target = TARGET(CHANGE_GUEST, offsetof(Guest, x) + reg * sizeof(uint32_t));
+    return (Change){target | TARGET_FIRST, guest->x[reg], pc};
 }
 
 static inline Change return_state_change(const Call *call) {
-    return (Change){PLACE(CHANGE_RETURN_STATE, 0), call->sp, call->argument};
+    return (Change){TARGET(CHANGE_RETURN_STATE, 0), call->sp, call->argument};
 }
 
 static inline Change return_change(const Call *call) {
-    return (Change){PLACE(CHANGE_RETURN, 0), call->link, call->entry};
+    return (Change){TARGET(CHANGE_RETURN, 0), call->link, call->entry};
 }
 
 // Whether the open step is complete as it stands, so that history_settle would add nothing.

@@ -2,7 +2,7 @@
 #include "apps/analysis/debug/debugger.h"
 
 static bool at_line_start(Debugger *debugger, const Guest *guest) {
-    uint32_t *entry = &debugger->line_cache[guest->pc / 4 % LINE_CACHE_SIZE];
+    uint32_t *entry = &debugger->line_cache[guest->pc / 4 % LIMIT_LINE_CACHE];
     if ((*entry & ~1u) != guest->pc || guest->pc == 0)
         *entry = guest->pc | starts_line(guest->program, guest->pc);
     return *entry & 1;
@@ -32,8 +32,8 @@ static bool wants_stop(Debugger *debugger, const Guest *guest) {
         return false;
     debugger_pass(debugger, guest);
     debugger->arrived = debugger_reaches_goal(debugger, guest);
-    return debugger->arrived || debugger->showing ||
-           (debugger->probes.count && probes_suspect(&debugger->probes, guest, debugger->stored));
+    return probes_hit(&debugger->probes, guest, debugger->stored, &debugger->hit) ||
+           debugger->arrived || debugger->showing;
 }
 
 static bool before(Observer *self, Guest *guest, const Step *step) {

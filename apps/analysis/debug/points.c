@@ -1,355 +1,161 @@
-// The break, watch and delete commands.
+// The table of breakpoints and watchpoints, and how it follows edits.
 #include "apps/analysis/debug/points.h"
 
 #include "apps/analysis/debug/expression.h"
-#include "apps/session/session.h"
-#include "apps/ui/debug/show.h"
-#include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
-#include "kernel/limits.h"
 
-#include <ctype.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-typedef struct Point {
-    uint32_t where; // an address or a register
-    uint8_t kind, size;
-    uint8_t number; // 0 in a free slot
-    char condition[LIMIT_CONDITION_BYTES + 1];
-} Point;
+static Point points[LIMIT_BREAKPOINTS]; // point n is in slot n - 1; a free slot has number 0
 
-static Point points[LIMIT_BREAKPOINTS];
-static bool editing; // breakpoints hold line numbers, and outlive the program
+#define EACH_SLOT(slot) for (Point * (slot) = points; (slot) < points + LIMIT_BREAKPOINTS; (slot)++)
 
-#define EACH_POINT(point)                                                                          \
-    for (Point * (point) = points; (point) < points + LIMIT_BREAKPOINTS; (point)++)                \
-        if ((point)->number != 0)
-
-static Point *find_break(uint32_t address) {
-    EACH_POINT(point) {
-        if (point->kind == POINT_BREAK && point->where == address)
+const Point *points_after(const Point *point) {
+    for (point = point ? point + 1 : points; point < points + LIMIT_BREAKPOINTS; point++)
+        if (point->number)
             return point;
-    }
     return NULL;
 }
 
-static Point *find_number(uint64_t number) {
+const Point *points_numbered(uint64_t number) {
+    return number - 1 < LIMIT_BREAKPOINTS && points[number - 1].number ? &points[number - 1] : NULL;
+}
+
+const Point *points_at(Place place) {
     EACH_POINT(point) {
-        if (point->number == number)
+        if (!point->unplaced && point->place.kind == place.kind &&
+            point->place.where == place.where && point->place.size == place.size)
             return point;
     }
     return NULL;
 }
 
 bool points_exist(void) {
-    EACH_POINT(point) {
-        return true;
-    }
-    return false;
+    return points_after(NULL) != NULL;
 }
 
-bool points_break_at(uint32_t address) {
-    return find_break(address) != NULL;
+void points_delete(const Point *point) {
+    points[point - points].number = 0;
 }
+
+bool points_held;
 
 void points_clear(void) {
-    if (!editing)
-        memset(points, 0, sizeof points);
+    if (points_held)
+        return;
+    memset(points, 0, sizeof points);
 }
 
-// A point's number is its slot's, so the lowest free number is used again.
-static Point *add(PointKind kind, uint32_t where) {
-    for (unsigned slot = 0; slot < LIMIT_BREAKPOINTS; slot++) {
-        if (points[slot].number == 0) {
-            points[slot] = (Point){.where = where, .kind = kind, .number = slot + 1};
-            return &points[slot];
-        }
+static uint32_t name_checksum(const char *name) {
+    return crc32_update(0, name, strlen(name));
+}
+
+static Point *slot_for(Place place) {
+    const Point *same = place.kind == PLACE_PC ? points_at(place) : NULL;
+    EACH_SLOT(slot) {
+        if (same ? slot == same : !slot->number)
+            return slot;
     }
     return NULL;
 }
 
-bool points_toggle(uint32_t address) {
-    Point *point = find_break(address);
-    if (point)
-        point->number = 0;
-    return point || add(POINT_BREAK, address);
+static DebugError check_condition(const Guest *guest, const char *condition) {
+    if (strlen(condition) > LIMIT_CONDITION_BYTES)
+        return DEBUG_CONDITION_TOO_LONG;
+    Buffer steps = {0};
+    Compilation result = *condition ? expression_compile(guest, condition, &steps) : COMPILED;
+    buffer_free(guest->arena, &steps);
+    if (result == COMPILE_NO_ROOM)
+        return DEBUG_NO_ROOM;
+    return result == COMPILED ? DEBUG_OK : DEBUG_REPORTED;
 }
 
-// An operand that needs no evaluator: an integer register or a number, then only spaces.
-static const char *quick_operand(const char *text, uint8_t *reg, uint64_t *number) {
-    text += strspn(text, " ");
-    char *end = (char *)text;
-    if (isalpha((unsigned char)*text)) {
-        while (isalnum((unsigned char)*end))
-            end++;
-        int found = isa_find_register(text, (size_t)(end - text));
-        *reg = (uint8_t)found;
-        if (found < 0 || found >= REG_F0)
-            return NULL;
-    } else if (number) {
-        *number = (uint64_t)strtoll(text, &end, 0);
-    }
-    return end == text ? NULL : end + strspn(end, " ");
-}
-
-// "register relation operand" is tested in the sandbox; any other condition stops it each time.
-static void compile_condition(Probe *probe, const char *text) {
-    static const struct {
-        char text[3];
-        uint8_t accepts;
-    } relations[] = {
-        {"==", ACCEPT_EQUAL},
-        {"!=", ACCEPT_LESS | ACCEPT_GREATER},
-        {"<=", ACCEPT_LESS | ACCEPT_EQUAL},
-        {">=", ACCEPT_GREATER | ACCEPT_EQUAL},
-        {"<", ACCEPT_LESS},
-        {">", ACCEPT_GREATER},
-    };
-    Probe quick = *probe;
-    text = quick_operand(text, &quick.left, NULL);
-    for (size_t i = 0; text && i < COUNT_OF(relations); i++) {
-        size_t length = strlen(relations[i].text);
-        if (strncmp(text, relations[i].text, length) != 0)
-            continue;
-        quick.accepts = relations[i].accepts;
-        text = quick_operand(text + length, &quick.right, &quick.seen);
-        if (text && *text == '\0')
-            *probe = quick;
-        return;
-    }
-}
-
-static void arm_watch(Probes *probes, Probe *probe, const Guest *guest) {
-    probes->watching = true;
-    probe->seen = probe_value(probe, guest);
-    if (probe->kind == POINT_REGISTER) {
-        probes->registers |= 1u << probe->where % 32;
-        return;
-    }
-    uint32_t low = probe->where & ~3u, end = probe->where + probe->size;
-    if (probes->span != 0) {
-        end = MAX_OF(end, probes->low + probes->span);
-        low = MIN_OF(low, probes->low);
-    }
-    probes->low = low;
-    probes->span = end - low;
-}
-
-void points_arm(Probes *probes, const Guest *guest) {
-    memset(probes, 0, offsetof(Probes, list));
-    EACH_POINT(point) {
-        Probe *probe = &probes->list[probes->count++];
-        *probe = (Probe){.where = point->where, .kind = point->kind, .size = point->size};
-        if (point->kind != POINT_BREAK) {
-            arm_watch(probes, probe, guest);
-            continue;
-        }
-        probes_mark(probes, point->where);
-        probe->accepts = ACCEPT_ALL;
-        if (terms_of(guest->program)->native)
-            compile_condition(probe, point->condition);
-    }
-}
-
-// A condition that cannot be worked out, as through a null pointer, does not hold.
-static bool holds(const Point *point, const Guest *guest) {
-    uint32_t value;
-    return !point->condition[0] || (evaluate_quietly(guest, point->condition, &value) && value);
-}
-
-Hit points_hit(Probes *probes, const Guest *guest) {
-    Hit hit = {0};
-    Probe *next = probes->list;
-    EACH_POINT(point) {
-        Probe *probe = next++;
-        if (!probe_suspects(probe, guest))
-            continue;
-        Hit found = {.from = probe->seen, .index = point->number - 1, .any = true};
-        if (point->kind != POINT_BREAK)
-            found.to = probe->seen = probe_value(probe, guest);
-        if (!points_hit_is_watch(&hit) && holds(point, guest))
-            hit = found;
-    }
-    return hit;
-}
-
-bool points_hit_is_watch(const Hit *hit) {
-    return hit->any && points[hit->index].kind != POINT_BREAK;
-}
-
-static void describe(char *text, size_t size, const Point *point, const Program *program) {
-    if (point->kind == POINT_REGISTER) {
-        snprintf(text, size, "watchpoint %u on %s", point->number,
-                 terms_of(program)->register_names[point->where]);
-        return;
-    }
-    snprintf(text, size, point->kind == POINT_BREAK ? "breakpoint %u at %s" : "watchpoint %u on %s",
-             point->number, address_text(program, point->where).text);
-}
-
-static ValueText watched_value(const Point *point, const Program *program, uint64_t bits) {
-    if (point->kind == POINT_REGISTER)
-        return register_text(program, point->where, bits);
-    return point->size == sizeof(double) ? register_text(program, REG_F0, bits)
-                                         : value_text(program, (uint32_t)bits);
-}
-
-void points_describe_hit(char *text, size_t size, const Hit *hit, const Guest *guest) {
-    const Point *point = &points[hit->index];
-    describe(text, size, point, guest->program);
-    size_t length = strlen(text);
-    if (point->kind != POINT_BREAK)
-        snprintf(text + length, size - length, ": %s -> %s",
-                 watched_value(point, guest->program, hit->from).text,
-                 watched_value(point, guest->program, hit->to).text);
-}
-
-static void print_point(const Point *point, const Program *program) {
-    char text[MESSAGE_SIZE];
+DebugError points_add(Place place, const char *expression, const char *condition,
+                      const Point **point) {
+    const Guest *guest = session_guest();
+    DebugError error = guest ? check_condition(guest, condition) : DEBUG_REPORTED;
+    if (error)
+        return error;
+    if (place.kind == PLACE_MEMORY && !place_read(guest, place, &(uint64_t){0}))
+        return DEBUG_UNMAPPED;
+    Point *slot = slot_for(place);
+    if (!slot)
+        return DEBUG_TOO_MANY_POINTS;
+    *slot = (Point){.place = place, .number = (uint8_t)(slot - points + 1)};
     SourceLine line;
-    describe(text, sizeof text, point, program);
-    fputs(text, stdout);
-    if (point->kind == POINT_BREAK && program_line_at(program, point->where, &line))
-        printf(", %s", line_name(program, line).text);
-    if (point->kind == POINT_MEMORY)
-        printf(", %u byte%s", point->size, plural(point->size));
-    printf("%s%s\n", point->condition[0] ? " if " : "", point->condition);
-}
-
-static int list_points(void) {
-    if (!points_exist())
-        puts("no breakpoints or watchpoints");
-    EACH_POINT(point) {
-        print_point(point, session_current_program());
+    if (place.kind == PLACE_PC && program_line_at(guest->program, place.where, &line)) {
+        slot->line = line.line;
+        slot->file = name_checksum(program_file_name(guest->program, line.file));
     }
-    return 0;
+    // A cut expression could mean another place, so "?" has the point deleted at the next edit.
+    strcpy(slot->expression,
+           strlen(expression) <= LIMIT_CONDITION_BYTES ? expression : "?"); // NOLINT
+    strcpy(slot->condition, condition); // NOLINT: its length was checked
+    *point = slot;
+    return DEBUG_OK;
 }
 
-// Cuts " if CONDITION" off the arguments. NULL after an error.
-static const char *split_condition(const Guest *guest, char *arguments) {
-    char *keyword = strstr(arguments, " if ");
-    if (!keyword)
-        return "";
-    const char *condition = keyword + 4 + strspn(keyword + 4, " ");
-    do
-        *keyword = '\0';
-    while (keyword > arguments && *--keyword == ' ');
-    if (strlen(condition) > LIMIT_CONDITION_BYTES) {
-        shell_fail("a condition can be %u characters long on this board", LIMIT_CONDITION_BYTES);
-        return NULL;
-    }
-    return expression_is_valid(guest, condition) ? condition : NULL;
+static void lose(Point *point, const char *why) {
+    char message[64];
+    snprintf(message, sizeof message, "%spoint %u is deleted: %s",
+             point->place.kind == PLACE_PC ? "break" : "watch", point->number, why);
+    event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = message});
+    point->number = 0;
 }
 
-static int announce(Point *point, const Guest *guest, const char *condition) {
-    if (!point)
-        return shell_fail("this board holds %u breakpoints and watchpoints; delete one",
-                          LIMIT_BREAKPOINTS);
-    snprintf(point->condition, sizeof point->condition, "%s", condition);
-    print_point(point, guest->program);
-    return 0;
+static void follow_line(Point *point, const LineChange *change) {
+    uint32_t offset = point->line - change->first;
+    if (offset >= change->removed)
+        point->line += change->added - change->removed;
+    else if (change->added != 0)
+        point->line = change->first + MIN_OF(offset, change->added - 1);
+    else
+        lose(point, "its line was removed");
 }
 
-static int command_break(char *arguments) {
-    if (!*arguments)
-        return list_points();
-    Guest *guest = session_guest();
-    if (!guest)
-        return session_failure();
-    uint32_t address;
-    const char *condition = split_condition(guest, arguments);
-    if (!condition || !evaluate_code_address(guest, arguments, &address))
-        return STATUS_FAILED;
-    Point *point = find_break(address);
-    return announce(point ? point : add(POINT_BREAK, address), guest, condition);
-}
-
-static int watch_memory(const Guest *guest, char *arguments, const char *condition) {
-    unsigned size = split_width(guest, arguments);
-    uint32_t address;
-    uint64_t value;
-    if (!evaluate_address(guest, arguments + (*arguments == '*'), &address))
-        return STATUS_FAILED;
-    if (!guest_peek(guest, address, &value, size))
-        return fail_unmapped(guest, address);
-    Point *point = add(POINT_MEMORY, address);
-    if (point)
-        point->size = (uint8_t)size;
-    return announce(point, guest, condition);
-}
-
-static int command_watch(char *arguments) {
-    if (!*arguments)
-        return list_points();
-    Guest *guest = session_guest();
-    if (!guest)
-        return session_failure();
-    const char *condition = split_condition(guest, arguments);
-    if (!condition)
-        return STATUS_FAILED;
-    int reg = terms_of(guest->program)->find_register(arguments, strlen(arguments));
-    if (strcmp(arguments, "pc") == 0)
-        return shell_fail("pc changes at every step; `break` stops at one value of it");
-    if (reg < 0 && isa_find_csr(arguments, strlen(arguments)) >= 0 &&
-        !program_find_symbol(guest->program, arguments, strlen(arguments), &(SymbolInfo){0}))
-        return shell_fail("a CSR cannot be watched, but a condition can test one");
-    if (reg < 0)
-        return watch_memory(guest, arguments, condition);
-    return announce(add(POINT_REGISTER, (uint32_t)reg), guest, condition);
-}
-
-static int command_delete(char *arguments) {
-    if (!*arguments)
-        points_clear();
-    for (const char *word; (word = shell_word(&arguments));) {
-        uint64_t number;
-        Point *point = shell_number(word, &number) ? find_number(number) : NULL;
-        if (!point)
-            return shell_fail("there is no breakpoint or watchpoint %s; `break` lists them", word);
-        point->number = 0;
-    }
-    return 0;
-}
-
-static void addresses_to_lines(const Program *program) {
-    EACH_POINT(point) {
-        SourceLine line;
-        if (point->kind == POINT_BREAK)
-            point->where = program_line_at(program, point->where, &line) ? line.line : UINT32_MAX;
+void points_follow_edit(const LineChange *change) {
+    uint32_t file = name_checksum(change->file);
+    EACH_SLOT(point) {
+        point->unplaced = true;
+        if (point->number && point->line >= change->first && point->file == file)
+            follow_line(point, change);
     }
 }
 
-static void lines_to_addresses(const Program *program) {
-    EACH_POINT(point) {
-        SourceLine line = {.line = point->where};
-        if (!program ||
-            (point->kind == POINT_BREAK && !program_address_of(program, line, &point->where)))
-            point->number = 0;
+static bool find_line(Point *point, const Program *program) {
+    SourceLine line = {.line = point->line};
+    for (const char *name; (name = program_file_name(program, line.file)); line.file++)
+        if (name_checksum(name) == point->file)
+            return program_address_of(program, line, &point->place.where);
+    return false;
+}
+
+static bool find_expression(Point *point, const Guest *guest) {
+    const Terms *terms = terms_of(guest->program);
+    uint32_t value;
+    if (!expression_is_constant(guest, point->expression) ||
+        !expression_evaluate(guest, point->expression, &value))
+        return false;
+    bool is_code = point->place.kind == PLACE_PC;
+    point->place.where = is_code ? terms_to_code(terms, value) : terms_to_guest(terms, value);
+    return true;
+}
+
+static bool find_place(Point *point, const Guest *guest) {
+    if (point->line)
+        return find_line(point, guest->program);
+    return !point->expression[0] || find_expression(point, guest);
+}
+
+void points_place(const Guest *guest) {
+    EACH_SLOT(point) {
+        if (!point->number || !point->unplaced)
+            continue;
+        point->unplaced = false;
+        if (!find_place(point, guest))
+            lose(point, "its place is gone");
+        else if (check_condition(guest, point->condition) == DEBUG_REPORTED)
+            lose(point, "its condition is no longer valid");
     }
 }
-
-int points_across_edit(const Program *program, uint32_t line, const char *text) {
-    addresses_to_lines(program);
-    editing = true;
-    int status = session_edit(line, text);
-    editing = false;
-    lines_to_addresses(session_current_program());
-    return status;
-}
-
-SHELL_COMMAND(break) = {"break",
-                        "[LABEL|LINE|ADDRESS [if CONDITION]]",
-                        "stop there; alone, list breakpoints",
-                        command_break,
-                        GROUP_RUN,
-                        false};
-SHELL_COMMAND(watch) = {"watch",
-                        "REGISTER|ADDRESS [WIDTH] [if CONDITION]",
-                        "stop when its value changes",
-                        command_watch,
-                        GROUP_RUN,
-                        false};
-SHELL_COMMAND(delete) = {
-    "delete",       "[NUMBER...]", "delete breakpoints and watchpoints, or all",
-    command_delete, GROUP_RUN,     false};

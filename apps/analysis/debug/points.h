@@ -1,72 +1,44 @@
-// Breakpoints and watchpoints. They outlive the guest, so each guest gets a copy in its arena that
-// the sandbox tests quickly; what that test lets through is judged in full outside.
+// Breakpoints and watchpoints. They outlive the guest, and follow their lines and expressions when
+// the program's text is edited.
 #pragma once
 
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/debug.h"
 #include "kernel/limits.h"
 
-typedef enum { POINT_BREAK, POINT_REGISTER, POINT_MEMORY } PointKind;
+typedef struct Point {
+    // A breakpoint is a PLACE_PC with its address in `where`. A watchpoint is a register or memory.
+    Place place;
+    uint8_t number; // from 1; the lowest free one is used again
+    bool unplaced;  // the text has been edited, and has not been assembled since
+    // A breakpoint's line, or 0, and a checksum of its file's name: an edit may renumber the files.
+    uint32_t line, file;
+    char expression[LIMIT_CONDITION_BYTES + 1]; // that gives its address, or "" if it stays put
+    char condition[LIMIT_CONDITION_BYTES + 1];  // or ""
+} Point;
 
-// The outcomes of comparing two signed values that a condition accepts.
-enum { ACCEPT_LESS = 1, ACCEPT_EQUAL = 2, ACCEPT_GREATER = 4, ACCEPT_ALL = 7 };
+// `expression` and `condition` may be "". A second breakpoint at an address replaces the first.
+DebugError points_add(Place place, const char *expression, const char *condition,
+                      const Point **point);
 
-typedef struct Probe {
-    uint64_t seen;  // what a watchpoint last saw, or what a breakpoint adds to `right`
-    uint32_t where; // an address or a register
-    uint8_t kind;
-    union {
-        uint8_t size;
-        uint8_t accepts;
-    };
-    uint8_t left, right; // the registers that a breakpoint compares
-} Probe;
+// Each gives NULL if there is none. Numbers run from 1 to LIMIT_BREAKPOINTS.
+const Point *points_numbered(uint64_t number);
+const Point *points_at(Place place);
 
-enum { PROBE_MARKS = BY_RAM(16, 256, 2048) };
-
-typedef struct Probes {
-    uint32_t registers; // bit n: xn or fn is watched
-    uint32_t low, span; // the stores that may change watched memory
-    uint8_t count;
-    bool watching;
-    bool marks[PROBE_MARKS]; // by a hash of the address: a breakpoint may be there
-    Probe list[LIMIT_BREAKPOINTS];
-} Probes;
-
-// The point that stopped the guest.
-typedef struct Hit {
-    uint64_t from, to; // for a watchpoint, in the order in which we met them
-    uint8_t index;
-    bool any;
-} Hit;
-
-static inline bool probes_may_break(const Probes *probes, uint32_t pc) {
-    return probes->marks[pc / 4 % PROBE_MARKS];
+static inline const Point *breakpoint_at(uint32_t address) {
+    return points_at((Place){address, PLACE_PC, 0});
 }
 
-static inline void probes_mark(Probes *probes, uint32_t pc) {
-    probes->marks[pc / 4 % PROBE_MARKS] = true;
-}
-
-uint64_t probe_value(const Probe *probe, const Guest *guest);
-bool probe_suspects(const Probe *probe, const Guest *guest);
-
-// In the sandbox: whether points_hit could be true. Memory is looked at only if asked.
-bool probes_suspect(const Probes *probes, const Guest *guest, bool memory);
-
-bool points_exist(void);
-bool points_break_at(uint32_t address);
+void points_delete(const Point *point);
 void points_clear(void);
+extern bool points_held; // while session_edit assembles again
+bool points_exist(void);
 
-// Copies the points, with the values that the watchpoints see now.
-void points_arm(Probes *probes, const Guest *guest);
+#define EACH_POINT(point)                                                                          \
+    for (const Point *(point) = points_after(NULL); (point); (point) = points_after(point))
+const Point *points_after(const Point *point);
 
-// Whether a point stops the guest where it stands.
-Hit points_hit(Probes *probes, const Guest *guest);
-void points_describe_hit(char *text, size_t size, const Hit *hit, const Guest *guest);
-bool points_hit_is_watch(const Hit *hit);
+// Moves the breakpoints with their lines. Until points_place, no point has a place.
+void points_follow_edit(const LineChange *change);
 
-// Sets or deletes a plain breakpoint, silently. False if there is no room for one.
-bool points_toggle(uint32_t address);
-
-// As session_edit, keeping the breakpoints on their lines.
-int points_across_edit(const Program *program, uint32_t line, const char *text);
+// Finds the points their places in the program that an edit gave.
+void points_place(const Guest *guest);

@@ -1,23 +1,22 @@
+// Runs the program again, silently, to where it stands.
 #include "apps/analysis/debug/replay.h"
 
 #include "apps/analysis/debug/debugger.h"
 #include "apps/machines/devices/devices.h"
-#include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
+
+#include <stdio.h>
 
 enum { NOTICEABLE_INSTRUCTIONS = 10000000 };
 
-static const char no_room[] = "replaying the run needs more RAM";
-
-const char *replay_obstacle(const Guest *guest) {
+static DebugError find_obstacle(const Guest *guest) {
     if (debugger_current() && debugger_current()->edited)
-        return "it was changed from the prompt";
+        return DEBUG_PAST_EDITED;
     if (guest->csr.outside_calls != 0)
-        return "it used the time, files, processes or unseeded random numbers";
+        return DEBUG_PAST_OUTSIDE;
     if (!devices_repeatable(guest))
-        return "it used a timer, or a device that you operated";
-
-    return guest->services->keep_input ? NULL : "its input was too long to keep";
+        return DEBUG_PAST_DEVICES;
+    return guest->services->keep_input ? DEBUG_OK : DEBUG_PAST_INPUT;
 }
 
 static uint32_t digest(const Guest *guest) {
@@ -58,49 +57,45 @@ static RunResult run_to(Guest *guest, uint64_t instructions) {
     return result;
 }
 
-static const char *run_again(Guest *guest, uint64_t end, bool ended, uint64_t recorded) {
+static DebugError run_again(Guest *guest, uint64_t end, bool ended, uint64_t recorded) {
     RunResult result = run_to(guest, end - MIN_OF(recorded, end));
-    Debugger *debugger = recorded != 0 ? debugger_attach(guest) : NULL;
-    if (recorded != 0 && !debugger)
-        return no_room;
+    Debugger *debugger = NULL;
+    if (recorded != 0 && debugger_open(&guest, &debugger))
+        return DEBUG_REPLAY_NO_ROOM;
     if (result == RUN_STOPPED)
-        result = run_to(guest, end + ended); // an exit or a fault is not counted
+        result = run_to(guest, ended ? end + 1 : end); // an exit or a fault is not counted
     if (debugger && result != RUN_BROKEN) {
         debugger->replayed = true;
         history_settle(&debugger->history, guest);
     }
-    return result == RUN_STOPPED ? NULL
-                                 : "the replay was stopped; the program is at an earlier point";
+    return result == RUN_STOPPED ? DEBUG_OK : DEBUG_REPLAY_STOPPED;
 }
 
-const char *replay(uint64_t recorded) {
+static void announce(uint64_t instructions) {
+    char message[64];
+    snprintf(message, sizeof message, "replaying %llu instructions; Ctrl-C gives up",
+             (unsigned long long)instructions);
+    if (instructions >= NOTICEABLE_INSTRUCTIONS)
+        event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = message});
+}
+
+DebugError replay(uint64_t recorded) {
     Guest *old = session_current_guest();
+    DebugError error = find_obstacle(old);
+    if (error)
+        return error;
     uint64_t end = old->instructions;
     uint32_t expected = digest(old);
     bool ended = guest_has_ended(old);
+    announce(end);
     Guest *guest = restart(old);
     if (!guest || guest->instructions != 0)
-        return no_room;
+        return DEBUG_REPLAY_NO_ROOM;
     guest->muted = true;
-    const char *problem = run_again(guest, end, ended, recorded);
+    error = run_again(guest, end, ended, recorded);
     guest->muted = false;
-    if (problem || digest(guest) == expected)
-        return problem;
+    if (error || digest(guest) == expected)
+        return error;
     session_reset();
-    return "the run did not repeat itself, so the program has been reset";
-}
-
-int replay_aloud(const Guest *guest, uint64_t recorded, const char *remedy) {
-    const char *obstacle = replay_obstacle(guest);
-    if (obstacle)
-        return shell_fail("the run was not recorded, and cannot be repeated: %s\n"
-                          "   help: type `%s`, then `reset` and `run`",
-                          obstacle, remedy);
-    if (guest->instructions >= NOTICEABLE_INSTRUCTIONS) {
-        printf("replaying %llu instructions; Ctrl-C gives up\n",
-               (unsigned long long)guest->instructions);
-        fflush(stdout);
-    }
-    const char *problem = replay(recorded);
-    return problem ? shell_fail("%s", problem) : 0;
+    return DEBUG_REPLAY_DIFFERED;
 }

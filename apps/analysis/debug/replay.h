@@ -2,16 +2,10 @@
 // the same instruction, with the same input and without output.
 #pragma once
 
-#include "apps/vm/guest.h"
+#include "apps/analysis/debug/debug.h"
 
 #define REPLAY_ALL UINT64_MAX
 
-// Why this guest's run would not repeat, as the end of a sentence; or NULL.
-const char *replay_obstacle(const Guest *guest);
-
-// Replaces the session's guest, with the debugger on for the last `recorded` instructions. There
-// must be no obstacle. Gives NULL, or what went wrong: the guest is then elsewhere, or gone.
-const char *replay(uint64_t recorded);
-
-// For a command: says what happens and what fails. `remedy` is the setting that avoids a replay.
-int replay_aloud(const Guest *guest, uint64_t recorded, const char *remedy);
+// Replaces the session's guest, with the debugger on for the last `recorded` instructions. After a
+// DEBUG_PAST_ error nothing has changed.
+DebugError replay(uint64_t recorded);

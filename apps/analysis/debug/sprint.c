@@ -9,7 +9,6 @@
 #define INLINE static inline __attribute__((always_inline))
 
 enum { MOST_CHANGES = 3 }; // of one step here
-enum { MOST_DECODED = BY_RAM(32, 1024, 16384) };
 
 // An entry of a cache that is direct-mapped by pc. Where the sprint must stop, it holds a system
 // instruction.
@@ -62,7 +61,7 @@ INLINE bool store(Sprint *sprint, const Insn *insn, uint32_t address) {
     if (!bytes || (address & (insn->access - 1)) || address - probes->low < probes->span)
         return false;
     uint32_t old = *(const Word *)(bytes - address % 4), value = sprint->guest->x[insn->rs2];
-    *sprint->change++ = (Change){(address & ~3u) | PLACE_FIRST, old, sprint->pc};
+    *sprint->change++ = (Change){(address & ~3u) | TARGET_FIRST, old, sprint->pc};
 #define STORE_CASE(op, type)                                                                       \
     case OP_##op: *(type *)bytes = (type)value; break;
     switch (insn->op) { STORE_OPS(STORE_CASE) }
@@ -84,7 +83,7 @@ INLINE bool jump(Sprint *sprint, const Insn *insn) {
         *sprint->change++ = return_change(calls_at(calls, 0));
         calls_pop(calls);
     } else if (is_call(insn) && !calls_repeats(calls, call)) {
-        *sprint->change++ = (Change){.place = PLACE(CHANGE_CALL, 0)};
+        *sprint->change++ = (Change){.target = TARGET(CHANGE_CALL, 0)};
         calls_push(calls, call);
     }
     guest->jump_from = sprint->pc;
@@ -99,8 +98,8 @@ INLINE bool calculate(Sprint *sprint, const Insn *insn) {
     size_t offset = register_offset(insn->rd);
     Word *result = (Word *)((uint8_t *)guest + offset);
     uint8_t flags = guest->csr.fflags;
-    Change low = {PLACE(CHANGE_GUEST, offset) | PLACE_FIRST, result[0], sprint->pc};
-    Change high = {PLACE(CHANGE_GUEST, offset + 4 * to_float), result[to_float], 0};
+    Change low = {TARGET(CHANGE_GUEST, offset) | TARGET_FIRST, result[0], sprint->pc};
+    Change high = {TARGET(CHANGE_GUEST, offset + 4 * to_float), result[to_float], 0};
     bool done = fpu_execute(guest, insn->word) && guest->csr.fflags == flags;
     guest->x[REG_ZERO] = 0;
     if (!done) {
@@ -144,9 +143,7 @@ INLINE bool is_clear(const Debugger *debugger, const Guest *guest) {
     bool counts = goal->kind != GOAL_NONE && goal->kind != GOAL_ADDRESS &&
                   !(goal->over_calls && debugger->history.calls.depth > goal->depth);
     return !counts && !debugger->showing && history_is_whole(&debugger->history, guest) &&
-           !guest->csr.user_mode && !needs_stepping(guest) &&
-           !(debugger->probes.watching &&
-             probes_suspect(&debugger->probes, guest, debugger->stored));
+           !guest->csr.user_mode && !needs_stepping(guest) && !debugger->probes.watching;
 }
 
 static void decode(const Debugger *debugger, Guest *guest, Decoded *entry, uint32_t pc) {
@@ -159,7 +156,7 @@ static void decode(const Debugger *debugger, Guest *guest, Decoded *entry, uint3
 // False if there is no RAM to spare for it. It may move the ring.
 static bool refresh_cache(Debugger *debugger, Guest *guest) {
     Cache *cache = &debugger->sprint_cache;
-    uint32_t wanted = MIN_OF(2 * cache_code_estimate(guest) + 8, (uint32_t)MOST_DECODED);
+    uint32_t wanted = MIN_OF(2 * cache_code_estimate(guest) + 8, (uint32_t)LIMIT_SPRINT_DECODED);
     if (cache_refresh(guest, cache, 8 * sizeof(Decoded),
                       power_of_two_below(wanted) * sizeof(Decoded)) == CACHE_NONE)
         return false;
@@ -186,8 +183,8 @@ INLINE uint32_t run(Sprint *sprint, uint32_t fuel) {
 }
 
 // Aligned, because QEMU is slow to jump from one page to another.
-__attribute__((aligned(4096))) uint32_t debugger_sprint(Observer *self, Guest *guest,
-                                                        uint32_t fuel) {
+__attribute__((aligned(BOARD_CODE_PAGE_BYTES))) uint32_t
+debugger_sprint(Observer *self, Guest *guest, uint32_t fuel) {
     Debugger *debugger = (Debugger *)self;
     History *history = &debugger->history;
     if (history->open == OPEN_FLOAT && guest->csr.fflags == history->hidden.csr.fflags)

@@ -1,3 +1,4 @@
+// Looks up and replaces the lines of a modelled cache.
 #include "apps/analysis/timing/cache.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+// Works out when one instruction can issue, and why no sooner.
 #include "apps/analysis/timing/issue.h"
 
 static const Cost foreign_cost = {.pipes = PIPE_A, .latency = 1};

@@ -53,6 +53,8 @@ typedef struct Bypass {
     uint32_t latency; // 0 ends the list
 } Bypass;
 
+enum { MAX_STAGES = 5 };
+
 typedef struct Model {
     const char *name, *description;
     Cost costs[WORK_COUNT];
@@ -69,7 +71,7 @@ typedef struct Model {
     uint8_t fill;        // cycles that the total counts for filling the pipeline
     // For the diagram. An instruction issues when it enters stages[issue_stage]. A model without
     // stages shows pipes instead.
-    const char *stages[6];
+    const char *stages[MAX_STAGES + 1];
     uint8_t issue_stage;
 } Model;
 

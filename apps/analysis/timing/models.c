@@ -1,3 +1,4 @@
+// The cores that can be modelled, each as a table of costs.
 #include "apps/analysis/timing/model.h"
 
 #define OF(work) (1u << WORK_##work)

@@ -1,3 +1,4 @@
+// The observer that times a guest, by remembering the answers of issue.c as transitions.
 #include "apps/analysis/timing/pipeline.h"
 
 #include "kernel/lib/bytes.h"
@@ -7,8 +8,12 @@
 #define MOST_TRANSITIONS 32768
 
 // These share a page, and reach each other by tail calls.
+#if BOARD_CODE_PAGE_BYTES > 4
 #define HOT __attribute__((section(".text.timing"), noinline))
 __asm__(".pushsection .text.timing, \"ax\"; .balign 4096; .popsection");
+#else
+#define HOT
+#endif
 
 // One answer of the engine: an instruction, what it cost, and the state that it left.
 struct Transition {
@@ -28,12 +33,12 @@ struct Transition {
 static void charge(Pipeline *pipeline, Site *site, Reason reason, uint64_t cycles) {
     pipeline->total.stalls[reason.cause] += cycles;
     if (site)
-        profile_charge(&pipeline->profile, site, reason, cycles);
+        sites_charge(&pipeline->sites, site, reason, cycles);
 }
 
 static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
     uint32_t pc = passage->pc;
-    Site *site = profile_site(&pipeline->profile, pc);
+    Site *site = sites_at(&pipeline->sites, pc);
     pipeline->total.instructions += runs;
     pipeline->total.paired += passage->paired ? runs : 0;
     pipeline->total.foreign += passage->foreign ? runs : 0;
@@ -310,7 +315,7 @@ Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
         !cache_init(&pipeline->icache, guest->arena) ||
         !cache_init(&pipeline->dcache, guest->arena) || !allocate_transitions(pipeline, guest))
         return NULL;
-    profile_init(&pipeline->profile, guest->program);
+    sites_init(&pipeline->sites, guest->program);
     pipeline_clear(pipeline);
     pipeline->observer.after = pipeline->icache.tags ? time_with_icache : time_plainly;
     pipeline->observer.trap = pipeline->model->trap_cycles ? time_trap : NULL;
@@ -320,7 +325,7 @@ Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
 
 void pipeline_detach(Pipeline *pipeline, Guest *guest) {
     guest_unobserve(guest, &pipeline->observer);
-    buffer_free(guest->arena, &pipeline->profile.buffer);
+    buffer_free(guest->arena, &pipeline->sites.buffer);
 }
 
 void pipeline_clear(Pipeline *pipeline) {
@@ -330,5 +335,5 @@ void pipeline_clear(Pipeline *pipeline) {
     predictor_clear(&pipeline->predictor);
     cache_clear(&pipeline->icache);
     cache_clear(&pipeline->dcache);
-    profile_clear(&pipeline->profile);
+    sites_clear(&pipeline->sites);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "apps/analysis/timing/cache.h"
-#include "apps/analysis/timing/profile.h"
+#include "apps/analysis/timing/sites.h"
 #include "kernel/limits.h"
 
 typedef struct TimingSettings {
@@ -32,7 +32,7 @@ typedef struct Pipeline {
         uint64_t instructions, paired, foreign;
         uint64_t stalls[STALL_COUNT];
     } total;
-    Profile profile;
+    Sites sites;
 } Pipeline;
 
 // Starts observing the guest. NULL if its arena is full.

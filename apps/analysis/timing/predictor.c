@@ -1,3 +1,4 @@
+// Sets up a branch predictor. Its guesses are in the header, to be inlined.
 #include "apps/analysis/timing/predictor.h"
 
 #include <string.h>

@@ -1,15 +1,9 @@
 // The check command, and its findings in words.
-#include "apps/ui/debug/check.h"
+#include "apps/analysis/check/check.h"
 
-#include "apps/analysis/check/checker.h"
-#include "apps/analysis/debug/expression.h"
-#include "apps/session/session.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
-#include "kernel/limits.h"
-
-typedef enum { CHECK_OFF, CHECK_ON, CHECK_ALL, CHECK_CALL } CheckMode;
 
 typedef struct Wording {
     const char *help, *cause;
@@ -46,26 +40,9 @@ static const Wording wordings[] = {
          "sp has had that value since here"},
 };
 
-static Checker *checker;
-static uint8_t mode;   // CheckMode
-static uint8_t status; // of the findings since the guest was last reported on
-
-bool check_stops(void) {
-    return mode == CHECK_ON;
-}
-
-static bool is_checking(void) {
-    return checker && checker->observer.before;
-}
-
-void check_forget_past(Guest *guest) {
-    if (is_checking())
-        checker_begin(checker, guest, true);
-}
-
 static void describe_return(char *text, size_t size, const Finding *finding,
                             const Program *program) {
-    PlaceText function = name_text(program, checker->frame.entry);
+    PlaceText function = name_text(program, finding->function);
     if (finding->kind == FINDING_RETURN_LOST)
         snprintf(text, size, "%s has lost ra: it returns to itself, not to its caller",
                  function.text);
@@ -106,122 +83,45 @@ static void describe(char *text, size_t size, const Finding *finding, const Prog
     }
 }
 
-static void print_finding(const Finding *finding, const Program *program) {
-    char text[MESSAGE_SIZE + 20];
-    describe(text, sizeof text, finding, program);
+void show_finding(const Guest *guest, const Finding *finding) {
     console_fresh_line();
-    shell_diagnose_at(finding->pc, SEVERITY_ERROR, text, wordings[finding->kind].help);
-    shell_diagnose_at(finding->cause, SEVERITY_NOTE, wordings[finding->kind].cause, NULL);
-    status = STATUS_FAULT;
-}
-
-static void stop_checking(Guest *guest) {
-    guest_unobserve(guest, &checker->observer);
-    buffer_free(guest->arena, &checker->stack);
-    buffer_free(guest->arena, &checker->shadow.stack);
-    buffer_free(guest->arena, &checker->shadow.heap);
-    buffer_free(guest->arena, &checker->shadow.allocations);
-    checker->observer.before = NULL;
-}
-
-static bool start_checking(Guest *guest) {
-    if (is_checking())
-        return true;
-    if (!terms_of(guest->program)->native)
-        return REFUSE("the checks are of RISC-V's conventions, and this program is not RISC-V");
-    if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
-        return REFUSE("check needs more RAM than this program leaves");
-    checker->deadline = UINT64_MAX;
-    checker_begin(checker, guest, guest->instructions != 0);
-    guest_observe(guest, &checker->observer);
-    return true;
-}
-
-static bool start(Guest *guest) {
-    status = 0;
-    return mode == CHECK_OFF || start_checking(guest);
-}
-
-bool check_begin_call(Guest *guest) {
-    if (!start_checking(guest))
-        return false;
-    checker_begin(checker, guest, true);
-    checker->frame.returns = true;
-    checker->shortened = false;
-    return true;
-}
-
-// Whether `check all` goes on after a stop. Nothing that follows a lost ra means anything.
-static bool goes_on(const Guest *guest, FindingKind kind) {
-    checker->wary = true;
-    if (checker->deadline == UINT64_MAX)
-        checker->deadline = guest->instructions + LIMIT_STEPS_AFTER_FINDING;
-    if (kind != FINDING_RETURN_LOST && checker->findings % LIMIT_ERRORS != 0 &&
-        guest->instructions < checker->deadline)
-        return true;
-    checker->deadline = UINT64_MAX;
-    console_fresh_line();
-    puts("check stopped the program; mend these first");
-    return false;
-}
-
-static bool resume(Guest *guest) {
-    if (!checker || !checker->refused)
-        return false;
-    Finding finding = checker->finding;
-    checker->refused = false;
-    checker->finding.kind = FINDING_NONE;
-    if (finding.kind == FINDING_NO_ROOM) {
-        stop_checking(guest);
-        console_fresh_line();
+    if (finding->kind == FINDING_NO_ROOM) {
         shell_fail("check needs more RAM to follow this program any further");
-        status = status ? status : STATUS_FAILED;
-        return false;
+    } else if (finding->kind == FINDING_TOO_MANY) {
+        puts("check stopped the program; mend these first");
+    } else {
+        const Wording *wording = &wordings[finding->kind];
+        char text[MESSAGE_SIZE + 20];
+        describe(text, sizeof text, finding, guest->program);
+        event_diagnose_at(guest->program, finding->pc,
+                          (Diagnostic){.message = text, .help = wording->help});
+        event_diagnose_at(guest->program, finding->cause,
+                          (Diagnostic){SEVERITY_NOTE, .message = wording->cause});
     }
-    if (guest->muted)
-        return true;
-    if (finding.kind != FINDING_NONE)
-        print_finding(&finding, guest->program);
-    return mode == CHECK_ALL && goes_on(guest, finding.kind);
 }
 
-static int stopped(Guest *guest) {
-    (void)guest;
-    int result = status;
-    status = 0;
-    return result;
-}
-
-static void detach(void) {
-    checker = NULL;
-}
-
-static void defaults(void) {
-    mode = CHECK_OFF;
+static int check_call(void) {
+    Guest *guest = session_guest();
+    if (!guest)
+        return session_failure();
+    return check_begin_call(guest) ? 0 : STATUS_FAILED;
 }
 
 static int command_check(char *arguments) {
-    static const char *const modes[] = {"off", "on", "all", "call", NULL};
-    int choice = *arguments ? shell_choice(arguments, modes) : CHECK_ON;
-    if (choice < 0)
-        return STATUS_FAILED;
-    if (choice == CHECK_CALL)
-        return !session_guest()                    ? session_failure()
-               : check_begin_call(session_guest()) ? 0
-                                                   : STATUS_FAILED;
-    mode = (uint8_t)choice;
+    enum { CHOICE_CALL = CHECK_LIST + 1 };
+    static const char *const choices[] = {[CHECK_OFF] = "off",
+                                          [CHECK_STOP] = "on",
+                                          [CHECK_LIST] = "all",
+                                          [CHOICE_CALL] = "call",
+                                          NULL};
+    int choice = *arguments ? shell_choice(arguments, choices) : CHECK_STOP;
+    if (choice == CHOICE_CALL)
+        return check_call();
     if (!*arguments)
         puts("check is on: the program will stop at each finding");
-    Guest *guest = session_current_guest();
-    if (guest && mode != CHECK_OFF)
-        return start_checking(guest) ? 0 : STATUS_FAILED;
-    if (guest && is_checking())
-        stop_checking(guest);
-    return 0;
+    return choice >= 0 && check_set_mode((CheckMode)choice) ? 0 : STATUS_FAILED;
 }
 
-SHELL_TOOL(check) = {
-    .defaults = defaults, .detach = detach, .start = start, .resume = resume, .stopped = stopped};
 SHELL_COMMAND(check) = {
     "check",       "[on|all|call|off]", "stop at, or list all, broken conventions and bad reads",
     command_check, GROUP_RUN,           false};

@@ -1,88 +1,15 @@
 // The explain command: how an instruction is encoded.
-#include "apps/analysis/debug/expression.h"
-#include "apps/analysis/debug/machine.h"
-#include "apps/session/session.h"
+#include "apps/analysis/debug/encoding.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum {
-    ROLE_CODE,
-    ROLE_RD,
-    ROLE_RS1,
-    ROLE_RS2,
-    ROLE_RS3,
-    ROLE_IMMEDIATE,
-    ROLE_ROUNDING,
-    ROLE_CSR,
-    ROLE_NUMBER
-} Role;
-
-typedef struct Field {
-    const char *name;
-    uint8_t high, low;
-    uint8_t role;
-    uint8_t from; // the lowest bit of the immediate that it holds
-} Field;
-
-// Each list runs from bit 31 down, and ends with the opcode.
-// clang-format off
-#define OPCODE {"opcode", 6, 0, ROLE_CODE, 0}
-#define RD     {"rd", 11, 7, ROLE_RD, 0}
-#define FUNCT3 {"funct3", 14, 12, ROLE_CODE, 0}
-#define RS1    {"rs1", 19, 15, ROLE_RS1, 0}
-#define RS2    {"rs2", 24, 20, ROLE_RS2, 0}
-#define FUNCT7 {"funct7", 31, 25, ROLE_CODE, 0}
-#define RM     {"rm", 14, 12, ROLE_ROUNDING, 0}
-#define CSR    {"csr", 31, 20, ROLE_CSR, 0}
-#define CODE(name, high, low)      {name, high, low, ROLE_CODE, 0}
-#define NUMBER(name, high, low)    {name, high, low, ROLE_NUMBER, 0}
-#define IMM(name, high, low, from) {name, high, low, ROLE_IMMEDIATE, from}
-
-static const Field r_type[] = {FUNCT7, RS2, RS1, FUNCT3, RD, OPCODE};
-static const Field rounding[] = {FUNCT7, RS2, RS1, RM, RD, OPCODE};
-static const Field r4_type[] = {{"rs3", 31, 27, ROLE_RS3, 0}, CODE("fmt", 26, 25), RS2, RS1, RM, RD, OPCODE};
-static const Field atomic[] = {CODE("funct5", 31, 27), NUMBER("aq", 26, 26), NUMBER("rl", 25, 25), RS2, RS1, FUNCT3, RD, OPCODE};
-static const Field i_type[] = {IMM("imm[11:0]", 31, 20, 0), RS1, FUNCT3, RD, OPCODE};
-static const Field shift[] = {FUNCT7, NUMBER("shamt", 24, 20), RS1, FUNCT3, RD, OPCODE};
-static const Field bare[] = {CODE("funct12", 31, 20), RS1, FUNCT3, RD, OPCODE};
-static const Field fence[] = {CODE("fm", 31, 28), CODE("pred", 27, 24), CODE("succ", 23, 20), RS1, FUNCT3, RD, OPCODE};
-static const Field csr[] = {CSR, RS1, FUNCT3, RD, OPCODE};
-static const Field csr_immediate[] = {CSR, NUMBER("uimm", 19, 15), FUNCT3, RD, OPCODE};
-static const Field s_type[] = {IMM("imm[11:5]", 31, 25, 5), RS2, RS1, FUNCT3, IMM("imm[4:0]", 11, 7, 0), OPCODE};
-static const Field b_type[] = {IMM("imm[12]", 31, 31, 12), IMM("imm[10:5]", 30, 25, 5), RS2, RS1, FUNCT3,
-                               IMM("imm[4:1]", 11, 8, 1), IMM("imm[11]", 7, 7, 11), OPCODE};
-static const Field u_type[] = {IMM("imm[31:12]", 31, 12, 12), RD, OPCODE};
-static const Field j_type[] = {IMM("imm[20]", 31, 31, 20), IMM("imm[10:1]", 30, 21, 1), IMM("imm[11]", 20, 20, 11),
-                               IMM("imm[19:12]", 19, 12, 12), RD, OPCODE};
-
-static const Field *const fields_by_form[FORM_COUNT] = {
-    [FORM_NONE] = bare,     [FORM_REG] = r_type,    [FORM_IMM] = i_type,    [FORM_SHIFT] = shift,
-    [FORM_LOAD] = i_type,   [FORM_STORE] = s_type,  [FORM_BRANCH] = b_type, [FORM_UPPER] = u_type,
-    [FORM_JUMP] = j_type,   [FORM_FENCE] = fence,   [FORM_CSR] = csr,       [FORM_CSRI] = csr_immediate,
-    [FORM_LR] = atomic,     [FORM_AMO] = atomic,    [FORM_FLOAD] = i_type,  [FORM_FSTORE] = s_type,
-    [FORM_FFFFM] = r4_type, [FORM_FFFM] = rounding, [FORM_FFF] = r_type,    [FORM_FFM] = rounding,
-    [FORM_XFF] = r_type,    [FORM_XFM] = rounding,  [FORM_XF] = r_type,     [FORM_FXM] = rounding,
-    [FORM_FX] = r_type,
-};
-// clang-format on
-
-#define EACH_FIELD(field, fields)                                                                  \
-    for (const Field *(field) = (fields); (field); (field) = (field)->low ? (field) + 1 : NULL)
-
 typedef enum { ROW_POSITION, ROW_RULE, ROW_NAME, ROW_BITS, ROW_WIDTH, ROW_VALUE, ROW_MEANING } Row;
 
 enum { CELL_SIZE = 24 };
-
-static unsigned width_of(const Field *field) {
-    return field->high - field->low + 1u;
-}
-
-static uint32_t value_of(const Field *field, uint32_t word) {
-    return word >> field->low & ((1u << width_of(field)) - 1);
-}
 
 static const char *binary(char *text, uint32_t value, unsigned width) {
     for (unsigned i = 0; i < width; i++)
@@ -91,37 +18,17 @@ static const char *binary(char *text, uint32_t value, unsigned width) {
     return text;
 }
 
-// A register field that the instruction does not use is part of its name instead.
-static const char *register_meaning(const Insn *insn, unsigned reg, const char *letters) {
-    const char *operands = isa_forms[isa_ops[insn->op].form].operands;
-    return strpbrk(operands, letters) ? isa_register_names[reg] : "";
-}
-
-static const char *meaning_of(const Field *field, const Insn *insn) {
-    uint32_t value = value_of(field, insn->word);
-    const char *name = NULL;
-    switch (field->role) {
-    case ROLE_RD: return register_meaning(insn, insn->rd, "dD");
-    case ROLE_RS1: return register_meaning(insn, insn->rs1, "sSlwa");
-    case ROLE_RS2: return register_meaning(insn, insn->rs2, "tT");
-    case ROLE_RS3: return register_meaning(insn, insn->rs3, "R");
-    case ROLE_ROUNDING: name = isa_rounding_names[value]; break;
-    case ROLE_CSR: name = isa_csr_name(value); break;
-    default: break;
-    }
-    return name ? name : "";
-}
-
 static const char *cell_text(char text[CELL_SIZE], Row row, const Field *field, const Insn *insn) {
-    uint32_t value = value_of(field, insn->word);
-    bool whole = field->role == ROLE_IMMEDIATE && width_of(field) == 12;
-    bool hex = field->role == ROLE_CODE || field->role == ROLE_CSR || width_of(field) == 20;
+    uint32_t value = field_value(field, insn->word);
+    bool whole = field->role == ROLE_IMMEDIATE && field_width(field) == 12;
+    bool hex = field->role == ROLE_CODE || field->role == ROLE_CSR || field_width(field) == 20;
     switch (row) {
     case ROW_NAME: return field->name;
-    case ROW_BITS: return binary(text, value, width_of(field));
-    case ROW_MEANING: return meaning_of(field, insn);
+    case ROW_BITS: return binary(text, value, field_width(field));
+    case ROW_MEANING: return field_meaning(field, insn);
     case ROW_WIDTH:
-        snprintf(text, CELL_SIZE, "%u bit%s", width_of(field), width_of(field) == 1 ? "" : "s");
+        snprintf(text, CELL_SIZE, "%u bit%s", field_width(field),
+                 field_width(field) == 1 ? "" : "s");
         break;
     default:
         snprintf(text, CELL_SIZE, hex ? "0x%x" : "%d", whole ? insn->imm : (int32_t)value);
@@ -131,7 +38,7 @@ static const char *cell_text(char text[CELL_SIZE], Row row, const Field *field, 
 }
 
 static void print_cell(Row row, const Field *field, const Insn *insn) {
-    int width = (int)MAX_OF(MAX_OF(strlen(field->name), width_of(field)), 5u) + 2;
+    int width = (int)MAX_OF(MAX_OF(strlen(field->name), field_width(field)), 5u) + 2;
     if (row == ROW_RULE) {
         while (width-- > 0)
             putchar('-');
@@ -167,8 +74,8 @@ static unsigned print_pieces(const Field *fields, uint32_t word, bool names) {
         EACH_FIELD(field, fields) {
             if (field->role != ROLE_IMMEDIATE || field->from != from)
                 continue;
-            printf(" %s",
-                   names ? field->name : binary(bits, value_of(field, word), width_of(field)));
+            printf(" %s", names ? field->name
+                                : binary(bits, field_value(field, word), field_width(field)));
             lowest = from;
         }
     }
@@ -211,8 +118,8 @@ static int explain_word(uint32_t bits) {
     Form form = isa_ops[insn.op].form;
     char text[33];
     print_heading(&insn, isa_forms[form].format);
-    print_diagram(fields_by_form[form], &insn);
-    print_immediate(fields_by_form[form], &insn, isa_forms[form].format);
+    print_diagram(encoding_fields(&insn), &insn);
+    print_immediate(encoding_fields(&insn), &insn, isa_forms[form].format);
     printf("word = 0x%08x = 0b%s\n", insn.word, binary(text, insn.word, 32));
     return 0;
 }

@@ -1,7 +1,6 @@
 // The list and symbols commands.
-#include "apps/analysis/debug/expression.h"
 #include "apps/analysis/debug/points.h"
-#include "apps/session/session.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
@@ -22,14 +21,9 @@ static void print_code_columns(const Guest *guest, uint32_t address, const Insn 
 }
 
 static const char *marker_at(const Guest *guest, uint32_t address) {
-    static const char *const markers[] = {"", "*", "=>", "*=>"};
-    return markers[2 * (address == guest->pc) + points_break_at(address)];
-}
-
-static bool is_of_line(const Program *program, uint32_t address, SourceLine line) {
-    SourceLine found;
-    return program_line_at(program, address, &found) && found.file == line.file &&
-           found.line == line.line;
+    if (address == guest->pc)
+        return breakpoint_at(address) ? "*=>" : "=>";
+    return breakpoint_at(address) ? "*" : "";
 }
 
 // A line that made one instruction has its code beside it; any more stand below.
@@ -127,7 +121,7 @@ static int command_list(char *arguments) {
         return STATUS_FAILED;
     if (parse_line(guest->program, place, &line) && has_text(guest->program, line))
         list_lines(guest, line, count);
-    else if (evaluate_code_address(guest, place, &address))
+    else if (parse_code_address(guest, place, &address))
         list_from(guest, address, count, 1);
     else
         return STATUS_FAILED;

@@ -1,6 +1,6 @@
 // The mem and stack commands.
-#include "apps/analysis/debug/debugger.h"
-#include "apps/analysis/debug/expression.h"
+#include "apps/analysis/debug/debug.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
@@ -25,12 +25,12 @@ static const char *const format_names[] = {"words",   "ints",    "halves", "byte
                                            "doubles", "strings", "word",   "int",    "half",
                                            "byte",    "float",   "double", "string", NULL};
 
-typedef struct Layout {
+typedef struct Table {
     uint8_t size; // 0 for the machine's word
     uint8_t per_row, rows;
-} Layout;
+} Table;
 
-static const Layout layouts[AS_COUNT] = {
+static const Table tables[AS_COUNT] = {
     [AS_WORDS] = {0, 4, 4},   [AS_INTS] = {0, 4, 4},   [AS_HALVES] = {2, 8, 4},
     [AS_BYTES] = {1, 16, 4},  [AS_FLOATS] = {4, 4, 2}, [AS_DOUBLES] = {8, 2, 2},
     [AS_STRINGS] = {0, 1, 1},
@@ -76,7 +76,7 @@ static uint32_t print_row(const Guest *guest, uint32_t address, uint32_t count, 
         return 0;
     PlaceText label = label_text(guest->program, address);
     if (format == AS_BYTES)
-        print_characters(bytes, done, layouts[format].per_row);
+        print_characters(bytes, done, tables[format].per_row);
     else if (label.text[0] && address < guest->program->data_end)
         printf("  %s", label.text);
     putchar('\n');
@@ -85,9 +85,9 @@ static uint32_t print_row(const Guest *guest, uint32_t address, uint32_t count, 
 
 static int print_table(const Guest *guest, uint32_t address, uint32_t count, Format format) {
     unsigned size =
-        layouts[format].size ? layouts[format].size : terms_of(guest->program)->word_bytes;
+        tables[format].size ? tables[format].size : terms_of(guest->program)->word_bytes;
     while (count > 0 && !console_interrupted()) {
-        uint32_t wanted = MIN_OF(count, layouts[format].per_row);
+        uint32_t wanted = MIN_OF(count, tables[format].per_row);
         uint32_t done = print_row(guest, address, wanted, format, size);
         address += done * size;
         if (done < wanted)
@@ -148,21 +148,23 @@ static int command_mem(char *arguments) {
         named = split_keyword(arguments, format_names);
     Format format = named < 0 ? AS_WORDS : (Format)named % AS_COUNT;
     uint32_t address = guest->program->map->data, count;
-    uint32_t usual = named >= AS_COUNT ? 1 : layouts[format].per_row * layouts[format].rows;
+    uint32_t usual = named >= AS_COUNT ? 1 : tables[format].per_row * tables[format].rows;
     if (!parse_count(count_text, usual, &count) ||
-        (*arguments && !evaluate_address(guest, arguments, &address)))
+        (*arguments && !parse_address(guest, arguments, &address)))
         return STATUS_FAILED;
     return format == AS_STRINGS ? print_strings(guest, address, count)
                                 : print_table(guest, address, count, format);
 }
 
 // Names the call whose frame holds an address, at the frame's first word.
-static void print_owner(const Guest *guest, const Calls *calls, uint32_t address, uint32_t *level) {
+static void print_owner(const Program *program, uint32_t address, uint32_t *level) {
     uint32_t owner = *level == UINT32_MAX ? 0 : *level;
-    while (owner < calls->known && address >= calls_at(calls, owner)->sp)
+    CallFrame frame;
+    bool is_call;
+    while ((is_call = debug_frame(owner, &frame) && frame.called) && address >= frame.sp)
         owner++;
-    if (owner != *level && owner < calls->known)
-        printf("#%u %s\n", owner, name_text(guest->program, calls_at(calls, owner)->entry).text);
+    if (owner != *level && is_call)
+        printf("#%u %s\n", owner, name_text(program, frame.entry).text);
     else if (owner != *level && owner > 0)
         printf("#%u\n", owner);
     *level = owner;
@@ -188,7 +190,6 @@ static int command_stack(char *arguments) {
     if (!guest)
         return session_failure();
     const Terms *terms = terms_of(guest->program);
-    const Debugger *debugger = debugger_current();
     uint32_t sp = terms_to_guest(terms, guest->x[REG_SP]), size = terms->word_bytes, count;
     uint32_t used = (guest->program->map->sp - sp) / size, level = UINT32_MAX;
     if (!parse_count(arguments, MIN_OF(used, STACK_WORDS), &count))
@@ -199,8 +200,8 @@ static int command_stack(char *arguments) {
         uint32_t address = sp + i * size;
         if (!guest_peek(guest, address, &word, size))
             return i == 0 ? fail_unmapped(guest, address) : 0;
-        if (debugger && debugger->attached && terms->native)
-            print_owner(guest, &debugger->history.calls, address, &level);
+        if (terms->native)
+            print_owner(guest->program, address, &level);
         print_stack_word(guest, address, i * size >> terms->address_shift, word);
     }
     return 0;

@@ -1,6 +1,5 @@
 // The regs and print commands.
-#include "apps/analysis/debug/expression.h"
-#include "apps/session/session.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/shell.h"
 #include "apps/vm/trap.h"
@@ -135,7 +134,7 @@ static int command_print(char *arguments) {
         return 0;
     }
     uint32_t value;
-    if (!evaluate(guest, arguments, &value))
+    if (!expression_evaluate(guest, arguments, &value))
         return STATUS_FAILED;
     printf("%s = %d  0x%0*x", arguments, terms_signed(terms, value), terms_digits(terms),
            terms_unsigned(terms, value));

@@ -1,19 +1,15 @@
+// Values, places, source lines and errors as text.
 #include "apps/ui/debug/show.h"
 
+#include "apps/ui/shell.h"
+#include "apps/ui/timing/report.h"
 #include "apps/vm/fpu.h"
-#include "apps/vm/trap.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
 
-enum {
-    SMALL_NUMBER = 65536,
-    NEAR_LABEL = 65536,
-    WORDS_SHOWN = 3,
-    INDENT = 10,
-    CHANGES_COLUMN = 48
-};
+enum { SMALL_NUMBER = 65536, NEAR_LABEL = 65536 };
 
 _Static_assert(sizeof(ValueText) >= FPU_TEXT_SIZE, "a float's text must fit");
 _Static_assert(sizeof(PlaceText) >= ISA_TEXT_SIZE, "an instruction's text must fit");
@@ -137,157 +133,67 @@ void show_position(const Guest *guest) {
         printf("=>        0x%08x  %s\n", guest->pc, instruction_text(guest, guest->pc).text);
 }
 
-// The changes of one step, as they are printed one after another.
-typedef struct ChangeList {
-    uint64_t registers; // those that have been looked at
-    const Guest *guest;
-    bool undoing;
-    int padding; // before the first
-    unsigned printed, words;
-} ChangeList;
-
-static void begin_item(ChangeList *list) {
-    if (list->printed++ == 0)
-        printf("%*s", list->padding, "");
-    else
-        fputs(", ", stdout);
+int fail_unmapped(const Guest *guest, uint32_t address) {
+    const Terms *terms = terms_of(guest->program);
+    return shell_fail("there is no memory at 0x%0*x", terms_digits(terms),
+                      terms_from_guest(terms, address));
 }
 
-static void print_item(ChangeList *list, const char *name, ValueText old, ValueText now) {
-    begin_item(list);
-    printf("%s: %s -> %s", name, (list->undoing ? &now : &old)->text,
-           (list->undoing ? &old : &now)->text);
+static int fail_past(const char *reason) {
+    return shell_fail("the run was not recorded, and cannot be repeated: %s\n"
+                      "   help: type `history on` or `profile on`, then `reset` and `run`",
+                      reason);
 }
 
-// A register that was saved twice, for a pseudo-instruction, had the value that was saved first.
-static void list_register(ChangeList *list, unsigned reg, uint64_t old) {
-    const Program *program = list->guest->program;
-    uint64_t now = register_bits(list->guest, reg);
-    bool repeated = list->registers >> reg & 1;
-    list->registers |= 1ull << reg;
-    if (old != now && !repeated && terms_of(program)->register_names[reg][0])
-        print_item(list, terms_of(program)->register_names[reg], register_text(program, reg, old),
-                   register_text(program, reg, now));
+static int fail_no_room(const Guest *guest) {
+    shell_fail("the debugger needs more RAM than the %u bytes that this program leaves",
+               (unsigned)arena_room(guest->arena));
+    if (guest->instructions != 0)
+        puts("   help: `history on`, `reset` and `run` let the debugger take its share first");
+    return STATUS_FAILED;
 }
 
-static void list_word(ChangeList *list, uint32_t address, uint32_t old) {
-    const Program *program = list->guest->program;
-    unsigned size = terms_of(program)->word_bytes;
-    for (unsigned offset = 0; offset < 4; offset += size) {
-        uint32_t now = 0, was = terms_unsigned(terms_of(program), old >> 8 * offset);
-        peek_anywhere(list->guest, address + offset, &now, size);
-        if (now != was && terms_reaches(terms_of(program), address) &&
-            list->words++ < WORDS_SHOWN) {
-            char name[sizeof(PlaceText) + 2];
-            snprintf(name, sizeof name, "[%s]", name_text(program, address + offset).text);
-            print_item(list, name, value_text(program, was), value_text(program, now));
-        }
+int debug_fail(DebugError error) {
+    const Guest *guest = session_current_guest();
+    switch (error) {
+    case DEBUG_OK: return 0;
+    case DEBUG_REPORTED: return guest ? STATUS_FAILED : session_failure();
+    case DEBUG_NO_ROOM: return fail_no_room(guest);
+    case DEBUG_ENDED:
+        return shell_fail(
+            "the program has %s; `back` goes back into it, and `reset` starts it afresh",
+            guest->stop == STOP_EXIT ? "ended" : "faulted");
+    case DEBUG_NOT_IN_CALL:
+        return shell_fail("the program is not inside a call; `continue` runs it to its end");
+    case DEBUG_UNMAPPED: return shell_fail("there is no memory at that address");
+    case DEBUG_READ_ONLY: return shell_fail("that register cannot be written from here");
+    case DEBUG_NO_ROOM_TO_WRITE: return shell_fail("writing there needs more RAM");
+    case DEBUG_TOO_MANY_POINTS:
+        return shell_fail("this board holds %u breakpoints and watchpoints; delete one",
+                          LIMIT_BREAKPOINTS);
+    case DEBUG_CONDITION_TOO_LONG:
+        return shell_fail("a condition can be %u characters long on this board",
+                          LIMIT_CONDITION_BYTES);
+    case DEBUG_PAST_EDITED: return fail_past("it was changed from the prompt");
+    case DEBUG_PAST_OUTSIDE:
+        return fail_past("it used the time, files, processes or unseeded random numbers");
+    case DEBUG_PAST_DEVICES: return fail_past("it used a timer, or a device that you operated");
+    case DEBUG_PAST_INPUT: return fail_past("its input was too long to keep");
+    case DEBUG_REPLAY_NO_ROOM: return shell_fail("replaying the run needs more RAM");
+    case DEBUG_REPLAY_STOPPED:
+        return shell_fail("the replay was stopped; the program is at an earlier point");
+    default: return shell_fail("the run did not repeat itself, so the program has been reset");
     }
 }
 
-static void list_changes(ChangeList *list, const History *history, uint32_t size) {
-    for (uint32_t age = size; age-- > 0;) {
-        const Change *change = history_change(history, age);
-        uint32_t location = change_location(change);
-        uint32_t in_x = location - offsetof(Guest, x), in_f = location - offsetof(Guest, f);
-        if (change_kind(change) == CHANGE_MEMORY) {
-            list_word(list, location, change->old);
-        } else if (change_kind(change) != CHANGE_GUEST) {
-            continue;
-        } else if (in_x < sizeof list->guest->x) {
-            list_register(list, in_x / 4, change->old);
-        } else if (in_f < sizeof list->guest->f) {
-            uint64_t high = history_change(history, --age)->old;
-            list_register(list, REG_F0 + in_f / 8, high << 32 | change->old);
-        }
+void show_event(const Event *event) {
+    if (event->kind == EVENT_STEPPED) {
+        show_last_step(event->guest, event->stepped.backwards ? SHOW_UNDOING : SHOW_DONE);
+        console_flush();
+    } else if (event->kind == EVENT_FINDING) {
+        show_finding(event->guest, event->finding);
+    } else if (event->kind == EVENT_STOPPED) {
+        show_hit(event->guest, false);
+        report_timed_run(event->guest);
     }
-    if (list->words > WORDS_SHOWN)
-        printf(" and %u more", list->words - WORDS_SHOWN);
-}
-
-// What the undo log does not name: a CSR's new value, and the way that a branch went.
-static void list_outcome(ChangeList *list, uint32_t pc) {
-    const Guest *guest = list->guest;
-    Insn insn;
-    uint32_t value;
-    if (list->undoing || !fetch_instruction(guest, pc, &insn))
-        return;
-    const char *csr = insn.kind == CLASS_CSR ? isa_csr_name((uint32_t)insn.imm) : NULL;
-    if (insn.kind == CLASS_BRANCH) {
-        begin_item(list);
-        fputs(guest->pc == pc + insn.size ? "not taken" : "taken", stdout);
-    } else if (csr && csr_peek(guest, (uint32_t)insn.imm, &value)) {
-        begin_item(list);
-        printf("%s = %s", csr, value_text(guest->program, value).text);
-    }
-}
-
-static bool has_mark(const History *history, uint32_t size, ChangeKind kind) {
-    while (size-- > 0)
-        if (change_kind(history_change(history, size)) == kind)
-            return true;
-    return false;
-}
-
-// Gives the padding that the changes need after it.
-static int print_step_name(const ChangeList *list, uint32_t pc, const char *name) {
-    const Program *program = list->guest->program;
-    SourceLine line;
-    int width = printf("%-*s", INDENT, list->undoing ? "undone:" : "");
-    if (name)
-        width += printf("%s", name);
-    else if (!terms_of(program)->native && program_line_at(program, pc, &line))
-        width += printf("%s", line_name(program, line).text);
-    else
-        width += printf("0x%08x  %s", pc, instruction_text(list->guest, pc).text);
-    return MAX_OF(CHANGES_COLUMN - width, 2);
-}
-
-// The changes of the newest step or, if the machine's instructions are lines, of the newest line.
-static uint32_t shown_size(const History *history, const Program *program) {
-    uint32_t size = history_last_size(history);
-    while (size != 0 && !terms_of(program)->native &&
-           !starts_line(program, history_change(history, size - 1)->pc) &&
-           history_reach(history, size))
-        size = history_reach(history, size);
-    return size;
-}
-
-void show_last_step(const History *history, const Guest *guest, StepStyle style) {
-    uint32_t size = shown_size(history, guest->program);
-    if (size == 0)
-        return;
-    uint32_t pc = history_change(history, size - 1)->pc;
-    bool trapped = has_mark(history, size, CHANGE_TRAP);
-    bool edited = has_mark(history, size, CHANGE_EDIT);
-    SourceLine line;
-    console_fresh_line();
-    if (style != SHOW_UNDOING && (style == SHOW_WITH_LINE || starts_line(guest->program, pc)) &&
-        program_line_at(guest->program, pc, &line))
-        show_line(guest->program, line, "");
-    ChangeList list = {.guest = guest, .undoing = style == SHOW_UNDOING, .padding = INDENT};
-    bool native = terms_of(guest->program)->native;
-    bool named = native || trapped || edited || list.undoing;
-    if (named)
-        list.padding = print_step_name(&list, pc,
-                                       trapped  ? "a trap, to the handler"
-                                       : edited ? "a change made at the prompt"
-                                                : NULL);
-    list_changes(&list, history, size);
-    if (has_mark(history, size, CHANGE_INTERRUPT)) {
-        begin_item(&list);
-        fputs("then a trap, to the handler", stdout);
-    } else if (native && !trapped && !edited) {
-        list_outcome(&list, pc);
-    }
-    if (named || list.printed)
-        putchar('\n');
-}
-
-void show_changes(const History *history, const Guest *guest) {
-    ChangeList list = {.guest = guest};
-    console_fresh_line();
-    list_changes(&list, history, history_last_size(history));
-    if (list.printed)
-        putchar('\n');
 }

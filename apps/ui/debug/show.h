@@ -1,12 +1,12 @@
-// Values, places and steps as text.
+// The debugger's values, places, steps and errors as text.
 #pragma once
 
-#include "apps/analysis/debug/history.h"
-#include "apps/analysis/debug/machine.h"
+#include "apps/analysis/debug/debug.h"
 
 #include <stdio.h>
 
 enum { MESSAGE_SIZE = 120 };
+enum { STEPS_SHOWN = 20 }; // a longer move shows only where it ends
 
 // Short texts are returned by value, to be used as arguments of printf.
 typedef struct ValueText {
@@ -14,7 +14,7 @@ typedef struct ValueText {
 } ValueText;
 
 typedef struct PlaceText {
-    char text[BY_RAM(48, 80, 80)];
+    char text[LIMIT_PLACE_TEXT_BYTES];
 } PlaceText;
 
 // A small number in decimal, any other in hex.
@@ -49,9 +49,25 @@ void show_code(const Guest *guest, uint32_t address, const char *marker);
 // The row of the instruction that comes next.
 void show_position(const Guest *guest);
 
-// The newest step of a settled history, and what it changed.
+// Says what went wrong, unless that has been said, and gives the command's status: 0 for DEBUG_OK.
+int debug_fail(DebugError error);
+int fail_unmapped(const Guest *guest, uint32_t address);
+
+// show_step.c: the newest step, and what it changed.
 typedef enum { SHOW_DONE, SHOW_WITH_LINE, SHOW_UNDOING } StepStyle;
-void show_last_step(const History *history, const Guest *guest, StepStyle style);
+void show_last_step(const Guest *guest, StepStyle style);
 
 // Only the changes, on a line of their own.
-void show_changes(const History *history, const Guest *guest);
+void show_changes(const Guest *guest);
+
+// points.c: the point that stopped the guest, and where that stands. False if none did.
+bool show_hit(const Guest *guest, bool backwards);
+
+// reverse.c: why going back stopped short, if it did, and what it could not undo.
+void show_retreat(const Moved *moved);
+
+// check.c
+void show_finding(const Guest *guest, const struct Finding *finding);
+
+// The tools' `show` hook: prints the events of the debugger, the checks and the timing models.
+void show_event(const Event *event);

@@ -1,28 +1,11 @@
-// The commands that move the guest forwards.
-#include "apps/analysis/debug/debugger.h"
-#include "apps/analysis/debug/expression.h"
+// The commands that move the guest forwards, and the switches that change how.
+#include "apps/analysis/debug/calls.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
-#include "apps/ui/shell.h"
-#include "apps/ui/timing/diagram.h"
+#include "apps/ui/timing/report.h"
 #include "kernel/console.h"
 
 enum { DIAGRAM_ROWS = 6, DIAGRAM_COLUMNS = 79 };
-
-static void print_diagram_line(void *context, const char *text) {
-    (void)context;
-    puts(text);
-}
-
-static int fail_ended(const Guest *guest) {
-    return shell_fail("the program has %s; `back` goes back into it, and `reset` starts it afresh",
-                      guest->stop == STOP_EXIT ? "ended" : "faulted");
-}
-
-static void show_cost(uint64_t instructions, uint64_t microseconds) {
-    timing_diagram(DIAGRAM_ROWS, DIAGRAM_COLUMNS, print_diagram_line, NULL);
-    printf("(%llu instruction%s in %llu us)\n", (unsigned long long)instructions,
-           plural(instructions), (unsigned long long)microseconds);
-}
 
 // Whether the guest is about to run a line that calls: `next` then shows no single instructions.
 static bool line_calls(const Guest *guest) {
@@ -36,84 +19,98 @@ static bool line_calls(const Guest *guest) {
     return false;
 }
 
-static void show_result(const Guest *guest) {
-    const Program *program = guest->program;
-    if (terms_of(program)->native)
-        printf("returned with a0 = %s\n", value_text(program, guest->x[REG_A0]).text);
+static void show_arrival(const Guest *guest, Move move, const Moved *moved) {
+    console_fresh_line();
+    if (move.kind == MOVE_OUT && terms_of(guest->program)->native)
+        printf("returned with a0 = %s\n", value_text(guest->program, guest->x[REG_A0]).text);
+    if (!moved->hit.number)
+        show_position(guest);
+    report_diagram(DIAGRAM_ROWS, DIAGRAM_COLUMNS, NULL, NULL);
+    printf("(%llu instruction%s in %llu us)\n", (unsigned long long)moved->instructions,
+           plural(moved->instructions), (unsigned long long)moved->microseconds);
 }
 
-static int advance(Goal goal, bool show) {
-    Guest *guest;
-    Debugger *debugger;
-    int status = debugger_open(&guest, &debugger);
-    if (status != 0)
-        return status;
-    if (guest_has_ended(guest))
-        return fail_ended(guest);
-    if (show && goal.over_calls && line_calls(guest)) {
-        show = false;
+static int advance(Move move) {
+    Guest *guest = session_guest();
+    if (!guest)
+        return session_failure();
+    bool over_calls = move.kind == MOVE_OVER_CALLS || move.kind == MOVE_INSTRUCTIONS_OVER_CALLS;
+    if (move.each_step && over_calls && !guest_has_ended(guest) && line_calls(guest)) {
+        move.each_step = false;
         show_code(guest, guest->pc, "");
     }
-    uint64_t first = guest->instructions, began_us = session_elapsed_us();
-    RunResult result = debugger_run(debugger, guest, goal, show);
-    bool arrived = result == RUN_STOPPED && debugger->arrived, hit = debugger->hit.any;
-    status = session_report(guest, result);
-    if (!arrived)
-        return status;
-    console_fresh_line();
-    if (goal.depth < 0)
-        show_result(guest);
-    if (!hit)
-        show_position(guest);
-    show_cost(guest->instructions - first, session_elapsed_us() - began_us - debugger->showing_us);
+    Moved moved;
+    DebugError error = debug_forward(move, &moved);
+    if (error)
+        return debug_fail(error);
+    int status = session_report(guest, moved.run);
+    if (moved.end == MOVE_ARRIVED)
+        show_arrival(guest, move, &moved);
     return status;
 }
 
-static int advance_by(GoalKind kind, const char *arguments, bool over_calls) {
-    Goal goal = {.kind = kind, .over_calls = over_calls};
-    if (!parse_count(arguments, 1, &goal.count))
+static int advance_by(MoveKind kind, const char *arguments, uint32_t most_shown) {
+    Move move = {.kind = kind};
+    if (!parse_count(arguments, 1, &move.count))
         return STATUS_FAILED;
-    return advance(goal, goal.count <= (over_calls ? 1 : STEPS_SHOWN));
+    move.each_step = move.count <= most_shown;
+    return advance(move);
 }
 
 static int command_step(char *arguments) {
-    return advance_by(GOAL_LINES, arguments, false);
+    return advance_by(MOVE_LINES, arguments, STEPS_SHOWN);
 }
 
 static int command_stepi(char *arguments) {
-    return advance_by(GOAL_INSTRUCTIONS, arguments, false);
+    return advance_by(MOVE_INSTRUCTIONS, arguments, STEPS_SHOWN);
 }
 
 static int command_next(char *arguments) {
-    return advance_by(GOAL_LINES, arguments, true);
+    return advance_by(MOVE_OVER_CALLS, arguments, 1);
+}
+
+static int command_nexti(char *arguments) {
+    return advance_by(MOVE_INSTRUCTIONS_OVER_CALLS, arguments, 1);
 }
 
 static int command_continue(char *arguments) {
-    return *arguments ? shell_fail("continue takes no arguments") : advance((Goal){0}, false);
+    return *arguments ? shell_fail("continue takes no arguments")
+                      : advance((Move){.kind = MOVE_FREELY});
 }
 
 static int command_finish(char *arguments) {
-    Guest *guest;
-    Debugger *debugger;
-    if (*arguments)
-        return shell_fail("finish takes no arguments");
-    int status = debugger_open(&guest, &debugger);
-    if (status != 0)
-        return status;
-    if (!calls_can_return(&debugger->history.calls) && !guest->program->entry_is_function)
-        return shell_fail("the program is not inside a call; `continue` runs it to its end");
-    return advance(GOAL_FINISH, false);
+    return *arguments ? shell_fail("finish takes no arguments") : advance((Move){.kind = MOVE_OUT});
 }
 
 static int command_until(char *arguments) {
     if (!*arguments)
         return shell_fail("until where? Give a label, a line or an address");
-    Guest *guest = session_guest();
+    const Guest *guest = session_guest();
     if (!guest)
         return session_failure();
-    Goal goal = {.kind = GOAL_ADDRESS};
-    return evaluate_code_address(guest, arguments, &goal.address) ? advance(goal, false)
-                                                                  : STATUS_FAILED;
+    Move move = {.kind = MOVE_TO_ADDRESS};
+    return parse_code_address(guest, arguments, &move.address) ? advance(move) : STATUS_FAILED;
+}
+
+static int set_switch(const char *name, const char *argument, bool *setting) {
+    static const char *const states[] = {"off", "on", NULL};
+    int state = *argument ? shell_choice(argument, states) : *setting;
+    if (state < 0)
+        return STATUS_FAILED;
+    *setting = state;
+    printf("%s is %s\n", name, states[state]);
+    return 0;
+}
+
+static int command_trace(char *arguments) {
+    bool *trace = &debug_settings()->trace;
+    if (!*arguments)
+        *trace = !*trace;
+    return set_switch("trace", arguments, trace);
+}
+
+static int command_history(char *arguments) {
+    return set_switch("history", arguments, &debug_settings()->history);
 }
 
 SHELL_COMMAND(step) = {"step", "[N]", "execute N lines", command_step, GROUP_RUN, true};
@@ -124,3 +121,9 @@ SHELL_COMMAND(finish) = {"finish",       "",        "run until this call returns
 SHELL_COMMAND(continue) = {"continue", "", "run on from here", command_continue, GROUP_RUN, true};
 SHELL_COMMAND(until) = {"until", "LABEL|LINE|ADDRESS", "run on to there", command_until, GROUP_RUN,
                         false};
+SHELL_COMMAND(nexti) = {"nexti",       "[N]",     "execute N instructions, over calls",
+                        command_nexti, GROUP_RUN, true};
+SHELL_COMMAND(trace) = {"trace",       "[on|off]", "show every instruction and what it changed",
+                        command_trace, GROUP_RUN,  false};
+SHELL_COMMAND(history) = {"history",       "[on|off]", "record even a plain run, for `back`",
+                          command_history, GROUP_RUN,  false};

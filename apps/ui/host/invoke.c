@@ -1,5 +1,5 @@
 // Calls one function as a caller would, and tells the host which of its promises it broke.
-#include "apps/ui/debug/check.h"
+#include "apps/analysis/check/check.h"
 #include "apps/ui/host/attempt.h"
 #include "apps/ui/host/probe.h"
 #include "apps/ui/shell.h"
@@ -88,7 +88,7 @@ static int command_invoke(char *arguments) {
         return STATUS_ASSEMBLY_ERROR;
     if (!enter(guest, function, &caller))
         return shell_fail("there is no room for the caller's stack");
-    if (check_stops() && !check_begin_call(guest))
+    if (check_mode() == CHECK_STOP && !check_begin_call(guest))
         return STATUS_FAILED;
     RunResult result = attempt_run(guest);
     if (result != RUN_BROKEN && has_returned(guest)) {

@@ -1,4 +1,4 @@
-// `timing lines`: the profile, summed by source line.
+// `timing lines`: the cycles and stalls of each source line.
 #include "apps/ui/shell.h"
 #include "apps/ui/timing/report.h"
 #include "kernel/console.h"
@@ -6,39 +6,6 @@
 #include <ctype.h>
 
 typedef unsigned long long Count;
-
-// The instructions of one source line; or one instruction, where there is no source.
-typedef struct Group {
-    uint32_t start, end;
-    SourceLine line; // line 0: no source
-    Count runs, issues, stalls;
-} Group;
-
-static SourceLine line_at(const Guest *guest, uint32_t pc) {
-    SourceLine line;
-    return program_line_at(guest->program, pc, &line) ? line : (SourceLine){0};
-}
-
-static void add_site(Group *group, const Profile *profile, const Site *site) {
-    group->runs = site->runs > group->runs ? site->runs : group->runs;
-    group->issues += site->runs - site->paired;
-    for (const Stall *stall = profile_stall(profile, site->stalls); stall;
-         stall = profile_stall(profile, stall->next))
-        group->stalls += stall->cycles;
-}
-
-static Group gather(const Profile *profile, const Guest *guest, uint32_t pc) {
-    Group group = {.start = pc, .end = pc, .line = line_at(guest, pc)};
-    for (const Site *site; (site = profile_site(profile, group.end));) {
-        SourceLine line = line_at(guest, group.end);
-        if (group.end != pc &&
-            (!line.line || line.line != group.line.line || line.file != group.line.file))
-            break;
-        add_site(&group, profile, site);
-        group.end += 1u << profile->shift;
-    }
-    return group;
-}
 
 static void print_code(const Guest *guest, uint32_t pc, SourceLine line) {
     size_t length;
@@ -50,14 +17,15 @@ static void print_code(const Guest *guest, uint32_t pc, SourceLine line) {
         return;
     }
     char text[ISA_TEXT_SIZE];
-    report_disassemble(text, guest, pc);
+    report_disassemble(text, pc);
     puts(text);
 }
 
 static void print_culprit(const Guest *guest, Reason reason, SourceLine here) {
     char text[ISA_TEXT_SIZE];
-    SourceLine line = line_at(guest, reason.culprit);
-    report_disassemble(text, guest, reason.culprit);
+    SourceLine line = {0};
+    program_line_at(guest->program, reason.culprit, &line);
+    report_disassemble(text, reason.culprit);
     if (reason.cause == STALL_RESULT || reason.cause == STALL_LOAD_USE)
         printf(": waits for %s from `%s`", isa_register_names[reason.reg], text);
     else
@@ -70,58 +38,54 @@ static void print_culprit(const Guest *guest, Reason reason, SourceLine here) {
         printf(", %s:%u", program_file_name(guest->program, line.file), line.line);
 }
 
-static void print_stalls(const Profile *profile, const Guest *guest, const Group *group) {
-    for (uint32_t pc = group->start; pc != group->end; pc += 1u << profile->shift)
-        for (const Stall *stall = profile_stall(profile, profile_site(profile, pc)->stalls); stall;
-             stall = profile_stall(profile, stall->next)) {
+static void print_stalls(const Sites *sites, const Guest *guest, const TimedLine *timed) {
+    for (uint32_t pc = timed->start; pc != timed->end; pc += 1u << sites->shift)
+        for (const Stall *stall = sites_stall(sites, sites_at(sites, pc)->stalls); stall;
+             stall = sites_stall(sites, stall->next)) {
             printf("%43s^ %llu %s", "", (Count)stall->cycles, report_cause(stall->reason.cause));
             if (stall->reason.cause <= STALL_UNIT)
-                print_culprit(guest, stall->reason, group->line);
+                print_culprit(guest, stall->reason, timed->line);
             putchar('\n');
         }
 }
 
-static void print_heading(const Guest *guest, const Group *group, uint32_t *file) {
+static void print_heading(const Guest *guest, const TimedLine *timed, uint32_t *file) {
     SymbolInfo label;
-    if (group->line.line && group->line.file != *file) {
-        *file = group->line.file;
+    if (timed->line.line && timed->line.file != *file) {
+        *file = timed->line.file;
         if (program_file_name(guest->program, 1))
             printf("%s:\n", program_file_name(guest->program, *file));
-    } else if (!group->line.line && program_label_at(guest->program, group->start, &label) &&
-               label.value == group->start) {
+    } else if (!timed->line.line && program_label_at(guest->program, timed->start, &label) &&
+               label.value == timed->start) {
         printf("%.*s:\n", (int)label.length, label.name);
     }
 }
 
-static void print_group(const Profile *profile, const Guest *guest, const Group *group) {
-    if (group->line.line)
-        printf("%8u", group->line.line);
+static void print_timed_line(const Sites *sites, const Guest *guest, const TimedLine *timed) {
+    if (timed->line.line)
+        printf("%8u", timed->line.line);
     else
-        printf("%08x", group->start);
-    printf(" %10llu %10llu %10llu  ", group->runs, group->issues + group->stalls, group->stalls);
-    print_code(guest, group->start, group->line);
-    print_stalls(profile, guest, group);
+        printf("%08x", timed->start);
+    printf(" %10llu %10llu %10llu  ", (Count)timed->runs, (Count)timed->cycles,
+           (Count)timed->stalls);
+    print_code(guest, timed->start, timed->line);
+    print_stalls(sites, guest, timed);
 }
 
-int report_lines(const Pipeline *pipeline, const Guest *guest) {
-    const Profile *profile = &pipeline->profile;
-    if (!profile->buffer.bytes)
+int report_lines(const Pipeline *pipeline) {
+    const Guest *guest = session_current_guest();
+    const Sites *sites = &pipeline->sites;
+    if (!sites->buffer.bytes)
         return shell_fail("the listing needs more RAM than this program leaves; try --board virt");
     uint64_t unlisted = pipeline_cycles(pipeline) - pipeline_fill(pipeline);
-    uint32_t file = UINT32_MAX, pc = profile->text;
+    uint32_t file = UINT32_MAX;
     printf("%8s %10s %10s %10s\n", "line", "runs", "cycles", "stalls");
-    for (const Site *site; (site = profile_site(profile, pc));) {
-        if (!site->runs) {
-            pc += 1u << profile->shift;
-            continue;
-        }
+    for (TimedLine timed = {0}; sites_next_line(sites, guest->program, &timed);) {
         if (console_interrupted())
             return 0;
-        Group group = gather(profile, guest, pc);
-        print_heading(guest, &group, &file);
-        print_group(profile, guest, &group);
-        unlisted -= group.issues + group.stalls;
-        pc = group.end;
+        print_heading(guest, &timed, &file);
+        print_timed_line(sites, guest, &timed);
+        unlisted -= timed.cycles;
     }
     if (unlisted)
         printf("%19s %10llu  outside the text, or beyond the listing's RAM\n", "", (Count)unlisted);

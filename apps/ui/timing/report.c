@@ -1,5 +1,8 @@
+// A pipeline's totals, as the prompt's summary and as members of the JSON report.
 #include "apps/ui/timing/report.h"
 
+#include "apps/analysis/debug/place.h"
+#include "apps/analysis/timing/timing.h"
 #include "apps/ui/shell.h"
 
 typedef unsigned long long Count;
@@ -24,11 +27,9 @@ const char *report_cause(StallCause cause) {
     return causes[cause].name;
 }
 
-void report_disassemble(char text[ISA_TEXT_SIZE], const Guest *guest, uint32_t pc) {
-    uint16_t halves[2] = {0};
-    for (unsigned i = 0; i < 2; i++)
-        guest_peek(guest, pc + 2 * i, &halves[i], sizeof halves[i]);
-    Insn insn = isa_decode(halves[0] | (uint32_t)halves[1] << 16);
+void report_disassemble(char text[ISA_TEXT_SIZE], uint32_t pc) {
+    Insn insn = {0};
+    fetch_instruction(session_current_guest(), pc, &insn);
     isa_disassemble(text, &insn, pc);
 }
 
@@ -159,7 +160,7 @@ static void send_predictor(const char *group, const Predictor *predictor) {
     send_rate(group, "accuracy", accuracy(predictor));
 }
 
-void report_values(const Pipeline *pipeline) {
+static void send_values(const Pipeline *pipeline) {
     shell_value("cycles", "%llu", (Count)pipeline_cycles(pipeline));
     shell_value("timing.model", "%s", pipeline->model->name);
     send_rate("", "ipc", ratio(pipeline->total.instructions, pipeline_cycles(pipeline)));
@@ -172,4 +173,12 @@ void report_values(const Pipeline *pipeline) {
     send_predictor("predictor.", &pipeline->predictor);
     send_cache("icache.", &pipeline->icache);
     send_cache("dcache.", &pipeline->dcache);
+}
+
+void report_timed_run(const Guest *guest) {
+    const Pipeline *pipeline = timing_pipeline();
+    if (pipeline && (guest_has_ended(guest) || session_at_limit()))
+        report_summary(pipeline);
+    if (pipeline)
+        send_values(pipeline);
 }

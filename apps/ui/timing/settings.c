@@ -1,6 +1,8 @@
+// Reads the words of `predictor`, `icache` and `dcache`.
 #include "apps/ui/timing/settings.h"
 
 #include "apps/ui/shell.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/limits.h"
 #include "kernel/protocol.h"
 
@@ -24,7 +26,7 @@ static bool read_number(char **words, const char *name, uint32_t most, uint32_t 
     if (kibibytes)
         *unit = '\0';
     uint64_t value;
-    if (!word || !shell_number(word, &value) || value > most >> (kibibytes ? 10 : 0))
+    if (!word || !number_from_word(word, &value) || value > most >> (kibibytes ? 10 : 0))
         return !shell_fail("%s needs a number up to %u", name, most);
     *number = (uint32_t)value << (kibibytes ? 10 : 0);
     return true;
@@ -75,19 +77,6 @@ int settings_read_predictor(char *words, PredictorWish *wish) {
             return STATUS_FAILED;
     *wish = read;
     return 0;
-}
-
-PredictorSettings settings_predictor(const Model *model, PredictorWish wish) {
-    PredictorSettings settings = model->predictor;
-    if (wish.has_kind)
-        settings.kind = wish.kind;
-    if (wish.entries)
-        settings.entries = wish.entries;
-    if (wish.has_penalty) {
-        settings.penalty = wish.penalty;
-        settings.jump_penalty = settings.jump_penalty ? wish.penalty : 0;
-    }
-    return settings;
 }
 
 enum { KEY_ON, KEY_SIZE, KEY_LINE, KEY_WAYS, KEY_REPLACE, KEY_PENALTY, KEY_WRITE, KEY_ALLOCATE };

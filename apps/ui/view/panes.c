@@ -1,8 +1,9 @@
+// Draws the view's panes, but for the source, and shares the screen out among them.
 #include "apps/ui/view/panes.h"
 
 #include "apps/ui/debug/show.h"
 #include "apps/ui/panel/panel.h"
-#include "apps/ui/timing/diagram.h"
+#include "apps/ui/timing/report.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -42,12 +43,12 @@ static void put_register(Canvas *canvas, unsigned index, unsigned width) {
         row_print(row, STYLE_PLAIN, " %d", terms_signed(terms, guest->x[reg]));
 }
 
-static bool was_just_stored(const History *history, uint32_t address) {
-    for (uint32_t age = history_last_size(history); age-- > 0;) {
-        const Change *change = history_change(history, age);
-        if (change_kind(change) == CHANGE_MEMORY && change_location(change) == (address & ~3u))
+static bool was_just_stored(uint32_t address) {
+    LastStep step;
+    Changed changed;
+    for (bool any = debug_last_step(&step); any && debug_next_change(&step, &changed);)
+        if (changed.place.kind == PLACE_MEMORY && changed.place.where == address)
             return true;
-    }
     return false;
 }
 
@@ -61,7 +62,7 @@ static uint32_t put_word(Canvas *canvas, uint32_t address) {
     const Terms *terms = terms_of(canvas->guest->program);
     uint32_t word = 0;
     bool mapped = peek_anywhere(canvas->guest, address, &word, terms->word_bytes);
-    bool stored = was_just_stored(&canvas->debugger->history, address);
+    bool stored = was_just_stored(address);
     canvas->row.x++;
     if (mapped)
         row_print(&canvas->row, stored ? STYLE_CHANGED : STYLE_PLAIN, "%0*x", terms_digits(terms),
@@ -225,7 +226,7 @@ static void draw_diagram_line(void *context, const char *text) {
 // It keeps its height while the pipeline fills, so that the other panes stand still.
 static void draw_pipeline(Canvas *canvas, unsigned rows) {
     draw_heading(canvas, "pipeline");
-    for (rows -= timing_diagram(rows, canvas->left_width, draw_diagram_line, canvas); rows > 0;
+    for (rows -= report_diagram(rows, canvas->left_width, draw_diagram_line, canvas); rows > 0;
          rows--)
         canvas_end_row(canvas);
 }
@@ -238,7 +239,7 @@ static unsigned taken_by(unsigned rows) {
 // Devices and the pipeline push out the data pane before they squeeze the source.
 static void draw_body(Canvas *canvas, unsigned body) {
     unsigned small = MAX_OF(body / 6, 3u), spare = body - FEWEST_CODE_ROWS - taken_by(small);
-    bool timed = timing_diagram(PIPELINE_ROWS, canvas->left_width, skip_diagram_line, NULL) != 0;
+    bool timed = report_diagram(PIPELINE_ROWS, canvas->left_width, skip_diagram_line, NULL) != 0;
     unsigned pipeline = timed ? MAX_OF(body / 5, (unsigned)PIPELINE_ROWS) : 0;
     unsigned device_room = spare - taken_by(pipeline) - 1;
     unsigned devices = panel_height(canvas->guest, canvas->left_width, device_room);
@@ -254,10 +255,10 @@ static void draw_body(Canvas *canvas, unsigned body) {
     draw_output(canvas, small);
 }
 
-void view_draw(View *view, const Debugger *debugger, const Guest *guest) {
+void view_draw(View *view, const Guest *guest) {
     Screen *screen = view_screen(view);
     unsigned side = screen->columns >= WIDE_COLUMNS ? WIDE_SIDE : NARROW_SIDE;
-    Canvas canvas = {view, debugger, guest, .left_width = screen->columns - side};
+    Canvas canvas = {view, guest, .left_width = screen->columns - side};
     draw_title(&canvas);
     draw_body(&canvas, screen->rows - 2u);
     draw_footer(&canvas);

@@ -6,7 +6,6 @@
 
 typedef struct Canvas {
     View *view;
-    const Debugger *debugger;
     const Guest *guest;
     unsigned y;
     unsigned left_width;

@@ -1,8 +1,7 @@
 // The view command: its keys, and the guest's output and the shell's messages while it is up.
 #include "apps/ui/view/view.h"
 
-#include "apps/analysis/debug/replay.h"
-#include "apps/ui/debug/reverse.h"
+#include "apps/analysis/debug/points.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/panel/panel.h"
 #include "apps/ui/shell.h"
@@ -19,11 +18,15 @@ static const char more_keys[] =
     "i instruction  arrows move  [ ] data  Tab floats  + - speed  0 restart";
 
 static uint8_t columns, rows;
+static Buffer *storage; // in the guest's arena, since the sandbox may move the buffer
 
 // NULL while the guest is being replaced.
 static View *current_view(void) {
-    Debugger *debugger = debugger_current();
-    return debugger && debugger->view.size != 0 ? (View *)debugger->view.bytes : NULL;
+    return storage && storage->size != 0 ? (View *)storage->bytes : NULL;
+}
+
+static void detach(void) {
+    storage = NULL;
 }
 
 // The first line of what the shell has to say becomes the message.
@@ -59,25 +62,25 @@ static void capture_output(const uint8_t *bytes, size_t size) {
 static void draw(View *view, const Guest *guest) {
     console_divert(NULL);
     if (view->drawn_count != (uint32_t)guest->instructions || view->drawn_pc != guest->pc)
-        view_follow(view, debugger_current(), guest);
+        view_follow(view, guest);
     if (view->code_rows == 0) {
         view->changed = 0;
         screen_clear(view_screen(view));
     }
     view->drawn_count = (uint32_t)guest->instructions;
     view->drawn_pc = guest->pc;
-    view_draw(view, debugger_current(), guest);
+    view_draw(view, guest);
     view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
     console_divert(capture_message);
 }
 
 // History gives way first, so that the source text is kept.
-static View *create_view(Debugger *debugger, Guest *guest) {
+static View *create_view(Guest *guest) {
     size_t size = sizeof(View) + screen_size(columns, rows);
-    buffer_free(guest->arena, &debugger->sprint_cache.buffer);
-    if (arena_room(guest->arena) < size + sizeof(uint64_t))
-        history_release(&debugger->history, guest);
-    View *view = buffer_extend(guest->arena, &debugger->view, size);
+    if (debug_attach(sizeof *storage + size + sizeof(uint64_t)) != DEBUG_OK ||
+        (!storage && !(storage = arena_alloc(guest->arena, sizeof *storage))))
+        return NULL;
+    View *view = buffer_extend(guest->arena, storage, size);
     if (!view)
         return NULL;
     memset(view, 0, size);
@@ -90,8 +93,7 @@ static View *create_view(Debugger *debugger, Guest *guest) {
 // A restart or a replay takes the view with the old guest.
 static View *open_view(void) {
     Guest *guest = session_guest();
-    Debugger *debugger = guest ? debugger_attach(guest) : NULL;
-    return !debugger ? NULL : current_view() ? current_view() : create_view(debugger, guest);
+    return !guest || current_view() ? current_view() : create_view(guest);
 }
 
 static void tick(Guest *guest) {
@@ -107,49 +109,41 @@ static void tick(Guest *guest) {
         draw(view, guest);
 }
 
-static void go_forwards(Guest *guest, Goal goal) {
+static void go_forwards(Guest *guest, MoveKind kind) {
     View *view = current_view();
     if (guest_has_ended(guest)) {
         puts("the program has ended: b goes back, 0 restarts");
         return;
     }
     view->running = true;
-    view->animated = goal.kind == GOAL_NONE || goal.over_calls;
+    view->animated = kind != MOVE_LINES && kind != MOVE_INSTRUCTIONS;
     view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
-    session_report(guest, debugger_run(debugger_current(), guest, goal, false));
+    Moved moved;
+    if (debug_fail(debug_forward((Move){kind, .count = 1}, &moved)) == 0)
+        session_report(guest, moved.run);
     if ((view = current_view()))
         view->running = false;
 }
 
-static bool replay_quietly(const Guest *guest) {
-    const char *obstacle = replay_obstacle(guest),
-               *problem = obstacle ? NULL : replay(REPLAY_HISTORY);
-    if (!open_view())
-        return false;
-    if (obstacle || problem)
-        printf("%s%s\n", obstacle ? "the run cannot be repeated: " : "",
-               obstacle ? obstacle : problem);
-    return !obstacle && !problem;
-}
-
-static void go_backwards(Guest *guest, Goal goal) {
-    ReverseResult result;
-    while ((result = reverse_run(debugger_current(), guest, &goal, false)) == REVERSE_UNRECORDED) {
-        if (!replay_quietly(guest))
-            return;
-        guest = session_current_guest();
-    }
-    reverse_explain(result);
-    debugger_report_hit(debugger_current(), guest, true);
+static void go_backwards(MoveKind kind) {
+    Moved moved;
+    DebugError error = debug_backward((Move){kind, .count = 1}, &moved);
+    if (!open_view() || debug_fail(error) != 0)
+        return;
+    show_retreat(&moved);
+    show_hit(session_current_guest(), true);
 }
 
 static void toggle_breakpoint(const View *view, const Guest *guest) {
-    uint32_t address = view->cursor;
+    Place place = {view->cursor, PLACE_PC, 0};
+    const Point *point;
     if (!view->by_address &&
-        !program_address_of(guest->program, (SourceLine){view->file, view->cursor}, &address))
+        !program_address_of(guest->program, (SourceLine){view->file, view->cursor}, &place.where))
         puts("there is no instruction on or after this line");
-    else if (!points_toggle(address))
-        printf("this board holds %u breakpoints and watchpoints\n", LIMIT_BREAKPOINTS);
+    else if ((point = points_at(place)))
+        points_delete(point);
+    else
+        debug_fail(points_add(place, "", "", &point));
 }
 
 static void change_speed(bool faster) {
@@ -165,24 +159,23 @@ static void change_speed(bool faster) {
 
 static void toggle_floats(View *view, const Guest *guest) {
     view->floats = !view->floats && terms_of(guest->program)->native;
-    view_follow(view, debugger_current(), guest);
+    view_follow(view, guest);
     view->changed = 0;
 }
 
 static void handle_key(View *view, Guest *guest, int key) {
-    Goal line = {.kind = GOAL_LINES, .count = 1, .over_calls = key == 'n'};
     switch (key) {
     case 's':
-    case 'n':
     case ' ':
-    case KEY_RIGHT: go_forwards(guest, line); break;
-    case 'i': go_forwards(guest, (Goal){.kind = GOAL_INSTRUCTIONS, .count = 1}); break;
-    case 'f': go_forwards(guest, GOAL_FINISH); break;
+    case KEY_RIGHT: go_forwards(guest, MOVE_LINES); break;
+    case 'n': go_forwards(guest, MOVE_OVER_CALLS); break;
+    case 'i': go_forwards(guest, MOVE_INSTRUCTIONS); break;
+    case 'f': go_forwards(guest, MOVE_OUT); break;
     case 'r':
-    case 'c': go_forwards(guest, (Goal){0}); break;
+    case 'c': go_forwards(guest, MOVE_FREELY); break;
     case 'b':
-    case KEY_LEFT: go_backwards(guest, line); break;
-    case 'v': go_backwards(guest, (Goal){0}); break;
+    case KEY_LEFT: go_backwards(MOVE_LINES); break;
+    case 'v': go_backwards(MOVE_FREELY); break;
     case 'p': toggle_breakpoint(view, guest); break;
     case KEY_UP: view_move_cursor(view, guest, -1); break;
     case KEY_DOWN: view_move_cursor(view, guest, 1); break;
@@ -233,7 +226,7 @@ static void take_terminal(bool taken) {
 static void close_view(View *view, Guest *guest) {
     putchar('\n');
     console_write_guest(1, (const uint8_t *)view->output, view->output_size);
-    buffer_free(guest->arena, &debugger_current()->view);
+    buffer_free(guest->arena, storage);
     if (guest->stop != STOP_EXIT)
         show_position(guest);
 }
@@ -251,9 +244,12 @@ static int command_view(char *arguments) {
     rows = (uint8_t)MIN_OF(height, (unsigned)LIMIT_VIEW_ROWS);
     bool fits = open_view() != NULL;
     if (fits) {
+        bool trace = debug_settings()->trace;
+        debug_settings()->trace = false;
         take_terminal(true);
         fits = serve_keys();
         take_terminal(false);
+        debug_settings()->trace = trace;
     }
     if (!fits)
         return shell_fail("view needs more RAM than this program leaves");
@@ -261,5 +257,5 @@ static int command_view(char *arguments) {
     return 0;
 }
 
-SHELL_TOOL(view) = {.tick = tick};
+const Tool tool_view = {.detach = detach, .tick = tick, .show = show_event};
 SHELL_COMMAND(view) = {"view", "", "the full-screen debugger", command_view, GROUP_INSPECT, false};

@@ -1,12 +1,10 @@
 // The full-screen view: view.c reads the keys, and panes.c draws.
 #pragma once
 
-#include "apps/analysis/debug/debugger.h"
+#include "apps/analysis/debug/debug.h"
 #include "apps/ui/screen/screen.h"
 
-enum { VIEW_OUTPUT_BYTES = BY_RAM(128, 4096, 16384) };
-
-// It lives in debugger->view, followed by its Screen, so it moves whenever the guest runs.
+// It lives in a buffer of the arena, followed by its Screen, so it moves whenever the guest runs.
 typedef struct View {
     uint32_t drawn_count, drawn_pc; // where the guest stood when last drawn
     uint32_t drawn_ms;
@@ -22,7 +20,7 @@ typedef struct View {
     bool by_address, floats;
     bool running, animated; // the latter for a move that is longer than a step
     char message[LIMIT_VIEW_COLUMNS];
-    char output[VIEW_OUTPUT_BYTES]; // the end of what the guest printed
+    char output[LIMIT_VIEW_OUTPUT_BYTES]; // the end of what the guest printed
 } View;
 
 static inline Screen *view_screen(View *view) {
@@ -30,9 +28,9 @@ static inline Screen *view_screen(View *view) {
 }
 
 // Brings the cursor, the highlights and the data pane to where the guest now is.
-void view_follow(View *view, const Debugger *debugger, const Guest *guest);
+void view_follow(View *view, const Guest *guest);
 
-void view_draw(View *view, const Debugger *debugger, const Guest *guest);
+void view_draw(View *view, const Guest *guest);
 
 // By so many rows; the pane scrolls with it.
 void view_move_cursor(View *view, const Guest *guest, int rows);

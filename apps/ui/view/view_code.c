@@ -1,4 +1,5 @@
 // The view's source pane, and how the view follows the guest.
+#include "apps/analysis/debug/points.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/view/panes.h"
 #include "kernel/lib/bytes.h"
@@ -74,20 +75,22 @@ static void follow_registers(View *view, const Guest *guest) {
     }
 }
 
-static void follow_store(View *view, const History *history, const Guest *guest) {
-    const Change *change = history_last_size(history) ? history_change(history, 0) : NULL;
-    if (!change || change_kind(change) != CHANGE_MEMORY)
+static void follow_store(View *view, const Guest *guest) {
+    LastStep step;
+    Changed changed;
+    if (!debug_last_step(&step) || !debug_next_change(&step, &changed) ||
+        changed.place.kind != PLACE_MEMORY)
         return;
-    uint32_t address = change_location(change);
+    uint32_t address = changed.place.where;
     bool on_stack = address >= terms_to_guest(terms_of(guest->program), guest->x[REG_SP]);
     if (!on_stack && address - view->data >= view->data_bytes)
         view->data = address & ~15u;
 }
 
-void view_follow(View *view, const Debugger *debugger, const Guest *guest) {
+void view_follow(View *view, const Guest *guest) {
     follow_pc(view, guest);
     follow_registers(view, guest);
-    follow_store(view, &debugger->history, guest);
+    follow_store(view, guest);
 }
 
 static void put_gutter(Row *row, bool breakpoint, bool current, bool cursor, const char *name) {
@@ -109,7 +112,7 @@ static void put_source_line(Canvas *canvas, uint32_t number, SourceLine current)
     if (!text)
         return;
     bool breakpoint = points_exist() && program_address_of(program, line, &address) &&
-                      points_break_at(address) && program_line_at(program, address, &made) &&
+                      breakpoint_at(address) && program_line_at(program, address, &made) &&
                       made.line == number;
     char name[12];
     snprintf(name, sizeof name, "%3u", number);
@@ -125,7 +128,7 @@ static void put_instruction(Canvas *canvas, uint32_t address) {
     if (address - (program->map->text + program->text.size) < 4u * LIMIT_VIEW_ROWS)
         return;
     snprintf(name, sizeof name, "%08x", address);
-    put_gutter(&canvas->row, points_break_at(address), address == guest->pc,
+    put_gutter(&canvas->row, breakpoint_at(address), address == guest->pc,
                address == canvas->view->cursor, name);
     row_print(&canvas->row, STYLE_PLAIN, "%s", instruction_text(guest, address).text);
 }

@@ -1,0 +1,123 @@
+// The checks as a tool of the session: starts the checker, and emits what it finds.
+#include "apps/analysis/check/checker.h"
+#include "apps/program/terms.h"
+#include "apps/session/session.h"
+
+static Checker *checker;
+static uint8_t mode;   // CheckMode
+static uint8_t status; // that the findings since the last stop give the command
+
+CheckMode check_mode(void) {
+    return mode;
+}
+
+static bool is_checking(void) {
+    return checker && checker->observer.before;
+}
+
+void check_forget_past(Guest *guest) {
+    if (is_checking())
+        checker_begin(checker, guest, true);
+}
+
+static void stop_checking(Guest *guest) {
+    guest_unobserve(guest, &checker->observer);
+    checker_release(checker, guest->arena);
+    checker->observer.before = NULL;
+}
+
+static bool start_checking(Guest *guest) {
+    if (is_checking())
+        return true;
+    if (!terms_of(guest->program)->native)
+        return !event_fail(
+            "the checks are of RISC-V's conventions, and this program is not RISC-V");
+    if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
+        return !event_fail("check needs more RAM than this program leaves");
+    checker->deadline = UINT64_MAX;
+    checker_begin(checker, guest, guest->instructions != 0);
+    guest_observe(guest, &checker->observer);
+    return true;
+}
+
+bool check_set_mode(CheckMode wanted) {
+    Guest *guest = session_current_guest();
+    mode = (uint8_t)wanted;
+    if (mode == CHECK_OFF && is_checking())
+        stop_checking(guest);
+    return !guest || mode == CHECK_OFF || start_checking(guest);
+}
+
+bool check_begin_call(Guest *guest) {
+    if (!start_checking(guest))
+        return false;
+    checker_begin(checker, guest, true);
+    checker->frame.returns = true;
+    checker->shortened = false;
+    return true;
+}
+
+static bool start(Guest *guest) {
+    status = 0;
+    return mode == CHECK_OFF || start_checking(guest);
+}
+
+static void emit(const Guest *guest, Finding finding) {
+    finding.function = checker->frame.entry;
+    event_emit(&(Event){EVENT_FINDING, guest, .finding = &finding});
+}
+
+// Whether CHECK_LIST goes on after a finding. A broken convention can make a loop endless, and
+// nothing that follows a lost ra means anything.
+static bool goes_on(const Guest *guest, FindingKind kind) {
+    checker->wary = true;
+    if (checker->deadline == UINT64_MAX)
+        checker->deadline = guest->instructions + LIMIT_STEPS_AFTER_FINDING;
+    if (kind != FINDING_RETURN_LOST && checker->findings % LIMIT_ERRORS != 0 &&
+        guest->instructions < checker->deadline)
+        return true;
+    checker->deadline = UINT64_MAX;
+    emit(guest, (Finding){.kind = FINDING_TOO_MANY});
+    return false;
+}
+
+static bool resume(Guest *guest) {
+    if (!checker || !checker->refused)
+        return false;
+    Finding finding = checker->finding;
+    checker->refused = false;
+    checker->finding.kind = FINDING_NONE;
+    if (finding.kind == FINDING_NO_ROOM) {
+        stop_checking(guest);
+        emit(guest, finding);
+        status = status ? status : STATUS_FAILED;
+        return false;
+    }
+    if (guest->muted)
+        return true;
+    if (finding.kind != FINDING_NONE) {
+        emit(guest, finding);
+        status = STATUS_FAULT;
+    }
+    return mode == CHECK_LIST && goes_on(guest, finding.kind);
+}
+
+static void explain(Guest *guest, StoppedEvent *stopped) {
+    (void)guest;
+    if (status && stopped->reason == REASON_DONE)
+        stopped->reason = REASON_CHECK;
+    if (stopped->status == 0)
+        stopped->status = status;
+    status = 0;
+}
+
+static void detach(void) {
+    checker = NULL;
+}
+
+static void defaults(void) {
+    mode = CHECK_OFF;
+}
+
+const Tool tool_check = {
+    .defaults = defaults, .detach = detach, .start = start, .resume = resume, .explain = explain};
