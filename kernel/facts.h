@@ -15,6 +15,11 @@
 //   BOARD_HAS_LINE_INDEX       kept text is indexed by line; otherwise it is short enough to search
 //   BOARD_HAS_EDITOR           the full-screen editor
 //   BOARD_HAS_REGISTER_NAMES   the datasheet names of peripheral registers and their fields
+//   BOARD_HAS_OTHER_CHIPS      the machines virt, pico2 and de1soc, with their peripherals' models
+//   BOARD_HAS_FRAME_BUFFERS    machines whose display alone needs tens of KiB, such as fpgrars
+//   BOARD_HAS_DEBUG_INFO       C source lines, from .loc or DWARF
+//   BOARD_HAS_HEAP_CHECKS      `check` follows the blocks of malloc
+//   BOARD_HAS_CHECKPOINTS      `back` may be served from snapshots of the guest
 //   BOARD_HAS_PERIPHERALS      there is a BOARD_CHIP; see kernel/peripheral.h
 //   BOARD_HAS_PMP              the CPU keeps the sandbox from the kernel's memory: the second wall
 //   BOARD_HAS_INTERRUPTS       a timer sets Sandbox.preempt. Without one, an engine must end its

@@ -18,9 +18,18 @@ INT32_IS_INT := -U__INT32_TYPE__ -D__INT32_TYPE__=int \
 FIRMWARE_CFLAGS := $(COMMON_CFLAGS) $(FIRMWARE_ARCH) $(INT32_IS_INT) -D_GNU_SOURCE \
 	-ffunction-sections -fdata-sections
 
-# picolibc's default build copies and fills memory a byte at a time.
-FIRMWARE_LDFLAGS := $(FIRMWARE_ARCH) --picolibc-buildtype=release -nostartfiles -T linker.ld \
-	-Wl,--gc-sections,--no-warn-rwx-segments
+# Cold functions share their prologues and epilogues, and their strings are not padded.
+COLD_CFLAGS := -msave-restore -malign-data=natural -mtune=size
+
+FIRMWARE_LDFLAGS := $(FIRMWARE_ARCH) -nostartfiles -T linker.ld -Wl,--gc-sections,--no-warn-rwx-segments
+
+# picolibc has a small build, which works on memory a byte at a time, and a quick one. The firmware
+# takes these functions from the quick one, and the rest from the small.
+QUICK_FUNCTIONS := memcpy memmove memset memchr memcmp strlen
+build/quick-libc.o: mk/firmware.mk
+	@mkdir -p $(@D)
+	$(CROSS)gcc $(FIRMWARE_ARCH) --picolibc-buildtype=release -nostartfiles -r -T /dev/null \
+		$(QUICK_FUNCTIONS:%=-Wl,-u,%) -lc -o $@
 
 include $(BOARDS:%=boot/%/board.mk)
 
@@ -31,12 +40,13 @@ link_firmware = $(CROSS)gcc -Lboot/$1 $(FIRMWARE_LDFLAGS) $(LDEXTRA) $(filter %.
 
 define board_rules
 $1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
-	linker.ld boot/$1/memory.ld mk/firmware.mk
+	build/quick-libc.o linker.ld boot/$1/memory.ld mk/firmware.mk
 
 build/$1/obj/%.o: %.c Makefile boot/$1/board.mk | generated
 	@mkdir -p $$(@D)
-	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) $$(call optimise,$$<,$1) -DBOARD_FACTS='"boot/$1/facts.h"' \
-		-c $$< -o $$@
+	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) $$(call optimise,$$<,$1) \
+		$$(if $$(call is_hot,$$<,$1),$$($1_HOT_CFLAGS),$$(COLD_CFLAGS)) \
+		-DBOARD_FACTS='"boot/$1/facts.h"' -c $$< -o $$@
 
 build/$1/obj/%.o: %.S
 	@mkdir -p $$(@D)

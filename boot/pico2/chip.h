@@ -24,6 +24,7 @@ enum {
     BLOCK_PLL_USB = 1 << 15,
     BLOCK_PWM = 1 << 16,
     BLOCKS_SPI = 3 << 18,
+    BLOCK_TIMER0 = 1 << 23,
     BLOCKS_TIMER = 3 << 23,
     BLOCK_UART0 = 1 << 26,
     BLOCK_UART1 = 1 << 27,

@@ -151,6 +151,7 @@ static bool serve_pin_control(PeripheralAccess *access, StoreKind kind) {
 // An isolated pad keeps its last state, so each pin is disconnected before its pad is reset.
 static void reset(void) {
     blocks_hold_in_reset(LENT_BLOCKS);
+    blocks_release(BLOCK_TIMER0); // as the boot ROM leaves it
     board_pins(0, 0);
     for (unsigned pin = 0; pin < PIN_COUNT; pin++) {
         if (!(SAFE_PINS >> pin & 1))
