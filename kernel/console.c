@@ -162,7 +162,7 @@ size_t console_get_text(char *text, size_t room, bool echo) {
 
 void console_wait(uint64_t deadline_us) {
     console_flush();
-    if (!console_interrupted() && !(link_attached() && link_has_input()))
+    if (!console_interrupted() && !*link_aside() && !(link_attached() && link_has_input()))
         receive_wait(0, deadline_us);
 }
 
@@ -180,7 +180,7 @@ int console_get(uint64_t deadline_us) {
 
 bool console_sleep(uint64_t deadline_us) {
     console_flush();
-    while (!console_interrupted() && timer_now_us() < deadline_us)
+    while (!console_interrupted() && !*link_aside() && timer_now_us() < deadline_us)
         receive_wait(link_attached() ? 0 : SIZE_MAX, deadline_us);
     return !link_stopped();
 }

@@ -30,7 +30,7 @@ size_t console_get_text(char *text, size_t room, bool echo);
 // also keeps the link alive.
 bool console_interrupted(void);
 
-// Sleeps until the deadline. False if Ctrl-C cut it short.
+// Sleeps until the deadline, or until the host sends an aside. False if Ctrl-C cut it short.
 bool console_sleep(uint64_t deadline_us);
 
 // A guest's output to its descriptor 1 or 2.

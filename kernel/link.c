@@ -13,6 +13,7 @@ enum { QUIET_US = 100000, HELLO_US = 500000, HELLO_SIZE = 12 };
 
 static uint8_t frame_buffer[LIMIT_FRAME_PAYLOAD + FRAME_OVERHEAD];
 static FrameReader reader;
+static char aside[LIMIT_ASIDE_BYTES];
 static int32_t credit;
 static uint8_t next_in, next_out; // sequence numbers
 static bool attached, stopped, dropped_input;
@@ -29,6 +30,7 @@ bool link_attached(void) {
 
 static void detach(void) {
     attached = false;
+    aside[0] = '\0';
     stopped = true;
 }
 
@@ -98,10 +100,23 @@ static bool take_input(const Frame *frame) {
     return true;
 }
 
+static bool take_aside(const Frame *frame) {
+    if (frame->size >= sizeof aside)
+        return false;
+    memcpy(aside, frame->payload, frame->size);
+    aside[frame->size] = '\0';
+    return true;
+}
+
+char *link_aside(void) {
+    return aside;
+}
+
 // False for a frame that the host had no business sending now.
 static bool handle_unasked(const Frame *frame) {
     switch (frame->type) {
     case FRAME_INPUT: return take_input(frame);
+    case FRAME_ASIDE: return take_aside(frame);
     case FRAME_STOP: stopped = true; return true;
     case FRAME_BYE: detach(); return true;
     case FRAME_PING:
@@ -185,6 +200,11 @@ void link_done(int status) {
 
 void link_forget_input(void) {
     input.start = input.end = 0;
+    input.ended = false;
+}
+
+void link_begin_command(void) {
+    aside[0] = '\0';
     input.wanted = input.ended = false;
 }
 

@@ -36,5 +36,11 @@ bool link_has_input(void);
 // Asks the host for more input, unless some is here or has been asked for.
 void link_want_input(void);
 
-// Input belongs to one command: the next graded case must not see what this one left.
+// Ends what belonged to the last command: its grant of input, and any aside. Unread input stays.
+void link_begin_command(void);
+
+// Drops unread input: the next graded case must not see what this one left.
 void link_forget_input(void);
+
+// The command line that came in an ASIDE frame, or "". Whoever serves it empties it.
+char *link_aside(void);

@@ -13,6 +13,7 @@ typedef enum {
     // Host to board. Sequence numbers count from 0 at HELLO.
     FRAME_HELLO = 'H',   // version, nonce, output window in bytes. Resets options and program.
     FRAME_COMMAND = 'C', // one shell command line; the next may be sent after DONE
+    FRAME_ASIDE = 'A',   // a short command line, for while another runs; one at a time
     FRAME_INPUT = 'I',   // standard input, no more than WANT granted; empty means its end
     FRAME_REPLY = 'R',   // to a file request: signed result, then the bytes of a READ or CWD
     FRAME_CREDIT = 'K',  // count: that many more payload bytes of board frames were consumed
@@ -85,6 +86,7 @@ typedef enum {
     FILE_APPEND,
     FILE_OUTPUT, // a log of the board's own: as FILE_WRITE, but never onto an input
     FILE_SAVE,   // asked for by the user: the file is replaced whole at CLOSE, or not at all
+    FILE_UPDATE, // reading and writing; creates, and does not empty
 } FileMode;
 
 typedef enum {

@@ -2,6 +2,8 @@
 #include "apps/session/session.h"
 
 #include "apps/session/source.h"
+#include "kernel/link.h"
+#include "kernel/peripheral.h"
 
 #include <string.h>
 
@@ -32,6 +34,9 @@ void session_reset(void) {
     Process *process = process_of_prompt();
     process_kill_job(process->job);
     process_end(process, SIGNAL_KILLED);
+    peripheral_release();
+    if (!session.at_prompt)
+        link_forget_input();
     session.input_holder = NULL;
     guest_discard(session.guest);
     arena_release(session.program->arena, session.before_guest);

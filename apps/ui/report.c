@@ -78,6 +78,7 @@ static const char *status_name(StoppedEvent stopped) {
 static void send_values(const Guest *guest, StoppedEvent stopped) {
     shell_value("status", "%s", status_name(stopped));
     shell_value("exit_code", "%d", stopped.status ? stopped.status : guest->exit_code);
+    shell_value("machine", "%s", guest->program->machine->name);
     shell_value("instructions", "%" PRIu64, guest->instructions);
     shell_value("elapsed_us", "%" PRIu64, session.elapsed_us);
     if (session.options.count)

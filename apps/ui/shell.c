@@ -14,6 +14,7 @@
 static void start_afresh(void) {
     session_start_afresh();
     editor_forget_history();
+    link_forget_input();
     shell_drop_key();
     console_clear_interrupt();
 }
@@ -25,7 +26,7 @@ static int execute_frame(const Frame *frame) {
     memcpy(line, frame->payload, frame->size);
     line[frame->size] = '\0';
     console_clear_interrupt();
-    link_forget_input();
+    link_begin_command();
     return command_execute(line);
 }
 

@@ -25,9 +25,13 @@ static int32_t serve_time(uint8_t *bytes, size_t size, uint64_t time) {
     return 0;
 }
 
+static bool is_guests_mode(uintptr_t mode) {
+    return mode == FILE_READ || mode == FILE_WRITE || mode == FILE_APPEND || mode == FILE_UPDATE;
+}
+
 static int32_t serve_open(Process *process, const uint8_t *name, size_t length, uintptr_t mode) {
     char path[LIMIT_PATH_BYTES];
-    if (length >= sizeof path || mode < FILE_READ || mode > FILE_APPEND)
+    if (length >= sizeof path || !is_guests_mode(mode))
         return FILE_BAD_NAME;
     memcpy(path, name, length);
     path[length] = '\0';
