@@ -1,6 +1,6 @@
 #!/bin/sh
 # packages.sh GROUP...   Makes sure that the Debian packages of each group are there. A group is `run`, a board,
-# `wasm`, `test`, `lint` or `fuzz`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
+# `wasm`, `test`, `lint`, `fuzz` or `distros`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
 set -eu
 
 # One row a package: group, name, and a command that succeeds if it is there.
@@ -33,6 +33,8 @@ test python3-pytest-xdist has_module xdist
 test python3-pexpect has_module pexpect
 test python3-pyte has_module pyte
 test python3-serial has_module serial
+distros debootstrap test -x /usr/sbin/debootstrap
+distros git git --version
 lint clang-format clang-format --version
 lint clang-tidy clang-tidy --version
 lint flake8 has_module flake8

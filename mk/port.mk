@@ -26,16 +26,19 @@ build/wasm/obj/%.o: %.c Makefile | generated
 	@mkdir -p $(@D)
 	$(WASM_CC) $(WASM_CFLAGS) $(call optimise,$<) -c $< -o $@
 
-# The stack comes first, so that an overflow traps instead of overwriting variables.
+# The stack comes first, so that an overflow traps instead of overwriting variables. The linker
+# would collect the table of commands, which nothing names, as garbage.
 build/wasm/linked.wasm: $(patsubst %.c,build/wasm/obj/%.o,$(PORT_SOURCES) boot/native/wasm.c)
 	$(WASM_CC) $(WASM_TARGET) -nostartfiles -Wl,--no-entry,--stack-first,-z,stack-size=1048576 \
-		-Wl,--strip-debug $^ -o $@
+		-Wl,--strip-debug,--no-gc-sections $^ -o $@
 
 # Asyncify lets the firmware wait: it rewrites each function that can reach the `wait` import so that
 # it can be left and later resumed. The interpreter's loop reaches no import, and is left as it is.
 build/wasm/rvbox.wasm: build/wasm/linked.wasm
 	wasm-opt $< --enable-bulk-memory --enable-sign-ext --asyncify \
 		--pass-arg=asyncify-imports@board.wait -O1 -o $@
+
+wasm_IMAGES := build/wasm/rvbox.wasm
 
 .PHONY: emulator-native emulator-wasm
 emulator-native emulator-wasm:

@@ -4,6 +4,15 @@ TESTS ?= tests
 
 .PHONY: test
 test:
-	$(need_packages) run test $(BOARDS)
-	$(MAKE) -j$(JOBS) all native test-images $(BOARDS:%=emulator-%)
+	$(need_packages) run test wasm $(BOARDS)
+	$(MAKE) -j$(JOBS) all native test-images build/wasm/rvbox.wasm $(BOARDS:%=emulator-%)
 	$(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(TESTS)
+
+# make test-distros [DISTROS=ubuntu-24.04]: the README's commands in a clean tree of each, as root.
+DISTROS ?= debian-12 debian-13
+DISTRO_TREES ?= /var/tmp/rvbox-distros
+
+.PHONY: test-distros
+test-distros:
+	$(need_packages) distros
+	for distro in $(DISTROS); do mk/distro.sh $$distro $(DISTRO_TREES)/$$distro || exit; done

@@ -90,7 +90,14 @@ export async function startBoard(wasm, { output, crashed }) {
     channel.port1.close();
   }
 
-  const imports = { board: { now: () => performance.now(), wait, read, write } };
+  // The C library refers to a few system calls, for reports of its own that are never made.
+  const unused = () => {
+    throw new Error("the firmware made a system call");
+  };
+  const imports = {
+    board: { now: () => performance.now(), wait, read, write },
+    wasi_snapshot_preview1: new Proxy({}, { get: () => unused }),
+  };
   const firmware = (await WebAssembly.instantiate(wasm, imports)).instance.exports;
   due = true;
   channel.port2.postMessage(null);

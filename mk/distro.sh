@@ -1,0 +1,36 @@
+#!/bin/sh
+# distro.sh DISTRO TREE [COMMAND]   Runs the README's commands, or COMMAND, on the committed sources
+# in a minimal installation of a distribution. TREE is made by debootstrap, and kept for next time;
+# remove it to see the packages installed afresh. Needs root.
+set -eu
+
+case $1 in
+debian-12) suite=bookworm mirror=http://deb.debian.org/debian components=main ;;
+debian-13) suite=trixie mirror=http://deb.debian.org/debian components=main ;;
+ubuntu-24.04) suite=noble mirror=http://archive.ubuntu.com/ubuntu components=main,universe ;;
+*) echo "$0: unknown distribution $1" >&2 && exit 2 ;;
+esac
+tree=$2
+
+# The file is saved by one run of the emulator and read back by the next.
+readme='make run FILE=examples/hello.s &&
+    printf "cp examples/hello.s kept.s\nexit\n" | build/rvbox console --disk kept.disk &&
+    printf "load kept.s\nrun\nexit\n" | build/rvbox console --disk kept.disk | grep Hello &&
+    make test'
+
+if [ ! -x "$tree/usr/bin/make" ]; then
+    mkdir -p "$tree"
+    debootstrap --variant=minbase --include=make --components=$components $suite "$tree" $mirror
+fi
+# This machine may reach the network through a proxy with a certificate of its own.
+cp -R --parents /etc/hosts /usr/local/share/ca-certificates "$tree"
+
+rm -rf "$tree/rvbox"
+git archive --prefix=rvbox/ HEAD | tar -x -C "$tree"
+
+# The mounts belong to a namespace of their own, so they end with the command.
+unshare --mount sh -ec '
+    mount --rbind /dev "$1/dev"
+    mount --rbind /proc "$1/proc"
+    exec env -i HOME=/root LANG=C.UTF-8 PATH=/usr/sbin:/usr/bin chroot "$1" sh -c "cd /rvbox && $2"
+' - "$tree" "${3:-$readme}"
