@@ -3,7 +3,7 @@
 
 #include "kernel/lib/bytes.h"
 
-enum { HEAP_BYTES = 4 << 20, STACK_BYTES = 4 << 20, HEAP_ALIGNMENT = 16 };
+enum { MIB = 1 << 20, HEAP_BYTES = 4 * MIB, STACK_BYTES = 4 * MIB, HEAP_ALIGNMENT = 16 };
 enum { READ_WRITE = REGION_READ | REGION_WRITE };
 
 bool layout_add(SegmentList *layout, Segment segment) {
@@ -69,7 +69,8 @@ static void add_region(Builder *builder, AddressRange range, const char *name, u
             (Region){range.start, range.end - range.start, name, access};
 }
 
-// Ranges come in order of address. Neighbours share a region, unless the text lies between them.
+// Adds a part of a segment. Ranges come in order of address. Neighbours share a region, unless the
+// text lies between them.
 static void add_data(Builder *builder, AddressRange range, uint8_t access) {
     if (range.start >= range.end)
         return;
@@ -101,7 +102,7 @@ static bool is_free(const Builder *builder, AddressRange range) {
     return true;
 }
 
-// In its usual place, or the first free one below.
+// The stack goes in its usual place, or in the first free one below.
 static void add_stack(Builder *builder, const MemoryMap *usual) {
     AddressRange stack = region_at(usual, usual->sp);
     while (!is_free(builder, stack) && stack.start > STACK_BYTES) {
@@ -110,6 +111,50 @@ static void add_stack(Builder *builder, const MemoryMap *usual) {
     }
     builder->overflowed |= !is_free(builder, stack);
     add_region(builder, stack, "stack", READ_WRITE);
+}
+
+// The last data segment's region goes on to hold the heap. Where the machine's heap may grow, that
+// is as far as the next segment or the stack; otherwise it is HEAP_BYTES.
+static uint32_t heap_end(const MemoryMap *usual, uint32_t heap, uint32_t next_segment) {
+    AddressRange stack = region_at(usual, usual->sp);
+    if (next_segment <= heap || next_segment - heap <= HEAP_BYTES)
+        return next_segment;
+    if (region_at(usual, usual->heap).end - usual->heap <= HEAP_BYTES)
+        return heap + HEAP_BYTES;
+    if (stack.end <= heap)
+        return next_segment;
+    return MIN_OF(MAX_OF(stack.start, heap + HEAP_BYTES), next_segment);
+}
+
+static void add_segments(Builder *builder, const SegmentList *layout, const MemoryMap *usual) {
+    MemoryMap *map = builder->map;
+    for (unsigned i = 0; i < layout->count; i++) {
+        AddressRange range = layout->segments[i].range;
+        bool is_last = i + 1 == layout->count;
+        if (i == last_data_segment(layout)) {
+            map->extern_base = map->data = range.start;
+            range.end =
+                heap_end(usual, map->heap,
+                         is_last ? layout_ceiling(usual) : layout->segments[i + 1].range.start);
+        }
+        add_data_around_text(builder, range, layout->segments[i].access, layout->text);
+    }
+}
+
+// As in the machine's own map, a large heap is opened only as the program asks for it.
+static void let_heap_grow(MemoryMap *map) {
+    Region *region = (Region *)map_region_at(map, map->heap);
+    if (!region || region->size <= 2 * HEAP_BYTES)
+        return;
+    region->access |= REGION_GROWS;
+    map->first_mib = MIN_OF((map->heap - region->base + HEAP_BYTES) / MIB + 1, UINT8_MAX);
+}
+
+// The machine's devices may lie over memory of their own.
+static void add_device_memory(Builder *builder, const MemoryMap *usual) {
+    for (const Region *at = usual->regions; at < usual->regions + MAP_REGIONS; at++)
+        if (at->size && at->base >= layout_ceiling(usual))
+            add_region(builder, range_of(at), at->name, at->access);
 }
 
 bool layout_map(const SegmentList *layout, const MemoryMap *usual, MemoryMap *map) {
@@ -121,20 +166,14 @@ bool layout_map(const SegmentList *layout, const MemoryMap *usual, MemoryMap *ma
         return true;
     }
     Builder builder = {.map = map};
-    add_region(&builder, layout->text, "text", REGION_READ | REGION_EXECUTE);
-    for (unsigned i = 0; i < layout->count; i++) {
-        AddressRange range = layout->segments[i].range;
-        uint32_t next = i + 1 < layout->count ? layout->segments[i + 1].range.start : map->devices;
-        if (i == last_data_segment(layout)) {
-            map->extern_base = map->data = range.start;
-            range.end = next - range.end > HEAP_BYTES + HEAP_ALIGNMENT ? heap + HEAP_BYTES : next;
-        }
-        add_data_around_text(&builder, range, layout->segments[i].access, layout->text);
-    }
-    add_stack(&builder, usual);
-    while (builder.count < MAP_REGIONS)
-        map->regions[builder.count++] = (Region){0};
     map->text = layout->text.start;
     map->heap = heap;
+    add_region(&builder, layout->text, "text", REGION_READ | REGION_EXECUTE);
+    add_segments(&builder, layout, usual);
+    add_stack(&builder, usual);
+    add_device_memory(&builder, usual);
+    while (builder.count < MAP_REGIONS)
+        map->regions[builder.count++] = (Region){0};
+    let_heap_grow(map);
     return !builder.overflowed;
 }

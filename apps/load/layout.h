@@ -9,7 +9,7 @@ typedef struct AddressRange {
 } AddressRange;
 
 typedef struct Segment {
-    AddressRange range;
+    AddressRange range; // in memory; past file_size it holds zeros
     uint32_t file_offset, file_size;
     uint8_t access; // REGION_ flags
 } Segment;
@@ -30,6 +30,11 @@ static inline bool ranges_overlap(AddressRange a, AddressRange b) {
 
 static inline AddressRange range_in_words(AddressRange range) {
     return (AddressRange){range.start & ~3u, (range.end + 3) & ~3u};
+}
+
+// The address that every segment must stay below.
+static inline uint32_t layout_ceiling(const MemoryMap *usual) {
+    return usual->devices ? usual->devices : 0xffff0000;
 }
 
 // False if the segment overlaps another, or there are too many.

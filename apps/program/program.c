@@ -30,7 +30,10 @@ uint8_t *program_text_at(Program *program, uint32_t offset, uint32_t size) {
 }
 
 // How many of these bytes belong in the flat text.
-static size_t text_share(const MemoryMap *map, uint32_t address, size_t size) {
+static size_t text_share(const Program *program, uint32_t address, size_t size) {
+    const MemoryMap *map = program->map;
+    if (map->mixed && address - map->text > program->text.size + LONGEST_TEXT_GAP)
+        return 0;
     const Region *region = map_region_at(map, map->text);
     uint32_t end = region->base + region->size;
     return address >= map->text && address < end ? MIN_OF(size, end - address) : 0;
@@ -45,7 +48,7 @@ static uint8_t *add_chunk(Program *program, uint32_t address, uint16_t size) {
 bool program_add_bytes(Program *program, uint32_t address, const void *bytes, size_t size) {
     uint32_t text = program->map->text;
     for (const uint8_t *next = bytes; size;) {
-        size_t part = text_share(program->map, address, size);
+        size_t part = text_share(program, address, size);
         bool is_text = part != 0;
         if (!is_text)
             part = MIN_OF(address < text ? MIN_OF(size, text - address) : size, UINT16_MAX);

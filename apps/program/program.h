@@ -37,8 +37,9 @@ typedef struct Program {
     const char *(*kept_text)(const char *name, size_t *size);
     // The rest is private to apps/program.
     Symbol *first_symbol, *last_symbol;
-    Buffer labels;        // Symbol pointers by address; empty unless there are many
-    Buffer anchors, runs; // the line table, see lines.c
+    Buffer labels;           // Symbol pointers by address; empty unless there are many
+    Buffer anchors, runs;    // the line table, see lines.c
+    Buffer c_lines, c_files; // see c_lines.c
     struct SourceFile *files;
     Buffer wide_immediates;
     struct Listing *listing; // or NULL, see listing.h

@@ -35,7 +35,7 @@ static void check_program(const Program *program) {
     const MemoryMap *map = program->map;
     for (const Region *region = map->regions; region < map->regions + MAP_REGIONS; region++) {
         assert(region->base % 4 == 0 && region->size % 4 == 0);
-        assert((uint64_t)region->base + region->size <= map->devices);
+        assert((uint64_t)region->base + region->size <= 1ull << 32);
         for (const Region *other = map->regions; region->size && other < region; other++)
             assert(region->base - other->base >= other->size &&
                    other->base - region->base >= region->size);
@@ -47,16 +47,30 @@ static void check_program(const Program *program) {
                map_region_at(map, chunk.address + chunk.size - 1));
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+// Flash and RAM, for the path that a bare-metal file takes.
+static const MemoryMap bare_map = {
+    .regions = {{0x10000, 1 << 20, "flash", REGION_READ | REGION_EXECUTE},
+                {0x80000000, 1 << 20, "RAM", REGION_RAM}},
+    .sp = 0x80001000,
+    .mixed = true,
+};
+static const Machine bare = {.name = "bare", .maps = (const MemoryMap *const[]){&bare_map, NULL}};
+
+static void load(const Machine *machine) {
     static const FileSystem files = {.read = read_file, .seek = seek_file};
     static uint8_t memory[1 << 17];
-    file = bytes;
-    file_size = size;
     errors = 0;
     Program *program =
-        elf_load(arena_create(memory, sizeof memory), &machine_rars, &files, 0, "a", count_error);
+        elf_load(arena_create(memory, sizeof memory), machine, &files, 0, "a", count_error);
     assert(errors == !program);
     if (program)
         check_program(program);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    file = bytes;
+    file_size = size;
+    load(&machine_rars);
+    load(&bare);
     return 0;
 }

@@ -146,3 +146,17 @@ def test_each_wrong_or_damaged_file_is_explained(tmp_path):
     for answer, (_, words) in zip(answers, cases):
         assert words in answer
     assert rvbox("run", "0.elf", cwd=tmp_path).returncode == 122
+
+
+def test_constructors_run_or_the_file_is_refused(tmp_path):
+    program = compile_c(tmp_path, """
+        #include <stdio.h>
+        static int value;
+        __attribute__((constructor)) static void first(void) { value = 42; }
+        __attribute__((destructor)) static void last(void) { printf("%d", value); }
+        int main(void) { return value; }""")
+    result = rvbox("run", program)
+    assert (result.stdout, result.returncode) == (b"42", 42)
+    source = '.globl main\nmain: li a0, 0\nret\n.section .init_array, "aw"\n.word main\n'
+    result = rvbox("run", link(tmp_path, "-Wl,-emain", source=source))
+    assert result.returncode == 122 and b"its constructors" in result.stderr
