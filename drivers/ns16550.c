@@ -1,3 +1,4 @@
+// The 16550 UART of QEMU's virt machine: byte-wide registers and 16-byte FIFOs.
 #include "drivers/ns16550.h"
 
 #include "drivers/mmio.h"

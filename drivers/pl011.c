@@ -1,3 +1,4 @@
+// Arm's PL011 UART, as on the RP2350: 32-byte FIFOs, and error flags beside each received byte.
 #include "drivers/pl011.h"
 
 #include "drivers/mmio.h"

@@ -1,3 +1,5 @@
+// The PLIC gathers the devices' interrupts. The handler claims a source, which silences it, and
+// then completes it, which lets it interrupt again.
 #include "drivers/plic.h"
 
 #include "drivers/mmio.h"

@@ -1,3 +1,5 @@
+// The RP2350's USB controller. Packets lie in its dual-port RAM (DPRAM), and each endpoint has a
+// control word there, whose AVAILABLE bit hands the buffer to the controller.
 #include "drivers/rp2_usb.h"
 
 #include "drivers/mmio.h"

@@ -1,3 +1,4 @@
+// The FE310's UART: 8-byte FIFOs, whose state shows in the top bit of the data registers.
 #include "drivers/sifive_uart.h"
 
 #include "drivers/mmio.h"

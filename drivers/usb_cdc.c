@@ -1,3 +1,5 @@
+// A USB serial device: its descriptors, the host's control requests (USB 2.0, chapter 9, and CDC
+// PSTN 1.2), and the two bulk endpoints that carry the console's bytes.
 #include "drivers/usb_cdc.h"
 
 #include "drivers/rp2_usb.h"

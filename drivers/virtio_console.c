@@ -1,3 +1,6 @@
+// A virtio console. The driver offers buffers to the device through a ring in RAM, and the device
+// returns them through a second, `used` ring. One notification moves kilobytes, where QEMU's UART
+// needs an access for each byte.
 #include "drivers/virtio_console.h"
 
 #include "drivers/mmio.h"

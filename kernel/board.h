@@ -13,7 +13,9 @@ typedef struct Board {
     uint32_t safe_pins;             // bit n: a guest may use GPIO n
     uint32_t led_pins;              // among the safe pins; level 1 lights one
     uint32_t absent_ram;            // bytes at the top of memory.ld's RAM that this machine lacks
-    uint8_t *slow_below;            // free memory below this is slow, and best used last; or NULL
+    // QEMU checks in software each access to a page that a PMP boundary splits. Free memory below
+    // this address is on such a page, and best used last. NULL if there is none.
+    uint8_t *slow_below;
 } Board;
 
 // Valid once main runs: the reset code has set up clocks, pins, traps, the timer and the ports,
@@ -23,7 +25,7 @@ extern Board board;
 // The RAM that the image leaves over. The end is aligned so that sandbox_fit can carve from it.
 void board_free_memory(uint8_t **start, uint8_t **end);
 
-// The most stack ever used, and how much there is.
+// The most stack ever used, and how much there is. Both are 0 on the native port.
 size_t board_stack_peak(void);
 size_t board_stack_size(void);
 

@@ -1,3 +1,4 @@
+// Wraps payloads in frames and finds frames in a stream of bytes; frame.h gives the format.
 #include "kernel/frame.h"
 
 #include "kernel/lib/bytes.h"

@@ -1,3 +1,8 @@
+// The ring of received bytes. The interrupt adds at `head` and the shell takes from `tail`.
+//
+// When the ring fills, a port that can hold its sender back (USB, an emulator) is no longer read. A
+// real UART cannot, so the board sends XOFF at half full, and marks the place if bytes are lost
+// anyway. Ctrl-C never waits in the ring: it is noticed at once, and cancels all input before it.
 #include "kernel/receive.h"
 
 #include "kernel/board.h"
@@ -13,11 +18,17 @@ enum { CAPACITY = LIMIT_RECEIVE_BYTES, XON = 0x11, XOFF = 0x13, PATIENCE_MS = 10
 
 static uint8_t ring[CAPACITY];
 static volatile uint32_t head, tail; // bytes ever written by the interrupt, and ever read
-static volatile uint32_t break_at;   // `head` when the last Ctrl-C came
-static uint32_t held_at_ms; // when a held sender was first seen with nothing read since, or 0
-static volatile bool break_pending, break_dropped, holding, dropping;
 static volatile uint8_t active_port;
-static bool sender_paused;
+
+static volatile bool break_pending; // Ctrl-C has come, and receive_take_break has not yet seen it
+static volatile bool break_dropped; // there was unread input before it
+static volatile uint32_t break_at;  // `head` when it came
+
+static volatile bool holding;  // the ring is full, so the ports that can wait are not being read
+static uint32_t held_at_ms;    // when that was first noticed with nothing read since, or 0
+static volatile bool dropping; // they are read and their bytes thrown away, to reach a Ctrl-C
+
+static bool sender_paused; // by XOFF
 static uint8_t flow_control;
 
 const SerialPort *receive_port(void) {
@@ -42,7 +53,7 @@ static void mark_loss(void) {
         ring[head++ % CAPACITY] = RECEIVE_LOSS;
 }
 
-// Ctrl-C makes all that is before it void, so only what follows the last one is kept.
+// Ctrl-C cancels the input before it. Keeps what follows the last one, and gives its length.
 static size_t keep_after_break(uint8_t *bytes, size_t count) {
     for (const uint8_t *found; (found = memchr(bytes, LINK_BREAK, count));) {
         break_dropped |= found != bytes || head != tail;
@@ -54,6 +65,8 @@ static size_t keep_after_break(uint8_t *bytes, size_t count) {
     return count;
 }
 
+// Reads straight into the ring; when that is full, into a scrap buffer that is only searched for
+// Ctrl-C.
 static size_t read_port(const SerialPort *port) {
     uint8_t overflow[16];
     size_t space = MIN_OF(room(), CAPACITY - head % CAPACITY);
@@ -96,13 +109,14 @@ void receive_set_flow(FlowControl flow) {
 
 void receive_signal_flow(void) {
     const SerialPort *port = receive_port();
-    bool pause = receive_backlog() > (sender_paused ? CAPACITY / 8 : CAPACITY / 2) &&
-                 (flow_control == FLOW_AUTO ? !port->holds_sender : flow_control == FLOW_ON) &&
-                 !link_attached();
+    size_t threshold = sender_paused ? CAPACITY / 8 : CAPACITY / 2;
+    bool in_use = flow_control == FLOW_AUTO ? !port->holds_sender : flow_control == FLOW_ON;
+    bool pause = receive_backlog() > threshold && in_use && !link_attached();
     if (pause != sender_paused && port->write(port, (uint8_t[]){pause ? XOFF : XON}, 1))
         sender_paused = pause;
 }
 
+// Lets a sender that was held back or paused go on.
 static void release_sender(bool drop) {
     bool were_on = cpu_disable_interrupts();
     dropping = drop;

@@ -20,8 +20,8 @@ typedef struct Sandbox {
 // Sets base and size to the largest range inside [start, end) that this board's PMP can describe.
 void sandbox_fit(Sandbox *sandbox, uint8_t *start, uint8_t *end);
 
-// Calls function(argument). False means that a wall stopped it, or that it ignored *preempt for
-// seconds: a bug in an engine. The function may use every register, and errno.
+// Calls function(argument). False means that PMP or a trap stopped it, or that it ignored *preempt
+// for seconds: a bug in an engine. The function may use every register, and errno.
 bool sandbox_call(Sandbox *sandbox, void (*function)(void *), void *argument);
 
 // From inside the sandbox: asks its `serve` function for something.

@@ -1,3 +1,4 @@
+// Gathers output in one buffer, and writes it to the port that last sent anything.
 #include "kernel/transmit.h"
 
 #include "kernel/cpu.h"
@@ -7,7 +8,7 @@
 
 #include <string.h>
 
-static uint8_t waiting[BY_RAM(16, 256, 32768)];
+static uint8_t waiting[LIMIT_TRANSMIT_BYTES];
 static size_t waiting_count;
 
 void transmit_flush(void) {

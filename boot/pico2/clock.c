@@ -18,7 +18,7 @@ enum { PLL_CORE_AND_VCO = 0x21, PLL_OUTPUT = 0x08 };
 enum { TIMER0_TICK = TICKS + 0x18, TIMER1_TICK = TICKS + 0x24, RISCV_TICK = TICKS + 0x3c };
 enum { TICK_CYCLES = 0x4, TICK_ENABLE = 1 };
 
-// A clock is a control register, then these two.
+// Each clock has a control register, followed by these two.
 enum { DIVIDER = 0x4, SELECTED = 0x8 };
 enum {
     CLK_REF = CLOCKS + 0x30,

@@ -81,7 +81,8 @@ resume:
     lw      sp, SAVED_SP(sp)
     mret
 
-// Only the two ecalls below are expected; anything else is a wall stopping the sandbox.
+// Only the two ecalls below are expected. Any other exception, such as PMP refusing an access, ends
+// the sandbox's call with `false`.
 exception:
     csrr    t0, mepc
     la      t1, sandbox_request
@@ -129,6 +130,7 @@ sandbox_return:
     ecall
 
 // bool cpu_try(uintptr_t argument, void (*attempt)(uintptr_t))
+// Points mtvec at a handler of its own, which forgets the attempt's stack and returns false.
     .globl cpu_try
 cpu_try:
     addi    sp, sp, -ENTER_FRAME

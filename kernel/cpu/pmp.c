@@ -1,3 +1,6 @@
+// Turns address ranges into PMP entries. An entry is either top-of-range, which takes its start
+// from the entry before, or NAPOT: a naturally aligned power of two. The first entry that matches
+// decides.
 #include "kernel/cpu/pmp.h"
 
 // The RP2350 swaps the read and execute bits (erratum E6). These three mean the same either way.
@@ -17,6 +20,7 @@ static uint32_t first_block(PmpRange range) {
     return size;
 }
 
+// The start of the range that `count` such blocks cover.
 static PmpRange first_blocks(PmpRange range, unsigned count) {
     uint32_t start = range.start;
     for (; count && range.start < range.end; count--)
@@ -31,7 +35,8 @@ PmpRange pmp_fit(const PmpShape *shape, PmpRange range) {
         return (PmpRange){range.start, range.start};
     if (!shape->napot_only)
         return range;
-    // Blocks grow and then shrink along the range, so the best ones are neighbours.
+    // Cut into aligned blocks, a range has its small ones at both ends and its large ones together
+    // in the middle. There are too few entries for them all, so take the best run of neighbours.
     PmpRange best = {0, 0};
     for (; range.start < range.end; range.start += first_block(range)) {
         PmpRange row = first_blocks(range, MEMORY_BLOCKS);

@@ -1,3 +1,5 @@
+// Enters and leaves the sandbox: opens its memory in PMP, times its slice and serves its requests.
+// entry.S does the switch between M-mode and U-mode.
 #include "kernel/sandbox.h"
 
 #include "kernel/cpu.h"
@@ -14,7 +16,7 @@ bool sandbox_enter(void *argument, void (*function)(void *), uint32_t resume_bit
 
 static Sandbox *running;
 static PmpRange opened;         // the memory that PMP now opens
-static uint16_t ignored_slices; // since the sandbox was last heard from
+static uint16_t ignored_slices; // time slices that have ended since it last made a request
 static bool enforced, stays_in_machine_mode;
 
 static PmpRange range_of(const void *start, const void *end) {
@@ -45,7 +47,8 @@ __attribute__((noinline)) static void open_memory(PmpRange memory) {
     opened = memory;
 }
 
-// The word above the sandbox's stack keeps its paint unless the kernel has grown down into it.
+// The kernel's stack grows down towards the sandbox's. The word between them holds STACK_PAINT, and
+// any other value means that the two have met.
 static void check_stacks_apart(void) {
     if (sandbox_stack_top[0] != STACK_PAINT)
         cpu_panic("stack overflow beside the sandbox", CSR_READ(mepc),
@@ -131,6 +134,7 @@ bool sandbox_can_read(const Sandbox *sandbox, uintptr_t address, size_t size) {
            within(range_of(rom_start, rom_end), address, size);
 }
 
+// Run in the sandbox at boot, to see whether PMP stops its write to a kernel variable.
 static void trespass(void *flag) {
     *(volatile bool *)flag = false;
 }

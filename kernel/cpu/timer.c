@@ -48,7 +48,8 @@ void timer_disarm(void) {
     CSR_CLEAR(mie, MIE_TIMER);
 }
 
-// While a request of the sandbox is served, the timer keeps ending slices.
+// If the kernel is serving the sandbox, the timer is already set for the end of the slice, and is
+// changed only for a deadline that comes sooner.
 void cpu_idle(uint64_t deadline_us) {
     uint64_t now = timer_now_us();
     if (now >= deadline_us)

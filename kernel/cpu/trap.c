@@ -1,4 +1,4 @@
-// Interrupts, and the last words of a kernel that faulted. entry.S calls both.
+// Dispatches interrupts, and reports a fault in the kernel itself. entry.S calls both.
 #include "kernel/board.h"
 #include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
@@ -29,7 +29,7 @@ uint64_t cpu_instructions(void) {
     return (uint64_t)high << 32 | low;
 }
 
-// False abandons the sandbox.
+// Returns false to abandon a sandbox that has ignored the end of its slice for too long.
 bool trap_interrupt(bool from_sandbox) {
     bool slice_ended = CSR_READ(mcause) == CAUSE_TIMER_INTERRUPT;
     if (slice_ended)
@@ -49,7 +49,7 @@ const char *cpu_cause_name(uint32_t cause) {
     return cause < sizeof names / sizeof *names ? names[cause] : "stray ecall";
 }
 
-// Goes round the console, whose state may be what is broken.
+// Writes straight to the port, because the console's own state may be what is broken.
 static void report(const SerialPort *port, const char *text, size_t size) {
     uint64_t deadline = timer_now_us() + REPORT_PATIENCE_US;
     for (size_t sent = 0; sent < size && timer_now_us() < deadline;)

@@ -1,10 +1,15 @@
+// The allocator behind arena.h, which draws its layout.
+//
+// Freeing or moving a buffer leaves a hole. Holes count as room, but are closed only when a request
+// does not fit between `tail` and `top`: then every buffer slides down. So any allocation may move
+// any buffer, and `moves` tells a holder of raw pointers, such as an engine, to fetch them again.
 #include "kernel/lib/arena.h"
 
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
 
-enum { ALIGNMENT = 8 };
+enum { ALIGNMENT = 8, TIGHT_ARENA_BYTES = 32768 };
 
 static size_t round_up(size_t size) {
     return (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
@@ -38,6 +43,7 @@ size_t arena_room(const Arena *arena) {
     return room;
 }
 
+// With no buffers, the first will start above the slow memory.
 static void find_tail(Arena *arena) {
     arena->tail = MAX_OF(arena->floor, MIN_OF(arena->slow_below, ceiling(arena)));
     for (const Buffer *buffer = arena->buffers; buffer; buffer = buffer->next)
@@ -75,7 +81,8 @@ void arena_slide_up(uint8_t *bytes, size_t size, size_t distance) {
         *--to = *--from;
 }
 
-// Closes the holes that freed and moved buffers left.
+// Closes the holes that freed and moved buffers left. The buffers stay out of the slow memory if
+// `needed` more bytes would still fit.
 static void compact(Arena *arena, size_t needed) {
     uint8_t *next = arena->floor;
     if (arena->buffers && arena->slow_below > next && arena->buffers->bytes >= arena->slow_below &&
@@ -111,6 +118,7 @@ static bool make_room(Arena *arena, size_t needed) {
     return true;
 }
 
+// Takes a zeroed block from the top.
 static void *allocate(Arena *arena, size_t size, size_t alignment) {
     if (size > arena_size(arena))
         return NULL;
@@ -131,6 +139,7 @@ void *arena_alloc_small(Arena *arena, size_t size) {
     return allocate(arena, size, sizeof(void *));
 }
 
+// A Buffer whose struct lies in memory that is being freed has no owner left, so it goes too.
 static void forget_buffers_in(Arena *arena, const uint8_t *start, const uint8_t *end) {
     for (Buffer **link = &arena->buffers; *link;) {
         if ((uintptr_t)*link >= (uintptr_t)start && (uintptr_t)*link < (uintptr_t)end)
@@ -177,6 +186,7 @@ void arena_clear(Arena *arena) {
     arena_free_scratch(arena);
 }
 
+// Copies the buffer to the free space after the last one, where it has room to grow.
 static void move_to_tail(Arena *arena, Buffer *buffer) {
     unlink_buffer(arena, buffer);
     Buffer **link = &arena->buffers;
@@ -202,7 +212,8 @@ static void open_gap_after(Arena *arena, const Buffer *buffer, size_t gap) {
     arena->moves++;
 }
 
-// The arena has room for `capacity`; this finds the way that copies least.
+// Makes space for `capacity`, which the arena is known to have. In order of cost, the buffer grows
+// where it is, moves to the tail, or has the buffers above it slid up.
 static void grow(Arena *arena, Buffer *buffer, size_t capacity) {
     const uint8_t *limit = buffer->next ? buffer->next->bytes : ceiling(arena);
     if (buffer->capacity != 0 && capacity <= (size_t)(limit - buffer->bytes))
@@ -225,8 +236,9 @@ bool buffer_reserve(Arena *arena, Buffer *buffer, size_t capacity) {
     size_t needed = round_up(capacity) - buffer->capacity;
     if (buffer->spare ? arena_room(arena) < needed : !make_room(arena, needed))
         return false;
-    // Doubling where RAM is plentiful; ever less slack as it runs out.
-    size_t slack = arena_room(arena) / (arena_size(arena) < 32768 ? 32 : 4);
+    // Doubling keeps growth cheap, but the extra is capped at a share of what is still free, so
+    // that one buffer's unused capacity cannot starve the others.
+    size_t slack = arena_room(arena) / (arena_size(arena) < TIGHT_ARENA_BYTES ? 32 : 4);
     size_t step = MIN_OF(buffer->capacity, slack) & ~(size_t)(ALIGNMENT - 1);
     capacity = buffer->capacity + MAX_OF(needed, step);
     grow(arena, buffer, capacity);

@@ -1,6 +1,16 @@
-// An arena holds one program and its guest. Blocks come from its top and never move. Buffers grow
-// from its bottom and do move, which lets several tables of unknown size share 16 KiB without
-// waste. It touches no hardware and no global, so the sandbox may use it.
+// An arena is the memory of one program and its guest. It touches no hardware and no global
+// variable, so the sandbox may use it.
+//
+//     base      floor                        tail        top             end
+//      | scratch | buffer | hole | buffer ... |   free    | ... | blocks |
+//
+// Blocks are taken from the top and never move. Buffers are growable arrays, and do move: when one
+// outgrows its place, the others slide out of its way. That lets several tables of unknown size
+// share 16 KiB with nothing wasted. The price is that `buffer->bytes` must be read again after
+// anything is allocated in the arena:
+//
+//     uint8_t *name = names.bytes + offset;
+//     buffer_append(arena, &lines, ...);      // may move `names`, so `name` now dangles
 #pragma once
 
 #include <stdbool.h>
@@ -14,8 +24,8 @@ typedef struct Buffer {
     uint32_t size;  // the owner may lower it, or raise it up to the capacity
     uint32_t capacity;
     struct Buffer *next;
-    bool spare;   // set by the owner: the arena may take it away to make room for one that is not
-    bool dropped; // set by the arena when it did; the buffer is then empty
+    bool spare;   // set by the owner of a cache: the arena may free it when memory runs out
+    bool dropped; // set by the arena when it has done so; the buffer is then empty
 } Buffer;
 
 typedef struct Arena {
@@ -25,7 +35,8 @@ typedef struct Arena {
     uint8_t *top;    // the lowest block
     Buffer *buffers; // in address order
     uint32_t moves;  // changes whenever a buffer moved or was dropped
-    // Set by the owner, or NULL: buffers lie below it only when memory is short.
+    // Set by the owner, or NULL. An emulator is slow on the memory below this address (see Board),
+    // so buffers are put there only when the rest is full.
     uint8_t *slow_below;
 } Arena;
 

@@ -1,3 +1,4 @@
+// CRC-32, a byte at a time from a table.
 #include "kernel/lib/bytes.h"
 
 // The table is linear in its index, so the compiler builds it from the entries of the eight bits.

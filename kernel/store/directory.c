@@ -56,6 +56,7 @@ static bool enter(Disk *disk, const Record *record) {
     return true;
 }
 
+// Applies one record of the log to the table. False if it makes no sense.
 static bool replay(Disk *disk, const Record *record) {
     switch (record->kind) {
     case RECORD_DATA: return true;
@@ -72,6 +73,7 @@ static bool covers(Contents contents, const Record *data) {
     return contents.number == data->file && data->offset < contents.size;
 }
 
+// A record is still needed if it is part of a named file or of an open one.
 static bool is_wanted(Log *log, const Record *record) {
     const Disk *disk = (const Disk *)log;
     int index = index_of_number(disk, record->file);

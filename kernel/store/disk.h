@@ -7,8 +7,6 @@
 #include "kernel/store/log.h"
 #include "kernel/store/store.h"
 
-enum { DISK_RECORD_BYTES = BY_RAM(256, 1024, 16384) };
-
 // The first `size` bytes stored under a file number. Number 0 is nothing.
 typedef struct Contents {
     uint32_t number, size;
@@ -33,7 +31,7 @@ typedef struct Disk {
     OpenFile files[LIMIT_DISK_OPEN_FILES];
     OpenFile *buffer_owner; // the buffer holds the end of what this file has written
     uint32_t buffered;
-    uint8_t buffer[DISK_RECORD_BYTES];
+    uint8_t buffer[LIMIT_DISK_RECORD_BYTES];
 } Disk;
 
 // The directory. A name record's payload is the name, with its NUL.

@@ -1,3 +1,4 @@
+// The table of built-in examples, which mk/examples.mk generates.
 #include "kernel/store/examples.h"
 
 const Example examples[] = {

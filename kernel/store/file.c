@@ -54,7 +54,8 @@ int32_t disk_read(Disk *disk, OpenFile *file, void *bytes, size_t size) {
     return file->error ? file->error : (int32_t)done;
 }
 
-// A failure belongs to the buffer's owner, who may not be the caller.
+// Moves the shared write buffer into the log. A failure is recorded in the file that filled the
+// buffer, which may not be the one being written now.
 static void flush(Disk *disk) {
     OpenFile *file = disk->buffer_owner;
     for (uint32_t done = 0; file && !file->error && done < disk->buffered;) {
@@ -74,7 +75,8 @@ static void flush(Disk *disk) {
     disk->buffered = 0;
 }
 
-// Writes up to `end`: from `bytes` if there are any, else from the source, else zeros.
+// Grows the written contents up to `end`: from `bytes` if given, else from the source, else with
+// zeros.
 static void extend(Disk *disk, OpenFile *file, uint32_t end, const uint8_t *bytes) {
     for (uint32_t start = file->written.size; !file->error && file->written.size < end;) {
         if (disk->buffer_owner != file || disk->buffered == sizeof disk->buffer)
@@ -98,6 +100,7 @@ static void extend(Disk *disk, OpenFile *file, uint32_t end, const uint8_t *byte
     }
 }
 
+// Copies the rest of the source, so that `written` is the whole file.
 static void complete(Disk *disk, OpenFile *file) {
     extend(disk, file, file->source.size, NULL);
     if (disk->buffer_owner == file)
@@ -116,6 +119,7 @@ int32_t disk_write(Disk *disk, OpenFile *file, const void *bytes, size_t size) {
     if ((uint64_t)file->position + size > log_capacity(&disk->log))
         file->error = FILE_FULL;
     if (size && file->position < file->written.size) {
+        // Records cannot be overwritten, so going back starts a new copy of the file.
         complete(disk, file);
         file->source = file->written;
         file->written = (Contents){++disk->last_number, 0};

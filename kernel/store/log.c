@@ -1,3 +1,7 @@
+// The log of records in flash. Blocks are numbered in the order of their use, and number n lies at
+// n modulo the block count. Each change is made so that a power cut at any moment leaves either the
+// old state or the new: a record counts only once its seal is cleared, and a block once its header
+// is written.
 #include "kernel/store/log.h"
 
 #include "kernel/lib/bytes.h"
@@ -39,7 +43,7 @@ static bool block_exists(const Log *log, uint32_t sequence) {
     return memcmp(header_of(log, sequence), &expected, offsetof(BlockHeader, succeeded)) == 0;
 }
 
-// One block is always outside the log, ready to be erased.
+// How many blocks the log may have. One more is always outside it, ready to be erased.
 static uint32_t span(const Log *log) {
     return log->flash->block_count - 1;
 }
@@ -79,6 +83,7 @@ bool record_is_intact(const Record *record) {
     return crc32_update(0, record->payload, record->length) == record->payload_crc;
 }
 
+// Skips records that were never sealed: power failed while they were being written.
 static const Record *next_in_block(Log *log, Cursor *cursor) {
     const uint8_t *block = (const uint8_t *)header_of(log, cursor->sequence);
     uint32_t size = log->flash->block_size;
@@ -151,6 +156,7 @@ static bool is_other_format(const Log *log, const BlockHeader *header) {
            !block_exists(log, header->sequence);
 }
 
+// New records go after the last one, unless a power cut left the rest of the block unclean.
 static void find_end(Log *log) {
     Cursor cursor = {log->newest, 0};
     while (next_in_block(log, &cursor)) {
@@ -210,7 +216,7 @@ static bool erase(const Log *log, uint32_t block) {
 
 // Takes bytes from anywhere, pads them to whole words, and checks that they arrived.
 static bool program(Log *log, uint32_t offset, const void *bytes, size_t size) {
-    uint32_t words[BY_RAM(16, 64, 1024)];
+    uint32_t words[LIMIT_FLASH_WRITE_BYTES / 4];
     size_t piece = MIN_OF(sizeof words, log->flash->block_size / 4);
     for (size_t done = 0, part; done < size; done += part) {
         part = MIN_OF(size - done, piece - (offset + done) % piece);

@@ -10,7 +10,7 @@ enum { LOG_FORMAT = 1 };
 typedef enum { RECORD_DATA = 1, RECORD_NAME, RECORD_REMOVE } RecordKind;
 
 typedef struct Record {
-    uint32_t seal; // cleared last
+    uint32_t seal; // erased (all ones) until the rest of the record is safely written; then 0
     uint16_t kind, length;
     uint32_t file;
     uint32_t offset; // of the data in its file; in a name record, the file's size
