@@ -13,7 +13,7 @@ typedef struct Contents {
 } Contents;
 
 typedef struct OpenFile {
-    bool open, writing, appending;
+    bool open, writing, appending, updating;
     int8_t error; // a write failed, so closing will keep the old file
     uint32_t position;
     Contents source; // what is read; for a writer, what lies beyond `written`
@@ -43,6 +43,10 @@ int32_t disk_commit(Disk *disk, const char *name, Contents contents);
 int32_t disk_remove(Disk *disk, const char *name);
 int32_t disk_rename(Disk *disk, const char *from, const char *to);
 bool disk_is_writing(const Disk *disk, uint32_t number);
+
+static inline bool mode_writes(FileMode mode) {
+    return mode != FILE_SOURCE && mode != FILE_READ;
+}
 
 // Open files. disk_open gives an index into disk->files.
 int32_t disk_open(Disk *disk, const char *name, FileMode mode);

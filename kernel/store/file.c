@@ -40,20 +40,6 @@ static int32_t read_piece(Disk *disk, OpenFile *file, uint32_t position, void *b
     return (int32_t)size;
 }
 
-int32_t disk_read(Disk *disk, OpenFile *file, void *bytes, size_t size) {
-    if (file->writing)
-        return FILE_FAILED;
-    size_t done = 0;
-    while (done < size && file->position < file->source.size) {
-        int32_t got = read_piece(disk, file, file->position, (uint8_t *)bytes + done, size - done);
-        if (got < 0)
-            return done ? (int32_t)done : got;
-        done += got;
-        file->position += got;
-    }
-    return file->error ? file->error : (int32_t)done;
-}
-
 // Moves the shared write buffer into the log. A failure is recorded in the file that filled the
 // buffer, which may not be the one being written now.
 static void flush(Disk *disk) {
@@ -107,6 +93,24 @@ static void complete(Disk *disk, OpenFile *file) {
         flush(disk);
 }
 
+int32_t disk_read(Disk *disk, OpenFile *file, void *bytes, size_t size) {
+    if (file->writing && !file->updating)
+        return FILE_FAILED;
+    if (file->written.size != 0) { // only the source can be read, so it must take in the changes
+        complete(disk, file);
+        file->source = file->written;
+    }
+    size_t done = 0;
+    while (done < size && file->position < file->source.size) {
+        int32_t got = read_piece(disk, file, file->position, (uint8_t *)bytes + done, size - done);
+        if (got < 0)
+            return done ? (int32_t)done : got;
+        done += got;
+        file->position += got;
+    }
+    return file->error ? file->error : (int32_t)done;
+}
+
 uint32_t disk_file_size(const OpenFile *file) {
     return MAX_OF(file->source.size, file->written.size);
 }
@@ -151,7 +155,8 @@ static int32_t prepare_writer(Disk *disk, OpenFile *file, const char *name, File
     memcpy(file->name, name, strlen(name) + 1);
     file->writing = true;
     file->appending = mode == FILE_APPEND;
-    if (!file->appending)
+    file->updating = mode == FILE_UPDATE;
+    if (!file->appending && !file->updating)
         file->source = (Contents){0};
     if (file->source.number && can_grow_in_place(disk, file->source))
         file->written = file->source;
@@ -162,7 +167,7 @@ static int32_t prepare_writer(Disk *disk, OpenFile *file, const char *name, File
 
 int32_t disk_open(Disk *disk, const char *name, FileMode mode) {
     const Record *record = disk_find(disk, name);
-    bool writing = mode == FILE_WRITE || mode == FILE_APPEND;
+    bool writing = mode_writes(mode);
     if (!record && !writing)
         return FILE_MISSING;
     for (int32_t index = 0; index < LIMIT_DISK_OPEN_FILES; index++) {

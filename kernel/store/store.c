@@ -81,7 +81,7 @@ static int32_t open_example(const char *name) {
 
 static int32_t store_open(const char *path, FileMode mode) {
     const char *name = name_in(path);
-    bool writing = mode == FILE_WRITE || mode == FILE_APPEND;
+    bool writing = mode_writes(mode);
     if (writing && names_examples_folder(name))
         return FILE_READ_ONLY;
     Disk *disk = store_disk();

@@ -33,3 +33,7 @@ def test_open_files_outlive_laps_of_the_log():
 
 def test_every_flipped_bit_is_harmless_or_reported():
     assert figures("damage")[0] > 1000
+
+
+def test_a_file_open_for_update_reads_back_what_was_written_anywhere_in_it():
+    assert figures("updates")[0] > 300

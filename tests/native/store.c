@@ -282,6 +282,32 @@ static void test_open_files(void) {
     printf("%u laps\n", disk.log.newest / BLOCKS);
 }
 
+static void test_updates(void) {
+    static File file = {.exists = true};
+    uint8_t bytes[40];
+    uint32_t seed = 1, reads = 0;
+    start_blank(0xff);
+    for (unsigned round = 0; round < 100; round++) {
+        OpenFile *open = &disk.files[disk_open(&disk, "a", FILE_UPDATE)];
+        for (unsigned i = 0; i < 8; i++) {
+            uint32_t at = open->position = next_random(&seed) % MIN_OF(file.size + 20, 900);
+            if (next_random(&seed) % 2) {
+                scribble(&file, at, sizeof bytes, &seed);
+                assert(disk_write(&disk, open, file.bytes + at, sizeof bytes) == sizeof bytes);
+                continue;
+            }
+            int32_t size = MIN_OF(sizeof bytes, MAX_OF(file.size, at) - at);
+            assert(disk_read(&disk, open, bytes, sizeof bytes) == size);
+            assert(memcmp(bytes, file.bytes + at, size) == 0);
+            reads++;
+        }
+        assert(disk_close(&disk, open) == 0);
+        disk_mount(&disk, &nor);
+        assert(holds_file("a", &file));
+    }
+    printf("%u reads\n", reads);
+}
+
 // One flipped bit is either harmless or noticed, and mounting never writes.
 static void test_damage(void) {
     static uint8_t contents[MAX_FILE_BYTES + 300];
@@ -314,6 +340,7 @@ int main(int count, char **words) {
                  {"wear", test_wear},
                  {"full_disk", test_full_disk},
                  {"open_files", test_open_files},
+                 {"updates", test_updates},
                  {"damage", test_damage}};
     for (size_t i = 0; count == 2 && i < COUNT_OF(tests); i++)
         if (strcmp(words[1], tests[i].name) == 0) {
