@@ -48,6 +48,8 @@ static void begin_file(Assembler *as, const char *name, int32_t handle, SourceOr
     asm_end_file(as);
     as->file = (FileState){.open = true};
     as->names.scope = as->input.file_count;
+    if (origin != FROM_SOURCE && as->entry.files_given++ == as->options->driver_files)
+        as->entry.drivers_end = as->input.file_count;
     if (!input_open(as, name, handle) || as->stopped) {
         report_at(as, (SourceLine){0}, (Span){0});
         return;

@@ -81,8 +81,9 @@ bool program_add_line(Program *program, LineWriter *writer, uint32_t section, ui
 // program_line_at for a table that is still being written; slow.
 bool program_search_lines(const Program *program, uint32_t address, SourceLine *line);
 
-// The lowest address that has a line, else the start of the text.
-uint32_t program_first_instruction(const Program *program);
+// The lowest address in the text that one of these files made code for. False leaves it alone.
+bool program_first_instruction(const Program *program, uint32_t first_file, uint32_t end_file,
+                               uint32_t *address);
 
 // Turns offsets into addresses, given each section's base.
 void program_place_lines(Program *program, uint32_t (*base_of)(const void *user, uint32_t section),

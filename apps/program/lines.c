@@ -133,12 +133,18 @@ bool program_search_lines(const Program *program, uint32_t address, SourceLine *
     return false;
 }
 
-uint32_t program_first_instruction(const Program *program) {
+bool program_first_instruction(const Program *program, uint32_t first_file, uint32_t end_file,
+                               uint32_t *address) {
     const Anchor *anchors = (const Anchor *)program->anchors.bytes;
-    for (size_t i = 0; i < anchor_count(program); i++)
-        if (anchors[i].address - program->map->text < program->text.size)
-            return anchors[i].address;
-    return program->map->text;
+    for (const Anchor *anchor = anchors; anchor && anchor < anchors + anchor_count(program);
+         anchor++) {
+        if (anchor->address - program->map->text < program->text.size &&
+            anchor->file >= first_file && anchor->file < end_file) {
+            *address = anchor->address;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool program_address_of(const Program *program, SourceLine line, uint32_t *address) {

@@ -29,10 +29,11 @@ typedef struct Program {
     Buffer text;          // the bytes at map->text, which a guest reads in place
     Buffer image;         // every other initial byte that is not zero, see program_next_chunk
     uint32_t entry;
-    uint32_t data_end;      // just past the last declared data
-    uint32_t heap;          // the first break
-    bool entry_is_function; // a global main: returning from it exits with a0
-    bool compressed;        // instructions may be two bytes long and two-byte aligned
+    uint32_t data_end;                   // just past the last declared data
+    uint32_t heap;                       // the first break
+    uint32_t library_start, library_end; // the C library's code
+    bool entry_is_function;              // a global main: returning from it exits with a0
+    bool compressed;                     // instructions may be two bytes long and two-byte aligned
     // Optional: a file's text, if someone else keeps it, or NULL. Stale after an allocation.
     const char *(*kept_text)(const char *name, size_t *size);
     // The rest is private to apps/program.
@@ -78,7 +79,11 @@ bool program_line_at(const Program *program, uint32_t address, SourceLine *line)
 // The first instruction made by that line, or by the next line of the file that made any.
 bool program_address_of(const Program *program, SourceLine line, uint32_t *address);
 
-// Whether the code at an address is a compiler's, the small C library's, or came without source.
+static inline bool program_is_library(const Program *program, uint32_t address) {
+    return address >= program->library_start && address < program->library_end;
+}
+
+// Whether the code at an address is a compiler's, the C library's, or came without source.
 bool program_is_compiled(const Program *program, uint32_t address);
 
 // RARS encodes five bits of the value in csrwi, csrsi and csrci, but executes all twelve. True if

@@ -32,7 +32,7 @@ const char *program_file_name(const Program *program, uint32_t index) {
 bool program_is_compiled(const Program *program, uint32_t address) {
     SourceLine line;
     if (!program_line_at(program, address, &line))
-        return !program->files;
+        return !program->files || program_is_library(program, address);
     return program_file(program, line.file)->compiled;
 }
 
@@ -40,7 +40,7 @@ uint32_t program_align_sp(const Program *program, uint32_t sp) {
     for (const SourceFile *file = program->files; file; file = file->next)
         if (file->compiled)
             return sp & ~15u;
-    return sp;
+    return program->library_end ? sp & ~15u : sp;
 }
 
 // A table with a gap would be wrong, so one that cannot grow is given up for good.

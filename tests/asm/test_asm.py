@@ -69,13 +69,47 @@ def test_spellings_that_mean_the_same(tmp_path):
 def test_entry_rule(tmp_path):
     cases = [
         ("nop\nmain: nop", 0),
-        (".globl main\nnop\nmain: nop", 4),
-        (".globl main\njal main\nmain: nop", 0),
-        (".globl main\nmain: nop\n_start: nop", 4),
-        ('.file "a.c"\n.globl main\nnop\nmain: call main', 4),
+        ("f: ret\nmain: nop", 0),
         (".text 0x400010\nnop", 16),
+        # What RARS runs starts where RARS starts it.
+        (".globl main\nnop\nmain: nop", 0),
+        ("nop\n_start: nop", 0),
+        (".globl main\nmain: nop\n_start: nop", 0),
+        (".globl main\njal main\nmain: nop", 0),
+        (".globl main\nj main\nf: ret\nmain: nop", 0),
+        (".globl main\nj go\nf: ret\ngo: nop\nmain: nop", 0),
+        (".globl main\ninit: jal f\nj main\nf: ret\nmain: nop", 0),
+        (".globl main\nli a7, 10\necall\nf: ret\nmain: nop", 0),
+        (".globl main\nl: addi t0, t0, -1\nbgtz t0, l\nmain: nop", 0),
+        # Only functions come first.
+        (".globl main\nf: ret\nmain: j main", 4),
+        ("f: ret\n_start: nop", 4),
+        (".globl main\nmain: ret\n_start: call main", 4),
+        (".globl main\nf: beqz a0, out\nj f\nout: ret\nmain: nop", 12),
+        (".globl main\nf: sw ra, 0(sp)\njal g\ng: ret\nmain: nop", 12),
+        (".globl main\nf: tail g\nmain: nop\ng: ret", 8),
+        (".globl main\nquit: li a7, 10\necall\nmain: jal quit", 8),
+        (".globl main\nhandler: uret\nmain: nop", 4),
+        # The GNU tools go by the label.
+        ('.file "a.c"\n.globl main\nnop\nmain: call main', 4),
+        (".dialect gnu\n.globl _start\nnop\n_start: nop", 4),
+        (".dialect gnu\n.globl main\nnop\nmain: nop", 4),
     ]
     results = assemble(tmp_path, [source for source, _ in cases])
+    assert [result.entry - TEXT_BASE for result in results] == [offset for _, offset in cases]
+
+
+def test_a_submission_cannot_replace_its_driver(tmp_path):
+    cases = [
+        (("jal f\nli a7, 10\necall", ".globl f, _start\nf: ret\n_start: nop"), 0),
+        ((".globl main\nmain: jal f", ".globl f, _start, main\nf: ret\n_start: main: nop"), 0),
+        (("g: ret\nmain: jal f", ".globl f, main\nf: ret\nmain: nop"), 4),
+        (("_start: jal main", '.file "a.c"\n.globl main, _start\nmain: _start: ret'), 0),
+        # A teacher's functions alone are a library.
+        ((".globl g\ng: ret", ".globl main\nf: ret\nmain: jal g"), 8),
+        ((".globl g\ng: ret", "jal g"), 4),
+    ]
+    results = assemble(tmp_path, [source for source, _ in cases], "--driver")
     assert [result.entry - TEXT_BASE for result in results] == [offset for _, offset in cases]
 
 

@@ -230,7 +230,7 @@ def test_a_standard_program_runs_from_its_listing(options, tmp_path):
         li a7, %n
         ecall
     .end_macro
-        nop
+    unused: ret
     .globl main
     main: la a0, text\t# """ + "é" * 120 + """
         service(4)

@@ -1,7 +1,7 @@
 // Assembles files on this machine and prints the program.
 //
-//   asm [--gnu] [--libc] [--no-pseudo] [--arena BYTES] [--feed BYTES] [--starve] FILE... [--
-//   FILE...]
+//   asm [--gnu] [--libc] [--no-pseudo] [--driver] [--arena BYTES] [--feed BYTES] [--starve] FILE...
+//   [-- FILE...]
 //
 // Each group of files between -- is one program. Its output is lines of `text HEX`, `data ADDRESS
 // HEX`, `symbol NAME VALUE`, `line ADDRESS FILE LINE` and `entry ADDRESS`, or its diagnostics, and
@@ -165,6 +165,7 @@ int main(int count, char **words) {
         options.dialect |= !strcmp(words[next], "--gnu") ? DIALECT_GNU : 0;
         options.libc |= !strcmp(words[next], "--libc");
         options.no_pseudo |= !strcmp(words[next], "--no-pseudo");
+        options.driver_files |= !strcmp(words[next], "--driver");
         starving |= !strcmp(words[next], "--starve");
         if (!strcmp(words[next], "--arena"))
             size = strtoul(words[++next], NULL, 0);

@@ -60,7 +60,10 @@ const Symbol *symbol_definition(const Assembler *as, const Symbol *symbol) {
 // A weak name that nobody defines is 0. One that is defined may still lose to another file's.
 static void resolve_symbol(const Assembler *as, Value *value, bool linking) {
     const Symbol *symbol = linking ? symbol_definition(as, value->symbol) : value->symbol;
-    if (!symbol) {
+    uint32_t address;
+    if (!symbol && link_supplies(as, symbol_name(value->symbol), &address)) {
+        *value = (Value){.number = value->number + address, .is_address = true};
+    } else if (!symbol) {
         if (value->symbol->weak)
             value->symbol = NULL;
     } else if ((symbol->kind == KIND_LABEL || symbol->kind == KIND_CONSTANT) &&

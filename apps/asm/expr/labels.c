@@ -31,8 +31,6 @@ bool symbol_value(Assembler *as, Span name, Value *value) {
         *value = here(as);
         return true;
     }
-    if (name.length == 4 && as->names.in_instruction && span_equals(name, "main"))
-        as->names.main_is_used = true;
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol)
         return false;
@@ -83,7 +81,7 @@ bool declare_global(Assembler *as, Span name, bool weak) {
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol)
         return false;
-    symbol->global = true;
+    symbol->global = !entry_is_drivers(as, name);
     symbol->weak |= weak;
     return check_unique(as, symbol, name);
 }

@@ -12,7 +12,6 @@ typedef struct Names {
     // The first of the labels that have no bytes after them yet. RARS moves these along when it
     // aligns the data that follows.
     Symbol *fresh_label;
-    bool in_instruction, main_is_used; // for the entry rule: does an instruction name main?
 } Names;
 
 // symbols.c. A file's labels and constants, its macros and its sections do not clash.

@@ -199,7 +199,11 @@ static void link_low_half(Assembler *as, const Fixup *fixup, const Buffer *highs
 
 static void link_one(Assembler *as, const Fixup *fixup, Buffer *highs) {
     int64_t number;
-    if (!resolve(as, fixup, true, &number)) {
+    const Symbol *symbol = fixup->symbol;
+    bool jumps = fixup->kind == FIX_BRANCH || fixup->kind == FIX_JUMP;
+    if (jumps && symbol && !symbol->weak && symbol_is_missing(as, symbol)) {
+        report_undefined(as, line_of(as, fixup), symbol); // `j _end` does not mean the linker's
+    } else if (!resolve(as, fixup, true, &number)) {
         if (symbol_is_missing(as, fixup->symbol))
             report_undefined(as, line_of(as, fixup), fixup->symbol);
     } else if (fixup->kind == FIX_PCREL_LO) {

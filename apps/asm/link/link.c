@@ -1,5 +1,5 @@
-// Joins the files: places their sections, adds library routines, patches what still waits, and
-// finds where execution starts.
+// Joins the files: places their sections, adds library routines and the symbols that a linker
+// defines, and patches what still waits.
 #include "apps/asm/assembler.h"
 #include "kernel/lib/bytes.h"
 
@@ -22,20 +22,108 @@ static void resume_after_contents(Assembler *as, uint32_t index) {
         as->section.pc = end;
 }
 
-// Puts the sections of these ranks after the first .text or .data, which then goes on after them.
-static bool place_sections(Assembler *as, uint32_t first, Rank low, Rank high) {
-    resume_after_contents(as, first);
-    for (Rank rank = low; rank <= high; rank++)
+// Puts a section at the current one's pc, which then goes on after it.
+static bool place_here(Assembler *as, Section *section) {
+    section->base = align_up(as->section.pc, section->pc ? section->alignment : 0);
+    return section_skip(as, (Span){0}, (uint64_t)section->base - as->section.pc + section->pc);
+}
+
+// In the order of their priorities, and then of their first use. Nearly all have priority 0.
+static bool place_rank(Assembler *as, Rank rank) {
+    as->sections.rank_starts[rank] = as->section.pc;
+    for (uint32_t priority = 0, next; priority != UINT32_MAX; priority = next) {
+        next = UINT32_MAX;
         for (uint32_t index = SECTION_DATA + 1; index <= section_count(as); index++) {
             Section *section = section_at(as, index);
-            if (section->rank != rank || section->placed)
+            if (section->rank != rank || section->priority < priority)
                 continue;
-            section->base = align_up(as->section.pc, section->pc ? section->alignment : 0);
-            if (!section_skip(as, (Span){0},
-                              (uint64_t)section->base - as->section.pc + section->pc))
+            if (section->priority > priority)
+                next = MIN_OF(next, section->priority);
+            else if (!place_here(as, section))
                 return false;
         }
+    }
     return true;
+}
+
+// Where the map says so, the first .data has waited for the end of the code. The library's code
+// would come between them, so room is left for it if it is needed.
+static bool place_first_data(Assembler *as) {
+    enum { LIBRARY_ROOM = 256 << 10, LEAST_ALIGNMENT = 4 };
+    if (section_at(as, SECTION_DATA)->placed)
+        return true;
+    Span name;
+    uint32_t cursor = 0, start = as->section.pc;
+    if (link_next_wanted(as, &cursor, &name) && library_has(name))
+        start += LIBRARY_ROOM;
+    section_switch(as, SECTION_DATA);
+    uint32_t size = as->section.pc;
+    as->section.base = align_up(start, MAX_OF(as->section.alignment, LEAST_ALIGNMENT));
+    as->section.placed = true;
+    as->section.pc = 0;
+    return section_set_pc(as, (Span){0}, as->section.base) && section_skip(as, (Span){0}, size);
+}
+
+static bool place_sections(Assembler *as) {
+    resume_after_contents(as, SECTION_TEXT);
+    if (!place_rank(as, RANK_TEXT) || !place_rank(as, RANK_NAMED_TEXT) || !place_first_data(as))
+        return false;
+    resume_after_contents(as, SECTION_DATA);
+    for (Rank rank = RANK_DATA; rank <= RANK_BSS; rank++) {
+        if (as->sections.has_arrays && rank == RANK_INIT_ARRAY)
+            section_skip(as, (Span){0}, -as->section.pc & 3);
+        if (!place_rank(as, rank))
+            return false;
+    }
+    as->sections.rank_starts[RANK_DISCARDED] = as->section.pc;
+    section_switch(as, SECTION_DATA); // so that section_base sees it
+    return true;
+}
+
+typedef enum { AT_TEXT = RANK_DISCARDED + 1, AT_TEXT_END, AT_DATA, AT_END, AT_GP, AT_SP } Landmark;
+
+// The names that GNU's default linker script and the usual ones for boards define. Each has a
+// leading underscore, so that a missing label such as `end` is still an error.
+// clang-format off
+static const struct {
+    const char *names; // each followed by a blank
+    uint8_t place;     // the start of a Rank, or a Landmark
+} supplied[] = {
+    {"__init_array_start __preinit_array_start __preinit_array_end ", RANK_INIT_ARRAY},
+    {"__init_array_end __fini_array_start ", RANK_FINI_ARRAY},
+    {"__fini_array_end _edata _data_end __bss_start __bss_start__ _bss_start _sbss ", RANK_BSS},
+    {"__bss_end __bss_end__ __BSS_END__ _bss_end _ebss ", RANK_DISCARDED},
+    {"__executable_start _text_start _stext ", AT_TEXT},
+    {"_etext __etext _text_end ", AT_TEXT_END},
+    {"__DATA_BEGIN__ _data _data_start _sdata _data_lma _sidata ", AT_DATA},
+    {"_end __heap_start _heap_start ", AT_END},
+    {"__global_pointer$ ", AT_GP},
+    {"__stack __stack_top _stack_top _estack _sp ", AT_SP},
+};
+// clang-format on
+
+static uint32_t address_of(const Assembler *as, unsigned place) {
+    const MemoryMap *map = as->program->map;
+    const Section *data = section_at((Assembler *)as, SECTION_DATA);
+    switch (place) {
+    case AT_TEXT: return map->text;
+    case AT_TEXT_END: return section_at((Assembler *)as, SECTION_TEXT)->pc;
+    case AT_DATA: return data->base;
+    case AT_END: return align_up(data->pc, 2);
+    case AT_GP: return map->gp ? map->gp : data->base + 0x800;
+    case AT_SP: return (map->sp ? map->sp : data->limit) & ~15u;
+    default: return as->sections.rank_starts[place];
+    }
+}
+
+bool link_supplies(const Assembler *as, Span name, uint32_t *value) {
+    for (size_t i = 0; i < COUNT_OF(supplied) && name.length && *name.start == '_'; i++)
+        for (const char *next = supplied[i].names; *next; next = strchr(next, ' ') + 1)
+            if (!strncmp(next, name.start, name.length) && next[name.length] == ' ') {
+                *value = address_of(as, supplied[i].place);
+                return true;
+            }
+    return false;
 }
 
 static uint32_t base_of(const void *as, uint32_t section) {
@@ -87,40 +175,9 @@ static bool finish_memory(Assembler *as) {
     return true;
 }
 
-static bool find_label(const Program *program, const char *name, SymbolInfo *label) {
-    return program_find_symbol(program, name, strlen(name), label) && label->kind == SYMBOL_LABEL;
-}
-
-static bool choose_entry(Assembler *as) {
-    Program *program = as->program;
-    const char *wanted = as->options->entry;
-    SymbolInfo label;
-    program->entry = program_first_instruction(program);
-    if (as->options->rars_entry) {
-        if (wanted && find_label(program, wanted, &label) && label.global)
-            program->entry = label.value;
-    } else if (wanted) {
-        if (!find_label(program, wanted, &label))
-            return parser_fail(&as->parser, (Span){0}, "the entry label '%s' is not defined",
-                               wanted);
-        program->entry = label.value;
-        program->entry_is_function = label.global && !strcmp(wanted, "main");
-    } else if (as->entry.is_set) {
-        program->entry = as->entry.address;
-    } else if (find_label(program, "_start", &label)) {
-        program->entry = label.value;
-    } else if (find_label(program, "main", &label) && label.global &&
-               (!as->names.main_is_used || program_is_compiled(program, label.value))) {
-        program->entry = label.value;
-        program->entry_is_function = true;
-    }
-    return true;
-}
-
 static void link(Assembler *as) {
     dialects_finish(as);
-    if (!place_sections(as, SECTION_TEXT, RANK_TEXT, RANK_NAMED_TEXT) ||
-        !place_sections(as, SECTION_DATA, RANK_DATA, RANK_BSS))
+    if (!place_sections(as))
         return;
     library_link(as);
     if (as->stopped)
@@ -133,8 +190,8 @@ static void link(Assembler *as) {
     place_symbols(as);
     listing_place(as);
     buffer_free(as->arena, &as->names.table);
-    if (!as->report.errors && !as->stopped && finish_memory(as))
-        choose_entry(as);
+    if (!as->stopped && finish_memory(as) && !as->report.errors && entry_choose(as))
+        library_finish(as->program);
 }
 
 void link_program(Assembler *as) {

@@ -56,7 +56,8 @@ static bool add_section(Assembler *as, Rank rank, bool placed) {
 
 bool sections_begin(Assembler *as) {
     as->sections.list.size = 0;
-    if (!add_section(as, RANK_TEXT, true) || !add_section(as, RANK_DATA, true))
+    const MemoryMap *map = as->program->map;
+    if (!add_section(as, RANK_TEXT, true) || !add_section(as, RANK_DATA, map->data != map->text))
         return false;
     as->sections.index = as->sections.previous = SECTION_TEXT;
     as->section = *saved(as, SECTION_TEXT);
@@ -83,7 +84,8 @@ bool section_set_pc(Assembler *as, Span where, uint32_t pc) {
     as->section.pc = pc;
     const MemoryMap *map = as->program->map;
     as->section.limit = region_end(map, pc);
-    as->section.flat = pc >= map->text && as->section.limit == region_end(map, map->text);
+    as->section.flat = (in_code(as) || map->data != map->text) && pc >= map->text &&
+                       as->section.limit == region_end(map, map->text);
     as->names.fresh_label = NULL;
     return true;
 }

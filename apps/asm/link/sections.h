@@ -9,12 +9,15 @@ typedef enum {
     RANK_NAMED_TEXT,
     RANK_DATA,
     RANK_NAMED_DATA,
+    RANK_INIT_ARRAY, // the addresses of constructors
+    RANK_FINI_ARRAY, // and of destructors
     RANK_BSS,
     RANK_DISCARDED, // debugging information
 } Rank;
 
 // Sections are numbered from 1. Only the first .text and .data are placed (have their addresses)
-// from the start. In the others, addresses are offsets from 0 until link.c places them.
+// from the start, and not even that .data if it follows the code. In the others, addresses are
+// offsets from 0 until link.c places them.
 enum { SECTION_TEXT = 1, SECTION_DATA };
 
 typedef struct Section {
@@ -22,6 +25,7 @@ typedef struct Section {
     uint32_t end;         // the highest pc before the last section_set_pc
     uint32_t limit;       // of pc
     uint32_t veneers_due; // see veneer.c
+    uint16_t priority;    // within its rank, the lower comes first
     uint8_t rank;
     uint8_t alignment; // as a power of two
     bool placed;
@@ -33,6 +37,8 @@ typedef struct Sections {
     uint16_t index, previous;
     uint32_t chunk, chunk_end, chunk_section; // the image's last chunk: offset, end and section
     uint32_t extern_size;                     // of the variables that .extern has made
+    uint32_t rank_starts[RANK_DISCARDED + 1]; // once placed; the last is the end of them all
+    bool has_arrays;                          // of constructors or destructors
     LineWriter lines;
 } Sections;
 

@@ -220,6 +220,7 @@ static bool entry(Assembler *as, int unused) {
         return parser_fail(&as->parser, (Span){0}, "the program already has an ENTRY");
     as->entry.is_set = true;
     as->entry.address = as->section.pc;
+    as->entry.scope = as->names.scope;
     return true;
 }
 

@@ -9,11 +9,11 @@ static bool starts_with(Span name, const char *prefix) {
 }
 
 // RARS's files all add to one .text and one .data. Each of GNU's has its own, and only the first
-// file's can have their addresses from the start.
+// file's can have their addresses from the start, unless another dialect has taken those.
 static bool select_plain(Assembler *as, Rank rank) {
     bool is_text = rank == RANK_TEXT;
     if (assembling_gnu(as) && as->names.scope != as->names.library_scope &&
-        (as->names.scope || as->program->map->mixed))
+        (as->names.scope || as->dialects.state))
         return section_select(as, text_span(is_text ? ".text" : ".data"), rank);
     section_switch(as, is_text ? SECTION_TEXT : SECTION_DATA);
     if (!is_text)
@@ -59,15 +59,36 @@ static Rank rank_of(Span name, Span flags) {
             return RANK_DISCARDED;
     if (starts_with(name, ".text") || memchr(flags.start, 'x', flags.length))
         return span_equals(name, ".text") ? RANK_TEXT : RANK_NAMED_TEXT;
-    if (starts_with(name, ".bss") || starts_with(name, ".sbss"))
+    if (starts_with(name, ".bss") || starts_with(name, ".sbss") || starts_with(name, ".tbss"))
         return RANK_BSS;
+    if (starts_with(name, ".init_array") || starts_with(name, ".preinit_array") ||
+        starts_with(name, ".ctors"))
+        return RANK_INIT_ARRAY;
+    if (starts_with(name, ".fini_array") || starts_with(name, ".dtors"))
+        return RANK_FINI_ARRAY;
     return span_equals(name, ".data") ? RANK_DATA : RANK_NAMED_DATA;
+}
+
+// .preinit_array, then .init_array.00101 and so on by number, then plain .init_array. The numbers
+// of the older .ctors and .dtors count the other way.
+static bool select_array(Assembler *as, Span name, Rank rank) {
+    const char *dot = memchr(name.start + 1, '.', name.length - 1);
+    uint64_t number;
+    if (!section_select(as, name, rank))
+        return false;
+    as->sections.has_arrays = true;
+    as->section.priority = starts_with(name, ".pre") ? 0 : UINT16_MAX;
+    if (dot && span_digits(span_between(dot + 1, span_end(name)), 10, &number))
+        as->section.priority = name.start[2] == 't' ? UINT16_MAX - number : number;
+    return true;
 }
 
 // To RARS, the usual names are just other words for .text and .data.
 static bool select_named(Assembler *as, Span name, Rank rank) {
     if (rank == RANK_TEXT || rank == RANK_DATA)
         return select_plain(as, rank);
+    if (rank == RANK_INIT_ARRAY || rank == RANK_FINI_ARRAY)
+        return select_array(as, name, rank);
     if (!assembling_gnu(as) && starts_with(name, ".text"))
         return select_plain(as, RANK_TEXT);
     if (!assembling_gnu(as) &&

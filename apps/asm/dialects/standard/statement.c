@@ -71,9 +71,7 @@ static bool instruction(Assembler *as, Span name, Mnemonic mnemonic) {
     if (as->section.pc & 3 && !align_naturally(as, 4))
         return false;
     Code code;
-    as->names.in_instruction = true;
     bool parsed = instruction_parse(&as->parser, name, mnemonic, &code);
-    as->names.in_instruction = false;
     if (parsed && !in_code(as))
         warn_of_code_in_data(as, name);
     return parsed && statement_emit(as, &code);
