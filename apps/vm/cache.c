@@ -4,9 +4,7 @@
 
 #include "kernel/lib/bytes.h"
 
-enum { SHARE_LEFT = BY_RAM(4, 3, 2) }; // one part in so many of the free RAM is left to others
-
-// A cache is read the most, so it should not stay in slow memory while the rest lie above it.
+// A cache is read more than anything, so it should leave slow memory if there is room above that.
 static bool is_badly_placed(const Arena *arena, const Buffer *buffer) {
     return buffer->bytes < arena->slow_below && arena->tail - buffer->capacity >= arena->slow_below;
 }
@@ -14,7 +12,8 @@ static bool is_badly_placed(const Arena *arena, const Buffer *buffer) {
 static bool allocate(Arena *arena, Buffer *buffer, size_t least, size_t wanted) {
     size_t room = arena_room(arena);
     size_t size =
-        MIN_OF(MAX_OF(MIN_OF(wanted, room - room / SHARE_LEFT), least), room) & ~(size_t)7;
+        MIN_OF(MAX_OF(MIN_OF(wanted, room - room / LIMIT_CACHE_SHARE_LEFT), least), room) &
+        ~(size_t)7;
     buffer->spare = true;
     if (size < least || !buffer_reserve(arena, buffer, size))
         return false;

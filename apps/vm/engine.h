@@ -1,44 +1,66 @@
-// The three ways to run instructions, as the run loop and each other call them. Each keeps
-// guest->instructions exact and runs no more than `fuel` instructions.
+// The ways to run instructions, as the run loop and each other call them.
+// docs/internals/run-to-result.md shows how they fit together.
+//
+// "Fuel" is the number of instructions that an engine may run. Each keeps guest->instructions
+// exact, and uses no more fuel than it was given. An engine that answers with a bool gives false
+// when the run loop must look at the guest before the next instruction.
 #pragma once
 
 #include "apps/vm/memory.h"
 
 // step.c: one instruction at a time. This defines the guest machine.
 
-// Runs the instruction at pc without observers, and hands a fault to the guest's handler. False if
-// the run loop must look at the guest before the next one.
+// Runs the instruction at pc without observers, and hands a fault to the guest's handler.
 bool step_once(Guest *guest);
 
-// The same for an instruction that memory_fetch has decoded, and for one known to be an ecall.
+// The same, for an instruction that memory_fetch has decoded, and for one known to be an ecall.
+// These two do not look for a break.
 bool step_decoded(Guest *guest, const Insn *insn);
 bool step_ecall(Guest *guest);
 
-// Runs with observers, until the fuel is spent or the run loop is needed.
-void step_many(Guest *guest, uint32_t fuel);
+// The same with the observers' hooks. `insn` is NULL if pc holds no code.
+bool step_observed(Guest *guest, const Insn *insn);
 
-enum { LAST_ROUNDING_MODE = 4 };
+// The two halves of step_decoded. The first gives whether the instruction completed; if so it has
+// been counted, and pc has moved on.
+bool step_execute(Guest *guest, const Insn *insn);
+bool step_conclude(Guest *guest, bool completed);
 
-// Whether the guest is in a rare mode that only step.c knows about.
-static inline bool needs_stepping(const Guest *guest) {
-    return guest->csr.float_off || guest->csr.frm > LAST_ROUNDING_MODE;
+// Whether the guest's breaks have this address; and, at such a pc, whether the guest may go on.
+bool step_breaks_at(const Guest *guest, uint32_t pc);
+bool step_passes_break(Guest *guest);
+
+// Whether the other engines may run an instruction themselves. If so it cannot fail, except through
+// the address that it uses or jumps to.
+bool is_ordinary(const Guest *guest, const Insn *insn);
+
+// Keeps the guest's calls and tallies for a branch or jump that is about to go to `target`. False
+// if the guest must pause after it.
+bool step_follow(Guest *guest, const Insn *insn, uint32_t pc, uint32_t target);
+
+static inline bool is_followed(const Guest *guest, const Insn *insn) {
+    return guest->tallies || (guest->calls.top && insn->kind == CLASS_JUMP);
 }
 
-// Whether a branch or jal needs more than a change of pc if it is taken.
-bool is_special_jump(const Guest *guest, const Insn *insn);
+static inline bool needs_stepping(const Guest *guest) {
+    return !csr_floats_work(&guest->csr);
+}
 
-// interpret.c: blocks of threaded code.
+// observe.c: runs with all the observers.
+void observe_all(Guest *guest, uint32_t fuel);
 
-enum { LONGEST_BLOCK = BY_RAM(16, 32, 32) };
+// direct.c: an interpreter that needs no cache.
+bool interpret_directly(Guest *guest, uint32_t fuel);
 
-// Runs until the next block would need more fuel than is left, which must be LONGEST_BLOCK at
-// least. interpret_block stops at the end of the first block. Both answer as step_once does.
+// interpret.c: blocks of threaded code. interpret_block stops at the end of the first block, and
+// needs LONGEST_BLOCK fuel.
+
+enum { LONGEST_BLOCK = LIMIT_BLOCK_INSTRUCTIONS };
+
 bool interpret(Guest *guest, uint32_t fuel);
 bool interpret_block(Guest *guest);
 
-// translate/: traces of native code.
-
-// As interpret. False if it cannot run here or now, and then it has run nothing.
+// translate/: traces of native code. False if it cannot run here or now; then it has run nothing.
 bool translate(Guest *guest, uint32_t fuel);
 
 // cache.c
@@ -50,6 +72,12 @@ CacheState cache_refresh(Guest *guest, Cache *cache, size_t least, size_t wanted
 
 static inline bool cache_is_valid(const Guest *guest, const Cache *cache) {
     return cache->stamp == memory_stamp(guest) && cache->buffer.size;
+}
+
+// What cached code is filed under. The two privilege modes may not be allowed the same things, so
+// each has its own copy. A pc is even.
+static inline uint32_t cache_key(const Guest *guest, uint32_t pc) {
+    return pc | guest->csr.user_mode;
 }
 
 // About how many instructions the program has.

@@ -51,7 +51,8 @@ static bool copy_guest(Guest *guest, const Guest *parent, Arena *arena) {
     memcpy(guest, parent, offsetof(Guest, devices));
     guest->arena = arena;
     guest->program = copy_program(parent->program, arena);
-    return guest->program && memory_copy(guest, parent) && services_fork(guest, parent);
+    return guest->program && memory_copy(guest, parent) && services_fork(guest, parent) &&
+           devices_fork(guest, parent);
 }
 
 Guest *guest_fork(const Guest *parent, Arena *arena) {
@@ -63,7 +64,7 @@ Guest *guest_fork(const Guest *parent, Arena *arena) {
     return NULL;
 }
 
-// The words are rewritten as they are, because the arena may have put something else there.
+// Each word is written back unchanged, because the arena may have put something else there by now.
 void guest_discard(Guest *guest) {
     volatile uint32_t *words = guest->generated;
     for (uint32_t i = 0; i < guest->generated_words; i++)
@@ -83,13 +84,22 @@ void guest_observe(Guest *guest, Observer *observer) {
     if (!*link) {
         observer->next = NULL;
         *link = observer;
+        guest->steps.stamp--; // the decoded instructions hold another observer's notes
     }
 }
 
 void guest_unobserve(Guest *guest, Observer *observer) {
     Observer **link = link_to(guest, observer);
-    if (*link)
+    if (*link) {
         *link = observer->next;
+        guest->steps.stamp--;
+    }
+}
+
+void guest_note_block(Guest *guest, uint32_t address, uint32_t size, bool freed) {
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->block)
+            observer->block(observer, guest, address, size, freed);
 }
 
 bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail) {

@@ -1,5 +1,5 @@
-// A guest: one running program. All of it lives in its arena, and the code that runs it uses no
-// global variable, because it runs in the sandbox.
+// A guest: one running program. All of it lives in its arena. The code that runs it uses no global
+// variable, because it runs in the sandbox, which cannot reach them.
 #pragma once
 
 #include "apps/isa/isa.h"
@@ -15,7 +15,7 @@ typedef enum {
     STOP_INPUT,    // a read has nothing yet; the instruction runs again
     STOP_SLEEP,    // resume when the machine timer reaches `wake_at_us`, or, if
                    // `wake_on_input`, a key comes
-    STOP_OBSERVER, // an observer returned false
+    STOP_OBSERVER, // an observer, a breakpoint or Calls.stop_depth asked for it
     STOP_EBREAK,   // counted; pc is past it
     STOP_PROCESS,  // a process service: the ecall is counted, and the scheduler sets its result
     // It cannot.
@@ -37,6 +37,7 @@ typedef enum {
     CAUSE_ECALL_M = 11,
     CAUSE_SERVICE = 24,   // a service refused; see `detail`
     CAUSE_NO_MEMORY = 25, // the arena is full; no handler sees this
+    CAUSE_ENDLESS = 26,   // an instruction leads to itself for ever, and was not meant as the end
 } Cause;
 
 typedef struct Fault {
@@ -50,7 +51,8 @@ typedef enum { ENGINE_TRANSLATE, ENGINE_INTERPRET } Engine;
 // What a global main finds in ra. Reaching it exits with a0.
 #define GUEST_RETURN_ADDRESS 0xfffffff0u
 
-// Something an engine has worked out from the guest's code, in a spare buffer.
+// What an engine has worked out from the guest's code. Its buffer is spare: the arena takes it away
+// when the guest needs the RAM.
 typedef struct Cache {
     Buffer buffer;
     uint32_t stamp; // memory_stamp when it was last emptied
@@ -67,8 +69,8 @@ typedef struct Step {
     uint32_t operand; // x[rs2] before it ran
 } Step;
 
-// Debugging, checks and timing models. Any observer makes the interpreter run. Hooks may be NULL;
-// they run in the sandbox, so an observer lives in the arena and prints nothing.
+// Sees every instruction: for debugging, checks and timing models. Hooks may be NULL. They run in
+// the sandbox, so an observer lives in the arena and prints nothing.
 typedef struct Observer {
     // False stops before the instruction; the hook is asked again on resuming.
     bool (*before)(struct Observer *self, Guest *guest, const Step *step);
@@ -79,10 +81,30 @@ typedef struct Observer {
     // Before an exception or interrupt enters the guest's own handler.
     void (*trap)(struct Observer *self, Guest *guest);
     struct Observer *next;
-    // Offered to a lone observer after each step: it may run up to `fuel` ordinary instructions
-    // itself, without hooks, and gives their number.
-    uint32_t (*sprint)(struct Observer *self, Guest *guest, uint32_t fuel);
+    // After a service has given out, or taken back, a block of the heap.
+    void (*block)(struct Observer *self, Guest *guest, uint32_t address, uint32_t size, bool freed);
+    // A quicker way to run when this is the only observer: see observe.h.
+    void (*run)(struct Observer *self, Guest *guest, uint32_t fuel);
+    uint32_t (*sprint)(struct Observer *self, Guest *guest, uint32_t fuel); // no longer called
 } Observer;
+
+// Addresses at which a guest that has no observer is looked at. The rest runs at full speed.
+typedef struct Breaks {
+    // Called before the instruction, with registers, pc and count up to date. False stops with
+    // STOP_OBSERVER. It may be asked more than once at one count, and is asked again on resuming.
+    bool (*reached)(struct Breaks *self, Guest *guest);
+    const uint32_t *addresses;
+    uint32_t count;
+} Breaks;
+
+// The calls that have not returned: see calls.h.
+struct CallStack {
+    struct Call *top;         // the next free place; NULL while calls are not followed
+    struct Call *first, *end; // of the storage
+    int32_t forgotten;        // calls outside `first`; below zero after returns from unseen calls
+    int32_t stop_depth;       // a return to this depth or less stops with STOP_OBSERVER
+    bool partial;             // the program's start was not seen
+};
 
 struct Guest {
     uint32_t x[32];
@@ -92,10 +114,11 @@ struct Guest {
     uint64_t stop_at;
     uint64_t stall_cycles; // the cycle counter is instructions + this, kept by a timing model
     uint64_t wake_at_us;
-    volatile bool preempt;
+    volatile bool preempt; // set from outside: the time slice is over
+    bool resync;           // set by a CSR write or a device: call trap_poll before going on
+    bool pausing;          // stop with STOP_OBSERVER once this instruction is complete
     bool wake_on_input;
     bool muted;    // output is dropped and sleeps are skipped, while history replays
-    bool resync;   // set by a CSR write or a device: call trap_poll before the next instruction
     bool smc;      // text may be written; fixed by guest_create
     Engine engine; // a wish: the interpreter runs where the translator cannot
     Stop stop;
@@ -106,19 +129,44 @@ struct Guest {
     struct Services *services;
     struct Devices *devices; // NULL until one is used
     Observer *observers;
+    // Call guest_forget_code after changing any of these three, but for pushing and popping calls.
+    Breaks *breaks;          // or NULL
+    struct Tallies *tallies; // or NULL; see tallies.h
+    struct CallStack calls;
     Arena *arena;
     const Program *program;
     // The rest is the engines' own.
     Memory memory;
     Cache steps, blocks, traces;
-    Insn decoded[BY_RAM(1, 8, 32)]; // the latest, by a hash of their words
-    uint32_t jump_from, jump_to;    // the last jalr that was stepped, to blame for a wild jump
-    uint32_t *generated;            // the translator's code, see guest_discard
+    Readings readings;
+    uint32_t discard;            // stands for x0 as a destination
+    uint32_t decoded_mode;       // the CSR state that those caches were filled under
+    uint32_t jump_from, jump_to; // the last jalr that was stepped, to blame for a wild jump
+    uint32_t *generated;         // the translator's code, see guest_discard
     uint32_t generated_words;
+    Insn decoded[LIMIT_RECENT_DECODES]; // the latest, by a hash of their words
 };
 
 static inline bool guest_has_ended(const Guest *guest) {
     return guest->stop == STOP_EXIT || guest->stop == STOP_FAULT;
+}
+
+// Whether a STOP_FAULT is an endless loop, which counts as reaching the step limit.
+static inline bool guest_is_stuck(const Guest *guest) {
+    return guest->stop == STOP_FAULT && guest->fault.cause == CAUSE_ENDLESS;
+}
+
+// Empties the engines' caches, which have breakpoints, calls and tallies built in.
+static inline void guest_forget_code(Guest *guest) {
+    guest->memory.changes++;
+}
+
+// The guest has used the outside world, in a way that a replay could not repeat. If it runs with
+// breaks it pauses, so that the debugger can start to record.
+static inline void guest_note_outside(Guest *guest) {
+    guest->csr.outside_calls++;
+    if (guest->breaks && !guest->observers)
+        guest->pausing = guest->resync = true;
 }
 
 // A guest at its program's entry, in the program's arena. NULL if that is full.
@@ -147,6 +195,8 @@ static inline Step guest_step_at_pc(const Guest *guest, const Insn *insn) {
 void guest_observe(Guest *guest, Observer *observer);
 void guest_unobserve(Guest *guest, Observer *observer);
 
+void guest_note_block(Guest *guest, uint32_t address, uint32_t size, bool freed);
+
 // Records an exception and returns false. The instruction must have had no effect; the run loop
 // offers the exception to the guest's handler, and otherwise stops with STOP_FAULT.
 bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail);
@@ -161,9 +211,15 @@ bool guest_write(Guest *guest, uint32_t address, const void *bytes, size_t size)
 bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size);
 bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size);
 
+// The same for an instruction. OP_ILLEGAL where there is no memory.
+Insn guest_instruction_at(const Guest *guest, uint32_t address);
+
 // The cause of guest->fault in words, with the address and its nearest label or segment. Returns
 // a line of advice, or NULL.
 const char *guest_explain_fault(const Guest *guest, char *text, size_t size);
+
+// For a guest that was stopped from outside: why it may never have ended by itself, or NULL.
+const char *guest_advise_on_loop(const Guest *guest);
 
 // The instruction to show for a fault: pc, or the jump that led there if pc holds no code.
 uint32_t guest_fault_pc(const Guest *guest);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-// A call and its return cost QEMU more than most instructions do.
+// For the engines' inner loops: under QEMU, a call and its return cost more than most instructions.
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE uint32_t divide(uint32_t a, uint32_t b) {
@@ -14,6 +14,15 @@ INLINE uint32_t divide(uint32_t a, uint32_t b) {
 
 INLINE uint32_t remainder_of(uint32_t a, uint32_t b) {
     return b == 0 ? a : b == UINT32_MAX ? 0 : (uint32_t)((int32_t)a % (int32_t)b);
+}
+
+INLINE uint32_t rotate_right(uint32_t a, uint32_t b) {
+    return a >> (b & 31) | a << (-b & 31);
+}
+
+// 0xff for each byte that is not zero. Adding 0x7f to a byte's low bits carries into its top bit.
+INLINE uint32_t nonzero_bytes(uint32_t a) {
+    return (((((a & 0x7f7f7f7f) + 0x7f7f7f7f) | a) & 0x80808080) >> 7) * 0xff;
 }
 
 // Guest memory holds bytes of any type.
@@ -44,6 +53,37 @@ typedef uint32_t __attribute__((may_alias)) Word;
     ROW(DIVU,   b ? a / b : UINT32_MAX) \
     ROW(REM,    remainder_of(a, b)) \
     ROW(REMU,   b ? a % b : a)
+
+// Zba, Zbb and Zbs, in rows of the same two kinds.
+#define PAIRED_BIT_OPS(ROW) \
+    ROW(ROR,  RORI,  rotate_right(a, b)) \
+    ROW(BCLR, BCLRI, a & ~(1u << (b & 31))) \
+    ROW(BEXT, BEXTI, a >> (b & 31) & 1) \
+    ROW(BINV, BINVI, a ^ 1u << (b & 31)) \
+    ROW(BSET, BSETI, a | 1u << (b & 31))
+
+#define SHIFTED_ADD_OPS(ROW) \
+    ROW(SH1ADD, 2 * a + b) \
+    ROW(SH2ADD, 4 * a + b) \
+    ROW(SH3ADD, 8 * a + b)
+
+#define OTHER_BIT_OPS(ROW) \
+    ROW(ANDN,   a & ~b) \
+    ROW(ORN,    a | ~b) \
+    ROW(XNOR,   ~(a ^ b)) \
+    ROW(CLZ,    a ? (uint32_t)__builtin_clz(a) : 32) \
+    ROW(CTZ,    a ? (uint32_t)__builtin_ctz(a) : 32) \
+    ROW(CPOP,   (uint32_t)__builtin_popcount(a)) \
+    ROW(MAX,    (int32_t)a > (int32_t)b ? a : b) \
+    ROW(MAXU,   a > b ? a : b) \
+    ROW(MIN,    (int32_t)a < (int32_t)b ? a : b) \
+    ROW(MINU,   a < b ? a : b) \
+    ROW(SEXT_B, (uint32_t)(int32_t)(int8_t)a) \
+    ROW(SEXT_H, (uint32_t)(int32_t)(int16_t)a) \
+    ROW(ZEXT_H, a & 0xffff) \
+    ROW(ROL,    rotate_right(a, -b)) \
+    ROW(ORC_B,  nonzero_bytes(a)) \
+    ROW(REV8,   __builtin_bswap32(a))
 
 // ROW(instruction, whether it is taken)
 #define BRANCH_OPS(ROW) \
@@ -88,13 +128,15 @@ typedef uint32_t __attribute__((may_alias)) Word;
 
 #define NAN_BOX 0xffffffff00000000u
 
-// The result of an instruction of CLASS_ALU, CLASS_MUL or CLASS_DIV. An immediate form has no rs2
-// and a register form no immediate, so `b` is always x[rs2] + imm.
+// The result of an instruction of CLASS_ALU, CLASS_BITS, CLASS_MUL or CLASS_DIV. An immediate form
+// has no rs2 and a register form no immediate, so `b` is always x[rs2] + imm.
+uint32_t compute_bits(unsigned op, uint32_t a, uint32_t b);
+
 INLINE uint32_t compute(unsigned op, uint32_t a, uint32_t b) {
     switch (op) {
         PAIRED_OPS(PAIRED_CASE)
         REGISTER_OPS(RESULT_CASE)
-    default: return 0;
+    default: return compute_bits(op, a, b);
     }
 }
 
@@ -105,7 +147,34 @@ INLINE bool is_taken(unsigned op, uint32_t a, uint32_t b) {
     }
 }
 
-// A branch or a plain jump to itself: once taken, only an interrupt can end it.
-INLINE bool jumps_to_itself(const Insn *insn) {
-    return insn->imm == 0 && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd));
+INLINE uint32_t load_from(unsigned op, const uint8_t *bytes) {
+#define LOAD_CASE(op, type, extended) RESULT_CASE(op, LOADED(type, extended, bytes))
+    if (op == OP_LW)
+        return *(const Word *)bytes;
+    switch (op) {
+        LOAD_OPS(LOAD_CASE)
+    default: return 0;
+    }
+#undef LOAD_CASE
+}
+
+INLINE void store_to(unsigned size, uint8_t *bytes, uint32_t value) {
+    if (size == 4)
+        *(Word *)bytes = value;
+    else if (size == 1)
+        *bytes = (uint8_t)value;
+    else
+        *(Half *)bytes = (uint16_t)value;
+}
+
+// Guest memory keeps a double on any word, and a single has all ones above it in its register.
+INLINE uint64_t load_float_from(unsigned size, const uint8_t *bytes) {
+    const Word *words = (const Word *)bytes;
+    return (size == 4 ? NAN_BOX : (uint64_t)words[1] << 32) | words[0];
+}
+
+INLINE void store_float_to(unsigned size, uint8_t *bytes, uint64_t value) {
+    ((Word *)bytes)[0] = (uint32_t)value;
+    if (size == 8)
+        ((Word *)bytes)[1] = (uint32_t)(value >> 32);
 }

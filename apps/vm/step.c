@@ -1,15 +1,36 @@
-// One instruction at a time: the definition of the guest machine. Observers see every step of it,
-// and the faster engines leave anything rare to it.
+// One instruction at a time: the definition of the guest machine. The faster engines leave anything
+// rare to it, every fault included.
+#include "apps/vm/calls.h"
 #include "apps/vm/engine.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/semantics.h"
+#include "apps/vm/tallies.h"
 #include "apps/vm/trap.h"
-#include "kernel/lib/bytes.h"
 
-enum { MOST_CACHED_STEPS = BY_RAM(32, 1024, 16384) };
+uint32_t compute_bits(unsigned op, uint32_t a, uint32_t b) {
+    switch (op) {
+        PAIRED_BIT_OPS(PAIRED_CASE)
+        SHIFTED_ADD_OPS(RESULT_CASE)
+        OTHER_BIT_OPS(RESULT_CASE)
+    default: return 0;
+    }
+}
 
-bool is_special_jump(const Guest *guest, const Insn *insn) {
-    return jumps_to_itself(insn) || ((uint32_t)insn->imm & pc_alignment_mask(guest));
+bool is_ordinary(const Guest *guest, const Insn *insn) {
+    switch (insn->kind) {
+    case CLASS_BRANCH:
+    case CLASS_JUMP:
+        return insn->op == OP_JALR ||
+               (insn->imm != 0 && !((uint32_t)insn->imm & pc_alignment_mask(guest)));
+    case CLASS_ATOMIC:
+    case CLASS_CSR:
+    case CLASS_SYSTEM: return false;
+    case CLASS_FLOAD:
+    case CLASS_FSTORE: return csr_floats_work(&guest->csr);
+    default:
+        return insn->kind < CLASS_FADD ||
+               (csr_floats_work(&guest->csr) && !fpu_has_reserved_rounding(insn->word));
+    }
 }
 
 static bool finish(Guest *guest, int32_t exit_code, bool ran_off_end) {
@@ -28,33 +49,53 @@ INLINE uint8_t *quick_pointer(const Guest *guest, const Step *step, bool store) 
 INLINE bool load(Guest *guest, const Step *step) {
     uint64_t value;
     const uint8_t *bytes = quick_pointer(guest, step, false);
-    if (!bytes) {
-        if (!memory_load(guest, step->address, step->insn.access, &value))
-            return false;
-        bytes = (const uint8_t *)&value;
-    }
-#define LOAD_CASE(op, type, extended)                                                              \
-    case OP_##op: guest->x[step->insn.rd] = LOADED(type, extended, bytes); break;
-    switch (step->insn.op) { LOAD_OPS(LOAD_CASE) }
+    if (!bytes && !memory_load(guest, step->address, step->insn.access, &value))
+        return false;
+    guest->x[step->insn.rd] = load_from(step->insn.op, bytes ? bytes : (const uint8_t *)&value);
     return true;
 }
 
 INLINE bool store(Guest *guest, const Step *step) {
-    uint32_t value = step->operand;
     uint8_t *bytes = quick_pointer(guest, step, true);
     if (!bytes)
-        return memory_store(guest, step->address, step->insn.access, value);
-#define STORE_CASE(op, type)                                                                       \
-    case OP_##op: *(type *)bytes = (type)value; break;
-    switch (step->insn.op) { STORE_OPS(STORE_CASE) }
+        return memory_store(guest, step->address, step->insn.access, step->operand);
+    store_to(step->insn.access, bytes, step->operand);
     return true;
+}
+
+// `end: j end` is a usual way to end a program, and so is a branch that can never fall through.
+static bool is_meant_as_end(const Insn *insn) {
+    if (insn->kind == CLASS_JUMP)
+        return insn->op == OP_JAL && insn->rd == REG_ZERO;
+    return insn->rs1 == insn->rs2 || (insn->op == OP_BGEU && insn->rs2 == REG_ZERO);
+}
+
+// Only an interrupt can get the guest away from an instruction that leads to itself. The exception
+// is a jalr that overwrites its own base register.
+static bool can_leave_itself(Guest *guest, const Insn *insn) {
+    if (trap_can_interrupt(guest) || (insn->op == OP_JALR && insn->rd && insn->rd == insn->rs1))
+        return true;
+    return is_meant_as_end(insn) ? finish(guest, 0, true)
+                                 : guest_raise(guest, CAUSE_ENDLESS, guest->pc, NULL);
+}
+
+bool step_follow(Guest *guest, const Insn *insn, uint32_t pc, uint32_t target) {
+    if (guest->tallies)
+        tallies_divert(guest->tallies, pc + insn->size, target, is_call(insn));
+    if (!guest->calls.top || insn->kind != CLASS_JUMP ||
+        calls_follow(&guest->calls, guest, insn, pc))
+        return true;
+    guest->pausing = guest->resync = true;
+    return false;
 }
 
 INLINE bool jump(Guest *guest, const Step *step, uint32_t target, uint32_t *next_pc) {
     if (target & pc_alignment_mask(guest))
         return guest_raise(guest, CAUSE_FETCH_MISALIGNED, target, NULL);
-    if (target == step->pc && jumps_to_itself(&step->insn) && !trap_can_interrupt(guest))
-        return finish(guest, 0, true);
+    if (target == step->pc && !can_leave_itself(guest, &step->insn))
+        return false;
+    if (is_followed(guest, &step->insn))
+        step_follow(guest, &step->insn, step->pc, target);
     guest->x[step->insn.rd] = *next_pc;
     *next_pc = target;
     return true;
@@ -127,14 +168,15 @@ static bool execute_atomic(Guest *guest, const Step *step) {
     return true;
 }
 
-// The run loop chooses an engine by the mode, so it must hear of a change.
-INLINE bool execute_system(Guest *guest, const Insn *insn, uint32_t *next_pc) {
-    if (insn->op == OP_ILLEGAL)
-        return guest_raise(guest, CAUSE_ILLEGAL, insn->word, NULL);
-    bool user_mode = guest->csr.user_mode;
-    bool completed = trap_execute(guest, insn, next_pc);
-    guest->resync |= guest->csr.user_mode != user_mode || needs_stepping(guest);
-    return completed;
+static bool execute_system(Guest *guest, const Step *step, uint32_t *next_pc) {
+    if (step->insn.op == OP_ILLEGAL)
+        return guest_raise(guest, CAUSE_ILLEGAL, step->insn.word, NULL);
+    uint32_t straight = *next_pc;
+    if (!trap_execute(guest, &step->insn, next_pc))
+        return false;
+    if (guest->tallies && *next_pc != straight)
+        tallies_divert(guest->tallies, straight, *next_pc, false);
+    return true;
 }
 
 static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
@@ -142,7 +184,7 @@ static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
     case CLASS_FENCE: return true;
     case CLASS_ATOMIC: return execute_atomic(guest, step);
     case CLASS_CSR:
-    case CLASS_SYSTEM: return execute_system(guest, &step->insn, next_pc);
+    case CLASS_SYSTEM: return execute_system(guest, step, next_pc);
     default: return execute_float(guest, step);
     }
 }
@@ -187,14 +229,13 @@ INLINE bool retire(Guest *guest, bool completed, uint32_t next_pc) {
     return completed;
 }
 
-// True if the instruction completed: it is then counted, and pc has moved on.
 INLINE bool execute(Guest *guest, const Step *step) {
     uint32_t next_pc = step->pc + step->insn.size;
     bool completed = dispatch(guest, step, &next_pc);
     return retire(guest, completed, next_pc);
 }
 
-static bool execute_at_pc(Guest *guest, const Insn *insn) {
+bool step_execute(Guest *guest, const Insn *insn) {
     Step step = guest_step_at_pc(guest, insn);
     return execute(guest, &step);
 }
@@ -205,7 +246,7 @@ static bool handle_fault(Guest *guest) {
         return false;
     uint32_t pc = guest->pc;
     bool user_mode = guest->csr.user_mode;
-    if (guest->fault.cause == CAUSE_NO_MEMORY || !trap_deliver(guest) ||
+    if (guest->fault.cause >= CAUSE_NO_MEMORY || !trap_deliver(guest) ||
         (guest->pc == pc && guest->csr.user_mode == user_mode))
         guest->stop = STOP_FAULT;
     return false;
@@ -218,105 +259,24 @@ static bool leave_code(Guest *guest) {
     if (pc == GUEST_RETURN_ADDRESS && program->entry_is_function)
         return finish(guest, (int32_t)guest->x[REG_A0], false);
     if (is_end_of_text(program, pc))
-        return finish(guest, 0, true);
+        return finish(guest, platform_of(guest)->end_exits_with_a0 ? (int32_t)guest->x[REG_A0] : 0,
+                      true);
     guest_raise(guest, pc & pc_alignment_mask(guest) ? CAUSE_FETCH_MISALIGNED : CAUSE_FETCH_ACCESS,
                 pc, NULL);
     return handle_fault(guest);
 }
 
-INLINE bool can_go_on(const Guest *guest) {
-    return !(guest->stop | guest->resync | guest->preempt);
-}
-
-INLINE bool conclude(Guest *guest, bool completed) {
-    return completed ? can_go_on(guest) : handle_fault(guest);
+bool step_conclude(Guest *guest, bool completed) {
+    return completed ? !(guest->stop | guest->resync | guest->preempt) : handle_fault(guest);
 }
 
 bool step_decoded(Guest *guest, const Insn *insn) {
-    return conclude(guest, execute_at_pc(guest, insn));
+    return step_conclude(guest, step_execute(guest, insn));
 }
 
 bool step_ecall(Guest *guest) {
-    static const Insn ecall = {.word = 0x73, .op = OP_ECALL, .kind = CLASS_SYSTEM, .size = 4};
-    uint32_t next_pc = guest->pc + ecall.size;
-    bool completed = execute_system(guest, &ecall, &next_pc);
-    return conclude(guest, retire(guest, completed, next_pc));
-}
-
-bool step_once(Guest *guest) {
-    Insn insn;
-    return memory_fetch(guest, guest->pc, &insn) ? step_decoded(guest, &insn) : leave_code(guest);
-}
-
-void guest_execute(Guest *guest, uint32_t word) {
-    Insn insn = isa_decode(word);
-    uint32_t pc = guest->pc;
-    guest->stop = STOP_NONE;
-
-    insn.size = 4;
-    if (execute_at_pc(guest, &insn)) {
-        guest->instructions--;
-        bool jumps = insn.kind == CLASS_JUMP || (insn.kind == CLASS_BRANCH && insn.imm == 4);
-        if (guest->pc == pc + 4 && !jumps)
-            guest->pc = pc;
-    } else if (!guest->stop) {
-        guest->stop = STOP_FAULT;
-    }
-    services_flush(guest);
-}
-
-typedef struct Decoded {
-    Insn insn;
-    uint32_t pc; // odd if there is none
-    const uint32_t *rs1, *rs2;
-    uint32_t padding; // to a power of two, on the boards
-} Decoded;
-
-// Direct-mapped by pc.
-typedef struct StepCache {
-    Decoded *entries;
-    uint32_t mask, stamp;
-} StepCache;
-
-// Without RAM to spare, the cache is the one entry `own`.
-static StepCache open_cache(Guest *guest, Decoded *own) {
-    uint32_t wanted = MIN_OF(2 * cache_code_estimate(guest) + 8, (uint32_t)MOST_CACHED_STEPS);
-    CacheState state = cache_refresh(guest, &guest->steps, 4 * sizeof(Decoded),
-                                     power_of_two_below(wanted) * sizeof(Decoded));
-    const Buffer *buffer = &guest->steps.buffer;
-    StepCache cache = {own, 0, memory_stamp(guest)};
-    if (state != CACHE_NONE) {
-        cache.entries = (Decoded *)buffer->bytes;
-        cache.mask = power_of_two_below(buffer->size / sizeof(Decoded)) - 1;
-    }
-    for (uint32_t i = 0; state != CACHE_VALID && i <= cache.mask; i++)
-        cache.entries[i].pc = 1;
-    return cache;
-}
-
-static bool decode(Guest *guest, Decoded *entry) {
-    if (!memory_fetch(guest, guest->pc, &entry->insn))
-        return false;
-    entry->pc = guest->pc;
-    entry->rs1 = &guest->x[entry->insn.rs1 % 32];
-    entry->rs2 = &guest->x[entry->insn.rs2 % 32];
-    return true;
-}
-
-INLINE bool observe_before(Guest *guest, const Step *step) {
-    for (Observer *observer = guest->observers; observer; observer = observer->next)
-        if (observer->before && !observer->before(observer, guest, step))
-            return false;
-    return true;
-}
-
-// Every observer hears of the instruction, even if one of them stops the run.
-INLINE bool observe_after(Guest *guest, const Step *step) {
-    bool go_on = true;
-    for (Observer *observer = guest->observers; observer; observer = observer->next)
-        if (observer->after)
-            go_on &= observer->after(observer, guest, step);
-    return go_on;
+    bool completed = trap_ecall(guest);
+    return step_conclude(guest, retire(guest, completed, guest->pc + 4));
 }
 
 static bool stop_for_observer(Guest *guest) {
@@ -325,38 +285,57 @@ static bool stop_for_observer(Guest *guest) {
     return false;
 }
 
-INLINE bool step_observed(Guest *guest, const Decoded *entry) {
-    // A copy, since a hook may move the cache.
-    Step step = {entry->insn, entry->pc, *entry->rs1 + (uint32_t)entry->insn.imm, *entry->rs2};
-    if (!observe_before(guest, &step))
-        return stop_for_observer(guest);
-    if (!execute(guest, &step))
-        return handle_fault(guest);
-    if (!observe_after(guest, &step))
-        return stop_for_observer(guest);
-    return step.insn.kind < CLASS_LOAD || can_go_on(guest);
+bool step_breaks_at(const Guest *guest, uint32_t pc) {
+    for (uint32_t i = 0; guest->breaks && i < guest->breaks->count; i++)
+        if (guest->breaks->addresses[i] == pc)
+            return true;
+    return false;
 }
 
-// It starts on a page for the same reason as the interpreter does.
-__attribute__((aligned(4096))) void step_many(Guest *guest, uint32_t fuel) {
-    Decoded own;
-    const StepCache cache = open_cache(guest, &own);
-    uint32_t floor = memory_floor(guest), shift = guest->program->compressed ? 1 : 2;
-    Observer *first = guest->observers;
-    Observer *sprinter = first && !first->next && first->sprint ? first : NULL;
-    if (guest->pc % 2) {
-        leave_code(guest);
-        return;
+bool step_passes_break(Guest *guest) {
+    return guest->breaks->reached(guest->breaks, guest) || stop_for_observer(guest);
+}
+
+bool step_once(Guest *guest) {
+    Insn insn;
+    if (step_breaks_at(guest, guest->pc) && !step_passes_break(guest))
+        return false;
+    return memory_fetch(guest, guest->pc, &insn) ? step_decoded(guest, &insn) : leave_code(guest);
+}
+
+bool step_observed(Guest *guest, const Insn *insn) {
+    if (!insn)
+        return leave_code(guest);
+    Step step = guest_step_at_pc(guest, insn); // a copy, since a hook may move the caller's cache
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->before && !observer->before(observer, guest, &step))
+            return stop_for_observer(guest);
+    if (!execute(guest, &step))
+        return handle_fault(guest);
+    // Every observer hears of the instruction, even if one of them stops the run.
+    bool go_on = true;
+    for (Observer *observer = guest->observers; observer; observer = observer->next)
+        if (observer->after)
+            go_on &= observer->after(observer, guest, &step);
+    return go_on ? step_conclude(guest, true) : stop_for_observer(guest);
+}
+
+void guest_execute(Guest *guest, uint32_t word) {
+    Insn insn = isa_decode(word);
+    uint32_t pc = guest->pc;
+    Tallies *tallies = guest->tallies; // the instruction is no part of the program
+    guest->tallies = NULL;
+    guest->stop = STOP_NONE;
+    insn.size = 4;
+    if (step_execute(guest, &insn)) {
+        guest->instructions--;
+        bool jumps = insn.kind == CLASS_JUMP || (insn.kind == CLASS_BRANCH && insn.imm == 4);
+        if (guest->pc == pc + 4 && !jumps)
+            guest->pc = pc;
+    } else if (!guest->stop && guest->fault.cause != CAUSE_ENDLESS) { // a jump to pc, done once
+        guest->stop = STOP_FAULT;
     }
-    do {
-        Decoded *entry = &cache.entries[guest->pc >> shift & cache.mask];
-        if (guest->pc < floor || (entry->pc != guest->pc && !decode(guest, entry))) {
-            leave_code(guest);
-            return;
-        }
-        if (!step_observed(guest, entry))
-            return;
-        if (sprinter)
-            fuel -= sprinter->sprint(sprinter, guest, fuel - 1);
-    } while (--fuel && cache.stamp == memory_stamp(guest));
+    guest->tallies = tallies;
+    guest->pausing = false;
+    services_flush(guest);
 }
