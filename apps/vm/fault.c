@@ -1,10 +1,11 @@
-// Faults in words.
+// Faults in words: what happened, and where. advice.c guesses at why.
+#include "apps/vm/advice.h"
 #include "apps/vm/memory.h"
 #include "kernel/lib/bytes.h"
 
 #include <stdio.h>
 
-enum { PLACE_SIZE = 96, LONGEST_LABEL = 40, NEARBY = 0x10000, NULL_PAGE = 0x1000 };
+enum { PLACE_SIZE = 96, LONGEST_LABEL = 40, NEARBY = 0x10000 };
 
 static bool is_fetch(const Guest *guest) {
     Cause cause = guest->fault.cause;
@@ -38,10 +39,12 @@ static void describe_outside(const Guest *guest, uint32_t address, char place[PL
              map->devices && address - map->devices < NEARBY ? "no device is there"
                                                              : "outside every segment");
     for (const Region *region = map->regions; region < map->regions + MAP_REGIONS; region++) {
-        uint32_t below = region->base - address, past = address - (region->base + region->size);
-        if (region->size && below < NEARBY)
+        uint32_t below = region->base - address, offset = address - region->base;
+        if (!region->size || is_small_number(address))
+            continue;
+        if (address < region->base && below < NEARBY)
             snprintf(place, PLACE_SIZE, "%u bytes below the %s segment", below, region->name);
-        else if (region->size && past < NEARBY)
+        else if (address > region->base && offset - memory_region_size(guest, region) < NEARBY)
             snprintf(place, PLACE_SIZE, "past the end of the %s segment", region->name);
     }
 }
@@ -74,9 +77,10 @@ static const char *explain_access(const Guest *guest, const char *place, char *t
         snprintf(text, size, "stack overflow: %s 0x%08x, %s", verb, address, place);
         return ENDLESS_RECURSION;
     }
-    if (region && address < memory_floor(guest)) {
-        snprintf(text, size, "%s 0x%08x (%s), which U-mode may not use", verb, address, place);
-        return NULL;
+    if (protection_forbids(guest, address, 1, store ? REGION_WRITE : REGION_READ)) {
+        snprintf(text, size, "%s 0x%08x (%s), which %s may not use", verb, address, place,
+                 guest->csr.user_mode ? "U-mode" : "M-mode");
+        return advice_on_protection(guest);
     }
     if (region) {
         snprintf(text, size, "%s 0x%08x (%s), which is %s", verb, address, place,
@@ -86,9 +90,7 @@ static const char *explain_access(const Guest *guest, const char *place, char *t
                    : NULL;
     }
     snprintf(text, size, "%s unmapped address 0x%08x (%s)", verb, address, place);
-    return address + NULL_PAGE < 2 * NULL_PAGE
-               ? "the register holds a small number, not an address; la loads a label's address"
-               : NULL;
+    return advice_on_address(guest, address);
 }
 
 static const char *explain_misaligned(const Guest *guest, const char *place, char *text,
@@ -96,20 +98,33 @@ static const char *explain_misaligned(const Guest *guest, const char *place, cha
     snprintf(text, size, "misaligned %s 0x%08x (%s)",
              guest->fault.cause == CAUSE_STORE_MISALIGNED ? "store to" : "load from",
              guest->fault.value, place);
+    if (!memory_region(guest, guest->fault.value))
+        return advice_on_address(guest, guest->fault.value); // the address is wrong altogether
     return "a word's address must be a multiple of 4 and a halfword's of 2: scale the index, or "
            "put .align 2 before the label";
 }
 
 static const char *explain_jump(const Guest *guest, const char *place, char *text, size_t size) {
     uint32_t address = guest->fault.value;
-    if (guest->fault.cause == CAUSE_FETCH_MISALIGNED)
+    if (guest->fault.cause == CAUSE_FETCH_MISALIGNED) {
         snprintf(text, size, "jump to misaligned address 0x%08x (%s)", address, place);
-    else
+    } else if (protection_forbids(guest, address, 2, REGION_EXECUTE)) {
+        snprintf(text, size, "jump to 0x%08x (%s), where %s may not run code", address, place,
+                 guest->csr.user_mode ? "U-mode" : "M-mode");
+        return advice_on_protection(guest);
+    } else {
         snprintf(text, size, "jump to 0x%08x (%s), where there is no code", address, place);
-    if (address == 0 && guest->x[REG_RA] == 0)
-        return "nothing called this code, so ra is 0: end the program with li a7, 10 and ecall";
-    return address == guest->x[REG_RA] ? "ra was overwritten, or restored from the wrong place"
-                                       : NULL;
+    }
+    return advice_on_jump(guest, guest_fault_pc(guest), address);
+}
+
+static const char *explain_endless(const Guest *guest, char *text, size_t size) {
+    bool branches = guest_instruction_at(guest, guest->pc).kind == CLASS_BRANCH;
+    snprintf(text, size, "endless loop: this %s goes to itself, and would do so for ever",
+             branches ? "branch" : "jump");
+    return branches ? "nothing in the loop changes the registers that it compares: put the label "
+                      "on the loop's first line"
+                    : guest_advise_on_loop(guest);
 }
 
 static const char *explain_no_memory(const Guest *guest, const char *place, char *text,
@@ -148,6 +163,7 @@ const char *guest_explain_fault(const Guest *guest, char *text, size_t size) {
     case CAUSE_LOAD_ACCESS:
     case CAUSE_STORE_ACCESS: advice = explain_access(guest, place, text, size); break;
     case CAUSE_NO_MEMORY: advice = explain_no_memory(guest, place, text, size); break;
+    case CAUSE_ENDLESS: return explain_endless(guest, text, size);
     default: return explain_instruction(guest, text, size);
     }
     return guest->fault.detail ? guest->fault.detail : advice;
