@@ -3,6 +3,7 @@
 
 #include "apps/vm/memory.h"
 #include "apps/vm/semantics.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -189,6 +190,16 @@ bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size) 
     return true;
 }
 
+Insn guest_instruction_at(const Guest *guest, uint32_t address) {
+    uint32_t bits = 0;
+    if (!guest_peek(guest, address, &bits, 4))
+        guest_peek(guest, address, &bits, 2);
+    Insn insn = isa_decode(bits);
+    if (insn.size == 2 && !guest->program->compressed)
+        return (Insn){.word = bits, .op = OP_ILLEGAL, .kind = CLASS_SYSTEM, .size = 4};
+    return insn;
+}
+
 bool guest_poke(Guest *guest, uint32_t address, const void *bytes, size_t size) {
     if (accessible(guest, address, size, 0) < size)
         return false;
@@ -202,8 +213,19 @@ bool guest_read(Guest *guest, uint32_t address, void *bytes, size_t size) {
     return true;
 }
 
+static bool paint(Guest *guest, uint32_t address, const uint8_t *bytes, size_t size) {
+    for (uint32_t i = 0; i < size; i++)
+        if (bytes[i] != guest->program->map->transparent &&
+            !write_mapped(guest, address + i, &bytes[i], 1))
+            return false;
+    return true;
+}
+
 static bool write_or_raise(Guest *guest, uint32_t address, const void *bytes, size_t size) {
-    return write_mapped(guest, address, bytes, size) ||
+    const Region *region = memory_region(guest, address);
+    bool paints = BOARD_HAS_FRAME_BUFFERS && region && region->access & REGION_TRANSPARENT;
+    return (paints ? paint(guest, address, bytes, size)
+                   : write_mapped(guest, address, bytes, size)) ||
            guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
 }
 
@@ -237,23 +259,13 @@ bool memory_load(Guest *guest, uint32_t address, unsigned size, uint64_t *value)
     bool device = is_device(guest, region, address);
     if (is_misaligned(guest, address, size, device))
         return guest_raise(guest, CAUSE_LOAD_MISALIGNED, address, NULL);
-    if (device ? size > 4 : address < memory_floor(guest))
+    if ((device && size > 4) || protection_forbids(guest, address, size, REGION_READ))
         return guest_raise(guest, CAUSE_LOAD_ACCESS, address, NULL);
     if (device)
         return load_device(guest, address, size, value);
     memory_back_if_cheap(guest, region, address);
     *value = 0;
     return guest_read(guest, address, value, size);
-}
-
-// What a store to a REGION_TRANSPARENT leaves there.
-static uint64_t painted(const Guest *guest, uint32_t address, unsigned size, uint64_t value) {
-    uint8_t old[sizeof value], *bytes = (uint8_t *)&value;
-    read_mapped(guest, address, old, size);
-    for (unsigned i = 0; i < size; i++)
-        if (bytes[i] == guest->program->map->transparent)
-            bytes[i] = old[i];
-    return value;
 }
 
 static bool is_untouched(const Guest *guest, uint32_t address) {
@@ -265,18 +277,47 @@ bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value)
     bool device = is_device(guest, region, address);
     if (is_misaligned(guest, address, size, device))
         return guest_raise(guest, CAUSE_STORE_MISALIGNED, address, NULL);
-    if (device ? size > 4 : address < memory_floor(guest))
+    if ((device && size > 4) || protection_forbids(guest, address, size, REGION_WRITE))
         return guest_raise(guest, CAUSE_STORE_ACCESS, address, NULL);
     if (device)
         return device_store(guest, address, size, (uint32_t)value & UINT32_MAX >> (32 - 8 * size));
     if (!check_access(guest, address, size, true))
         return false;
-    if (region->access & REGION_TRANSPARENT)
-        value = painted(guest, address, size, value);
     memory_back_if_cheap(guest, region, address);
     if (value == 0 && is_untouched(guest, address) && is_untouched(guest, address + size - 1))
         return true;
     return write_or_raise(guest, address, &value, size);
+}
+
+// The extent that holds all of an access which the guest may make without a device's say.
+static const Extent *extent_for(const Guest *guest, uint32_t address, unsigned size) {
+    const Extent *extent = memory_extent(guest, address);
+    bool plain = extent && extent->quick && address - extent->base + size <= extent->bytes.size &&
+                 !is_misaligned(guest, address, size, false) && !protection_applies(guest);
+    return plain ? extent : NULL;
+}
+
+bool memory_try_load(const Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
+    const Extent *extent = extent_for(guest, address, size);
+    if (!extent)
+        return false;
+    const uint8_t *bytes = extent->bytes.bytes + (address - extent->base);
+    for (*value = 0; size--;)
+        *value = *value << 8 | bytes[size];
+    return true;
+}
+
+bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t value) {
+    const Extent *extent = extent_for(guest, address, size);
+    if (!extent || !(extent->quick & (REGION_WRITE | REGION_TRANSPARENT)) ||
+        (extent->code_size && may_be_cached(guest, extent, address, size)))
+        return false;
+    uint8_t *bytes = extent->bytes.bytes + (address - extent->base);
+    int skipped = extent->quick & REGION_TRANSPARENT ? guest->program->map->transparent : -1;
+    for (unsigned i = 0; i < size; i++, value >>= 8)
+        if ((uint8_t)value != skipped)
+            bytes[i] = (uint8_t)value;
+    return true;
 }
 
 static bool fetch_word(Guest *guest, uint32_t address, uint32_t *word) {
@@ -331,7 +372,7 @@ static bool is_past_text(const Program *program, uint32_t pc) {
 
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
     uint32_t bits;
-    if ((pc & pc_alignment_mask(guest)) || pc < memory_floor(guest) ||
+    if ((pc & pc_alignment_mask(guest)) || protection_forbids(guest, pc, 2, REGION_EXECUTE) ||
         !fetch_bits(guest, pc, &bits) || (bits == 0 && is_past_text(guest->program, pc)))
         return false;
     *insn = decode(guest, bits);

@@ -1,4 +1,8 @@
 // Decodes blocks into the interpreter's cache.
+//
+// A full cache keeps what it has, and the rest of the code runs without it. Emptying it at once
+// would be the worst choice for a loop that does not fit: no block would ever be found again. It is
+// emptied only when enough has run outside it to pay for filling it anew.
 #include "apps/vm/block.h"
 
 #include "kernel/lib/bytes.h"
@@ -8,40 +12,47 @@
 enum {
     LARGEST_BLOCK = sizeof(Block) + (LONGEST_BLOCK + 1) * sizeof(Slot),
     LEAST_BYTES = sizeof(Blocks) + 4 * sizeof(Block *) + LARGEST_BLOCK,
-    MOST_BYTES = BY_RAM(4 << 10, 160 << 10, 4 << 20),
-    SLACK_BYTES = BY_RAM(0, 2 << 10, 16 << 10),
     BYTES_PER_INSTRUCTION = 4 * sizeof(Slot), // blocks overlap, and have a header
     BYTES_PER_BUCKET = 16 * sizeof(Slot),
-    // A loop that does not fit would never find a block again if a full cache were emptied at once.
-    // So that waits until this many times its size has been decoded in passing, or until a
-    // short loop is found there.
-    PATIENCE = 4,
+    PATIENCE_PER_SLOT = 256,
+    UNCACHED_RUN = 251, // instructions; a prime, so that it seldom spans a long loop exactly
+    // If so many instructions end this close to where they began, they are probably a short loop.
+    // That is well worth caching, so it uses up the patience faster.
     SHORT_LOOP_BYTES = 8 * LONGEST_BLOCK,
+    SHORT_LOOP_WEIGHT = 24,
 };
+
+_Static_assert(sizeof(Insn) <= sizeof(Slot), "a followed jump keeps its Insn in a slot");
 
 static void empty(Guest *guest) {
     const Buffer *buffer = &guest->blocks.buffer;
-    Blocks *blocks = (Blocks *)buffer->bytes;
+    Blocks *blocks = blocks_of(guest);
     uint32_t buckets = power_of_two_below(MAX_OF(buffer->size / BYTES_PER_BUCKET, 4u));
     memset(blocks->buckets, 0, buckets * sizeof(Block *));
     blocks->mask = buckets - 1;
-    blocks->passing_pc = UINT32_MAX;
-    blocks->patience = PATIENCE * buffer->size / sizeof(Slot);
+    blocks->patience = buffer->size / sizeof(Slot) * PATIENCE_PER_SLOT;
     blocks->free = (uint8_t *)&blocks->buckets[buckets];
     blocks->end = buffer->bytes + buffer->size;
 }
 
-static unsigned handler_for(const Guest *guest, const Insn *insn) {
+static bool is_jump(const Insn *insn) {
+    return insn->kind == CLASS_BRANCH || insn->kind == CLASS_JUMP;
+}
+
+static unsigned handler_for(const Guest *guest, const Insn *insn, uint32_t pc) {
+    if (guest->breaks && step_breaks_at(guest, pc))
+        return DO_STEP;
+    if (!is_ordinary(guest, insn))
+        return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
+    if (is_jump(insn) && is_followed(guest, insn))
+        return DO_FOLLOWED;
     switch (insn->kind) {
-    case CLASS_UPPER: return DO_CONSTANT;
-    case CLASS_ALU: return insn->op == OP_ADDI && insn->rs1 == 0 ? DO_CONSTANT : insn->op;
-    case CLASS_BRANCH:
-    case CLASS_JUMP:
-        return insn->op != OP_JALR && is_special_jump(guest, insn) ? DO_STEP : insn->op;
+    case CLASS_UPPER:
     case CLASS_FENCE: return DO_CONSTANT;
-    case CLASS_ATOMIC:
-    case CLASS_CSR:
-    case CLASS_SYSTEM: return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
+    case CLASS_ALU: return insn->op == OP_ADDI && insn->rs1 == 0 ? DO_CONSTANT : insn->op;
+    case CLASS_BITS:
+        return insn->op == OP_SH1ADD || insn->op == OP_SH2ADD || insn->op == OP_SH3ADD ? insn->op
+                                                                                       : DO_BITS;
     default: return insn->kind >= CLASS_FADD ? DO_FLOAT : insn->op;
     }
 }
@@ -50,11 +61,17 @@ static uint32_t *register_at(Guest *guest, unsigned number) {
     return number < REG_F0 ? &guest->x[number] : (uint32_t *)&guest->f[number - REG_F0];
 }
 
-static void fill_operands(Guest *guest, Blocks *blocks, Slot *slot, const Insn *insn, uint32_t pc) {
-    slot->rd = insn->rd ? register_at(guest, insn->rd) : &blocks->discard;
+static void fill_operands(Guest *guest, Slot *slot, unsigned handler, const Insn *insn,
+                          uint32_t pc) {
+    slot->rd = insn->rd ? register_at(guest, insn->rd) : &guest->discard;
     slot->rs1 = register_at(guest, insn->rs1);
     slot->imm = (uint32_t)insn->imm + (insn->op == OP_AUIPC ? pc : 0);
-    if (insn->kind >= CLASS_FADD)
+    if (handler == DO_FOLLOWED)
+        memcpy(slot + 1, insn, sizeof *insn);
+    else if (handler == DO_BITS)
+        slot->bits =
+            (__typeof__(slot->bits)){insn->op, insn->rd, insn->rs1, insn->rs2, (uint32_t)insn->imm};
+    else if (handler == DO_FLOAT)
         slot->imm = insn->word;
     else if (insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE || insn->kind == CLASS_BRANCH)
         slot->rd = register_at(guest, insn->rs2);
@@ -62,78 +79,81 @@ static void fill_operands(Guest *guest, Blocks *blocks, Slot *slot, const Insn *
         slot->rs2 = register_at(guest, insn->rs2);
 }
 
-static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[], uint8_t **end) {
+// There is room for the largest block. NULL if pc holds no code.
+static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[]) {
     Block *block = (Block *)blocks->free;
     Slot *slot = block->slots;
     uint32_t pc = guest->pc;
-    *block = (Block){.pc = pc};
+    *block = (Block){.key = cache_key(guest, pc)};
     bool ended = false;
     for (Insn insn; !ended && block->count < LONGEST_BLOCK && memory_fetch(guest, pc, &insn);) {
-        unsigned handler = handler_for(guest, &insn);
+        unsigned handler = handler_for(guest, &insn, pc);
         slot->handler = handlers[handler];
-        fill_operands(guest, blocks, slot++, &insn, pc);
+        fill_operands(guest, slot, handler, &insn, pc);
+        slot += handler == DO_FOLLOWED ? 2 : 1;
         block->halves |= (uint32_t)(insn.size == 2) << block->count++;
         block->taken.pc = pc + (uint32_t)insn.imm;
         pc += insn.size;
-        ended = handler == DO_STEP || handler == OP_ECALL || insn.kind == CLASS_BRANCH ||
-                insn.kind == CLASS_JUMP;
+        ended = handler == DO_STEP || handler == OP_ECALL || is_jump(&insn);
     }
     if (block->count == 0)
         return NULL;
     if (!ended)
         slot++->handler = handlers[DO_CONTINUE];
     block->straight.pc = pc;
-    *end = (uint8_t *)slot;
+    block->chain = *blocks_bucket(blocks, block->key);
+    *blocks_bucket(blocks, block->key) = block;
+    blocks->free = (uint8_t *)slot;
     return block;
-}
-
-// Room for one more block is always left, to decode in.
-static bool keep(Blocks *blocks, Block *block, uint8_t *end) {
-    if (blocks->end - end < LARGEST_BLOCK) {
-        bool loops = blocks->passing_pc - block->pc < SHORT_LOOP_BYTES;
-        blocks->patience -=
-            loops ? blocks->patience : MIN_OF(blocks->patience, (uint32_t)block->count);
-        blocks->passing_pc = block->pc;
-        return false;
-    }
-    blocks->free = end;
-    block->chain = *blocks_bucket(blocks, block->pc);
-    *blocks_bucket(blocks, block->pc) = block;
-    return true;
 }
 
 static CacheState refresh(Guest *guest) {
     if (cache_is_valid(guest, &guest->blocks))
         return CACHE_VALID;
-    uint32_t instructions = MIN_OF(cache_code_estimate(guest), MOST_BYTES / BYTES_PER_INSTRUCTION);
+    uint32_t instructions =
+        MIN_OF(cache_code_estimate(guest), LIMIT_BLOCK_CACHE_BYTES / BYTES_PER_INSTRUCTION);
     return cache_refresh(guest, &guest->blocks, (LEAST_BYTES + 7) & ~7u,
-                         LEAST_BYTES + SLACK_BYTES + instructions * BYTES_PER_INSTRUCTION);
+                         LEAST_BYTES + LIMIT_BLOCK_CACHE_SLACK +
+                             instructions * BYTES_PER_INSTRUCTION);
+}
+
+static bool is_full(const Blocks *blocks) {
+    return blocks->end - blocks->free < LARGEST_BLOCK;
 }
 
 Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link *from) {
-    CacheState state = guest->pc < memory_floor(guest) ? CACHE_NONE : refresh(guest);
+    CacheState state = refresh(guest);
     if (state == CACHE_NONE)
         return NULL;
-    Blocks *blocks = (Blocks *)guest->blocks.buffer.bytes;
+    Blocks *blocks = blocks_of(guest);
     if (state != CACHE_VALID || blocks->patience == 0) {
         empty(guest);
         from = NULL;
     }
-    Block *block = blocks_find(blocks, guest->pc);
-    if (!block) {
-        uint8_t *end;
-        bool overwrites_from = from && (uint8_t *)from >= blocks->free;
-        block = decode(guest, blocks, handlers, &end);
-        if (!block || !keep(blocks, block, end) || overwrites_from)
-            return block;
-    }
+    Block *block = blocks_find(blocks, cache_key(guest, guest->pc));
+    if (!block && !is_full(blocks))
+        block = decode(guest, blocks, handlers);
     if (from)
         from->next = block;
     return block;
 }
 
+bool block_run_uncached(Guest *guest, uint32_t fuel) {
+    if (cache_is_valid(guest, &guest->blocks) && !is_full(blocks_of(guest)))
+        return step_once(guest); // there is no code at pc
+    uint32_t began_at = guest->pc, count = (uint32_t)guest->instructions;
+    bool go_on = interpret_directly(guest, MIN_OF(fuel, (uint32_t)UNCACHED_RUN));
+    if (cache_is_valid(guest, &guest->blocks)) {
+        count = (uint32_t)guest->instructions - count;
+        if (guest->pc - began_at + SHORT_LOOP_BYTES < 2 * SHORT_LOOP_BYTES)
+            count *= SHORT_LOOP_WEIGHT;
+        blocks_of(guest)->patience -= MIN_OF(blocks_of(guest)->patience, count);
+    }
+    return go_on;
+}
+
 uint32_t block_pc_of(const Block *block, const Slot *slot) {
-    uint32_t index = (uint32_t)(slot - block->slots), pc = block->pc + 4 * index;
+    uint32_t index = (uint32_t)(slot - block->slots), pc = (block->key & ~1u) + 4 * index;
     for (uint32_t halves = block->halves & ((1u << index) - 1); halves; halves &= halves - 1)
         pc -= 2;
     return pc;

@@ -1,15 +1,17 @@
-// The interpreter's form of a program: blocks of predecoded slots. A block ends at its first branch
-// or jump, and is charged for as a whole.
+// The interpreter's form of a program: blocks of predecoded slots, one for each instruction. A
+// block ends at its first branch or jump, and its fuel is charged as a whole.
 #pragma once
 
 #include "apps/vm/engine.h"
 
-// Handlers that stand for no instruction of the table, numbered after those that do.
+// A slot's handler is numbered as its instruction is in the table. These stand for no one row.
 enum {
-    DO_STEP = OP_ILLEGAL, // leave this instruction to step.c
-    DO_CONSTANT = OP_COUNT,
-    DO_FLOAT,
-    DO_CONTINUE, // the block was too long: go on in the next
+    DO_STEP = OP_ILLEGAL,   // leave this instruction to step.c
+    DO_CONSTANT = OP_COUNT, // rd = imm
+    DO_BITS,                // an instruction of CLASS_BITS that has no handler of its own
+    DO_FLOAT,               // any floating-point arithmetic
+    DO_FOLLOWED,            // a branch or jump, while calls or tallies are kept
+    DO_CONTINUE,            // no instruction: the block was too long, so go on in the next
     HANDLER_COUNT
 };
 
@@ -17,51 +19,65 @@ typedef struct Block Block;
 
 typedef struct Slot {
     const void *handler;
-    uint32_t *rd; // for a store or a branch, rs2; never x0 if it is written
-    uint32_t *rs1;
     union {
-        uint32_t *rs2;
-        uint32_t imm;
+        struct {
+            uint32_t *rd; // for a store or a branch, rs2; never x0 if it is written
+            uint32_t *rs1;
+            union {
+                uint32_t *rs2;
+                uint32_t imm; // for DO_FLOAT, the instruction's word
+            };
+        };
+        struct { // for DO_BITS
+            uint8_t op, rd, rs1, rs2;
+            uint32_t imm;
+        } bits;
     };
 } Slot;
 
-// `next` is NULL until the way has been taken.
+// One of the two ways out of a block. `next` is NULL until the guest has gone that way.
 typedef struct Link {
     Block *next;
     uint32_t pc;
 } Link;
 
 struct Block {
-    uint32_t pc;
-    int32_t count;   // of instructions
-    uint32_t halves; // bit n: instruction n is two bytes long
-    Block *chain;    // the next in its bucket
-    Link taken, straight;
-    Slot slots[];
+    uint32_t key;         // cache_key of its first instruction
+    int32_t count;        // of instructions
+    uint32_t halves;      // bit n: instruction n is two bytes long
+    Block *chain;         // the next in its bucket
+    Link taken, straight; // after a jalr, taken.next is the block that it went to last
+    Slot slots[];         // a DO_FOLLOWED has its Insn in the place of the next slot
 };
 
+// The start of the cache's buffer: a hash table of blocks. The blocks themselves follow it.
 typedef struct Blocks {
     uint8_t *free, *end;
     uint32_t mask;
-    uint32_t patience; // once it is full: how many more instructions to decode without keeping them
-    uint32_t passing_pc; // of the last such block
-    uint32_t discard;    // stands for x0 as a destination
+    uint32_t patience; // once it is full: how much more may run outside it before it is emptied
     Block *buckets[];
 } Blocks;
 
-static inline Block **blocks_bucket(Blocks *blocks, uint32_t pc) {
-    return &blocks->buckets[pc >> 2 & blocks->mask];
+static inline Blocks *blocks_of(const Guest *guest) {
+    return (Blocks *)guest->blocks.buffer.bytes;
 }
 
-static inline Block *blocks_find(Blocks *blocks, uint32_t pc) {
-    Block *block = *blocks_bucket(blocks, pc);
-    while (block && block->pc != pc)
+static inline Block **blocks_bucket(Blocks *blocks, uint32_t key) {
+    return &blocks->buckets[key >> 2 & blocks->mask];
+}
+
+static inline Block *blocks_find(Blocks *blocks, uint32_t key) {
+    Block *block = *blocks_bucket(blocks, key);
+    while (block && block->key != key)
         block = block->chain;
     return block;
 }
 
-// The block at guest->pc, which `from`, if given, is linked to. NULL if there is no code there or
-// no RAM to spare.
+// The block at guest->pc; `from`, if given, is linked to it. NULL if there is no code there, or no
+// room for it.
 Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link *from);
+
+// Runs some of the code that block_at_pc had no block for. Answers as step_once does.
+bool block_run_uncached(Guest *guest, uint32_t fuel);
 
 uint32_t block_pc_of(const Block *block, const Slot *slot);

@@ -20,7 +20,17 @@ static inline uint64_t clock_peek(const Guest *guest) {
     return guest->csr.clock.by_steps ? clock_steps(guest) : guest->csr.clock.real_ticks;
 }
 
-// The time in ticks. Only in the sandbox, as are the two below.
+// After something that takes time without running instructions: the next reading is a new one.
+static inline void clock_expire(Guest *guest) {
+    guest->readings.ticks_until = guest->readings.calendar_until = (uint32_t)guest->instructions;
+}
+
+// The rest is only for the sandbox.
+
+// When the guest starts or resumes.
+void clock_resume(Guest *guest);
+
+// The time in ticks.
 uint64_t clock_now(Guest *guest);
 
 // For the time service and for seeds. Under `clock steps` the calendar starts at 0.

@@ -1,6 +1,7 @@
 // Zicsr: which CSRs exist, who may use them, and which of their bits can be written.
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
+#include "apps/vm/protection.h"
 #include "apps/vm/trap.h"
 
 #include <stddef.h>
@@ -23,6 +24,9 @@ enum {
     CSR_MACHINE = 0x300, // set in the number of every M-mode CSR
     CSR_HIGH_HALF = 0x80,
 };
+
+// The funct3 field of a CSR instruction.
+enum { FUNCTION_WRITE = 1, FUNCTION_SET = 2, FUNCTION_CLEAR = 3, FUNCTION_IMMEDIATE = 4 };
 
 enum { COUNTER_CYCLE, COUNTER_TIME, COUNTER_INSTRET };
 
@@ -51,16 +55,18 @@ static uint32_t *trap_csr(const Csrs *csr, uint32_t number) {
     return offset < 0 ? NULL : (uint32_t *)((const char *)bank + offset);
 }
 
-// Optional features that start-up code commonly sets up: each is present with no entries.
+// Features that start-up code commonly sets up, and that the guest lacks. Each CSR reads as zero
+// and ignores writes.
 static bool is_always_zero(uint32_t number) {
     uint32_t low_half = number & ~CSR_HIGH_HALF;
-    return number == 0x30a || number == 0x31a ||       // menvcfg
-           number == 0x310 || number == 0x320 ||       // mstatush, mcountinhibit
-           (number >= 0x323 && number <= 0x33f) ||     // mhpmevent
-           (number >= 0x3a0 && number <= 0x3ef) ||     // pmpcfg, pmpaddr
-           (number >= 0x7a0 && number <= 0x7a3) ||     // tselect, tdata
-           (low_half >= 0xb03 && low_half <= 0xb1f) || // mhpmcounter
-           (number >= 0xf11 && number <= 0xf15);       // identity, mhartid
+    return number == 0x180 || number == 0x302 || number == 0x303 || // satp, medeleg, mideleg
+           number == 0x30a || number == 0x31a ||                    // menvcfg
+           number == 0x310 || number == 0x320 ||                    // mstatush, mcountinhibit
+           (number >= 0x323 && number <= 0x33f) ||                  // mhpmevent
+           (number >= 0x3a0 && number <= 0x3ef) ||                  // pmpcfg, pmpaddr
+           (number >= 0x7a0 && number <= 0x7a3) ||                  // tselect, tdata
+           (low_half >= 0xb03 && low_half <= 0xb1f) ||              // mhpmcounter
+           (number >= 0xf11 && number <= 0xf15);                    // identity, mhartid
 }
 
 // The COUNTER_ that a CSR is half of, or -1.
@@ -96,7 +102,8 @@ static void write_counter(Guest *guest, uint32_t number, uint32_t half, unsigned
         value - old - increment;
 }
 
-// RARS programs use floats without turning them on, so FS only bites once it has been on.
+// RARS programs use floats without turning them on. So floats become illegal only when FS is
+// cleared after it has been set.
 static void write_mstatus(Csrs *csr, uint32_t value) {
     uint32_t old = csr->machine.status;
     uint32_t previous_mode = value & MSTATUS_MPP;
@@ -113,7 +120,8 @@ static void write_mstatus(Csrs *csr, uint32_t value) {
 static uint32_t writable_bits(const Guest *guest, uint32_t number, uint32_t value) {
     switch (number) {
     case CSR_USTATUS: return USTATUS_UIE | USTATUS_UPIE;
-    case CSR_MIE: return MIP_SOFTWARE | MIP_TIMER | MIP_EXTERNAL;
+    case CSR_MIE:
+        return MIP_SOFTWARE | MIP_TIMER | MIP_EXTERNAL | platform_of(guest)->local_interrupts;
     case CSR_MTVEC: return value & 2 ? 0 : ~0u; // modes 2 and 3 are reserved
     case CSR_MEPC: return guest->program->compressed ? ~1u : ~3u;
     case CSR_MIP: return 0;
@@ -128,10 +136,15 @@ static bool is_read_only(uint32_t number) {
 static void write_csr(Guest *guest, uint32_t number, uint32_t value, unsigned increment) {
     Csrs *csr = &guest->csr;
     uint32_t *field = trap_csr(csr, number);
+    bool had_floats = csr_floats_work(csr);
     if (number == CSR_MSTATUS) {
         write_mstatus(csr, value);
+        guest->resync |= trap_is_ready(guest);
     } else if (field) {
         *field ^= (*field ^ value) & writable_bits(guest, number, value);
+        const TrapCsrs *bank = number >= CSR_MACHINE ? &csr->machine : &csr->user;
+        guest->resync |=
+            field == &bank->status || field == &bank->enabled || field == &bank->pending;
     } else if (number == CSR_FFLAGS) {
         csr->fflags = value & 0x1f;
     } else if (number == CSR_FRM) {
@@ -143,13 +156,13 @@ static void write_csr(Guest *guest, uint32_t number, uint32_t value, unsigned in
         csr->mcounteren = value & 7;
     } else if (counter_of(number) >= 0) {
         write_counter(guest, number, value, increment);
+    } else {
+        protection_write(guest, number, value);
     }
-    const TrapCsrs *bank = number >= CSR_MACHINE ? &csr->machine : &csr->user;
-    if (field == &bank->status || field == &bank->enabled || field == &bank->pending)
-        guest->resync = true;
+    guest->resync |= csr_floats_work(csr) != had_floats;
 }
 
-bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value) {
+static bool peek_standard(const Guest *guest, uint32_t number, uint32_t *value) {
     const Csrs *csr = &guest->csr;
     const uint32_t *field = trap_csr(csr, number);
     if (field)
@@ -166,6 +179,8 @@ bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value) {
         *value = csr->mcounteren;
     else if (counter_of(number) >= 0)
         *value = half_of(counter_value(guest, counter_of(number)), number);
+    else if (protection_peek(guest, number, value))
+        return true;
     else if (is_always_zero(number))
         *value = 0;
     else
@@ -173,11 +188,29 @@ bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value) {
     return true;
 }
 
+static bool peek_own(const Guest *guest, uint32_t number, uint32_t operand, uint32_t *value) {
+    const Platform *platform = platform_of(guest);
+    return platform->peek_csr && platform->peek_csr(guest, number, operand, value);
+}
+
+static void write_own(Guest *guest, uint32_t number, uint32_t operand, uint32_t value) {
+    if (platform_of(guest)->write_csr)
+        platform_of(guest)->write_csr(guest, number, operand, value);
+    guest->resync = true;
+}
+
+bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value) {
+    return peek_own(guest, number, 0, value) || peek_standard(guest, number, value);
+}
+
 bool csr_poke(Guest *guest, uint32_t number, uint32_t value) {
     uint32_t old;
     if (is_read_only(number) || !csr_peek(guest, number, &old))
         return false;
-    write_csr(guest, number, value, 0);
+    if (peek_own(guest, number, value, &old))
+        write_own(guest, number, value, value);
+    else
+        write_csr(guest, number, value, 0);
     return true;
 }
 
@@ -197,38 +230,62 @@ static const char *refusal(const Csrs *csr, uint32_t number, bool writes) {
 }
 
 // In RARS `time` is the calendar in milliseconds; for a bare-metal program it is mtime.
-static uint64_t read_time(Guest *guest) {
-    guest->csr.outside_calls += !guest->csr.clock.by_steps;
+uint32_t csr_read_time(Guest *guest, uint32_t number) {
     if (!guest->csr.machine.vector && !devices_have_mtime(guest))
-        return clock_calendar_ms(guest);
+        return half_of(clock_calendar_ms(guest), number);
     clock_now(guest);
-    return devices_mtime(guest);
+    return half_of(devices_mtime(guest), number);
+}
+
+// The instruction's rs1 field: a register's number, or the operand itself.
+static uint32_t source_field(const Guest *guest, const Insn *insn) {
+    uint32_t source = insn->word >> 15 & 31;
+    if (insn->word >> 12 & FUNCTION_IMMEDIATE && !insn->rd) // RARS runs these with all twelve bits
+        program_wide_immediate(guest->program, guest->pc, &source);
+    return source;
 }
 
 bool csr_execute(Guest *guest, const Insn *insn) {
-    enum { WRITE = 1, SET = 2, CLEAR = 3, IMMEDIATE = 4 };
-    uint32_t number = insn->word >> 20, source = insn->word >> 15 & 31, old;
-    uint32_t function = insn->word >> 12 & 7, operation = function & ~IMMEDIATE;
-    if (function & IMMEDIATE && !insn->rd) // RARS runs csrsi and its kin with all twelve bits
-        program_wide_immediate(guest->program, guest->pc, &source);
-    bool writes = operation == WRITE || source != 0;
+    uint32_t number = insn->word >> 20, source = source_field(guest, insn), old;
+    uint32_t function = insn->word >> 12 & 7, operation = function & ~FUNCTION_IMMEDIATE;
+    uint32_t operand = function & FUNCTION_IMMEDIATE ? source : guest->x[source];
+    bool writes = operation == FUNCTION_WRITE || source != 0;
     if (number == CSR_MIP || number == CSR_UIP) {
         devices_update(guest);
         if (guest->stop != STOP_NONE)
             return false;
     }
-    const char *problem = csr_peek(guest, number, &old) ? refusal(&guest->csr, number, writes)
-                                                        : "there is no such CSR";
+    bool own = peek_own(guest, number, operand, &old);
+    const char *problem = own || peek_standard(guest, number, &old)
+                              ? refusal(&guest->csr, number, writes)
+                              : "there is no such CSR";
     if (problem)
         return guest_raise(guest, CAUSE_ILLEGAL, insn->word, problem);
-    if (counter_of(number) == COUNTER_TIME)
-        old = half_of(read_time(guest), number);
-    uint32_t operand = function & IMMEDIATE ? source : guest->x[source];
-    if (operation != WRITE)
-        operand = operation == SET ? old | operand : old & ~operand;
-    if (writes)
-        write_csr(guest, number, operand, 1);
+    if (!own && counter_of(number) == COUNTER_TIME)
+        old = csr_read_time(guest, number);
+    uint32_t value = operand;
+    if (operation != FUNCTION_WRITE)
+        value = operation == FUNCTION_SET ? old | operand : old & ~operand;
+    if (writes && own)
+        write_own(guest, number, operand, value);
+    else if (writes)
+        write_csr(guest, number, value, 1);
     if (insn->rd)
         guest->x[insn->rd] = old;
     return true;
+}
+
+CsrShortcut csr_shortcut(const Guest *guest, const Insn *insn, size_t *offset) {
+    uint32_t number = insn->word >> 20, value;
+    bool reads_only = insn->op == OP_CSRRS && insn->rs1 == REG_ZERO;
+    const uint32_t *field = trap_csr(&guest->csr, number);
+    if (peek_own(guest, number, 0, &value) || refusal(&guest->csr, number, !reads_only))
+        return SHORTCUT_NONE;
+    if (counter_of(number) == COUNTER_TIME) // mcounteren may close it to U-mode later
+        return guest->csr.user_mode ? SHORTCUT_NONE : SHORTCUT_TIME;
+    if (!field || number == CSR_MIP || number == CSR_UIP)
+        return SHORTCUT_NONE;
+    *offset = (size_t)((const char *)field - (const char *)guest);
+    bool is_scratch = field == &guest->csr.machine.scratch || field == &guest->csr.user.scratch;
+    return reads_only || (is_scratch && insn->op == OP_CSRRW) ? SHORTCUT_FIELD : SHORTCUT_NONE;
 }

@@ -1,6 +1,8 @@
 // The guest's CSRs, privilege mode and clock. Plain data, so that history can copy it.
 #pragma once
 
+#include "kernel/limits.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -33,6 +35,21 @@ typedef struct Clock {
     bool running; // the real clock stands still while the guest is stopped at the prompt
 } Clock;
 
+// The latest readings of the real clocks, which clock.c uses again for a while.
+typedef struct Readings {
+    uint64_t calendar_ms;
+    uint32_t ticks_until, calendar_until; // low words of guest->instructions
+    bool asked;                           // a clock has been read since this was cleared
+} Readings;
+
+// The guest's own physical memory protection. See protection.h.
+typedef struct Pmp {
+    uint32_t address[LIMIT_GUEST_PMP_ENTRIES];
+    uint8_t config[LIMIT_GUEST_PMP_ENTRIES];
+    bool restricts[2]; // by user_mode: some access is forbidden in that mode
+    uint16_t version;  // counts changes
+} Pmp;
+
 typedef struct Csrs {
     uint8_t fflags, frm;
     bool user_mode;
@@ -48,4 +65,12 @@ typedef struct Csrs {
     TrapCsrs machine, user;
     uint64_t cycle_offset, instret_offset; // from writes to mcycle and minstret
     Clock clock;
+    Pmp pmp;
 } Csrs;
+
+enum { LAST_ROUNDING_MODE = 4 };
+
+// False while any float instruction may be illegal. Only step.c runs them then.
+static inline bool csr_floats_work(const Csrs *csr) {
+    return !csr->float_off && csr->frm <= LAST_ROUNDING_MODE;
+}

@@ -10,7 +10,8 @@ typedef struct Extent {
     uint32_t base;
     // Instructions have been fetched from here, so a store may make the engines' caches wrong.
     uint32_t code_low, code_size;
-    uint8_t quick; // REGION_READ and REGION_WRITE: the accesses that need no further check
+    // The accesses that need no further check: REGION_READ, and REGION_WRITE or REGION_TRANSPARENT.
+    uint8_t quick;
 } Extent;
 
 typedef struct Memory {

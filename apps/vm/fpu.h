@@ -8,6 +8,12 @@
 // False after guest_raise, for a reserved rounding mode.
 bool fpu_execute(Guest *guest, uint32_t word);
 
+// Whether such an instruction names a rounding mode that does not exist. In one that has no
+// rounding mode, the same field is never 5 or 6.
+static inline bool fpu_has_reserved_rounding(uint32_t word) {
+    return (word >> 12 & 7) == 5 || (word >> 12 & 7) == 6;
+}
+
 // As Java's Float.toString and Double.toString write them. Returns the length.
 enum { FPU_TEXT_SIZE = 32 };
 size_t fpu_format_single(char text[FPU_TEXT_SIZE], uint32_t bits);

@@ -1,50 +1,33 @@
-// The interpreter: threaded code over the slots of block.h. A handler does the common case and
-// leaves the rest, faults included, to step.c.
+// The interpreter: threaded code over the slots of block.h. Each handler ends by jumping straight
+// to the next slot's. It does the common case and leaves the rest, faults included, to step.c.
 #include "apps/vm/block.h"
+#include "apps/vm/calls.h"
 #include "apps/vm/fpu.h"
-#include "apps/vm/semantics.h"
+#include "apps/vm/windows.h"
+#include "kernel/facts.h"
 
-// The two windows that most accesses fall in. Both allow loads and stores.
-typedef struct Windows {
-    Window data, stack;
-} Windows;
-
-INLINE uint8_t *find(const Guest *guest, Windows *windows, uint32_t address, bool store) {
-    if (__builtin_expect(window_holds(windows->data, address), 1))
-        return windows->data.bytes + (address - windows->data.low);
-    if (__builtin_expect(window_holds(windows->stack, address), 1))
-        return windows->stack.bytes + (address - windows->stack.low);
-    Window window = memory_window(guest, address, true);
-    if (window.size && address - guest->x[REG_SP] < 256)
-        windows->stack = window;
-    else if (window.size)
-        windows->data = window;
-    else if (!store)
-        window = memory_window(guest, address, false);
-    return window.size ? window.bytes + (address - window.low) : NULL;
-}
+// Why run_blocks returned, which says how the instruction at pc is to be run.
+typedef enum { PAUSE_PLAIN, PAUSE_STEP, PAUSE_ECALL, PAUSE_NO_BLOCK, PAUSE_NO_FUEL } Pause;
 
 // clang-format off
 #define NEXT goto *(++slot)->handler // NOLINT(bugprone-macro-parentheses)
 
 #define ENTER                                                                                      \
     slot = block->slots;                                                                           \
-    if ((left -= block->count) < 0)                                                                \
+    if (UNLIKELY((left -= block->count) < 0))                                                      \
         goto spent;                                                                                \
     goto *slot->handler
 
 #define FOLLOW(way)                                                                                \
-    if (!block->way.next) {                                                                        \
+    if (UNLIKELY(!block->way.next)) {                                                              \
         link = &block->way;                                                                        \
         goto unlinked;                                                                             \
     }                                                                                              \
     block = block->way.next;                                                                       \
     ENTER
 
-#define LOCATE(pointer, offset, size, store)                                                       \
-    a = *slot->rs1 + slot->imm + (offset);                                                         \
-    if ((a & ((size) - 1)) || !((pointer) = find(guest, &windows, a, store)))                      \
-        goto step
+#define LOCATE(size, store)                                                                        \
+    windows_locate(guest, &windows, *slot->rs1 + slot->imm, size, store, &bytes)
 
 #define PAIRED_ENTRY(op, immediate_op, ...) ENTRY(op) ENTRY(immediate_op)
 #define ENTRY(op, ...) [OP_##op] = &&do_##op,
@@ -59,42 +42,105 @@ INLINE uint8_t *find(const Guest *guest, Windows *windows, uint32_t address, boo
     if (condition) { FOLLOW(taken); }                                                              \
     FOLLOW(straight);
 
+// An access that no window serves goes to the label odd_load or odd_store, with `a` and `b` set for
+// the function of that name.
 #define LOAD_HANDLER(op, type, extended)                                                           \
-    do_##op: LOCATE(bytes, 0, sizeof(type), false);                                                \
+    do_##op: if (!LOCATE(sizeof(type), false)) { a = OP_##op; b = sizeof(type); goto odd_load; }   \
     *slot->rd = LOADED(type, extended, bytes); NEXT;
 
 #define STORE_HANDLER(op, type)                                                                    \
-    do_##op: LOCATE(bytes, 0, sizeof(type), true); *(type *)bytes = (type)*slot->rd; NEXT;
+    do_##op: if (!LOCATE(sizeof(type), true)) { b = sizeof(type); goto odd_store; }                \
+    *(type *)bytes = (type)*slot->rd; NEXT;
+
+#define FLOAT_HANDLERS(load, store, size)                                                          \
+    do_##load: if (!LOCATE(size, false)) goto step;                                                \
+    *(Float *)slot->rd = load_float_from(size, bytes); NEXT;                                       \
+    do_##store: if (!LOCATE(size, true)) goto step;                                                \
+    store_float_to(size, bytes, *(Float *)slot->rd); NEXT;
 // clang-format on
 
-// Runs blocks until the fuel does not cover the next one; no fuel means one block. Answers as
-// step_once does. Under QEMU a branch to another page is slow, so the function starts on one.
-__attribute__((aligned(4096))) static bool run_blocks(Guest *guest, uint32_t fuel) {
+typedef uint64_t __attribute__((may_alias)) Float;
+
+__attribute__((noinline)) static bool odd_load(const Guest *guest, const Slot *slot, unsigned op,
+                                               unsigned size) {
+    uint64_t value;
+    if (!memory_try_load(guest, *slot->rs1 + slot->imm, size, &value))
+        return false;
+    *slot->rd = load_from(op, (const uint8_t *)&value);
+    return true;
+}
+
+__attribute__((noinline)) static void run_bits(Guest *guest, const Slot *slot) {
+    guest->x[slot->bits.rd] = compute_bits(slot->bits.op, guest->x[slot->bits.rs1],
+                                           guest->x[slot->bits.rs2] + slot->bits.imm);
+    guest->x[REG_ZERO] = 0;
+}
+
+// The block that a jalr goes to, or NULL. One that jumps to itself is left to step.c.
+INLINE Block *jalr_target(const Guest *guest, Block *block, uint32_t target) {
+    uint32_t key = (target & ~1u) | (block->key & 1);
+    if (LIKELY(block->taken.next && block->taken.next->key == key))
+        return block->taken.next;
+    Block *found = blocks_find(blocks_of(guest), key);
+    return found == block && block->count == 1 ? NULL : (block->taken.next = found);
+}
+
+// Runs the DO_FOLLOWED that ends a block, and gives the way out. NULL if it must be stepped.
+__attribute__((noinline)) static Link *run_followed(Guest *guest, Block *block, const Slot *slot) {
+    const Insn *insn = (const Insn *)(slot + 1);
+    uint32_t a = guest->x[insn->rs1], target = a + (uint32_t)insn->imm;
+    if (insn->kind == CLASS_BRANCH && !is_taken(insn->op, a, guest->x[insn->rs2]))
+        return &block->straight;
+    if (insn->op == OP_JALR) {
+        bool may_stop = guest->calls.top && guest->calls.stop_depth != CALLS_NO_STOP &&
+                        calls_depth(&guest->calls) -
+                                (int32_t)calls_ended_by(&guest->calls, insn, target & ~1u) <=
+                            guest->calls.stop_depth;
+        if (may_stop || !jalr_target(guest, block, target))
+            return NULL;
+        block->taken.pc = target & ~1u;
+    }
+    step_follow(guest, insn, block->straight.pc - insn->size, block->taken.pc);
+    if (insn->rd)
+        guest->x[insn->rd] = block->straight.pc;
+    return &block->taken;
+}
+
+// Runs blocks until the fuel does not cover the next one; no fuel means one block.
+//
+// It makes no indirect call and does not reach the port, since WebAssembly's build would slow it
+// down for either. It starts on a page, since a branch to another page is slow under QEMU.
+__attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static Pause run_blocks(Guest *guest,
+                                                                                  uint32_t fuel) {
     // clang-format off
     static const void *const handlers[HANDLER_COUNT] = {
-        PAIRED_OPS(PAIRED_ENTRY) REGISTER_OPS(ENTRY) BRANCH_OPS(ENTRY) LOAD_OPS(ENTRY)
-        STORE_OPS(ENTRY) ENTRY(JAL) ENTRY(JALR) ENTRY(FLW) ENTRY(FLD) ENTRY(FSW) ENTRY(FSD)
-        [DO_STEP] = &&step, [DO_CONSTANT] = &&constant, [DO_FLOAT] = &&arithmetic,
-        [DO_CONTINUE] = &&go_on, ENTRY(ECALL)
+        PAIRED_OPS(PAIRED_ENTRY) REGISTER_OPS(ENTRY) SHIFTED_ADD_OPS(ENTRY) BRANCH_OPS(ENTRY)
+        LOAD_OPS(ENTRY) STORE_OPS(ENTRY) ENTRY(JAL) ENTRY(JALR) ENTRY(ECALL)
+        ENTRY(FLW) ENTRY(FLD) ENTRY(FSW) ENTRY(FSD)
+        [DO_STEP] = &&step, [DO_CONSTANT] = &&constant, [DO_BITS] = &&bits,
+        [DO_FLOAT] = &&arithmetic, [DO_FOLLOWED] = &&followed, [DO_CONTINUE] = &&go_on,
     };
     // clang-format on
-    Block *block = block_at_pc(guest, handlers, NULL);
+    Block *block = block_at_pc(guest, handlers, NULL), *target;
     if (!block)
-        return step_once(guest);
+        return PAUSE_NO_BLOCK;
     int32_t left = fuel ? (int32_t)fuel : block->count;
     guest->instructions += (uint32_t)left; // what is left is taken back on the way out
     Windows windows = {0};
     const Slot *slot;
-    uint8_t *bytes, *upper;
+    uint8_t *bytes;
     Link *link;
-    uint32_t a, b, floor = memory_floor(guest);
+    uint32_t a, b;
     ENTER;
 
     PAIRED_OPS(PAIRED_HANDLER)
     REGISTER_OPS(REGISTER_HANDLER)
+    SHIFTED_ADD_OPS(REGISTER_HANDLER)
     BRANCH_OPS(BRANCH_HANDLER)
     LOAD_OPS(LOAD_HANDLER)
     STORE_OPS(STORE_HANDLER)
+    FLOAT_HANDLERS(FLW, FSW, 4)
+    FLOAT_HANDLERS(FLD, FSD, 8)
 constant:
     *slot->rd = slot->imm;
     NEXT;
@@ -102,76 +148,81 @@ do_JAL:
     *slot->rd = block->straight.pc;
     FOLLOW(taken);
 do_JALR:
-    a = (*slot->rs1 + slot->imm) & ~1u;
-    Block *target = block->taken.next;
-    if (!target || target->pc != a)
-        target = block->taken.next = blocks_find((Blocks *)guest->blocks.buffer.bytes, a);
-    if (!target || a < floor)
+    if (UNLIKELY(!(target = jalr_target(guest, block, *slot->rs1 + slot->imm))))
         goto step;
     *slot->rd = block->straight.pc;
     block = target;
     ENTER;
 go_on:
     FOLLOW(straight);
-do_FLW:
-    LOCATE(bytes, 0, 4, false);
-    ((Word *)slot->rd)[0] = *(Word *)bytes;
-    ((Word *)slot->rd)[1] = UINT32_MAX;
-    NEXT;
-do_FLD:
-    LOCATE(bytes, 0, 4, false);
-    LOCATE(upper, 4, 4, false);
-    ((Word *)slot->rd)[0] = *(Word *)bytes;
-    ((Word *)slot->rd)[1] = *(Word *)upper;
-    NEXT;
-do_FSW:
-    LOCATE(bytes, 0, 4, true);
-    *(Word *)bytes = *(Word *)slot->rd;
-    NEXT;
-do_FSD:
-    LOCATE(bytes, 0, 4, true);
-    LOCATE(upper, 4, 4, true);
-    *(Word *)bytes = ((Word *)slot->rd)[0];
-    *(Word *)upper = ((Word *)slot->rd)[1];
+bits:
+    run_bits(guest, slot);
     NEXT;
 arithmetic:
-    if (!fpu_execute(guest, slot->imm))
-        goto step;
-    guest->x[0] = 0;
+    fpu_execute(guest, slot->imm);
     NEXT;
+odd_load:
+    if (!odd_load(guest, slot, a, b))
+        goto step;
+    NEXT;
+odd_store:
+    if (!memory_try_store(guest, *slot->rs1 + slot->imm, b, *slot->rd))
+        goto step;
+    NEXT;
+followed:
+    if (!(link = run_followed(guest, block, slot)))
+        goto step;
+    if (!link->next)
+        goto unlinked;
+    block = link->next;
+    ENTER;
 
-do_ECALL:
-    guest->pc = block->straight.pc - 4;
-    guest->instructions -= (uint32_t)left + 1;
-    return step_ecall(guest);
 unlinked:
     guest->pc = link->pc;
-    if (link->pc < platform_of(guest)->user_floor && block->pc >= platform_of(guest)->user_floor)
-        link = NULL; // whether this way is open depends on the mode
     if (left == 0 || !(block = block_at_pc(guest, handlers, link))) {
         guest->instructions -= (uint32_t)left;
-        return true;
+        return left == 0 ? PAUSE_PLAIN : PAUSE_NO_BLOCK;
     }
     windows = (Windows){0};
     ENTER;
 spent:
-    guest->pc = block->pc;
+    guest->pc = block->key & ~1u;
     guest->instructions -= (uint32_t)(left + block->count);
-    return true;
+    return PAUSE_NO_FUEL;
+do_ECALL:
+    guest->pc = block->straight.pc - 4;
+    guest->instructions -= (uint32_t)left + 1;
+    return PAUSE_ECALL;
 step:
     guest->pc = block_pc_of(block, slot);
     guest->instructions -= (uint32_t)(left + block->count - (int32_t)(slot - block->slots));
-    return step_once(guest);
+    return PAUSE_STEP;
 }
 
 bool interpret(Guest *guest, uint32_t fuel) {
-    uint32_t end = (uint32_t)guest->instructions + fuel;
-    for (; fuel >= LONGEST_BLOCK; fuel = end - (uint32_t)guest->instructions)
-        if (!run_blocks(guest, fuel))
-            return false;
-    return true;
+    const uint32_t end = (uint32_t)guest->instructions + fuel;
+    for (bool go_on = true; go_on; fuel = end - (uint32_t)guest->instructions) {
+        if (fuel == 0)
+            return true;
+        Pause pause = run_blocks(guest, fuel);
+        fuel = end - (uint32_t)guest->instructions;
+        if (pause == PAUSE_STEP)
+            go_on = step_once(guest);
+        else if (pause == PAUSE_ECALL)
+            go_on = step_ecall(guest);
+        else if (pause == PAUSE_NO_BLOCK)
+            go_on = block_run_uncached(guest, fuel);
+        else if (pause == PAUSE_NO_FUEL)
+            go_on = interpret_directly(guest, fuel);
+    }
+    return false;
 }
 
 bool interpret_block(Guest *guest) {
-    return run_blocks(guest, 0);
+    switch (run_blocks(guest, 0)) {
+    case PAUSE_STEP: return step_once(guest);
+    case PAUSE_ECALL: return step_ecall(guest);
+    case PAUSE_NO_BLOCK: return block_run_uncached(guest, LONGEST_BLOCK);
+    default: return true;
+    }
 }

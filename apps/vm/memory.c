@@ -7,11 +7,6 @@
 
 enum { GRANULE = LIMIT_MEMORY_GRANULE, MIB_SHIFT = 20, LONG_RUN = 32768 };
 
-// Addresses from `low` up to and including `last`, so that a range can end at the top of memory.
-typedef struct Range {
-    uint32_t low, last;
-} Range;
-
 uint32_t memory_region_size(const Guest *guest, const Region *region) {
     uint64_t open = (uint64_t)guest->memory.open_mib << MIB_SHIFT;
     return region->access & REGION_GROWS && open < region->size ? (uint32_t)open : region->size;
@@ -38,6 +33,16 @@ static uint32_t text_in_place_size(const Guest *guest) {
 
 bool memory_is_text_in_place(const Guest *guest, uint32_t address) {
     return address - guest->program->map->text < text_in_place_size(guest);
+}
+
+Window memory_clip_window(const Guest *guest, Window window, uint32_t address, bool store) {
+    Range same;
+    if (!window.size ||
+        !(protection_at(guest, address, &same) & (store ? REGION_WRITE : REGION_READ)))
+        return (Window){0};
+    uint32_t low = MAX_OF(window.low, same.low),
+             last = MIN_OF(window.low + window.size - 1, same.last);
+    return (Window){low, last - low + 1, window.bytes + (low - window.low)};
 }
 
 bool memory_allows(const Guest *guest, const Region *region, unsigned access) {
@@ -120,9 +125,9 @@ static bool can_spare_extent(const Guest *guest) {
 static uint8_t quick_accesses(const Guest *guest, const Region *region) {
     if (region->access & REGION_UNDER_DEVICES)
         return 0;
-    bool plain =
-        memory_allows(guest, region, REGION_WRITE) && !(region->access & REGION_TRANSPARENT);
-    return plain ? REGION_READ | REGION_WRITE : REGION_READ;
+    if (!memory_allows(guest, region, REGION_WRITE))
+        return REGION_READ;
+    return REGION_READ | (region->access & REGION_TRANSPARENT ? REGION_TRANSPARENT : REGION_WRITE);
 }
 
 // NULL if all are in use.

@@ -1,7 +1,7 @@
 // Finding, growing and accessing a guest's memory.
 #pragma once
 
-#include "apps/vm/platform.h"
+#include "apps/vm/protection.h"
 
 // A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
 typedef struct Window {
@@ -18,11 +18,6 @@ static inline bool window_holds(Window window, uint32_t address) {
     return address - window.low < window.size;
 }
 
-// A machine may keep its low memory from U-mode.
-static inline uint32_t memory_floor(const Guest *guest) {
-    return guest->csr.user_mode ? platform_of(guest)->user_floor : 0;
-}
-
 // The part of an extent on the address's side of its code. Empty inside the code.
 static inline Window window_beside_code(const Extent *extent, uint32_t address) {
     uint32_t below = extent->code_low - extent->base, above = below + extent->code_size;
@@ -33,10 +28,7 @@ static inline Window window_beside_code(const Extent *extent, uint32_t address) 
     return (Window){extent->base + above, extent->bytes.size - above, extent->bytes.bytes + above};
 }
 
-// Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.
-static inline Window memory_window(const Guest *guest, uint32_t address, bool store) {
-    if (address < memory_floor(guest))
-        return (Window){0};
+static inline Window unprotected_window(const Guest *guest, uint32_t address, bool store) {
     const Extent *end = guest->memory.extents + guest->memory.count;
     for (const Extent *extent = guest->memory.extents; extent != end; extent++) {
         if (address - extent->base >= extent->bytes.size)
@@ -51,6 +43,15 @@ static inline Window memory_window(const Guest *guest, uint32_t address, bool st
     Window text = {program->map->text, program->text.size & ~3u, program->text.bytes};
     return !store && guest->memory.text_in_place && window_holds(text, address) ? text
                                                                                 : (Window){0};
+}
+
+// The part of a window that the guest's protection allows.
+Window memory_clip_window(const Guest *guest, Window window, uint32_t address, bool store);
+
+// Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.
+static inline Window memory_window(const Guest *guest, uint32_t address, bool store) {
+    Window window = unprotected_window(guest, address, store);
+    return protection_applies(guest) ? memory_clip_window(guest, window, address, store) : window;
 }
 
 // The quick way to an aligned access of up to four bytes, or NULL: then use guest_peek.
@@ -91,6 +92,11 @@ bool memory_copy(Guest *guest, const Guest *parent);
 // with guest->stop set.
 bool memory_load(Guest *guest, uint32_t address, unsigned size, uint64_t *value);
 bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value);
+
+// The same for an access that no window serves, but that needs no device, fault or growth: one that
+// is misaligned, transparent, or between instructions. False, with nothing done, for any other.
+bool memory_try_load(const Guest *guest, uint32_t address, unsigned size, uint64_t *value);
+bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t value);
 
 // Decodes an instruction and notes that it is cached. False if the address holds no code. It never
 // allocates, but where code can be written it may narrow a window for stores.

@@ -12,6 +12,19 @@ typedef struct Platform {
     bool handler_takes_ecall; // once mtvec is set, an ecall goes there and not to a service
     bool time_is_mtime;       // otherwise the time CSR is the calendar until mtime has been used
     bool allows_misaligned;   // loads and stores of memory, but not of devices, work at any address
+    bool end_exits_with_a0;   // running off the end of the text exits with a0, and not with 0
+    bool has_pmp;             // U-mode may use only what pmpcfg and pmpaddr open to it
+    uint32_t local_interrupts; // the bits of mie, from 16 up, that exist; devices set them in mip
+
+    // The rest may be NULL.
+    // The machine's own CSRs, asked before the standard ones: false if it has none of that number.
+    // `operand` is the instruction's rs1 or immediate (0 for the debugger), and `value` is the
+    // CSR's new value. write_csr is called only for a CSR that peek_csr knows.
+    bool (*peek_csr)(const Guest *guest, uint32_t number, uint32_t operand, uint32_t *value);
+    void (*write_csr)(Guest *guest, uint32_t number, uint32_t operand, uint32_t value);
+    // After the entry into an M-mode handler, and after mret. Devices are updated after either.
+    void (*entered_trap)(Guest *guest, uint32_t mcause);
+    void (*left_trap)(Guest *guest);
     // Needed if the map has a REGION_UNDER_DEVICES: whether a register is at this address of it.
     bool (*is_device)(const Guest *guest, uint32_t address);
 } Platform;
@@ -31,10 +44,22 @@ bool services_fork(Guest *child, const Guest *parent);
 // have set guest->stop.
 bool service_call(Guest *guest);
 
+// For the ecall about to run: true if, whenever x[number_register] has its present value,
+// service_call comes down to handler(guest, &guest->x[first_argument]).
+typedef struct BoundService {
+    bool (*handler)(Guest *guest, const uint32_t *arguments);
+    uint8_t number_register, first_argument;
+} BoundService;
+
+bool service_bind(Guest *guest, BoundService *bound);
+
 // Sends the standard output that is buffered.
 void services_flush(Guest *guest);
 
 // Devices
+
+// Gives a copy of a guest what it needs of its parent's devices. False if memory is full.
+bool devices_fork(Guest *child, const Guest *parent);
 
 // An aligned access of 1, 2 or 4 bytes that lies in no region, with guest->instructions up to date.
 // False after guest_raise (no device is there either) or with guest->stop set (try again).

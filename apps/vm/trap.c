@@ -4,23 +4,27 @@
 
 #include "apps/vm/clock.h"
 #include "apps/vm/csr_access.h"
+#include "apps/vm/protection.h"
+#include "apps/vm/tallies.h"
 
 #define CAUSE_INTERRUPT 0x80000000u
 
-enum { VECTORED_MACHINE = 1, VECTORED_RARS = 2, VECTOR_MODE = 3 };
+enum { VECTORED_MACHINE = 1, VECTORED_RARS = 2, VECTOR_MODE = 3, FIRST_LOCAL_INTERRUPT = 16 };
 
 void trap_reset(Guest *guest) {
     const Platform *platform = platform_of(guest);
     guest->csr =
         (Csrs){.machine.pending = platform->first_mip, .mcounteren = platform->first_mcounteren};
+    protection_reset(guest);
 }
 
 static bool holds_code(const Guest *guest, uint32_t address) {
     const Program *program = guest->program;
-    const Region *region = map_region_at(program->map, address);
-    if (region && region->access & REGION_EXECUTE && region->access & REGION_WRITE)
+    if (address - program->map->text < program->text.size)
         return true;
-    return address - program->map->text < program->text.size;
+    const Region *region = map_region_at(program->map, address);
+    return region && region->access & REGION_EXECUTE &&
+           (region->access & REGION_WRITE || program->map->mixed);
 }
 
 static uint32_t handler_address(const TrapCsrs *bank, uint32_t cause, uint32_t vectored) {
@@ -37,6 +41,8 @@ static void enter(Guest *guest, TrapCsrs *bank, uint32_t handler, uint32_t cause
     for (Observer *observer = guest->observers; observer; observer = observer->next)
         if (observer->trap)
             observer->trap(observer, guest);
+    if (guest->tallies)
+        tallies_divert(guest->tallies, guest->pc, handler, false);
     bank->epc = guest->pc;
     bank->cause = cause;
     bank->value = value;
@@ -53,6 +59,8 @@ static void enter_machine(Guest *guest, uint32_t cause, uint32_t value) {
                           (status & MSTATUS_MIE ? MSTATUS_MPIE : 0) |
                           (csr->user_mode ? 0 : MSTATUS_MPP);
     csr->user_mode = false;
+    if (platform_of(guest)->entered_trap)
+        platform_of(guest)->entered_trap(guest, cause);
 }
 
 // False if utvec leads to no instruction.
@@ -81,14 +89,18 @@ static uint32_t leave_user(Csrs *csr) {
     return csr->user.epc;
 }
 
-static bool execute_ecall(Guest *guest) {
+bool trap_ecall(Guest *guest) {
     if (guest->csr.user_mode)
         return guest_raise(
             guest, CAUSE_ECALL_U, 0,
             "an ecall from U-mode needs a handler in mtvec; services answer only M-mode");
     if (platform_of(guest)->handler_takes_ecall && has_machine_handler(guest))
         return guest_raise(guest, CAUSE_ECALL_M, 0, NULL);
-    return service_call(guest);
+    guest->readings.asked = false;
+    bool completed = service_call(guest);
+    if (!guest->readings.asked) // any service but a clock's may take long
+        clock_expire(guest);
+    return completed;
 }
 
 static bool execute_ebreak(Guest *guest) {
@@ -101,14 +113,20 @@ static bool execute_ebreak(Guest *guest) {
 bool trap_execute(Guest *guest, const Insn *insn, uint32_t *next_pc) {
     Csrs *csr = &guest->csr;
     switch (insn->op) {
-    case OP_ECALL: return execute_ecall(guest);
+    case OP_ECALL: return trap_ecall(guest);
     case OP_EBREAK: return execute_ebreak(guest);
     case OP_URET: *next_pc = leave_user(csr); break;
     case OP_MRET:
         if (csr->user_mode)
             return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "mret needs M-mode");
         *next_pc = leave_machine(csr);
-        break;
+        if (platform_of(guest)->left_trap) {
+            platform_of(guest)->left_trap(guest);
+            break;
+        }
+        // No device's plans depend on mstatus, so there may be nothing new to look at.
+        guest->resync |= csr->user_mode || trap_is_ready(guest);
+        return true;
     case OP_WFI:
         if (csr->user_mode && csr->machine.status & MSTATUS_TW)
             return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "mstatus.TW forbids wfi here");
@@ -176,6 +194,10 @@ bool trap_can_interrupt(const Guest *guest) {
     return machine_enabled(&guest->csr) || user_enabled(&guest->csr);
 }
 
+bool trap_is_ready(const Guest *guest) {
+    return guest->csr.machine.pending & machine_enabled(&guest->csr);
+}
+
 static uint32_t held_interrupts(const Csrs *csr) {
     return (csr->held_external ? UIP_EXTERNAL : 0) | (csr->held_timer ? UIP_TIMER : 0);
 }
@@ -185,8 +207,17 @@ static void stop_without_handler(Guest *guest, uint32_t vector, const char *deta
     guest->stop = STOP_FAULT;
 }
 
+// The machine's own interrupts come first, the highest number foremost; then the standard order.
+static uint32_t most_urgent(uint32_t ready) {
+    if (ready >> FIRST_LOCAL_INTERRUPT)
+        return 31 - (uint32_t)__builtin_clz(ready);
+    if (ready & MIP_EXTERNAL)
+        return __builtin_ctz(MIP_EXTERNAL);
+    return ready & MIP_SOFTWARE ? __builtin_ctz(MIP_SOFTWARE) : __builtin_ctz(MIP_TIMER);
+}
+
 static void take_machine_interrupt(Guest *guest, uint32_t ready) {
-    uint32_t code = ready & MIP_EXTERNAL ? 11 : ready & MIP_SOFTWARE ? 3 : 7;
+    uint32_t code = most_urgent(ready);
     if (has_machine_handler(guest))
         enter_machine(guest, CAUSE_INTERRUPT | code, 0);
     else
@@ -226,8 +257,6 @@ static bool ends_wait(const Csrs *csr) {
 
 uint32_t trap_poll(Guest *guest) {
     Csrs *csr = &guest->csr;
-    if (!csr->clock.running)
-        clock_now(guest);
     Outlook outlook = devices_update(guest);
     while (guest->stop == STOP_NONE && csr->waiting && !ends_wait(csr)) {
         devices_wait(guest, &outlook);

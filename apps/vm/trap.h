@@ -12,6 +12,9 @@ void trap_reset(Guest *guest);
 // guest->stop.
 bool trap_execute(Guest *guest, const Insn *insn, uint32_t *next_pc);
 
+// The same for an ecall.
+bool trap_ecall(Guest *guest);
+
 // Enters the guest's handler for guest->fault. False if it has none.
 bool trap_deliver(Guest *guest);
 
@@ -21,6 +24,9 @@ uint32_t trap_poll(Guest *guest);
 
 // Whether an interrupt could still end a jump to itself.
 bool trap_can_interrupt(const Guest *guest);
+
+// Whether an M-mode interrupt is pending, and would be taken.
+bool trap_is_ready(const Guest *guest);
 
 // For the debugger: no privilege check, no fault. False for an unknown CSR.
 bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value);

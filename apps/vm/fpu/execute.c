@@ -1,7 +1,7 @@
 // The commonest instructions on ordinary numbers, rounded to nearest. Each is a leaf function that
 // leaves everything else, untouched, to fpu_execute_any.
 #include "apps/vm/fpu/decode.h"
-#include "kernel/limits.h"
+#include "kernel/facts.h"
 
 // QEMU links jumps directly only within a page, so each width's code starts one and stays in order.
 #if __has_attribute(no_reorder)
@@ -9,7 +9,7 @@
 #else
 #define HOT
 #endif
-#define STARTS_PAGE __attribute__((aligned(BY_RAM(4, 4, 4096))))
+#define STARTS_PAGE __attribute__((aligned(BOARD_CODE_PAGE_BYTES)))
 
 FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
     if (!(n.significand >> POINT & rounds_to_normal(format, n)))

@@ -8,9 +8,7 @@ enum { UNROLLED = BY_RAM(16, 16, 32), WORTHWHILE = BY_RAM(8, 8, 16) };
 
 static bool is_translatable(const Guest *guest, const Step *step) {
     const Insn *insn = &step->insn;
-    if (insn->kind == CLASS_BRANCH || insn->op == OP_JAL)
-        return !is_special_jump(guest, insn);
-    if (insn->kind == CLASS_ATOMIC || insn->kind == CLASS_CSR || insn->kind == CLASS_SYSTEM)
+    if (!is_ordinary(guest, insn) || insn->kind == CLASS_BITS)
         return false;
     return !insn->access || memory_region(guest, step->address);
 }

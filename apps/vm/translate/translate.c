@@ -86,7 +86,7 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
 
 bool translate(Guest *guest, uint32_t fuel) {
     if (!AVAILABLE || fuel < 2 * LONGEST_TRACE || guest->instructions < WARM_UP ||
-        memory_floor(guest))
+        guest->csr.user_mode || guest->breaks || guest->tallies || guest->calls.top)
         return false;
     uint32_t end = (uint32_t)guest->instructions + fuel;
     Exit *from = NULL;
