@@ -2,8 +2,16 @@
 #include "apps/machines/machines.h"
 
 #include "apps/isa/isa.h"
+#include "kernel/facts.h"
 
-const Machine *const machines[] = {&machine_rars, &machine_jim, &machine_wisc, NULL};
+// linux comes after the machines that it gives way to: see EVIDENCE_RIVAL.
+const Machine *const machines[] = {
+    &machine_rars,    &machine_venus, &machine_ripes,
+#if BOARD_HAS_FRAME_BUFFERS
+    &machine_fpgrars,
+#endif
+    &machine_linux,   &machine_jim,   &machine_wisc,  NULL,
+};
 
 const Terms terms_riscv = {
     .register_count = 32,

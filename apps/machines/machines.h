@@ -6,9 +6,10 @@
 // For the parameters that a table's function type demands, and one function has no use for.
 #define UNUSED __attribute__((unused))
 
-extern const Machine machine_rars, machine_jim, machine_wisc;
+extern const Machine machine_rars, machine_venus, machine_ripes, machine_fpgrars, machine_linux,
+    machine_jim, machine_wisc;
 
-// All of them, the default first. NULL ends the list.
+// Those that this board has, the default first. NULL ends the list.
 extern const Machine *const machines[];
 
 // For every machine whose programs are RISC-V.

@@ -30,18 +30,20 @@ typedef enum {
 // What is looked for in a program. "In range" is from `low` to `high`, both included.
 typedef enum {
     EVIDENCE_END,
-    EVIDENCE_ADDRESS,     // its code builds a number in range, or its data holds one
-    EVIDENCE_STORE,       // it stores to an address in range, which it built from numbers
+    EVIDENCE_ADDRESS,     // its code builds a number in range, which is not one of its own labels
+    EVIDENCE_LOAD,        // it loads from such a number
+    EVIDENCE_STORE,       // it stores to one
     EVIDENCE_ENTRY,       // its entry is in range, as an ELF file's may be
     EVIDENCE_CSR,         // it uses a CSR whose number is in range
     EVIDENCE_INSTRUCTION, // it has the instruction word `low`, such as mret
-    EVIDENCE_SERVICE,     // it makes an ecall with a number in range in a7
-    EVIDENCE_A0_SERVICE,  // the same with the number in a0, and no ecall of it has a7 set
+    EVIDENCE_SERVICE,     // its ecalls have their number in a7, and one of them is in range
+    EVIDENCE_A0_SERVICE,  // they have it in a0, as for Venus, and one is in range
     EVIDENCE_SYMBOL,      // it defines a symbol named `name`
     EVIDENCE_CLUE,        // the assembler met the Clue `low` of apps/program/clues.h
+    EVIDENCE_RIVAL,       // a machine earlier in the list is a candidate
 } EvidenceKind;
 
-enum { WEIGHT_HINT = 1, WEIGHT_LIKELY = 2, WEIGHT_SURE = 4 };
+enum { WEIGHT_HINT = 1, WEIGHT_LIKELY = 2, WEIGHT_SURE = 4, WEIGHT_AGAINST = -16 };
 
 // A sign that a program was written for a machine. Each counts once, and a machine is a candidate
 // when their weights add up to WEIGHT_SURE. A weight may be negative.
@@ -52,6 +54,14 @@ typedef struct Evidence {
     const char *means; // completes "because it ...": "uses the address of the UART"
     const char *name;
 } Evidence;
+
+// The CSRs that give a program a trap handler of its own.
+enum { NUMBER_OF_UTVEC = 0x005, NUMBER_OF_MTVEC = 0x305 };
+
+// Rows of a list of Evidence.
+#define SIGN(kind, weight, low, high, means)                                                       \
+    { EVIDENCE_##kind, weight, low, high, means, NULL }
+#define CLUE_SIGN(clue, weight, means) SIGN(CLUE, weight, CLUE_##clue, CLUE_##clue, means)
 
 // A name that a machine's programs may use without defining it.
 typedef struct Predefined {
@@ -64,12 +74,13 @@ typedef struct Machine {
     const char *summary;          // one line for `help`
     const char *dialect;          // the source language that its programs are in, as in --dialect
     const MemoryMap *const *maps; // the usual one first; NULL ends the list
-    const struct Platform *platform;   // for the engines: apps/vm/platform.h
-    const struct DeviceTable *devices; // apps/machines/devices/device.h; NULL if it has none
-    const struct Terms *terms;         // for the debugger: apps/program/terms.h
-    const Display *display;            // or NULL
-    const Predefined *symbols;         // {0} ends the list; or NULL
-    const Evidence *evidence;          // the same
+    const struct Platform *platform;     // for the engines: apps/vm/platform.h
+    const struct DeviceTable *devices;   // apps/machines/devices/device.h; NULL if it has none
+    const struct ServiceTable *services; // apps/machines/services/table.h; NULL for RARS's
+    const struct Terms *terms;           // for the debugger: apps/program/terms.h
+    const Display *display;              // or NULL
+    const Predefined *symbols;           // {0} ends the list; or NULL
+    const Evidence *evidence;            // the same
     EntryRule entry;
 } Machine;
 

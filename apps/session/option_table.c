@@ -5,8 +5,8 @@
 #include <strings.h>
 
 const OptionRow option_table[OPTION_ROWS] = {
-    [OPTION_MACHINE] = {"machine", "rars|jim|wisc", "what the program was written for",
-                        FLAG_ASSEMBLING},
+    [OPTION_MACHINE] = {"machine", "auto|rars|venus|ripes|fpgrars|linux|jim|wisc",
+                        "what the program was written for", FLAG_ASSEMBLING},
     [OPTION_DIALECT] = {"dialect", "standard|gnu|jim|wisc", "the source language", FLAG_ASSEMBLING},
     [OPTION_ENTRY] = {"entry", "LABEL", "start there", FLAG_ASSEMBLING},
     [OPTION_RARS_ENTRY] = {"rars-entry", "off|on", "start at the first instruction", FLAG_NONE},
@@ -19,8 +19,8 @@ const OptionRow option_table[OPTION_ROWS] = {
                     FLAG_ASSEMBLING},
     [OPTION_LISTING] = {"listing", "off|on", "keep what a KMD file needs", FLAG_NONE},
     [OPTION_ENGINE] = {"engine", "translate|interpret", "what runs the guest", FLAG_RUNNING},
-    [OPTION_SERVICES] = {"services", "auto|rars|venus|ripes", "whose ecall convention",
-                         FLAG_RUNNING},
+    [OPTION_SERVICES] = {"services", "auto|rars|venus|ripes|fpgrars|linux",
+                         "whose ecall convention", FLAG_RUNNING},
     [OPTION_SMC] = {"smc", "off|on", "let the program write its text", FLAG_RUNNING},
     [OPTION_EBREAK] = {"ebreak", "pass|stop", "when there is no prompt", FLAG_NONE},
     [OPTION_MAX_STEPS] = {"max-steps", "N", "stop after N instructions; 0 never does",

@@ -1,4 +1,5 @@
 // What each option does to the Session.
+#include "apps/machines/choose/choose.h"
 #include "apps/machines/machines.h"
 #include "apps/session/source.h"
 #include "kernel/console.h"
@@ -18,6 +19,7 @@ void options_reset(void) {
     *options = (Options){.assembler = {.machine = machines[0],
                                        .map = machines[0]->maps[0],
                                        .machines = machines,
+                                       .choose = machine_choose,
                                        .files = session.files,
                                        .report = source_report,
                                        .interrupted = console_interrupted}};
@@ -30,7 +32,10 @@ void options_apply(Guest *guest) {
     guest->services->terminal = console_is_terminal();
 }
 
+// NULL lets each program's text choose.
 static void set_machine(const Machine *machine) {
+    assembler->choose = machine ? NULL : machine_choose;
+    machine = machine ? machine : machines[0];
     assembler->machine = machine;
     assembler->map = machine->maps[0];
     assembler->dialect = asm_find_dialect(machine->dialect);
@@ -44,7 +49,10 @@ static void set_option(OptionId id, const char *word, uint64_t value) {
     case OPTION_RARS_ENTRY: assembler->rars_entry = value; break;
     case OPTION_LIBC: assembler->libc = value; break;
     case OPTION_PSEUDO: assembler->no_pseudo = value; break;
-    case OPTION_MAP: assembler->map = machine_map_named(machines, word, &assembler->machine); break;
+    case OPTION_MAP:
+        assembler->map = machine_map_named(machines, word, &assembler->machine);
+        assembler->choose = NULL;
+        break;
     case OPTION_LISTING: assembler->listing = value; break;
     case OPTION_ENGINE: options->engine = value; break;
     case OPTION_SERVICES: options->convention = value; break;
@@ -90,7 +98,7 @@ static int add_define(const char *definition) {
 static bool is_on_board(OptionId id, const char *word) {
     const Machine *owner;
     switch (id) {
-    case OPTION_MACHINE: return machine_named(machines, word) != NULL;
+    case OPTION_MACHINE: return machine_named(machines, word) || strcmp(word, "auto") == 0;
     case OPTION_DIALECT: return asm_find_dialect(word) >= 0;
     case OPTION_MAP: return machine_map_named(machines, word, &owner) != NULL;
     default: return true;

@@ -146,7 +146,7 @@ def test_rars_gives_those_results(name, tmp_path):
     ("sys (6)", "1,5\n", "invalid float input"),
     ("sys (12)", "\n", "invalid char input"),
     ("sys (9, -4)", "", "negative"),
-    ("sys (9, 0x3c0000)", "", "more than is left of the heap"),
+    ("sys (9, 0x6fbc0004)", "", "more than is left of the heap"),
     ("sys (42, 0, 0)", "", "must be positive"),
     ("sys (4, 0)", "", "0x00000000"),
     ("sys (8, 0, 8)", "x\n", "0x00000000"),
@@ -251,7 +251,7 @@ def test_the_break():
         sys (214, 0)
         sys (34)
         sys (214, 0x10041000)
-        sys (214, 0x20000000)
+        sys (214, 0x7fd00000)
         sys (34)
         sys (9, 0)
         sys (34)""") == "0x100400000x100410000x10041000"
@@ -331,7 +331,7 @@ def test_the_working_directory(tmp_path):
 
 
 @pytest.mark.parametrize("name, options, status", [
-    ("venus", [], 5), ("venus", ["--services", "venus"], 5),
+    ("venus", ["--machine", "venus"], 5), ("venus", ["--services", "venus"], 5),
     ("ripes", ["--services", "ripes", "--board", "hifive1"], 0)])
 def test_programs_for_other_simulators(name, options, status, tmp_path):
     source = CASES.parent / "data" / "services" / f"{name}.s"
@@ -342,7 +342,7 @@ def test_programs_for_other_simulators(name, options, status, tmp_path):
 
 def test_a_venus_program_that_uses_a7():
     source = "li a7, 77\nli a0, 1\nli a1, 42\necall\n"
-    assert b"--services venus" in run_source(source).stderr
+    assert b"--machine venus" in run_source(source).stderr
     assert run_source(source, "--services", "venus").stdout == b"42"
 
 

@@ -27,6 +27,8 @@ def check(settings: argparse.Namespace, stdin: bytes, row: Row) -> Optional[str]
         return f"{name_of(row)}: other output, ending in {outcome.output[-40:]!r}"
     if outcome.instructions != int(row["instructions"]):
         return f"{name_of(row)}: {outcome.instructions} instructions, not {row['instructions']}"
+    if "machine, because" in outcome.messages:
+        return f"{name_of(row)}: {outcome.messages.splitlines()[0]}"
     return None
 
 

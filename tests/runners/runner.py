@@ -40,16 +40,23 @@ def argument_parser(description: Optional[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def run(settings: argparse.Namespace, source: Path, *options: str, stdin: bytes = b"") -> Outcome:
-    """Runs in an empty folder, which takes any file that the program writes."""
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "report.json")
+def run_in(settings: argparse.Namespace, folder: Path, arguments: Sequence[str],
+           stdin: bytes = b"") -> Outcome:
+    """One `rvbox run` with those arguments, in that folder."""
+    with tempfile.TemporaryDirectory() as scratch:
+        report = Path(scratch, "report.json")
         result = subprocess.run(
             [str(RVBOX), "run", "--board", settings.board, "--engine", settings.engine, "--timeout",
-             str(SECONDS_EACH), "--json", str(report), *options, str(source.resolve())],
+             str(SECONDS_EACH), "--json", str(report), *arguments],
             input=stdin, capture_output=True, cwd=folder, check=False)
         count = json.loads(report.read_text()).get("instructions") if report.exists() else None
     return Outcome(result.returncode, count, result.stdout, result.stderr.decode(errors="replace"))
+
+
+def run(settings: argparse.Namespace, source: Path, *options: str, stdin: bytes = b"") -> Outcome:
+    """Runs in an empty folder, which takes any file that the program writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        return run_in(settings, Path(folder), [*options, str(source.resolve())], stdin)
 
 
 def check_all(settings: argparse.Namespace, items: Sequence[Item],

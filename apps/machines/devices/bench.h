@@ -32,6 +32,7 @@ enum {
     USES_LCD = 1 << 8,
     USES_PIN_INPUTS = 1 << 9,
     USES_SWITCHES = 1 << 10,
+    USES_REAL_PERIPHERALS = 1 << 11, // an access went to the real chip, and cannot be undone
 };
 
 // Standard input and output, as a UART or a keyboard and display have them.
@@ -103,11 +104,14 @@ typedef struct SignalLog {
     Signal signals[LIMIT_LOGGED_SIGNALS];
 } SignalLog;
 
-// Something to tell the user about a register: see device_note.
+typedef enum { NOTE_OF_REGISTER, NOTE_OF_DEVICE, NOTE_OF_SERVICE } NoteSubject;
+
+// Something to tell the user once: see device_note.
 typedef struct DeviceNote {
-    uint32_t address;
-    bool whole_device;
-    const char *text;
+    uint32_t pc;
+    uint32_t address; // or a service's number
+    NoteSubject subject;
+    const char *text, *reason; // constants; `reason` may be NULL
 } DeviceNote;
 
 typedef struct Devices {

@@ -3,7 +3,6 @@
 
 #include "kernel/lib/bytes.h"
 
-#include <stdio.h>
 #include <string.h>
 
 static const DeviceTable no_devices = {.rows = (const Device[]){{0}}};
@@ -91,7 +90,8 @@ bool devices_repeatable(const Guest *guest) {
     uint16_t used = devices->bench.used;
     bool timed = used & (USES_MTIME | USES_TIMER) || devices->script.size;
     bool typed = used & USES_KEYBOARD && guest->csr.live_inputs & LIVE_PERSON;
-    return !devices->disturbed && !typed && (!timed || guest->csr.clock.by_steps);
+    return !devices->disturbed && !(used & USES_REAL_PERIPHERALS) && !typed &&
+           (!timed || guest->csr.clock.by_steps);
 }
 
 // Accesses
@@ -191,70 +191,6 @@ bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte) {
     return true;
 }
 
-// Names and notes
-
-const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address) {
-    Access access = {.address = address};
-    return find_row(table_of(machine), map, &access) ? access.device->name : NULL;
-}
-
-static const RegisterName *find_name(const Access *access, unsigned *index) {
-    for (const RegisterName *name = access->device->model->names; name && name->name; name++) {
-        uint32_t distance = access->offset - name->offset;
-        *index = name->stride ? distance / name->stride : 0;
-        if (distance == *index * name->stride && *index < MAX_OF(name->count, 1u))
-            return name;
-    }
-    return NULL;
-}
-
-bool device_register_name(const Guest *guest, uint32_t address, char *text, size_t size) {
-    Access access = {.address = address};
-    if (!find_device(guest, &access))
-        return false;
-    unsigned index;
-    const RegisterName *name = find_name(&access, &index);
-    const char *format = name ? "%s." : access.offset ? "%s+0x%x" : "%s";
-    size_t length = (size_t)snprintf(text, size, format, access.device->name, access.offset);
-    if (name && length < size)
-        snprintf(text + length, size - length, name->name, index);
-    return true;
-}
-
-static void add_note(Guest *guest, DeviceNote note) {
-    Buffer *notes = &guest->devices->notes;
-    const DeviceNote *known = (const DeviceNote *)notes->bytes;
-    uint32_t count = notes->size / sizeof note;
-    for (uint32_t i = 0; i < count; i++)
-        if (known[i].address == note.address && known[i].text == note.text)
-            return;
-    if (count < LIMIT_DEVICE_NOTES && buffer_append(guest->arena, notes, &note, sizeof note))
-        guest->preempt = true; // so that it is told now, and not when the program ends
-}
-
-static uint32_t base_of(const Guest *guest, const Device *row) {
-    return row->base + (row->in_segment ? guest->program->map->devices : 0);
-}
-
-void device_note(Guest *guest, const Access *access, const char *text) {
-    add_note(guest, (DeviceNote){base_of(guest, access->device) + access->offset, false, text});
-}
-
-void device_note_block(Guest *guest, const Access *access, const char *text) {
-    add_note(guest, (DeviceNote){base_of(guest, access->device), true, text});
-}
-
-bool devices_next_note(Guest *guest, char *text, size_t size) {
-    Devices *devices = guest->devices;
-    if (!devices || devices->notes_told == devices->notes.size / sizeof(DeviceNote))
-        return false;
-    DeviceNote note = ((const DeviceNote *)devices->notes.bytes)[devices->notes_told++];
-    const Program *program = guest->program;
-    char name[48];
-    device_register_name(guest, note.address, name, sizeof name);
-    snprintf(text, size, "%s %s%s",
-             note.whole_device ? device_name_at(program->machine, program->map, note.address)
-                               : name,
-             note.text, devices->notes_told == LIMIT_DEVICE_NOTES ? " (no more notes follow)" : "");
-    return true;
+bool device_find(const Machine *machine, const MemoryMap *map, Access *access) {
+    return find_row(table_of(machine), map, access);
 }

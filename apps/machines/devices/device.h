@@ -107,6 +107,10 @@ bool device_is_at(const Guest *guest, uint32_t address);
 // is a constant. device_note_block tells once for the whole device.
 void device_note(Guest *guest, const Access *access, const char *text);
 void device_note_block(Guest *guest, const Access *access, const char *text);
+void device_note_at(Guest *guest, uint32_t address, const char *text); // of another register
+void device_note_because(Guest *guest, const Access *access, const char *text, const char *reason);
+
+void devices_add_note(Guest *guest, DeviceNote note); // what all of those do
 
 // A block that only has a name: loads give 0, stores are dropped, and either gives a note.
 extern const DeviceModel device_unmodelled;
@@ -114,6 +118,9 @@ extern const DeviceModel device_unmodelled;
 // Words that hold what was stored, and start at 0. The row's size is at most this.
 enum { SCRATCH_BYTES = 128 };
 extern const DeviceModel device_scratch;
+
+// Sets access->device and access->offset from access->address. False if no device is there.
+bool device_find(const Machine *machine, const MemoryMap *map, Access *access);
 
 // Raises or lowers one of the 64 lines to the machine's interrupt controller.
 static inline void device_set_line(Guest *guest, unsigned line, bool high) {

@@ -1,5 +1,5 @@
 // Memory-mapped devices, as the debugger and the panel call them. The engines' side is in
-// apps/vm/platform.h. All of these are safe outside the sandbox.
+// apps/vm/platform.h. These run outside the sandbox.
 #pragma once
 
 #include "apps/vm/platform.h"
@@ -14,8 +14,8 @@ bool device_register_name(const Guest *guest, uint32_t address, char *text, size
 // The name of the device that a machine has at an address, or NULL.
 const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address);
 
-// Writes the next thing that a device wants the user to know. False if all have been given.
-bool devices_next_note(Guest *guest, char *text, size_t size);
+// Emits, as diagnostics, what the devices and services have noted since the last call.
+void devices_tell_notes(Guest *guest);
 
 // Makes guest->devices, in their power-on state, if need be. False if the arena is full.
 bool devices_create(Guest *guest);

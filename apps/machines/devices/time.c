@@ -48,7 +48,9 @@ Outlook devices_update(Guest *guest) {
         uint32_t external = table->interrupts(guest, &outlook) ? MIP_EXTERNAL : 0;
         guest->csr.machine.pending = (guest->csr.machine.pending & ~MIP_EXTERNAL) | external;
     }
-    outlook.live &= guest->csr.live_inputs;
+    // A chip's own pins are live once they are in use, whatever the board wires to other machines.
+    bool on_chip = bench_of(guest)->used & USES_REAL_PERIPHERALS;
+    outlook.live &= guest->csr.live_inputs | (on_chip ? LIVE_PINS : 0);
     return outlook;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIRST_FILE = 3, FILE_BUFFER_BYTES = BY_RAM(32, 512, 16384), FAILED = -1 };
+enum { FIRST_FILE = 3, FILE_BUFFER_BYTES = LIMIT_FILE_BLOCK_BYTES, FAILED = -1 };
 enum { FROM_START, FROM_HERE, FROM_END };
 
 // A closed one stays in the list, for the next file that gets its descriptor.
@@ -13,7 +13,10 @@ typedef struct OpenFile {
     int32_t handle; // negative when closed
     uint32_t name_hash;
     uint16_t start, end; // of the bytes read ahead, or not yet written
-    bool writing, at_end, failed;
+    bool can_read, can_write;
+    bool appends; // it is open for both, and every write must first go to its end
+    bool writing; // what the buffer holds is to be written
+    bool at_end, failed;
     uint8_t bytes[FILE_BUFFER_BYTES];
 } OpenFile;
 
@@ -66,46 +69,70 @@ static OpenFile *free_entry(Guest *guest, uint32_t *descriptor) {
     return *link;
 }
 
-// In RARS, a name cannot be open twice: that keeps a program from emptying its own input.
-static bool open_path(Guest *guest, uint32_t address, FileMode mode, bool only_once) {
+static bool exists(const char *path, size_t length) {
+    int32_t handle = port_file_open(path, length, FILE_READ);
+    if (handle >= 0)
+        port_file_close(handle);
+    return handle >= 0;
+}
+
+// The port's few modes are combined to give the others.
+static int32_t open_at_port(const char *path, size_t length, unsigned flags) {
+    if (!(flags & (OPEN_WRITE | OPEN_READ_WRITE)))
+        return port_file_open(path, length, FILE_READ);
+    if (flags & OPEN_EXISTING && !exists(path, length))
+        return FILE_MISSING;
+    if (flags & OPEN_NEW && exists(path, length))
+        return FILE_EXISTS;
+    if (flags & OPEN_WRITE && flags & (OPEN_EMPTY | OPEN_APPEND))
+        return port_file_open(path, length, flags & OPEN_EMPTY ? FILE_WRITE : FILE_APPEND);
+    if (flags & OPEN_EMPTY || !exists(path, length)) {
+        int32_t handle = port_file_open(path, length, FILE_WRITE);
+        if (handle < 0 || flags & OPEN_WRITE)
+            return handle;
+        port_file_close(handle);
+    }
+    return port_file_open(path, length, FILE_UPDATE);
+}
+
+bool files_open(Guest *guest, uint32_t address, unsigned flags) {
     char path[LIMIT_PATH_BYTES];
     uint32_t length, descriptor;
     if (!service_string_length(guest, address, &length))
         return false;
     if (length >= sizeof path || !guest_peek(guest, address, path, length + 1))
-        return service_result(guest, FAILED);
+        return service_count_or_error(guest, FILE_BAD_NAME);
     OpenFile *file = free_entry(guest, &descriptor);
     if (!file)
         return service_out_of_memory(guest);
+    files_flush(guest); // it may be the same file
     file->name_hash = crc32_update(0, path, length);
-    if (!only_once || !is_open(guest, file->name_hash))
-        file->handle = port_file_open(path, length, mode);
+    bool taken = flags & OPEN_ONCE && is_open(guest, file->name_hash);
+    file->handle = taken ? FILE_FAILED : open_at_port(path, length, flags);
     file->start = file->end = 0;
-    file->writing = mode != FILE_READ;
-    file->at_end = file->failed = false;
-    return service_result(guest, file->handle < 0 ? (uint32_t)FAILED : descriptor);
+    file->can_read = !(flags & OPEN_WRITE);
+    file->can_write = flags & (OPEN_WRITE | OPEN_READ_WRITE);
+    file->appends = flags & OPEN_APPEND && file->can_read;
+    file->writing = file->at_end = file->failed = false;
+    guest->services->wrote |= file->can_write;
+    return service_count_or_error(guest, file->handle < 0 ? file->handle : (int32_t)descriptor);
 }
 
+// In RARS a name cannot be open twice, which keeps a program from emptying its own input.
 bool serve_open(Guest *guest, const uint32_t *arg) {
     switch (arg[1]) {
-    case 0: return open_path(guest, arg[0], FILE_READ, true);
-    case 1: return open_path(guest, arg[0], FILE_WRITE, true);
-    case 9: return open_path(guest, arg[0], FILE_APPEND, true);
-    default: return service_result(guest, FAILED);
+    case 0: return files_open(guest, arg[0], OPEN_ONCE);
+    case 1: return files_open(guest, arg[0], OPEN_ONCE | OPEN_WRITE | OPEN_EMPTY);
+    case 9: return files_open(guest, arg[0], OPEN_ONCE | OPEN_WRITE | OPEN_APPEND);
+    default: return service_count_or_error(guest, FILE_BAD_ARGUMENT);
     }
-}
-
-bool serve_venus_open(Guest *guest, const uint32_t *arg) {
-    static const FileMode modes[] = {FILE_READ, FILE_WRITE, FILE_APPEND};
-    return arg[1] < COUNT_OF(modes) ? open_path(guest, arg[0], modes[arg[1]], arg[1] != 0)
-                                    : service_result(guest, FAILED);
 }
 
 static int32_t close_file(OpenFile *file) {
     if (!file)
-        return FAILED;
+        return FILE_BAD_DESCRIPTOR;
     bool written = write_out(file), closed = port_file_close(file->handle) >= 0;
-    if (file->writing && written && !closed)
+    if (file->can_write && written && !closed)
         report_lost_bytes();
     file->handle = FAILED;
     return written && closed ? 0 : FAILED;
@@ -116,8 +143,9 @@ bool serve_close(Guest *guest, const uint32_t *arg) {
     return true;
 }
 
-bool serve_venus_close(Guest *guest, const uint32_t *arg) {
-    return service_result(guest, close_file(open_file(guest, arg[0])));
+bool serve_close_with_result(Guest *guest, const uint32_t *arg) {
+    return service_count_or_error(guest,
+                                  arg[0] < FIRST_FILE ? 0 : close_file(open_file(guest, arg[0])));
 }
 
 // False at the end of the file, or on an error.
@@ -134,32 +162,51 @@ static bool read_ahead(OpenFile *file) {
 
 static bool read_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
     uint32_t done = 0;
+    write_out(file);
+    file->writing = false;
     while (done < size && read_ahead(file)) {
         uint32_t count = MIN_OF(size - done, (uint32_t)(file->end - file->start));
-        if (!guest_write(guest, address + done, file->bytes + file->start, count))
+        if (!service_store(guest, address + done, file->bytes + file->start, count))
             return false;
         file->start += count;
         done += count;
     }
-    return service_result(guest, file->failed && !done ? (uint32_t)FAILED : done);
+    return service_count_or_error(guest, file->failed && !done ? FILE_FAILED : (int32_t)done);
 }
 
 bool serve_read(Guest *guest, const uint32_t *arg) {
     OpenFile *file = open_file(guest, arg[0]);
     uint32_t count = arg[2];
-    if ((int32_t)arg[2] < 0 || (arg[0] != 0 && (!file || file->writing)))
-        return service_result(guest, FAILED);
+    if (arg[0] != 0 && !(file && file->can_read))
+        return service_count_or_error(guest, FILE_BAD_DESCRIPTOR);
+    if ((int32_t)arg[2] < 0)
+        return service_count_or_error(guest, FILE_BAD_ARGUMENT);
     if (file)
         return read_file(guest, file, arg[1], arg[2]);
-    return input_bytes(guest, arg[1], &count) && service_result(guest, count);
+    return input_bytes(guest, arg[1], &count, false) && service_result(guest, count);
 }
 
-// Reading nothing, as at the end of the file, is a failure.
-bool serve_venus_read(Guest *guest, const uint32_t *arg) {
-    return serve_read(guest, arg) && (guest->x[REG_A0] || service_result(guest, FAILED));
+static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
+    if (!file)
+        return FILE_BAD_DESCRIPTOR;
+    if (whence > FROM_END)
+        return FILE_BAD_ARGUMENT;
+    if (!write_out(file))
+        return FILE_FAILED;
+    uint32_t ahead = whence == FROM_HERE ? file->end - file->start : 0;
+    int32_t position =
+        port_file_seek(file->handle, (int32_t)((uint32_t)offset - ahead), (int)whence);
+    if (position < 0)
+        return FILE_BAD_ARGUMENT;
+    file->start = file->end = 0;
+    file->at_end = false;
+    return position;
 }
 
 static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
+    if (!file->writing && file->can_read) // what was read ahead is given back
+        seek(file, 0, file->appends ? FROM_END : FROM_HERE);
+    file->writing = true;
     while (size && !file->failed) {
         uint32_t count = MIN_OF(size, sizeof file->bytes - file->end);
         guest_peek(guest, address, file->bytes + file->end, count);
@@ -175,40 +222,25 @@ static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uin
 bool serve_write(Guest *guest, const uint32_t *arg) {
     OpenFile *file = open_file(guest, arg[0]);
     bool console = arg[0] == 1 || arg[0] == 2;
-    if ((int32_t)arg[2] < 0 || !(console || (file && file->writing)))
-        return service_result(guest, FAILED);
+    if (!console && !(file && file->can_write))
+        return service_count_or_error(guest, FILE_BAD_DESCRIPTOR);
+    if ((int32_t)arg[2] < 0)
+        return service_count_or_error(guest, FILE_BAD_ARGUMENT);
     if (!service_check_readable(guest, arg[1], arg[2]))
         return false;
     if (console)
         output_memory(guest, (int)arg[0], arg[1], arg[2]);
-    return service_result(
-        guest, console || write_file(guest, file, arg[1], arg[2]) ? arg[2] : (uint32_t)FAILED);
+    bool written = console || write_file(guest, file, arg[1], arg[2]);
+    return service_count_or_error(guest, written ? (int32_t)arg[2] : FILE_FAILED);
 }
 
-// The count is of items, each a4 bytes long.
-bool serve_venus_write(Guest *guest, const uint32_t *arg) {
-    uint32_t items = arg[2];
-    uint64_t size = (uint64_t)items * arg[3];
-    if (!serve_write(guest, (uint32_t[]){arg[0], arg[1], (uint32_t)MIN_OF(size, UINT32_MAX)}))
-        return false;
-    return (int32_t)guest->x[REG_A0] < 0 || service_result(guest, items);
-}
-
-static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
-    if (!file || whence > FROM_END || !write_out(file))
-        return FAILED;
-    uint32_t ahead = whence == FROM_HERE ? file->end - file->start : 0;
-    int32_t position =
-        port_file_seek(file->handle, (int32_t)((uint32_t)offset - ahead), (int)whence);
-    if (position < 0)
-        return FAILED;
-    file->start = file->end = 0;
-    file->at_end = false;
-    return position;
+int32_t files_seek(Guest *guest, uint32_t descriptor, int32_t offset, uint32_t whence) {
+    return descriptor < FIRST_FILE ? FILE_NOT_SEEKABLE
+                                   : seek(open_file(guest, descriptor), offset, whence);
 }
 
 bool serve_seek(Guest *guest, const uint32_t *arg) {
-    return service_result(guest, seek(open_file(guest, arg[0]), (int32_t)arg[1], arg[2]));
+    return service_count_or_error(guest, files_seek(guest, arg[0], (int32_t)arg[1], arg[2]));
 }
 
 // The start of Linux's struct stat, with the kind of file and its size.
@@ -217,7 +249,7 @@ bool serve_stat(Guest *guest, const uint32_t *arg) {
     enum { CHARACTER_DEVICE = 020666, REGULAR = 0100644 };
     OpenFile *file = open_file(guest, arg[0]);
     if (!file && arg[0] >= FIRST_FILE)
-        return service_result(guest, FAILED);
+        return service_count_or_error(guest, FILE_BAD_DESCRIPTOR);
     int32_t stat[WORDS] = {[MODE] = file ? REGULAR : CHARACTER_DEVICE, [LINKS] = 1};
     int32_t position = seek(file, 0, FROM_HERE);
     if (position >= 0) {
@@ -236,18 +268,12 @@ bool serve_cwd(Guest *guest, const uint32_t *arg) {
     return guest_write(guest, arg[0], path, (size_t)length + 1);
 }
 
-bool serve_venus_flush(Guest *guest, const uint32_t *arg) {
-    OpenFile *file = open_file(guest, arg[0]);
-    services_flush(guest);
-    return service_result(guest, arg[0] < FIRST_FILE || (file && !file->failed) ? 0 : FAILED);
+int32_t files_failed(const Guest *guest, uint32_t descriptor) {
+    const OpenFile *file = open_file(guest, descriptor);
+    return file ? file->failed : FILE_BAD_DESCRIPTOR;
 }
 
-bool serve_venus_at_end(Guest *guest, const uint32_t *arg) {
-    const OpenFile *file = open_file(guest, arg[0]);
-    return service_result(guest, file ? file->at_end : FAILED);
-}
-
-bool serve_venus_failed(Guest *guest, const uint32_t *arg) {
-    const OpenFile *file = open_file(guest, arg[0]);
-    return service_result(guest, file ? file->failed : FAILED);
+int32_t files_at_end(const Guest *guest, uint32_t descriptor) {
+    const OpenFile *file = open_file(guest, descriptor);
+    return file ? file->at_end : FILE_BAD_DESCRIPTOR;
 }

@@ -2,9 +2,11 @@
 // to complete, so one that must wait can simply run again.
 #include "apps/machines/services/handlers.h"
 
+#include "kernel/lib/utf8.h"
+
 #include <string.h>
 
-enum { REFILL_BYTES = BY_RAM(32, 512, 32768), PIECE_BYTES = 64, PAUSE_US = 50000 };
+enum { REFILL_BYTES = LIMIT_INPUT_BLOCK_BYTES, PIECE_BYTES = 64, PAUSE_US = 50000 };
 
 static uint32_t unread_size(const Services *services) {
     return services->input.size - services->state.input_position;
@@ -108,12 +110,12 @@ bool input_line(Guest *guest, Line *line) {
 }
 
 // Through the stack, because the input may move as the guest's memory grows.
-static bool store(Guest *guest, uint32_t address, uint32_t start, uint32_t size) {
+bool input_store(Guest *guest, uint32_t address, uint32_t start, uint32_t size) {
     for (uint32_t done = 0; done < size; done += PIECE_BYTES) {
         uint8_t piece[PIECE_BYTES];
         uint32_t count = MIN_OF(size - done, PIECE_BYTES);
         memcpy(piece, guest->services->input.bytes + start + done, count);
-        if (!guest_write(guest, address + done, piece, count))
+        if (!service_store(guest, address + done, piece, count))
             return false;
     }
     return true;
@@ -125,8 +127,8 @@ bool input_store_line(Guest *guest, const Line *line, uint32_t address, int32_t 
         return true;
     uint32_t length = MIN_OF(line->length, (uint32_t)room - 1);
     bool newline = length < (uint32_t)room - 1;
-    return store(guest, address, line->start, length) &&
-           guest_write(guest, address + length, newline ? "\n" : "", 1 + newline);
+    return input_store(guest, address, line->start, length) &&
+           service_store(guest, address + length, newline ? "\n" : "", 1 + newline);
 }
 
 // Whether a read that waits for more should make do with the whole lines that it has. A file's next
@@ -149,40 +151,33 @@ static bool pipe_has_paused(Guest *guest) {
 }
 
 // A terminal gives one line. A pipe fills the request, however the link cut its bytes up.
-static bool await_bytes(Guest *guest, uint32_t *size) {
+static bool await_bytes(Guest *guest, uint32_t *size, bool one_line) {
     Services *services = guest->services;
-    if (await(guest, services->terminal ? *size > 0 : *size, INPUT_LINE) < 0 &&
-        !pipe_has_paused(guest))
+    Line line;
+    if (one_line && *size && !await_line(guest, &line))
+        return false;
+    one_line |= services->terminal;
+    if (await(guest, one_line ? *size > 0 : *size, INPUT_LINE) < 0 && !pipe_has_paused(guest))
         return false;
     services->paused_at_size = 0;
     *size = MIN_OF(*size, unread_size(services));
-    if (services->terminal && *size && find_line_end(services))
+    if (one_line && *size && find_line_end(services))
         *size = MIN_OF(*size, services->state.input_searched + 1);
     return true;
 }
 
-bool input_bytes(Guest *guest, uint32_t address, uint32_t *size) {
-    if (!await_bytes(guest, size) ||
-        !store(guest, address, guest->services->state.input_position, *size))
+bool input_bytes(Guest *guest, uint32_t address, uint32_t *size, bool one_line) {
+    if (!await_bytes(guest, size, one_line) ||
+        !input_store(guest, address, guest->services->state.input_position, *size))
         return false;
     advance(guest->services, *size);
     return true;
 }
 
-static uint32_t utf8_size(uint8_t first) {
-    return first < 0xc2 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-}
-
-// A byte that starts no UTF-8 character stands for itself.
 static int32_t first_character(const uint8_t *text, uint32_t length) {
-    uint32_t size = utf8_size(text[0]);
-    int32_t code = text[0] & 0xff >> size;
-    for (uint32_t i = 1; i < size; i++) {
-        if (i == length || text[i] >> 6 != 2)
-            return text[0];
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    return size == 1 ? text[0] : code;
+    uint32_t code;
+    utf8_decode(text, length, &code);
+    return (int32_t)code;
 }
 
 static bool typed_character(Guest *guest, int32_t *code) {

@@ -1,10 +1,11 @@
 // The buffer of standard output, and the services that print.
 #include "apps/machines/services/handlers.h"
 
-#include <stdio.h>
+#include "kernel/lib/utf8.h"
+
 #include <string.h>
 
-enum { OUTPUT_BLOCK_BYTES = BY_RAM(0, 512, 16384) };
+enum { OUTPUT_BLOCK_BYTES = LIMIT_OUTPUT_BLOCK_BYTES };
 
 static uint8_t *buffer_of(Services *services) {
     return services->output ? services->output : services->output_inline;
@@ -15,8 +16,10 @@ static size_t capacity_of(const Services *services) {
 }
 
 static void send(Services *services, int descriptor) {
-    if (services->output_size)
-        port_write(descriptor, buffer_of(services), services->output_size);
+    if (!services->output_size)
+        return;
+    port_write(descriptor, buffer_of(services), services->output_size);
+    services->wrote = true;
     services->output_size = 0;
 }
 
@@ -67,9 +70,10 @@ void output_text(Guest *guest, const char *text) {
     services_put(guest, text, strlen(text));
 }
 
-static const char BINARY[] = "01", DECIMAL[] = "0123456789";
+static const char DECIMAL[] = "0123456789";
 
-// Not printf, which takes several times as long as all the rest of a service.
+// `digits` are those of the base, and `width` is the least number of them. This is not printf,
+// which takes several times as long as all the rest of a service.
 static inline bool output_digits(Guest *guest, const char *prefix, uint32_t value,
                                  const char *digits, int width) {
     unsigned base = strlen(digits);
@@ -80,6 +84,11 @@ static inline bool output_digits(Guest *guest, const char *prefix, uint32_t valu
         *--first = prefix[i];
     services_put(guest, first, (size_t)(end - first));
     return true;
+}
+
+bool output_in_base(Guest *guest, const char *prefix, uint32_t value, const char *digits,
+                    int width) {
+    return output_digits(guest, prefix, value, digits, width);
 }
 
 void output_int(Guest *guest, int32_t value) {
@@ -103,29 +112,25 @@ bool serve_print_int(Guest *guest, const uint32_t *arg) {
 }
 
 bool serve_print_unsigned(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "", arg[0], DECIMAL, 1);
+    return output_in_base(guest, "", arg[0], DECIMAL, 1);
 }
 
 bool serve_print_hex(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "0x", arg[0], "0123456789abcdef", 8);
-}
-
-bool serve_venus_print_hex(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "0x", arg[0], "0123456789ABCDEF", 8);
+    return output_in_base(guest, "0x", arg[0], "0123456789abcdef", 8);
 }
 
 bool serve_print_binary(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "", arg[0], BINARY, 32);
-}
-
-bool serve_ripes_print_binary(Guest *guest, const uint32_t *arg) {
-    return output_digits(guest, "0b", arg[0], BINARY, 32);
+    return output_in_base(guest, "", arg[0], "01", 32);
 }
 
 // The low byte is a Latin-1 character, and is written as UTF-8.
 bool serve_print_char(Guest *guest, const uint32_t *arg) {
-    uint8_t code = (uint8_t)arg[0], pair[] = {0xc0 | code >> 6, 0x80 | (code & 0x3f)};
-    services_put(guest, code < 0x80 ? &code : pair, code < 0x80 ? 1 : 2);
+    Services *services = guest->services;
+    uint8_t code = (uint8_t)arg[0], bytes[UTF8_LONGEST];
+    if (code < 0x80 && services->output_size < capacity_of(services) && !guest->muted)
+        buffer_of(services)[services->output_size++] = code;
+    else
+        services_put(guest, bytes, utf8_encode(code, bytes));
     return true;
 }
 
@@ -144,15 +149,5 @@ bool serve_print_float(Guest *guest, const uint32_t *arg UNUSED) {
 
 bool serve_print_double(Guest *guest, const uint32_t *arg UNUSED) {
     output_double(guest, *service_float(guest, REG_FA0));
-    return true;
-}
-
-// Ripes has no float registers: the bits are in a0.
-bool serve_ripes_print_float(Guest *guest, const uint32_t *arg) {
-    char text[FPU_TEXT_SIZE];
-    float value;
-    memcpy(&value, arg, sizeof value);
-    snprintf(text, sizeof text, "%g", (double)value);
-    output_text(guest, text);
     return true;
 }

@@ -84,17 +84,8 @@ bool serve_read_char(Guest *guest, const uint32_t *arg UNUSED) {
     if (!input_character(guest, &code))
         return false;
     if (code < 0)
-        return service_refuse(guest, "invalid char input: the line is empty, or the input ended");
+        return service_refuse(
+            guest, "invalid char input: the line is empty, or the input ended. From a pipe or a "
+                   "file, each ReadChar takes a whole line; service 63 reads single bytes");
     return service_result(guest, (uint32_t)code);
-}
-
-// What is not a number gives 0.
-bool serve_venus_atoi(Guest *guest, const uint32_t *arg) {
-    char text[16];
-    uint32_t length, value = 0;
-    if (!service_string_length(guest, arg[0], &length))
-        return false;
-    if (length <= sizeof text && guest_peek(guest, arg[0], text, length))
-        service_parse_int(text, length, &value);
-    return service_result(guest, value);
 }

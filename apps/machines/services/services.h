@@ -3,8 +3,15 @@
 
 #include "apps/vm/platform.h"
 
-// Where the service number and its arguments are. By default, a7 = 0 selects Venus's convention.
-typedef enum { CONVENTION_AUTO, CONVENTION_RARS, CONVENTION_VENUS, CONVENTION_RIPES } Convention;
+// Whose services a guest gets, as in --services. AUTO is its machine's.
+typedef enum {
+    CONVENTION_AUTO,
+    CONVENTION_RARS,
+    CONVENTION_VENUS,
+    CONVENTION_RIPES,
+    CONVENTION_FPGRARS,
+    CONVENTION_LINUX
+} Convention;
 
 // A seeded random number generator. `state` is 0 if there is none.
 typedef struct Generator {
@@ -18,7 +25,8 @@ typedef struct ServiceState {
     uint64_t unseeded;     // the state of all generators that have no seed
     uint32_t parked_count; // how many entries of `parked` are valid
     uint32_t heap_break;
-    uint32_t free_block; // Venus's malloc: the block freed last
+    uint32_t mapped_bytes; // given out by Linux's mmap
+    uint32_t free_block;   // Venus's malloc: the block freed last
     uint32_t blocks_in_use;
     uint32_t input_position; // the next unread byte of `input`
     uint32_t input_searched; // so many unread bytes are known to hold no line end
@@ -35,6 +43,8 @@ typedef struct Services {
     bool terminal;   // standard input is typed: a character is read without waiting for Enter
     bool keep_input; // for history to replay; the services clear it when that takes too much memory
     bool printed;    // a print service ran: RARS then closes standard output when it exits
+    bool wrote;      // anything at all to standard output or error, or to a file
+    bool keep_freed; // for the checks: Venus's malloc reuses no block while RAM is plentiful
     bool input_ended;
     uint32_t reads_past_end; // of standard input, not counting a keyboard's
     uint32_t paused_at_size; // the unread bytes when a read began to wait for more
@@ -46,15 +56,20 @@ typedef struct Services {
     uint8_t output_inline[OUTPUT_INLINE_BYTES];
 } Services;
 
-// Puts argc in a0 and argv in a1, as RARS does; a C or Venus program gets a name before them, even
-// if `count` is 0. False if memory is full.
+// Lays the arguments on the stack, and puts argc in a0 and argv in a1. Programs for Venus and
+// Linux, and compiled ones, get their own name first, even if `count` is 0. False if memory is
+// full.
 bool services_set_arguments(Guest *guest, int count, const char *const *arguments);
 
 // Whether the ecall about to run reads or writes a register: bit n is register n of isa.h.
 void service_registers(const Guest *guest, uint64_t *reads, uint64_t *writes);
 
-// Lists a convention's services. Start with *cursor = 0; gives a name, or NULL after the last.
-const char *service_next(Convention convention, size_t *cursor, uint32_t *number);
+// Whether its float arguments are doubles, and not singles.
+bool service_reads_double(const Guest *guest);
+
+// Which of C's functions it is, if any, with the arguments in C's order. The result comes in a0.
+typedef enum { HEAP_NONE, HEAP_MALLOC, HEAP_CALLOC, HEAP_REALLOC, HEAP_FREE } HeapCall;
+HeapCall service_heap_call(const Guest *guest, uint32_t arguments[2]);
 
 // Standard output is buffered; the display device and the run loop share the buffer.
 void services_put(Guest *guest, const void *bytes, size_t size);

@@ -42,43 +42,63 @@ static bool poke_word(Guest *guest, uint32_t address, uint32_t word) {
 static uint32_t arguments_top(const Guest *guest) {
     uint32_t sp = guest->x[REG_SP];
     const Region *stack = memory_region(guest, sp);
+    if (services_of(guest)->arguments == ARGUMENTS_AS_VENUS)
+        return sp;
     return sp + 1 + (stack ? MIN_OF(stack->base + stack->size - 4 - sp, ARGUMENT_AREA_BYTES) : 0);
 }
 
-// C and Venus programs expect their own name first, and RARS programs do not. An ELF file's
-// start-up code adds it by itself.
-static bool expects_name(const Guest *guest) {
+// What a program finds in argv[0], or NULL if its first argument is there. An ELF file's start-up
+// code adds a name by itself.
+static const char *own_name(const Guest *guest) {
     const Program *program = guest->program;
-    return guest->services->convention == CONVENTION_VENUS ||
-           (program->files && program_is_compiled(program, program->entry));
+    const char *file = program_file_name(program, 0);
+    if (file && program_is_compiled(program, program->entry))
+        return "program";
+    if (services_of(guest)->arguments == ARGUMENTS_AS_RARS)
+        return NULL;
+    return file && guest->services->convention == CONVENTION_AUTO ? file : "program";
 }
 
-static const char *argument_at(const char *const *arguments, int index) {
-    return index < 0 ? "program" : arguments[index];
+// Copies a string to just below *top, and points to it from *slot. Both move on.
+static bool place_argument(Guest *guest, const char *argument, uint32_t *top, uint32_t *slot) {
+    size_t size = strlen(argument) + 1;
+    *top -= size;
+    *slot += 4;
+    return guest_poke(guest, *top, argument, size) && poke_word(guest, *slot - 4, *top);
+}
+
+// Where argv goes, for so many pointers and bytes of text. The words after it are still 0.
+static uint32_t argv_address(const Guest *guest, uint32_t count, uint32_t text_size) {
+    enum { EMPTY_LISTS_BYTES = 16 }; // Linux's: the ends of argv, envp and the auxiliary vector
+    uint32_t below_text = arguments_top(guest) - 1 - text_size, end = guest->x[REG_SP];
+    if (services_of(guest)->arguments == ARGUMENTS_AS_LINUX)
+        return ((below_text - EMPTY_LISTS_BYTES - 4 * count - 4) & ~15u) + 4;
+    return (below_text < end ? (below_text & ~3u) - 4 : end) - 4 * count;
 }
 
 // The strings lie at the top of the stack, the first highest. Below are argc and argv, at sp.
 bool services_set_arguments(Guest *guest, int given, const char *const *arguments) {
-    int named = expects_name(guest), count = given + named;
-    if (!count)
+    const char *name = own_name(guest);
+    uint32_t count = (uint32_t)given + (name ? 1 : 0), text_size = name ? strlen(name) + 1 : 0;
+    if (!count || !guest->x[REG_SP]) // bare metal has no stack yet
         return true;
-    uint32_t text = arguments_top(guest), below_text = text - 1, end = guest->x[REG_SP];
-    for (int i = 0; i < count; i++)
-        below_text -= strlen(argument_at(arguments, i - named)) + 1;
-    if (below_text < end)
-        end = (below_text & ~3u) - 4;
-    uint32_t argv = end - 4 * (uint32_t)count;
-    for (int i = 0; i < count; i++) {
-        const char *argument = argument_at(arguments, i - named);
-        size_t size = strlen(argument) + 1;
-        text -= size;
-        if (!guest_poke(guest, text, argument, size) || !poke_word(guest, argv + 4 * i, text))
+    for (int i = 0; i < given; i++)
+        text_size += strlen(arguments[i]) + 1;
+    uint32_t top = arguments_top(guest), argv = argv_address(guest, count, text_size), slot = argv;
+    if (name && !place_argument(guest, name, &top, &slot))
+        return false;
+    for (int i = 0; i < given; i++)
+        if (!place_argument(guest, arguments[i], &top, &slot))
             return false;
+    ArgumentRule rule = services_of(guest)->arguments;
+    guest->x[REG_SP] =
+        program_align_sp(guest->program, rule == ARGUMENTS_AS_VENUS ? argv : argv - 4);
+    if (rule != ARGUMENTS_AS_LINUX || guest->program->entry_is_function) {
+        guest->x[REG_A0] = count;
+        guest->x[REG_A1] = argv;
     }
-    guest->x[REG_SP] = program_align_sp(guest->program, argv - 4);
-    guest->x[REG_A0] = (uint32_t)count;
-    guest->x[REG_A1] = argv;
-    return poke_word(guest, end, 0) && poke_word(guest, argv - 4, (uint32_t)count);
+    return poke_word(guest, slot, 0) &&
+           (rule == ARGUMENTS_AS_VENUS || poke_word(guest, argv - 4, count));
 }
 
 bool serve_exit_with(Guest *guest, const uint32_t *arg) {

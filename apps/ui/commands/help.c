@@ -1,4 +1,5 @@
 // `help` and `info`.
+#include "apps/machines/services/table.h"
 #include "apps/session/session.h"
 #include "apps/ui/commands.h"
 #include "kernel/board.h"
@@ -57,10 +58,12 @@ static void list_commands(void) {
 }
 
 static void list_services(void) {
-    size_t cursor = 0;
-    uint32_t number;
-    puts("Put the number in a7, then ecall:");
-    for (const char *name; (name = service_next(session.options.convention, &cursor, &number));)
+    const Program *program = session_current_program();
+    const Machine *machine = program ? program->machine : session.options.assembler.machine;
+    const ServiceTable *table = service_table(machine, session.options.convention);
+    uint32_t number = 0;
+    printf("Put the number in %s, then ecall:\n", isa_register_names[table->number_register]);
+    for (const char *name; (name = service_after(table, &number));)
         printf("%6u  %s\n", number, name);
 }
 

@@ -194,7 +194,9 @@ static void send_picture(const Guest *guest) {
 
 static bool place_bitmap(Guest *guest) {
     const Program *program = guest->program;
-    SymbolInfo symbol = {.value = bitmap.base_given ? bitmap.base : program->map->data};
+    const Display *own = program->machine->display;
+    uint32_t usual = own && own->format == PIXELS_RGB888 ? own->base : program->map->data;
+    SymbolInfo symbol = {.value = bitmap.base_given ? bitmap.base : usual};
     if (bitmap.on && bitmap.label[0] &&
         !program_find_symbol(program, bitmap.label, strlen(bitmap.label), &symbol)) {
         shell_fail("the bitmap's base, %s, is no label of this program", bitmap.label);

@@ -179,7 +179,7 @@ static bool attach_log(Guest *guest) {
 
 int script_command(const char *path) {
     Guest *guest = session_current_guest();
-    bool opened = open_file(&script_file, path, FILE_READ);
+    bool opened = open_file(&script_file, path, FILE_SOURCE);
     if (guest && !attach_script(guest)) {
         close_file(&script_file);
         attach_script(guest);
@@ -190,8 +190,8 @@ int script_command(const char *path) {
 
 int log_command(const char *path) {
     Guest *guest = session_current_guest();
-    return open_file(&log_file, path, FILE_WRITE) && (!guest || attach_log(guest)) ? 0
-                                                                                   : STATUS_FAILED;
+    return open_file(&log_file, path, FILE_OUTPUT) && (!guest || attach_log(guest)) ? 0
+                                                                                    : STATUS_FAILED;
 }
 
 typedef struct LogWriter {

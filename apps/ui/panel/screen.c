@@ -1,5 +1,6 @@
 // When the devices are drawn. While the program runs they float below the cursor, and only lines
 // that changed are sent again; when it stops they are printed once, to stay.
+#include "apps/machines/choose/choose.h"
 #include "apps/session/session.h"
 #include "apps/ui/panel/parts.h"
 #include "apps/ui/shell.h"
@@ -107,16 +108,8 @@ static bool is_watched(const Guest *guest) {
     return goes_on && console_is_terminal() && !guest->muted;
 }
 
-static void print_notes(Guest *guest) {
-    char text[160];
-    while (devices_next_note(guest, text, sizeof text)) {
-        console_fresh_line();
-        printf("note: %s\n", text);
-    }
-}
-
 static void tick(Guest *guest) {
-    print_notes(guest);
+    devices_tell_notes(guest);
     if (!is_watched(guest) || (!guest->devices && !bitmap_is_on(guest)))
         return;
     if (guest->devices)
@@ -135,7 +128,9 @@ static void tick(Guest *guest) {
 
 // Steps that change no device print nothing.
 static int print_if_changed(Guest *guest) {
-    print_notes(guest);
+    devices_tell_notes(guest);
+    if (session.options.assembler.choose && guest_has_ended(guest))
+        machine_suggest(guest);
     panel_send_values(guest);
     if (is_embedded || !open_screen(guest))
         return 0;

@@ -1,0 +1,144 @@
+// Weighs the evidence that each machine lists against what a program has, and says what it chose.
+#include "apps/machines/choose/choose.h"
+
+#include "apps/machines/choose/scan.h"
+#include "apps/machines/machines.h"
+#include "apps/program/event.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_MACHINES = 12 }; // and a machine has at most 32 rows of Evidence
+
+static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
+    return row->kind == kind && value >= row->low && (value <= row->high || value == row->low);
+}
+
+static void mark_rows(void *user, EvidenceKind kind, uint32_t value, uint32_t pc UNUSED) {
+    uint32_t *found = user;
+    for (unsigned i = 0; machines[i]; i++)
+        for (const Evidence *row = machines[i]->evidence; row && row->kind; row++)
+            if (matches(row, kind, value))
+                found[i] |= 1u << (row - machines[i]->evidence);
+}
+
+typedef struct Case {
+    const Program *draft;
+    const Clues *clues;
+    EvidenceKind service_kind; // which register its ecalls use
+    uint32_t
+        found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
+    bool has_candidate;
+} Case;
+
+static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
+    const Machine *machine = machines[index];
+    bool scanned = the_case->found[index] >> (row - machine->evidence) & 1;
+    SymbolInfo symbol;
+    switch (row->kind) {
+    case EVIDENCE_ENTRY: return matches(row, EVIDENCE_ENTRY, the_case->draft->entry);
+    case EVIDENCE_SYMBOL:
+        return program_find_symbol(the_case->draft, row->name, strlen(row->name), &symbol);
+    case EVIDENCE_CLUE:
+        return clue_seen(the_case->clues, row->low) &&
+               (row->low != CLUE_MACHINE_SYMBOL || the_case->clues->symbol_of == machine);
+    case EVIDENCE_SERVICE:
+    case EVIDENCE_A0_SERVICE: return scanned && row->kind == the_case->service_kind;
+    case EVIDENCE_RIVAL: return the_case->has_candidate;
+    default: return scanned;
+    }
+}
+
+// The weightiest evidence for a machine, or NULL if the machine is no candidate.
+static const Evidence *weigh(const Case *the_case, unsigned index) {
+    const Evidence *best = NULL;
+    int total = 0;
+    for (const Evidence *row = machines[index]->evidence; row && row->kind; row++) {
+        if (!holds(the_case, index, row))
+            continue;
+        total += row->weight;
+        if (!best || row->weight > best->weight)
+            best = row;
+    }
+    return total >= WEIGHT_SURE ? best : NULL;
+}
+
+typedef struct Search {
+    const Evidence *row;
+    uint32_t pc;
+    bool found;
+} Search;
+
+static void find_row(void *user, EvidenceKind kind, uint32_t value, uint32_t pc) {
+    Search *search = user;
+    if (!search->found && matches(search->row, kind, value))
+        *search = (Search){search->row, pc, true};
+}
+
+// Emits one line, placed where the evidence is. The scan is repeated to find that, so that it need
+// not remember a place for every row.
+static void tell(const Case *the_case, const Evidence *row, Diagnostic diagnostic) {
+    const Program *draft = the_case->draft;
+    Search search = {.row = row, .pc = draft->entry};
+    SourceLine line = {0};
+    if (row->kind == EVIDENCE_CLUE) {
+        line = the_case->clues->first[row->low];
+    } else {
+        scan_program(draft, find_row, &search);
+        program_line_at(draft, search.pc, &line);
+    }
+    diagnostic.file = line.line ? program_file_name(draft, line.file) : NULL;
+    diagnostic.line = line.line;
+    event_diagnose(&diagnostic);
+}
+
+static void announce(const Case *the_case, const Machine *machine, const Evidence *row,
+                     const char *format) {
+    char message[160];
+    snprintf(message, sizeof message, format, machine->name, row->means);
+    tell(the_case, row, (Diagnostic){.severity = SEVERITY_NOTE, .message = message});
+}
+
+static void report_conflict(const Case *the_case, const Evidence *const *reasons) {
+    char message[128] = "the program may be for ";
+    for (unsigned i = 0, count = 0; machines[i]; i++) {
+        size_t length = strlen(message);
+        if (reasons[i])
+            snprintf(message + length, sizeof message - length, "%s%s", count++ ? " or " : "",
+                     machines[i]->name);
+    }
+    event_diagnose(&(Diagnostic){
+        .severity = SEVERITY_ERROR,
+        .message = message,
+        .help = "say which with --machine NAME, or with a line such as `# rvbox: machine rars`"});
+    for (unsigned i = 0; machines[i]; i++)
+        if (reasons[i])
+            announce(the_case, machines[i], reasons[i], "for %s, because it %s");
+}
+
+bool machine_choose(const Program *draft, const Clues *clues, const Machine **machine) {
+    if (clues->named || (draft->machine != machines[0] && !draft->machine->evidence)) {
+        *machine = clues->named ? clues->named : draft->machine; // a dialect may have its own
+        return true;
+    }
+    Case the_case = {.draft = draft, .clues = clues};
+    the_case.service_kind = scan_program(draft, mark_rows, the_case.found);
+    const Evidence *reasons[MOST_MACHINES] = {0};
+    unsigned chosen = 0, candidates = 0;
+    for (unsigned i = 0; machines[i]; i++) {
+        if ((reasons[i] = weigh(&the_case, i))) {
+            chosen = i;
+            candidates++;
+            the_case.has_candidate = true;
+        }
+    }
+    if (candidates > 1) {
+        report_conflict(&the_case, reasons);
+        return false;
+    }
+    if (candidates)
+        announce(&the_case, machines[chosen], reasons[chosen],
+                 "running on the %s machine, because the program %s");
+    *machine = machines[chosen];
+    return true;
+}

@@ -1,0 +1,91 @@
+// After a run that went wrong: which other machine has something where the program expected it.
+#include "apps/machines/choose/choose.h"
+
+#include "apps/machines/devices/device.h"
+#include "apps/machines/services/services.h"
+#include "apps/program/event.h"
+#include "apps/vm/memory.h"
+
+#include <stdio.h>
+
+// The name of what a machine has at an address: a device, or its display. NULL if neither.
+static const char *thing_at(const Machine *machine, uint32_t address) {
+    const Display *display = machine->display;
+    const Region *region = map_region_at(machine->maps[0], address);
+    if (display && region && region->base == display->base)
+        return "its display";
+    return device_name_at(machine, machine->maps[0], address);
+}
+
+// Machines that go by a dialect of their own cannot run this program.
+static bool is_alternative(const Guest *guest, const Machine *machine) {
+    return machine != guest->program->machine && (machine->evidence || machine == machines[0]);
+}
+
+static void note(const char *format, const Machine *machine, const char *thing, uint32_t address) {
+    char message[160];
+    snprintf(message, sizeof message, format, machine->name, thing, (unsigned)address,
+             machine->name);
+    event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});
+}
+
+static bool name_owners(const Guest *guest, uint32_t address) {
+    bool found = false;
+    for (const Machine *const *machine = machines; *machine; machine++) {
+        const char *thing = is_alternative(guest, *machine) ? thing_at(*machine, address) : NULL;
+        if (thing)
+            note("the %s machine has %s at 0x%08x; for that, use --machine %s", *machine, thing,
+                 address);
+        found |= thing != NULL;
+    }
+    return found;
+}
+
+static void suggest_for_fault(const Guest *guest) {
+    Cause cause = guest->fault.cause;
+    if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
+        name_owners(guest, guest->fault.value))
+        return;
+    if (guest->program->machine == machines[0])
+        event_diagnose(
+            &(Diagnostic){.severity = SEVERITY_NOTE,
+                          .message = "RARS stops here too; a program written for Ripes or Venus, "
+                                     "which allow this, needs --machine ripes or --machine venus"});
+}
+
+// Whether the program stored something in a device's first words, outside its own data and heap.
+static bool wrote_to(const Guest *guest, const Device *row) {
+    uint32_t words[8], base = row->base, any = 0;
+    const Program *program = guest->program;
+    bool is_data = base + sizeof words > program->map->data && base < program->data_end;
+    bool is_heap = base + sizeof words > program->heap && base < guest->services->state.heap_break;
+    bool is_text = base - program->map->text < program->text.size;
+    if (row->in_segment || is_data || is_heap || is_text ||
+        !guest_peek(guest, base, words, sizeof words))
+        return false;
+    for (unsigned i = 0; i < COUNT_OF(words); i++)
+        any |= words[i];
+    return any;
+}
+
+static void suggest_for_silence(const Guest *guest) {
+    for (const Machine *const *machine = machines; *machine; machine++) {
+        if (!is_alternative(guest, *machine) || !(*machine)->devices)
+            continue;
+        for (const Device *row = (*machine)->devices->rows; row->model; row++) {
+            if (wrote_to(guest, row)) {
+                note("the program printed nothing, and the %s machine has %s where it wrote, at "
+                     "0x%08x; for that, use --machine %s",
+                     *machine, row->name, row->base);
+                break;
+            }
+        }
+    }
+}
+
+void machine_suggest(const Guest *guest) {
+    if (guest->stop == STOP_FAULT)
+        suggest_for_fault(guest);
+    else if (!guest->services->wrote && !guest->devices)
+        suggest_for_silence(guest);
+}

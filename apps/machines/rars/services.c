@@ -1,0 +1,65 @@
+// RARS's services, and the few of Linux's that C start-up code and processes need.
+#include "apps/machines/services/handlers.h"
+
+enum { SLOTS = 111 };
+
+// clang-format off
+static const Service *const slots[SLOTS] = {
+    SERVICE(1,    "PrintInt",            A0,           0,              PRINTS,     serve_print_int),
+    SERVICE(2,    "PrintFloat",          FA0,          0,              PRINTS,     serve_print_float),
+    SERVICE(3,    "PrintDouble",         FA0,          0,              PRINTS,     serve_print_double),
+    SERVICE(4,    "PrintString",         A0,           0,              PRINTS,     serve_print_string),
+    SERVICE(5,    "ReadInt",             0,            A0,             INSIDE,     serve_read_int),
+    SERVICE(6,    "ReadFloat",           0,            FA0,            INSIDE,     serve_read_float),
+    SERVICE(7,    "ReadDouble",          0,            FA0,            INSIDE,     serve_read_double),
+    SERVICE(8,    "ReadString",          A0 | A1,      0,              INSIDE,     serve_read_string),
+    SERVICE(9,    "Sbrk",                A0,           A0,             INSIDE,     serve_sbrk),
+    SERVICE(10,   "Exit",                0,            0,              INSIDE,     serve_exit),
+    SERVICE(11,   "PrintChar",           A0,           0,              PRINTS,     serve_print_char),
+    SERVICE(12,   "ReadChar",            0,            A0,             INSIDE,     serve_read_char),
+    SERVICE(17,   "GetCWD",              A0 | A1,      A0,             INSIDE,     serve_cwd),
+    SERVICE(30,   "Time",                0,            A0 | A1,        OUTSIDE,    serve_time),
+    SERVICE(31,   "MidiOut",             0,            0,              INSIDE,     serve_note),
+    SERVICE(32,   "Sleep",               A0,           0,              INSIDE,     serve_sleep),
+    SERVICE(33,   "MidiOutSync",         A1,           0,              INSIDE,     serve_note_and_wait),
+    SERVICE(34,   "PrintIntHex",         A0,           0,              PRINTS,     serve_print_hex),
+    SERVICE(35,   "PrintIntBinary",      A0,           0,              PRINTS,     serve_print_binary),
+    SERVICE(36,   "PrintIntUnsigned",    A0,           0,              PRINTS,     serve_print_unsigned),
+    SERVICE(40,   "RandSeed",            A0 | A1,      0,              INSIDE,     serve_seed),
+    SERVICE(41,   "RandInt",             A0,           A0,             INSIDE,     serve_random_int),
+    SERVICE(42,   "RandIntRange",        A0 | A1,      A0,             INSIDE,     serve_random_below),
+    SERVICE(43,   "RandFloat",           A0,           FA0,            INSIDE,     serve_random_float),
+    SERVICE(44,   "RandDouble",          A0,           FA0,            INSIDE,     serve_random_double),
+    SERVICE(50,   "ConfirmDialog",       A0,           A0,             INSIDE,     serve_confirm),
+    SERVICE(51,   "InputDialogInt",      A0,           A0 | A1,        INSIDE,     serve_ask_int),
+    SERVICE(52,   "InputDialogFloat",    A0,           FT0 | A1,       INSIDE,     serve_ask_float),
+    SERVICE(53,   "InputDialogDouble",   A0,           FT0 | FA0 | A1, INSIDE,     serve_ask_double),
+    SERVICE(54,   "InputDialogString",   A0 | A1 | A2, A1,             INSIDE,     serve_ask_string),
+    SERVICE(55,   "MessageDialog",       A0,           0,              INSIDE,     serve_tell),
+    SERVICE(56,   "MessageDialogInt",    A0 | A1,      0,              INSIDE,     serve_tell_int),
+    SERVICE(57,   "Close",               A0,           0,              DESCRIPTOR, serve_close),
+    SERVICE(58,   "MessageDialogDouble", A0 | FA0,     0,              INSIDE,     serve_tell_double),
+    SERVICE(59,   "MessageDialogString", A0 | A1,      0,              INSIDE,     serve_tell_string),
+    SERVICE(60,   "MessageDialogFloat",  A0 | FA1,     0,              INSIDE,     serve_tell_float),
+    SERVICE(62,   "LSeek",               A0 | A1 | A2, A0,             DESCRIPTOR, serve_seek),
+    SERVICE(63,   "Read",                A0 | A1 | A2, A0,             DESCRIPTOR, serve_read),
+    SERVICE(64,   "Write",               A0 | A1 | A2, A0,             DESCRIPTOR, serve_write),
+    SERVICE(80,   "fstat",               A0 | A1,      A0,             DESCRIPTOR, serve_stat),
+    SERVICE(93,   "Exit2",               A0,           0,              INSIDE,     serve_exit_with),
+    SERVICE(94,   "exit_group",          A0,           0,              INSIDE,     serve_exit_with),
+    SERVICE(124,  "sched_yield",         0,            A0,             OUTSIDE,    serve_process),
+    SERVICE(172,  "getpid",              0,            A0,             OUTSIDE,    serve_process),
+    SERVICE(214,  "brk",                 A0,           A0,             INSIDE,     serve_brk),
+    SERVICE(220,  "fork",                0,            A0,             OUTSIDE,    serve_process),
+    SERVICE(221,  "execve",              A0 | A1,      A0,             OUTSIDE,    serve_process),
+    SERVICE(260,  "wait4",               A0 | A1,      A0,             OUTSIDE,    serve_process),
+    SERVICE(1024, "Open",                A0 | A1,      A0,             OUTSIDE,    serve_open),
+};
+// clang-format on
+
+const ServiceTable rars_services = {
+    .slots = slots,
+    .slot_count = SLOTS,
+    .number_register = REG_A7,
+    .first_argument = REG_A0,
+};
