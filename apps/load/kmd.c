@@ -133,7 +133,7 @@ static bool choose_map(Reader *reader, Span word) {
     return map != NULL;
 }
 
-// note = {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled"}
+// note = {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled" | "rvc"}
 static bool read_note(Reader *reader, const char *next) {
     Program *program = reader->program;
     for (Span key; (key = next_word(&next)).length;) {
@@ -147,6 +147,7 @@ static bool read_note(Reader *reader, const char *next) {
         else if (span_equals(key, "heap"))
             read = hex_word(next_word(&next), &program->heap);
         program->entry_is_function |= span_equals(key, "returns");
+        program->compressed |= span_equals(key, "rvc");
         reader->file->compiled |= span_equals(key, "compiled");
         if (!read)
             return fail(reader, "this note names an unknown map, or a bad address");

@@ -112,11 +112,12 @@ static void write_note(FILE *out, const Program *program) {
     const MemoryMap *map = program->map;
     bool compiled = program_align_sp(program, 1) != 1;
     if (map->mixed && !program->entry && !program->entry_is_function &&
-        program->data_end == map->data && !compiled)
+        program->data_end == map->data && !compiled && !program->compressed)
         return;
-    fprintf(out, "%*s; " KMD_NOTE " map %s entry %08X end %08X heap %08X%s%s\n", KMD_COMMENT_COLUMN,
-            "", program->map->name, program->entry, program->data_end, program->heap,
-            program->entry_is_function ? " returns" : "", compiled ? " compiled" : "");
+    fprintf(out, "%*s; " KMD_NOTE " map %s entry %08X end %08X heap %08X%s%s%s\n",
+            KMD_COMMENT_COLUMN, "", program->map->name, program->entry, program->data_end,
+            program->heap, program->entry_is_function ? " returns" : "",
+            compiled ? " compiled" : "", program->compressed ? " rvc" : "");
 }
 
 const char *kmd_obstacle(const Program *program) {

@@ -1,130 +1,212 @@
-// The small C library: assembly source in flash, of which only the routines that a program needs
-// are assembled, after it. It serves compiler output, and other source only on request, so that
-// nobody who was told to write strlen gets this one.
+// Links the C library: finds the pieces that the program needs, places them after its own code and
+// data, and fills in the addresses by which they refer to each other.
 #include "apps/asm/assembler.h"
+#include "apps/asm/libc/archive.h"
+#include "kernel/lib/bytes.h"
 
-extern const char library_source[];
-__asm__(".pushsection .rodata.library_source, \"a\"\n"
-        "library_source:\n"
-        ".incbin \"apps/asm/libc/string.s\"\n"
-        ".incbin \"apps/asm/libc/stdlib.s\"\n"
-        ".incbin \"apps/asm/libc/stdio.s\"\n"
-        ".incbin \"apps/asm/libc/printf.s\"\n"
-        ".incbin \"apps/asm/libc/scanf.s\"\n"
-        ".incbin \"apps/asm/libc/helpers.s\"\n"
-        ".incbin \"apps/asm/libc/float.s\"\n"
-        ".byte 0\n"
-        ".popsection");
+#include <stdlib.h>
 
-static const char marker[] = "\n#>";
+// In place of a piece's address:
+#define UNUSED UINT32_MAX
+#define NEEDED 0
 
-// The list of names that heads the next routine, or NULL.
-static const char *next_routine(const char *text) {
-    for (text = strchr(text, '>'); text; text = strchr(text + 1, '>'))
-        if (!memcmp(text - 2, marker, 3))
-            return text + 1;
-    return NULL;
+enum { BLOCK_BYTES = 64 };
+
+typedef struct Linker {
+    Assembler *as;
+    Buffer addresses; // of each piece
+} Linker;
+
+// Stale after any allocation in the arena.
+static uint32_t *address_of(const Linker *linker, unsigned piece) {
+    return (uint32_t *)linker->addresses.bytes + piece;
 }
 
-static bool next_name(const char **cursor, Span *name) {
-    const char *start = skip_blanks(*cursor);
-    *cursor = skip_name(start);
-    *name = span_between(start, *cursor);
-    return name->length != 0;
+static int compare_name(const void *key, const void *row) {
+    const Span *name = key;
+    const char *other = archive_names + ((const ArchiveExport *)row)->name;
+    int order = strncmp(name->start, other, name->length);
+    return order ? order : -(other[name->length] != '\0');
 }
 
-static bool is_compiled(const Assembler *as, const Symbol *symbol) {
-    return program_file(as->program, symbol->scope)->compiled;
+static const ArchiveExport *find_export(Span name) {
+    return bsearch(&name, archive_exports, archive_export_count, sizeof *archive_exports,
+                   compare_name);
 }
 
-// If someone has written a routine of that name and forgot .globl, they are told so instead.
-static bool is_written_by_hand(const Assembler *as, Span name) {
-    const Symbol *symbol;
-    for (uint32_t cursor = 0; (symbol = symbol_namesake(as, name, &cursor));)
-        if (symbol->kind == KIND_LABEL && !is_compiled(as, symbol))
-            return true;
-    return false;
+bool library_has(Span name) {
+    return find_export(name) != NULL;
 }
 
-bool library_serves(const Assembler *as, const Symbol *user) {
-    return (as->options->libc || is_compiled(as, user)) && !user->weak &&
-           !is_written_by_hand(as, symbol_name(user));
+bool library_is_for_any_source(Span name) {
+    const ArchiveExport *export = find_export(name);
+    return export && export->for_any_source;
 }
 
-static bool is_wanted(const Assembler *as, Span name) {
-    const Symbol *user;
-    for (uint32_t cursor = 0; (user = symbol_namesake(as, name, &cursor));)
-        if (user->awaited && !symbol_definition(as, user) &&
-            (user->scope == as->names.library_scope || library_serves(as, user)))
-            return true;
-    return false;
+const char *library_absence(Span name) {
+    (void)name;
+    if (!archive_export_count)
+        return "this build has no C library: install the RISC-V GCC and picolibc, and make again";
+    return BOARD_HAS_FULL_C_LIBRARY ? NULL
+                                    : "this board has only part of the C library; try --board virt";
 }
 
-static bool is_needed(const Assembler *as, const char *routine) {
-    for (Span name; next_name(&routine, &name);)
-        if (is_wanted(as, name))
-            return true;
-    return false;
-}
-
-static bool has_routine(Span wanted) {
-    Span name;
-    for (const char *routine = library_source; (routine = next_routine(routine));)
-        while (next_name(&routine, &name))
-            if (name.length == wanted.length && !memcmp(name.start, wanted.start, name.length))
-                return true;
-    return false;
-}
-
-void library_advise(Assembler *as, const Symbol *missing) {
-    bool is_there = has_routine(symbol_name(missing));
-    if (is_written_by_hand(as, symbol_name(missing)) || (!is_there && !is_compiled(as, missing)))
+// The recursion is as deep as the library's own calls.
+static void need(Linker *linker, unsigned piece) {
+    if (*address_of(linker, piece) != UNUSED)
         return;
-    as->parser.problem.help[0] = '\0';
-    parser_help(&as->parser,
-                is_there ? "write it yourself, or link the small C library with --libc"
-                         : "add the file that defines it; for all of libc, build with rvbox-cc");
+    *address_of(linker, piece) = NEEDED;
+    for (unsigned i = archive_pieces[piece].first_patch; i < archive_pieces[piece + 1].first_patch;
+         i++)
+        need(linker, archive_patches[i].target);
+}
+
+// Leaves `addresses` empty if the program needs nothing.
+static bool choose_pieces(Linker *linker) {
+    size_t size = archive_piece_count * sizeof(uint32_t);
+    Span name;
+    for (uint32_t cursor = 0; link_next_wanted(linker->as, &cursor, &name);) {
+        const ArchiveExport *export = find_export(name);
+        if (export && !linker->addresses.size) {
+            if (!grow(linker->as, &linker->addresses, size))
+                return false;
+            memset(linker->addresses.bytes, 0xff, size);
+        }
+        if (export)
+            need(linker, export->piece);
+    }
+    return linker->addresses.size != 0;
+}
+
+static bool is_chosen(const Linker *linker, unsigned piece, PieceKind kind) {
+    return archive_pieces[piece].kind == kind && *address_of(linker, piece) != UNUSED;
+}
+
+// An import that the program lacks is 0, as a weak symbol would be.
+static void find_imports(Linker *linker) {
+    for (unsigned i = 0; i < archive_piece_count; i++) {
+        uint32_t address;
+        if (is_chosen(linker, i, PIECE_IMPORT) &&
+            link_find(linker->as, text_span(archive_names + archive_pieces[i].name), &address))
+            *address_of(linker, i) = address;
+    }
 }
 
 // A program that runs off its last instruction must not run on into the library.
-static bool open_library(Assembler *as) {
-    static const char prologue[] = ".align 2; li a7, 10; ecall\n";
-    as->names.library_scope = as->input.file_count;
-    asm_begin_file(as, "<library>");
-    if (as->stopped)
+static bool add_exit(Assembler *as) {
+    static const uint32_t words[] = {0x00000513, 0x05d00893, 0x73}; // li a0, 0; li a7, 93; ecall
+    uint32_t address;
+    return link_add_bytes(as, true, 2, words, sizeof words, &address);
+}
+
+// Works out where add_pieces will put them, since each may refer to one that comes later.
+static bool place_pieces(Linker *linker, PieceKind kind) {
+    uint32_t next;
+    if (!link_add_bytes(linker->as, kind == PIECE_CODE, 2, NULL, 0, &next))
         return false;
-    as->input.frame.file.source->text.dropped = as->input.frame.file.source->starts.dropped = true;
-    as->input.frame.file.source->compiled = as->file.compiled = true;
-    as->input.source_bytes = as->input.expanded_bytes = 0;
-    input_feed(as, prologue, sizeof prologue - 1);
+    for (unsigned i = 0; i < archive_piece_count; i++) {
+        if (!is_chosen(linker, i, kind))
+            continue;
+        next += -next & (archive_pieces[i].alignment - 1);
+        *address_of(linker, i) = next;
+        next += archive_pieces[i].size;
+    }
     return true;
 }
 
-static bool has_clients(const Assembler *as) {
-    const SourceFile *file = as->program->files;
-    while (file && !file->compiled)
-        file = file->next;
-    return file || as->options->libc;
+// What to add to the word at `place`, whose field is zero, to make it refer to `target`.
+static uint32_t patch_bits(PatchKind kind, uint32_t place, uint32_t target) {
+    uint32_t distance = target - place;
+    switch (kind) {
+    case PATCH_WORD: return target;
+    case PATCH_MINUS: return -target;
+    case PATCH_HIGH: return (target + 0x800) & 0xfffff000;
+    case PATCH_LOAD: return target << 20;
+    case PATCH_STORE: return (target & 0xfe0) << 20 | (target & 0x1f) << 7;
+    default:
+        return (distance & 0x100000) << 11 | (distance & 0x7fe) << 20 | (distance & 0x800) << 9 |
+               (distance & 0xff000);
+    }
 }
 
-// One pass adds what the program and earlier routines need.
-static bool add_needed(Assembler *as) {
-    bool added = false;
-    for (const char *routine = next_routine(library_source), *next; routine; routine = next) {
-        next = next_routine(routine);
-        if (as->stopped || !is_needed(as, routine))
-            continue;
-        if (as->names.library_scope == UINT32_MAX && !open_library(as))
+// It goes a block at a time. The block has room for a patched word that starts in its last bytes.
+static bool add_piece(Linker *linker, unsigned index) {
+    const ArchivePiece *piece = &archive_pieces[index];
+    const ArchivePatch *patch = &archive_patches[piece->first_patch];
+    const ArchivePatch *patches_end = &archive_patches[piece[1].first_patch];
+    uint32_t stored = piece[1].first_byte - piece->first_byte, start = *address_of(linker, index);
+    uint32_t done = 0, address;
+    bool is_code = piece->kind == PIECE_CODE;
+    if (!link_add_bytes(linker->as, is_code, __builtin_ctz(piece->alignment), NULL, 0, &address))
+        return false;
+    for (uint32_t size; done < stored; done += size) {
+        uint8_t block[BLOCK_BYTES + 4];
+        size = MIN_OF(stored - done, BLOCK_BYTES);
+        memcpy(block, archive_bytes + piece->first_byte + done,
+               MIN_OF(stored - done, sizeof block));
+        for (; patch < patches_end && patch->offset < done + BLOCK_BYTES; patch++) {
+            size = MAX_OF(size, patch->offset + 4 - done);
+            uint8_t *word = block + patch->offset - done;
+            uint32_t target = *address_of(linker, patch->target) + patch->addend;
+            put_le32(word, get_le32(word) + patch_bits(patch->kind, start + patch->offset, target));
+        }
+        if (!link_add_bytes(linker->as, is_code, 0, block, size, &address))
             return false;
-        const char *body = strchr(routine, '\n');
-        input_feed(as, body, next ? (size_t)(next - 2 - body) : strlen(body));
-        added = true;
     }
-    return added;
+    return link_add_bytes(linker->as, is_code, 0, NULL, piece->size - stored, &address);
+}
+
+static bool add_pieces(Linker *linker, PieceKind kind) {
+    for (unsigned i = 0; i < archive_piece_count; i++)
+        if (is_chosen(linker, i, kind) && !add_piece(linker, i))
+            return false;
+    return true;
+}
+
+static bool define_exports(Linker *linker) {
+    for (const ArchiveExport *at = archive_exports; at < archive_exports + archive_export_count;
+         at++) {
+        Span name = text_span(archive_names + at->name);
+        uint32_t start = *address_of(linker, at->piece);
+        bool is_own_name = archive_pieces[at->piece].name == at->name;
+        if (start != UNUSED && (is_own_name || link_is_wanted(linker->as, name)) &&
+            !link_define(linker->as, name, start + at->offset))
+            return false;
+    }
+    return true;
+}
+
+// The other functions get labels that a program cannot refer to, for backtraces and profiles. On a
+// small board they have no names, and neighbours share one label.
+static bool label_functions(Linker *linker) {
+    bool follows_unnamed = false;
+    for (unsigned i = 0; i < archive_piece_count; i++) {
+        if (!is_chosen(linker, i, PIECE_CODE))
+            continue;
+        Span name = text_span(archive_names + archive_pieces[i].name);
+        const ArchiveExport *export = find_export(name);
+        bool has_label = name.length ? export && export->piece == i : follows_unnamed;
+        follows_unnamed = !name.length;
+        if (!name.length)
+            name = text_span("__library");
+        SymbolInfo label = {name.start, name.length, *address_of(linker, i), SYMBOL_LABEL, false};
+        if (!has_label && !program_add_symbol(linker->as->program, &label))
+            return out_of_memory(linker->as);
+    }
+    return true;
+}
+
+static bool link_pieces(Linker *linker) {
+    find_imports(linker);
+    linker->as->program->compressed |= !BOARD_HAS_FULL_C_LIBRARY;
+    return add_exit(linker->as) && place_pieces(linker, PIECE_CODE) &&
+           place_pieces(linker, PIECE_DATA) && add_pieces(linker, PIECE_CODE) &&
+           add_pieces(linker, PIECE_DATA) && define_exports(linker) && label_functions(linker);
 }
 
 void library_link(Assembler *as) {
-    while (has_clients(as) && add_needed(as))
-        continue;
-    asm_end_file(as);
+    Linker linker = {.as = as};
+    if (choose_pieces(&linker))
+        link_pieces(&linker);
+    buffer_free(as->arena, &linker.addresses);
 }

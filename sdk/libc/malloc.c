@@ -1,0 +1,136 @@
+// The heap. Blocks come in four sizes for each doubling, with a list of free ones for each size, so
+// malloc and free take constant time. `--check` watches the calls of these functions by name.
+#include "sdk/libc/stream.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { ALIGNMENT = 16, CLASSES = 4 * 25, LARGEST_REQUEST = 1 << 29, HEAP_STEP = 4096 };
+
+// Lies just before each block.
+typedef struct Header {
+    uint32_t size;       // with this header
+    struct Header *link; // the next free block of its size, or one of the two marks below
+} Header;
+
+#define IN_USE ((Header *)0xa110c8ed)
+#define INSIDE ((Header *)0xa119ed01) // from memalign: `size` bytes into another block
+
+static Header *free_lists[CLASSES];
+static uintptr_t unused, unused_end; // taken from the system, and not yet cut into blocks
+
+// Rounds a size up to that of its class, and gives the class's list.
+static Header **free_list(uint32_t *size) {
+    uint32_t steps = (*size - 1) / ALIGNMENT, doublings = 0;
+    for (; steps >= 8; steps /= 2)
+        doublings++;
+    *size = (steps + 1) * ALIGNMENT << doublings;
+    return &free_lists[4 * doublings + steps];
+}
+
+static uintptr_t set_break(uintptr_t address) {
+    return system_call(CALL_BRK, address, 0, 0);
+}
+
+void *sbrk(intptr_t increment) {
+    uintptr_t start = set_break(0);
+    return set_break(start + increment) == start + increment ? (void *)start : (void *)-1;
+}
+
+// The program may have moved the break itself since the last time.
+static bool grow_heap(uint32_t size) {
+    uintptr_t now = set_break(0);
+    if (now != unused_end)
+        unused = now + ((-now - sizeof(Header)) & (ALIGNMENT - 1));
+    uintptr_t needed = unused + size;
+    unused_end = set_break(needed + HEAP_STEP);
+    if (unused_end < needed)
+        unused_end = set_break(needed);
+    return unused_end >= needed;
+}
+
+static Header *new_block(uint32_t size) {
+    if (unused + size > unused_end && !grow_heap(size))
+        return NULL;
+    unused += size;
+    return (Header *)(unused - size);
+}
+
+void *malloc(size_t wanted) {
+    uint32_t size = wanted + sizeof(Header);
+    Header *block = NULL;
+    if (wanted <= LARGEST_REQUEST) {
+        Header **list = free_list(&size);
+        block = *list;
+        if (block)
+            *list = block->link;
+        else
+            block = new_block(size);
+    }
+    if (!block) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    *block = (Header){size, IN_USE};
+    return block + 1;
+}
+
+static Header *header_of(void *pointer) {
+    Header *block = (Header *)pointer - 1;
+    if ((uintptr_t)pointer % ALIGNMENT == 0 && block->link == INSIDE)
+        block = (Header *)((char *)block - block->size);
+    if ((uintptr_t)pointer % ALIGNMENT || block->link != IN_USE)
+        __die("free: not a block from malloc, or already freed\n");
+    return block;
+}
+
+void free(void *pointer) {
+    if (!pointer)
+        return;
+    Header *block = header_of(pointer), **list = free_list(&block->size);
+    block->link = *list;
+    *list = block;
+}
+
+void *calloc(size_t count, size_t size) {
+    size_t total;
+    void *pointer = malloc(__builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total);
+    return pointer ? memset(pointer, 0, total) : NULL;
+}
+
+void *realloc(void *pointer, size_t wanted) {
+    if (!pointer)
+        return malloc(wanted);
+    if (!wanted) {
+        free(pointer);
+        return NULL;
+    }
+    Header *block = header_of(pointer);
+    size_t room = (char *)block + block->size - (char *)pointer;
+    if (wanted <= room)
+        return pointer;
+    void *moved = malloc(wanted);
+    if (moved) {
+        memcpy(moved, pointer, room);
+        free(pointer);
+    }
+    return moved;
+}
+
+void *memalign(size_t alignment, size_t size) {
+    bool is_sound = !(alignment & (alignment - 1)) && size <= LARGEST_REQUEST;
+    char *outer = malloc(is_sound ? size + alignment : SIZE_MAX);
+    uint32_t offset = alignment ? -(uintptr_t)outer & (alignment - 1) : 0;
+    if (offset)
+        ((Header *)(outer + offset))[-1] = (Header){offset, INSIDE};
+    return outer ? outer + offset : NULL;
+}
+
+void *aligned_alloc(size_t alignment, size_t size) {
+    return memalign(alignment, size);
+}
+
+int posix_memalign(void **pointer, size_t alignment, size_t size) {
+    *pointer = memalign(alignment, size);
+    return *pointer ? 0 : ENOMEM;
+}

@@ -1,0 +1,35 @@
+// The library's FILE, and the parts of <stdio.h> that its files share. Streams have no buffers: a
+// call has written everything when it returns, so output mixes rightly with a program's own system
+// calls and survives a crash. The machine buffers files itself.
+#pragma once
+
+#include "sdk/libc/system.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+
+enum { EOF = -1 };
+enum { STREAM_OPEN = 1, STREAM_FAILED = 4, STREAM_ENDED = 8 };
+
+typedef struct FILE {
+    int unread;    // what ungetc gave back, plus one; or 0
+    uint8_t flags; // picolibc's feof and ferror are macros that read this byte and these bits
+    uint8_t descriptor;
+} FILE;
+
+extern FILE *const stdin, *const stdout, *const stderr;
+
+int fgetc(FILE *stream);
+int ungetc(int character, FILE *stream);
+int fputc(int character, FILE *stream);
+int fputs(const char *text, FILE *stream);
+int printf(const char *format, ...);
+int fprintf(FILE *stream, const char *format, ...);
+int vprintf(const char *format, va_list arguments);
+int scanf(const char *format, ...);
+
+// Gives how many bytes were written.
+size_t __stream_write(FILE *stream, const void *bytes, size_t size);
+
+// Writes a message to standard error, and aborts.
+_Noreturn void __die(const char *message);

@@ -1,0 +1,123 @@
+"""The C library that assembled programs are linked with, against the host's glibc."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import CROSS, ROOT, rvbox
+
+HERE = Path(__file__).parent
+SOFT, SINGLE, DOUBLE = ("-march=rv32im -mabi=ilp32", "-march=rv32imf -mabi=ilp32f",
+                        "-march=rv32imfd -mabi=ilp32d")
+
+
+def compile_to_assembly(folder, source, options=SOFT):
+    output = folder / (Path(source).stem + ".s")
+    subprocess.run([CROSS + "gcc", "--specs=picolibc.specs", "-w", "-S", *options.split(), source,
+                    "-D__PICOLIBC_ERRNO_FUNCTION=__errno_location", "-o", output],
+                   cwd=folder, check=True)
+    return output
+
+
+def run_c(folder, text, *options, build=SOFT, stdin=b""):
+    (folder / "a.c").write_text("#include <stdio.h>\n#include <stdlib.h>\n" + text)
+    return rvbox("run", *options, compile_to_assembly(folder, "a.c", build), stdin=stdin,
+                 cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def on_host(tmp_path_factory):
+    folder, results = tmp_path_factory.mktemp("host"), {}
+    for name in ("numbers.c", "hosted.c"):
+        subprocess.run(["cc", "-w", HERE / name, "-lm"], cwd=folder, check=True)
+        results[name] = subprocess.run(["./a.out"], cwd=folder, capture_output=True, check=False)
+    return results
+
+
+@pytest.mark.parametrize("name, build, run", [
+    ("numbers.c", f"-O2 {SOFT}", ""),
+    ("hosted.c", f"-O0 {SOFT}", "--machine rars"),
+    ("hosted.c", f"-O2 {SINGLE} -fstack-protector-all", ""),
+    ("hosted.c", f"-Os {DOUBLE} -msave-restore", ""),
+    ("hosted.c", "-O2 -march=rv32imfd -mabi=ilp32", ""),
+    ("hosted.c", "-O2 -march=rv32imfd -mabi=ilp32f", "--board pico2"),
+])
+def test_a_program_prints_what_it_prints_with_glibc(tmp_path, on_host, name, build, run):
+    program = compile_to_assembly(tmp_path, HERE / name, build)
+    result = rvbox("run", *run.split(), program, cwd=tmp_path)
+    assert result.stdout.splitlines() == on_host[name].stdout.splitlines(), result.stderr
+    assert result.returncode == on_host[name].returncode
+
+
+def test_cpp_objects_are_constructed_and_destroyed(tmp_path):
+    result = rvbox("run", compile_to_assembly(tmp_path, HERE / "shapes.cc", f"-O1 {SOFT}"))
+    assert result.stdout == b"square 2\nsquare 3\nsquare 4\ngone\ngone\ngone\n", result.stderr
+    assert result.returncode == 9 + 16 + 16
+
+
+def test_glibcs_ctype_tables_have_its_bits(tmp_path):
+    text = """
+        const unsigned short **__ctype_b_loc(void);
+        const int **__ctype_toupper_loc(void), **__ctype_tolower_loc(void);
+        int main(void) {
+            for (int c = -1; c < 256; c++)
+                printf("%x %d %d\\n", (*__ctype_b_loc())[c], (*__ctype_toupper_loc())[c],
+                       (*__ctype_tolower_loc())[c]);
+        }"""
+    result = run_c(tmp_path, text)
+    subprocess.run(["cc", "a.c"], cwd=tmp_path, check=True)
+    assert result.stdout == subprocess.check_output(["./a.out"], cwd=tmp_path)
+
+
+@pytest.mark.parametrize("body, words", [
+    ('printf("%2$d %1$d", 1, 2);', b"unknown conversion"),
+    ("char *volatile p = malloc(4); free(p); free(p);", b"already freed"),
+    ('char a[4], *volatile p = a; sprintf(p, "%8d", 1);', b"stack smashing"),
+])
+def test_misuse_aborts_with_a_message(tmp_path, body, words):
+    result = run_c(tmp_path, f"int main(void) {{ {body} }}", build=f"{SOFT} -fstack-protector-all")
+    assert result.returncode == 134 and words in result.stderr
+
+
+def test_sysy_output_needs_no_option(tmp_path):
+    (tmp_path / "a.s").write_text("""
+        .globl main
+        main: mv s0, ra; call getint; call putint; li a0, 10; call putch
+              la a0, values; call getarray; la a1, values; call putarray
+              li a0, 0; jr s0
+        .data
+        values: .space 16""")
+    result = rvbox("run", tmp_path / "a.s", stdin="-12\n3 7 8\n9\n")
+    assert (result.stdout, result.returncode) == (b"-12\n3: 7 8 9\n", 0), result.stderr
+
+
+def test_only_what_is_called_is_linked(tmp_path):
+    (tmp_path / "a.s").write_text("call strlen")
+    listing = rvbox("asm", "--libc", "--format", "kmd", tmp_path / "a.s").stdout.decode()
+    assert re.findall(r"(?m)^: (\w+)", listing) == ["strlen"]
+
+
+def test_the_small_board_runs_its_share_and_names_what_it_lacks(tmp_path):
+    result = run_c(tmp_path, """int main(void) {
+        int *count = malloc(sizeof *count);
+        double price;
+        scanf("%d %lf", count, &price);
+        printf("%5d %.2f", *count, *count * price);
+    }""", "--board", "hifive1", build=f"-Os {SOFT}", stdin="3 1.25\n")
+    assert result.stdout == b"    3 3.75", result.stderr
+    result = run_c(tmp_path, 'int main(void) { fopen("a", "r"); }', "--board", "hifive1")
+    assert result.returncode == 122 and b"only part of the C library" in result.stderr
+
+
+def test_the_tables_are_empty_without_a_cross_compiler(tmp_path):
+    for folder in ("sdk", "mk"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    subprocess.run(["make", "-sf", "mk/libc.mk", "CROSS=absent-", f"PYTHON={sys.executable}",
+                    "build/libc/full.inc"], cwd=tmp_path, check=True)
+    subprocess.run(["cc", "-Werror", "-fsyntax-only", "-include", ROOT / "apps/asm/libc/archive.h",
+                    "-xc", "build/libc/full.inc"], cwd=tmp_path, check=True)
+    assert "archive_export_count = 0;" in (tmp_path / "build/libc/full.inc").read_text()
