@@ -10,7 +10,10 @@ const Machine *const machines[] = {
 #if BOARD_HAS_FRAME_BUFFERS
     &machine_fpgrars,
 #endif
-    &machine_linux,   &machine_jim,   &machine_wisc,  NULL,
+#if BOARD_HAS_OTHER_CHIPS
+    &machine_virt,    &machine_pico2, &machine_de1soc,
+#endif
+    &machine_hifive1, &machine_linux, &machine_jim,    &machine_wisc, NULL,
 };
 
 const Terms terms_riscv = {

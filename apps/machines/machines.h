@@ -8,6 +8,7 @@
 
 extern const Machine machine_rars, machine_venus, machine_ripes, machine_fpgrars, machine_linux,
     machine_jim, machine_wisc;
+extern const Machine machine_virt, machine_hifive1, machine_pico2, machine_de1soc;
 
 // Those that this board has, the default first. NULL ends the list.
 extern const Machine *const machines[];

@@ -5,7 +5,8 @@
 #include <strings.h>
 
 const OptionRow option_table[OPTION_ROWS] = {
-    [OPTION_MACHINE] = {"machine", "auto|rars|venus|ripes|fpgrars|linux|jim|wisc",
+    [OPTION_MACHINE] = {"machine",
+                        "auto|rars|venus|ripes|fpgrars|linux|virt|hifive1|pico2|de1soc|jim|wisc",
                         "what the program was written for", FLAG_ASSEMBLING},
     [OPTION_DIALECT] = {"dialect", "standard|gnu|jim|wisc", "the source language", FLAG_ASSEMBLING},
     [OPTION_ENTRY] = {"entry", "LABEL", "start there", FLAG_ASSEMBLING},

@@ -1,0 +1,69 @@
+// The RP2350's reset controller. Most peripherals are held in reset until a program releases them,
+// and forgetting that is the commonest slip.
+#include "apps/machines/pico2/rp2350.h"
+
+enum { ALL_BLOCKS = 0x1fffffff };
+
+// The boot ROM releases IO_BANK0, PADS_BANK0 and TIMER0, and some blocks for its own use.
+enum { RELEASED_AT_BOOT = 0x128206c0 };
+
+#define RESETS_REGISTERS(ONE, MANY)                                                                \
+    ONE(RESET, 0, ALL_BLOCKS, ALL_BLOCKS & ~RELEASED_AT_BOOT, PLAIN)                               \
+    ONE(RESET_DONE, 8, 0, 0, PLAIN)                                                                \
+    ONE(WDSEL, 4, ALL_BLOCKS, 0, PLAIN)
+REGISTERS(resets, RESETS_REGISTERS);
+
+typedef struct Resettable {
+    uint32_t base;
+    uint8_t bit;
+    const char *advice;
+} Resettable;
+
+#define RESETTABLE(base, bit)                                                                      \
+    { base, bit, "is still held in reset, and does nothing: clear bit " #bit " of RESETS.RESET" }
+
+// UART0 is not here: it is the console, which needs no set-up.
+static const Resettable resettables[] = {
+    RESETTABLE(0x400a0000, 0),  RESETTABLE(0x40090000, 4),  RESETTABLE(0x40098000, 5),
+    RESETTABLE(0x40028000, 6),  RESETTABLE(0x40038000, 9),  RESETTABLE(0x50200000, 11),
+    RESETTABLE(0x50300000, 12), RESETTABLE(0x50400000, 13), RESETTABLE(0x400a8000, 16),
+    RESETTABLE(0x40080000, 18), RESETTABLE(0x40088000, 19), RESETTABLE(0x400b0000, 23),
+    RESETTABLE(0x400b8000, 24), RESETTABLE(0x40078000, 27), {0},
+};
+
+// The block's entry, if its bit is one of `bits`.
+static const Resettable *resettable_among(const Device *device, uint32_t bits) {
+    for (const Resettable *block = resettables; block->base; block++) {
+        if (block->base == device->base)
+            return bits >> block->bit & 1 ? block : NULL;
+    }
+    return NULL;
+}
+
+bool rp2350_is_released(Guest *guest, const Access *access) {
+    const uint32_t *words = device_state_of(guest, &rp2350_resets.model);
+    const Resettable *held = resettable_among(access->device, words[RESET]);
+    if (held)
+        device_note_block(guest, access, held->advice);
+    return !held;
+}
+
+static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
+    return touch->id == RESET_DONE ? ALL_BLOCKS & ~touch->words[RESET] : stored_word(touch);
+}
+
+// A block starts afresh both when it is held and when it is released.
+static void after_store(Guest *guest, const Touch *touch) {
+    if (touch->id != RESET)
+        return;
+    clock_now(guest);
+    for (const Device *row = guest->devices->table->rows; row->model; row++) {
+        if (resettable_among(row, touch->old ^ touch->stored) && row->model->reset)
+            row->model->reset(guest, &(Unit){row, device_state(guest, row)});
+    }
+    rp2350_pins_rewire(guest);
+    guest->resync = true;
+}
+
+const Block rp2350_resets = {BLOCK(resets, uint32_t[resets_WORDS]), .value = value,
+                             .after_store = after_store};
