@@ -5,6 +5,7 @@ const fs = require('fs');
 const { RP2350, GPIOPinState } = require('rp2350js');
 const { attachFlash } = require('./flash');
 const { fixHart } = require('./hart');
+const { Peripherals } = require('./peripherals');
 
 const CYCLES_PER_US = 150, FLASH_START = 0x10000000, BOOT_STEPS = 20e6;
 
@@ -27,6 +28,7 @@ class Board {
       ? () => this.hart.cycles / CYCLES_PER_US + this.slept
       : () => (performance.now() - start) * 1000;
     this.hart = fixHart(this.chip, this.microseconds);
+    this.peripherals = new Peripherals(this.chip, this.microseconds);
   }
 
   // Afterwards core 1 sleeps in the ROM, and only core 0 is run.
@@ -46,10 +48,12 @@ class Board {
     return this.chip.watchdog.readUint32(FROM_FIRMWARE) === STOP;
   }
 
-  // An output reads back its own level. `log` gets a line "PIN LEVEL" for each change of one.
+  // An output reads back its own level, and an input its pull.
+  // `log` gets a line "PIN LEVEL" for each change of one.
   wirePins(log) {
     this.chip.gpio.forEach((pin, number) => pin.addListener((state) => {
-      pin.setInputValue(state === GPIOPinState.High);
+      const level = state === GPIOPinState.High || state === GPIOPinState.InputPullUp;
+      if (level !== pin.rawInputValue) pin.setInputValue(level);
       if (log && pin.outputEnable) fs.appendFileSync(log, `${number} ${+pin.outputValue}\n`);
     }));
   }

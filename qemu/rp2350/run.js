@@ -50,6 +50,7 @@ class Runner {
   runBatch() {
     const { hart, microseconds } = this.board;
     this.line.poll();
+    this.board.peripherals.advance();
     hart.run(BATCH);
     if (!hart.waiting) return true;
     this.line.poll();

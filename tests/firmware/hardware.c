@@ -5,7 +5,7 @@
 #include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
 #include "kernel/cpu/layout.h"
-#include "kernel/sandbox.h"
+#include "kernel/peripheral.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -204,6 +204,28 @@ static void set_pins(uint32_t outputs) {
     printf("levels=%u safe=%u leds=%u\n", levels, board.safe_pins, board.led_pins);
 }
 
+typedef struct Probe {
+    PeripheralAccess access;
+    uint64_t lines;
+} Probe;
+
+static void probe_peripheral(void *argument) {
+    Probe *probe = argument;
+    peripheral_access(&probe->access);
+    probe->lines = peripheral_interrupts();
+}
+
+static void access_peripheral(uint32_t address) {
+    Probe *probe = (Probe *)sandbox.base;
+    PeripheralAccess *access = &probe->access;
+    *access = (PeripheralAccess){.address = address, .size = get_word()};
+    access->store = get_word();
+    access->value = get_word();
+    sandbox_call(&sandbox, probe_peripheral, probe);
+    printf("verdict=%u value=%u kept=%u lines=%llu reason=%d\n", access->verdict, access->value,
+           access->kept_bits, probe->lines, access->reason != NULL);
+}
+
 static uint32_t recurse(uint32_t depth) {
     volatile uint32_t frame[16] = {depth};
     return depth ? recurse(depth - 1) + frame[0] : 0;
@@ -221,6 +243,8 @@ static void obey(uint8_t command) {
     case 'F': write_flash(get_word()); break;
     case 'f': read_flash(get_word()); break;
     case 'p': set_pins(get_word()); break;
+    case 'x': access_peripheral(get_word()); break;
+    case 'X': peripheral_release(); break;
     case 'r':
         recurse(get_word());
         printf("peak=%zu size=%zu\n", board_stack_peak(), board_stack_size());
