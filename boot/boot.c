@@ -17,6 +17,8 @@ _Noreturn void boot(void) {
     memcpy(data_start, data_image, distance(data_start, data_end));
     memset(bss_start, 0, distance(bss_start, bss_end));
     __asm__ volatile("fence.i" ::: "memory"); // .data holds code too
+    if (BOARD_HAS_FPU)
+        CSR_SET(mstatus, MSTATUS_FS);
     board_init();
     sandbox_probe();
     CSR_SET(mie, MIE_EXTERNAL);

@@ -7,7 +7,8 @@
 //   BOARD_CHIP                 the name of the machine whose peripherals are real here, or ""
 //
 // Features, each 0 or 1:
-//   BOARD_HAS_TRANSLATOR       hot guest code is turned into the board's own instructions
+//   BOARD_HAS_TRANSLATOR       hot guest code is turned into the board's own instructions, which
+//                              must include Zba, Zbb and Zbs
 //   BOARD_HAS_PROCESSES        fork, exec and background jobs
 //   BOARD_HAS_FILE_STORE       files are kept in flash
 //   BOARD_HAS_FULL_C_LIBRARY   all of the guests' C library; otherwise printf and a few of its kin
@@ -25,7 +26,10 @@
 //   BOARD_HAS_INTERRUPTS       a timer sets Sandbox.preempt. Without one, an engine must end its
 //   own
 //                              time slice, after about a million guest instructions at most
-//   BOARD_HAS_FPU              the CPU may have the F and D extensions
+//   BOARD_HAS_FPU              the CPU has F and D. Only translated code uses them, so the kernel
+//                              never saves their registers
+//   BOARD_HAS_HOST_FLOATS      C's float and double are IEEE 754 in hardware
+//   BOARD_HAS_MISALIGNED       the CPU loads and stores at any address
 //
 // Tuning:
 //   BOARD_CODE_PAGE_BYTES      QEMU is slow to jump between pages of this size, and to write to one

@@ -25,5 +25,6 @@ if [ -n "$disk" ]; then
         -device loader,addr=$DISK_FLAG,data=1,data-len=4
 fi
 
-# The E31 is the HiFive1's core. With no MMU or FPU to track, QEMU runs it a little faster.
-exec qemu-system-riscv32 -M virt -cpu sifive-e31 -m 512M -bios "$image" "$@"
+# The default CPU has F, D, Zba, Zbb and Zbs, which the translator uses. Without an MMU, a
+# hypervisor or triggers, QEMU has less to track.
+exec qemu-system-riscv32 -M virt -cpu rv32,mmu=false,h=false,debug=false -m 512M -bios "$image" "$@"

@@ -4,6 +4,7 @@
 #define MSTATUS_MIE 0x8
 #define MSTATUS_MPIE 0x80
 #define MSTATUS_MPP 0x1800
+#define MSTATUS_FS 0x6000
 
 #define MIE_TIMER 0x80
 #define MIE_EXTERNAL 0x800
