@@ -77,7 +77,7 @@ static void suggest_for_silence(const Guest *guest) {
                 note("the program printed nothing, and the %s machine has %s where it wrote, at "
                      "0x%08x; for that, use --machine %s",
                      *machine, row->name, row->base);
-                break;
+                return;
             }
         }
     }

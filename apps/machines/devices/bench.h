@@ -114,6 +114,24 @@ typedef struct DeviceNote {
     const char *text, *reason; // constants; `reason` may be NULL
 } DeviceNote;
 
+// A load or store of 1, 2 or 4 bytes, widened to the word that holds it.
+typedef struct Access {
+    const struct Device *device;
+    void *state;
+    uint32_t address; // as the program gave it
+    uint32_t offset;  // of the word, from the device's base
+    uint32_t mask;    // the bits concerned: 0x0000ff00 for a byte at offset + 1
+    uint32_t value;   // of a store, shifted under the mask
+    bool is_store;
+    const char *refusal; // a model sets this to a constant sentence to make the access a fault
+} Access;
+
+// A register that was found lately, and is likely to be wanted again.
+typedef struct RecentAccess {
+    Access access; // unused while its mask is 0
+    const struct DeviceModel *model;
+} RecentAccess;
+
 typedef struct Devices {
     const struct DeviceTable *table;
     struct Unit *units;  // one for each row of the table
@@ -125,6 +143,7 @@ typedef struct Devices {
     bool disturbed;  // a person or a real pin has changed an input
     uint32_t stride; // instructions between looks at the real clock
     uint64_t looked_at_tick, looked_at_step;
+    RecentAccess recent[LIMIT_RECENT_REGISTERS]; // by address
     Bench bench;
 } Devices;
 

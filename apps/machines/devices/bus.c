@@ -45,7 +45,10 @@ bool devices_create(Guest *guest) {
     return true;
 }
 
+// The caller may put back an earlier state, in which a recent device had not yet been touched.
 void *devices_state(const Guest *guest) {
+    for (unsigned i = 0; i < LIMIT_RECENT_REGISTERS; i++)
+        guest->devices->recent[i].access.mask = 0;
     return bench_of(guest);
 }
 
@@ -125,39 +128,6 @@ static bool refuse(Guest *guest, const Access *access) {
                        access->address, access->refusal);
 }
 
-static inline void serve(Guest *guest, Access *access) {
-    const DeviceModel *model = access->device->model;
-    bench_of(guest)->used |= model->uses;
-    if (access->is_store) {
-        if (model->store)
-            model->store(guest, access);
-    } else if (model->load) {
-        access->value = model->load(guest, access);
-    } else if (model->peek) {
-        access->value = model->peek(guest, access);
-    }
-}
-
-// A load leaves its word in access->value. False as device_load is.
-static inline bool perform(Guest *guest, Access *access) {
-    if (!find_device(guest, access))
-        return refuse(guest, access);
-    if (!guest->devices && !devices_create(guest))
-        return guest_raise(guest, CAUSE_NO_MEMORY, access->address, NULL);
-    Devices *devices = guest->devices;
-    unsigned row = (unsigned)(access->device - devices->table->rows);
-    access->state = devices->units[row].state;
-    devices->bench.touched |= UINT64_C(1) << row;
-    if (!devices->table->gate || devices->table->gate(guest, access))
-        serve(guest, access);
-    if (access->refusal)
-        return refuse(guest, access);
-    // A device that is only polled catches up when it is read, so the engine need not stop for it.
-    if (guest->csr.machine.enabled || guest->csr.user.enabled || devices->bench.eager)
-        guest->resync = true;
-    return guest->stop == STOP_NONE;
-}
-
 static uint32_t lane_shift(uint32_t address) {
     return 8 * (address & 3);
 }
@@ -166,17 +136,93 @@ static uint32_t lane_mask(uint32_t address, unsigned size) {
     return UINT32_MAX >> (32 - 8 * size) << lane_shift(address);
 }
 
+static RecentAccess *recent_slot(Devices *devices, uint32_t address) {
+    return &devices->recent[address / 4 % LIMIT_RECENT_REGISTERS];
+}
+
+// Finds a register in the table, and marks its device as touched. NULL after guest_raise.
+static __attribute__((noinline)) const RecentAccess *look_up(Guest *guest, uint32_t address,
+                                                             uint32_t mask, bool is_store) {
+    Access access = {.address = address, .mask = mask, .is_store = is_store};
+    if (!find_device(guest, &access)) {
+        refuse(guest, &access);
+        return NULL;
+    }
+    if (!devices_create(guest)) {
+        guest_raise(guest, CAUSE_NO_MEMORY, address, NULL);
+        return NULL;
+    }
+    Devices *devices = guest->devices;
+    unsigned row = (unsigned)(access.device - devices->table->rows);
+    access.state = devices->units[row].state;
+    devices->bench.touched |= UINT64_C(1) << row;
+    devices->bench.used |= access.device->model->uses;
+    RecentAccess *recent = recent_slot(devices, address);
+    *recent = (RecentAccess){access, access.device->model};
+    return recent;
+}
+
+static inline const RecentAccess *find_register(Guest *guest, uint32_t address, uint32_t mask,
+                                                bool is_store) {
+    const RecentAccess *recent = guest->devices ? recent_slot(guest->devices, address) : NULL;
+    return recent && recent->access.address == address && recent->access.mask == mask
+               ? recent
+               : look_up(guest, address, mask, is_store);
+}
+
+static inline bool passes_gate(Guest *guest, Access *access) {
+    const DeviceTable *table = guest->devices->table;
+    return !table->gate || table->gate(guest, access);
+}
+
+// A device that is only polled catches up when it is read, so the engine need not stop for it.
+static inline void update_if_interrupts_matter(Guest *guest) {
+    if (guest->csr.machine.enabled | guest->csr.user.enabled | bench_of(guest)->eager)
+        guest->resync = true;
+}
+
+static inline bool finish(Guest *guest, const Access *access) {
+    return access->refusal ? refuse(guest, access) : guest->stop == STOP_NONE;
+}
+
 bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value) {
-    Access access = {.address = address, .mask = lane_mask(address, size)};
-    bool done = perform(guest, &access);
-    *value = (access.value & access.mask) >> lane_shift(address);
-    return done;
+    uint32_t mask = lane_mask(address, size);
+    const RecentAccess *recent = find_register(guest, address, mask, false);
+    if (!recent)
+        return false;
+    const DeviceModel *model = recent->model;
+    Access access = {recent->access.device, recent->access.state, address, recent->access.offset,
+                     .mask = mask};
+    if (!passes_gate(guest, &access)) {
+        update_if_interrupts_matter(guest);
+    } else if (model->load) {
+        access.value = model->load(guest, &access);
+        if (!model->quiet_loads)
+            update_if_interrupts_matter(guest);
+    } else if (model->peek) {
+        access.value = model->peek(guest, &access);
+    }
+    *value = (access.value & mask) >> lane_shift(address);
+    return finish(guest, &access);
 }
 
 bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value) {
-    Access access = {.address = address, .mask = lane_mask(address, size), .is_store = true};
-    access.value = value << lane_shift(address) & access.mask;
-    return perform(guest, &access);
+    uint32_t mask = lane_mask(address, size);
+    const RecentAccess *recent = find_register(guest, address, mask, true);
+    if (!recent)
+        return false;
+    Access access = {recent->access.device,
+                     recent->access.state,
+                     address,
+                     recent->access.offset,
+                     mask,
+                     value << lane_shift(address) & mask,
+                     true,
+                     NULL};
+    if (passes_gate(guest, &access) && recent->model->store)
+        recent->model->store(guest, &access);
+    update_if_interrupts_matter(guest);
+    return finish(guest, &access);
 }
 
 // Showing a register's power-on value takes the RAM for the devices, and changes nothing else.

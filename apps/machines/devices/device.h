@@ -30,18 +30,6 @@ typedef struct Unit {
     void *state; // the model's state_size bytes. Plain data: `back` and fork copy it.
 } Unit;
 
-// A load or store of 1, 2 or 4 bytes, widened to the word that holds it.
-typedef struct Access {
-    const Device *device;
-    void *state;
-    uint32_t address; // as the program gave it
-    uint32_t offset;  // of the word, from the device's base
-    uint32_t mask;    // the bits concerned: 0x0000ff00 for a byte at offset + 1
-    uint32_t value;   // of a store, shifted under the mask
-    bool is_store;
-    const char *refusal; // a model sets this to a constant sentence to make the access a fault
-} Access;
-
 // The name of a register, or of `count` of them `stride` bytes apart: then %u is the index.
 typedef struct RegisterName {
     uint32_t offset;
@@ -58,7 +46,8 @@ typedef struct RegisterName {
 // Any function may be NULL.
 struct DeviceModel {
     uint32_t state_size;
-    uint16_t uses; // the USES_ bits of bench.h that any access sets
+    uint16_t uses;    // the USES_ bits of bench.h that any access sets
+    bool quiet_loads; // `load` changes no interrupt, and nothing that `update` expects
     // Gives the state, which is all zeros, its power-on values. It may run outside the sandbox.
     void (*reset)(Guest *guest, const Unit *unit);
     // The whole word as it stands, with no side effect. The debugger calls it outside the sandbox,
@@ -70,8 +59,8 @@ struct DeviceModel {
     void (*store)(Guest *guest, Access *access);
     // Lets time pass, sets interrupt lines, and says when it must run again: see expect_after. It
     // runs between instructions, in the table's order, once the device has been touched. While any
-    // interrupt is enabled it also runs after every access; otherwise a store that needs it sets
-    // guest->resync.
+    // interrupt is enabled it also runs after every store and `load`; otherwise a store that needs
+    // it sets guest->resync.
     void (*update)(Guest *guest, const Unit *unit, Outlook *outlook);
     const RegisterName *names; // DEVICE_NAMES(a list that ends in {0})
 };
@@ -94,6 +83,8 @@ typedef struct DeviceTable {
     // May be NULL. Called when a key arrives while tty_listen is on, or the keypad changes.
     void (*key_came)(Guest *guest);
     void (*keypad_changed)(Guest *guest);
+    // May be NULL. A last chance to leave a note, outside the sandbox, when the guest has ended.
+    void (*ended)(Guest *guest);
 } DeviceTable;
 
 // The state of one of the machine's rows, or of its first row of that model (NULL if it has none).

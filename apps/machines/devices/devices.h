@@ -24,9 +24,6 @@ bool devices_create(Guest *guest);
 void *devices_state(const Guest *guest);
 size_t devices_state_size(const Guest *guest);
 
-// Gives a forked guest a copy of that state, if there is any. False if the arena is full.
-bool devices_fork(Guest *child, const Guest *parent);
-
 // Returns existing devices to their power-on state, at the start of the input script.
 void devices_reset(Guest *guest);
 

@@ -111,6 +111,7 @@ static void store_time(Guest *guest, Access *access) {
 const DeviceModel device_mtime = {
     .uses = USES_MTIME,
     .peek = peek_time,
+    .quiet_loads = true,
     .load = load_time,
     .store = store_time,
     .names = DEVICE_NAMES(halves),

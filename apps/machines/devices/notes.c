@@ -98,6 +98,8 @@ static void tell(const Guest *guest, const DeviceNote *note, bool is_last) {
 
 void devices_tell_notes(Guest *guest) {
     Devices *devices = guest->devices;
+    if (devices && devices->table->ended && guest_has_ended(guest))
+        devices->table->ended(guest);
     while (devices && devices->notes_told < devices->notes.size / sizeof(DeviceNote)) {
         DeviceNote note = ((const DeviceNote *)devices->notes.bytes)[devices->notes_told++];
         tell(guest, &note, devices->notes_told == LIMIT_DEVICE_NOTES);

@@ -27,6 +27,7 @@ static void exchange(Guest *guest) {
         if (guest->csr.live_inputs & LIVE_PINS && levels != pins->board_levels) {
             pins->board_levels = levels;
             guest->devices->disturbed = true;
+            guest_note_outside(guest);
         }
     }
     pins_settle(guest);
@@ -34,7 +35,8 @@ static void exchange(Guest *guest) {
 
 void pins_drive(Guest *guest, uint32_t outputs, uint32_t driven) {
     Pins *pins = pins_of(guest);
-    bench_of(guest)->used |= USES_PINS;
+    if (outputs)
+        bench_of(guest)->used |= USES_PINS;
     if ((outputs & driven) != (pins->outputs & pins->driven))
         log_output(guest, SIGNAL_DRIVEN, 0, outputs & driven);
     pins->outputs = outputs;

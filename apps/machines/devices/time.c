@@ -39,9 +39,12 @@ Outlook devices_update(Guest *guest) {
     Outlook outlook = {.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
     if (!guest->devices)
         return outlook;
-    script_update(guest, &outlook);
-    tty_update(guest, &outlook);
-    pins_update(guest, &outlook);
+    if (guest->devices->log || guest->devices->script.size)
+        script_update(guest, &outlook);
+    if (bench_of(guest)->tty.listening)
+        tty_update(guest, &outlook);
+    if (bench_of(guest)->pins.watched)
+        pins_update(guest, &outlook);
     update_units(guest, &outlook);
     const DeviceTable *table = guest->devices->table;
     if (table->interrupts) {

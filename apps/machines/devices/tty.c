@@ -21,6 +21,8 @@ static void try_key(Guest *guest) {
     Tty *tty = tty_of(guest);
     if (tty->input_ended)
         return;
+    if (guest->csr.live_inputs & LIVE_PERSON) // when a key comes is up to the person
+        guest_note_outside(guest);
     int32_t key = services_poll_key(guest);
     if (key >= 0) {
         tty->key = (uint8_t)key;
@@ -43,8 +45,6 @@ static bool can_take_key(const Guest *guest) {
 
 void tty_update(Guest *guest, Outlook *outlook) {
     const Tty *tty = tty_of(guest);
-    if (!tty->listening)
-        return;
     if (can_take_key(guest) && tty->key_due <= clock_steps(guest))
         try_key(guest);
     if (tty->input_ended)

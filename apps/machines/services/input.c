@@ -146,7 +146,8 @@ static bool pipe_has_paused(Guest *guest) {
     bool paused = now >= guest->wake_at_us;
     guest->stop = paused ? STOP_NONE : STOP_SLEEP;
     guest->wake_on_input = true;
-    guest->csr.outside_calls += paused;
+    if (paused)
+        guest_note_outside(guest);
     return paused;
 }
 

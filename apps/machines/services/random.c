@@ -63,7 +63,7 @@ static uint64_t *state_of(Guest *guest, uint32_t index) {
     if (!state->unseeded) {
         state->unseeded =
             state_from(clock_calendar_ms(guest) * MULTIPLIER + clock_now(guest) * 0x9e3779b9);
-        guest->csr.outside_calls++;
+        guest_note_outside(guest);
     }
     return &state->unseeded;
 }

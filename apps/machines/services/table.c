@@ -57,8 +57,18 @@ bool service_call(Guest *guest) {
     if (service->reach == PRINTS)
         guest->services->printed = true;
     else if (service->reach == OUTSIDE || (service->reach == DESCRIPTOR && arg[0] > 2))
-        guest->csr.outside_calls++;
+        guest_note_outside(guest);
     return service->handler(guest, arg);
+}
+
+bool service_bind(Guest *guest, BoundService *bound) {
+    const ServiceTable *table = services_of(guest);
+    const Service *service = service_find(table, guest->x[table->number_register]);
+    if (!service || service->reach == OUTSIDE || service->reach == DESCRIPTOR)
+        return false;
+    guest->services->printed |= service->reach == PRINTS;
+    *bound = (BoundService){service->handler, table->number_register, table->first_argument};
+    return true;
 }
 
 bool service_refuse(Guest *guest, const char *why) {

@@ -16,7 +16,8 @@ static const MemoryMap map = {
     .sp = 0x7ffffff0,
 };
 
-static const Platform platform = {.ticks_per_us = 1, .allows_misaligned = true};
+static const Platform platform = {
+    .ticks_per_us = 1, .allows_misaligned = true, .end_exits_with_a0 = true};
 
 static const Evidence evidence[] = {
     SIGN(A0_SERVICE, WEIGHT_SURE, 0, UINT32_MAX, "puts a service number in a0, and none in a7"),

@@ -128,6 +128,7 @@ const char *input_parse(const Parts *parts, SignalKind kind, char *words, Signal
 static void apply(Guest *guest, const Signal *signal) {
     bench_input(guest, signal);
     guest->devices->disturbed = true;
+    guest_note_outside(guest);
     guest->resync = true;
     if (guest->stop == STOP_SLEEP && guest->csr.waiting)
         guest->wake_at_us = 0;
