@@ -4,7 +4,8 @@
 // Who asked for a file. Another pass starts from those that the source did not ask for itself.
 typedef enum { FROM_TYPING, FROM_NAME, FROM_SOURCE } SourceOrigin;
 
-Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
+// With NULL for `machine`, it is the one of the options.
+Assembler *asm_begin_for(Arena *arena, const AsmOptions *options, const Machine *machine) {
     Assembler *as = arena_scratch(arena, sizeof *as);
     if (!as)
         return NULL;
@@ -14,13 +15,21 @@ Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
     as->parser.syntax = &syntax_standard;
     as->input.frame.file.handle = -1;
     as->names.library_scope = UINT32_MAX;
-    as->program = program_create(arena, options->machine, options->map);
+    as->choice.machine = machine;
+    as->choice.is_open = as->report.is_holding = options->choose && !machine;
+    as->program = machine && machine != options->machine
+                      ? program_create(arena, machine, machine->maps[0])
+                      : program_create(arena, options->machine, options->map);
     if (as->program)
         as->program->kept_text = options->kept_text;
     if (as->program && sections_begin(as) && (!options->listing || listing_begin(as)))
         return as;
     arena_free_scratch(arena);
     return NULL;
+}
+
+Assembler *asm_begin(Arena *arena, const AsmOptions *options) {
+    return asm_begin_for(arena, options, NULL);
 }
 
 static void report_unended(Assembler *as) {
@@ -56,8 +65,10 @@ static void begin_file(Assembler *as, const char *name, int32_t handle, SourceOr
     }
     as->input.frame.file.source->typed = origin == FROM_TYPING;
     as->input.frame.file.source->named = origin == FROM_NAME;
+    as->parser.meanings = 0;
     dialect_select(as,
-                   as->names.scope == as->names.library_scope ? DIALECT_GNU : as->options->dialect);
+                   as->names.scope == as->names.library_scope ? DIALECT_GNU : choice_dialect(as));
+    preprocess_begin(as, name);
     report_statement(as);
 }
 
@@ -102,6 +113,7 @@ bool asm_import(Assembler *as, Span name) {
     if (handle < 0)
         return false;
     as->options->files->close(handle);
+    note_clue(&as->parser, CLUE_IMPORT);
     return append(as, &as->input.imports, (Span){path, strlen(path) + 1});
 }
 
@@ -140,6 +152,7 @@ const Program *asm_draft(const Assembler *as) {
 
 bool asm_check(Assembler *as) {
     input_close(as);
+    asm_flush(as);
     bool passed = !as->report.errors && !as->stopped;
     arena_free_scratch(as->arena);
     return passed;
@@ -174,6 +187,7 @@ bool asm_claims_word(const Assembler *as, const char *word, size_t length) {
     if (as->parser.syntax->claims && as->parser.syntax->claims(as, word))
         return true;
     const Symbol *value = symbol_find(as, (Span){word, length}, SPACE_VALUES);
-    return reader_in_comment(as) || symbol_find(as, (Span){word, length}, SPACE_MACROS) ||
+    const Symbol *macro = symbol_find(as, (Span){word, length}, SPACE_MACROS);
+    return reader_in_comment(as) || (macro && macro->value != NO_DEFINITION) ||
            (value && value->kind != KIND_UNDEFINED);
 }

@@ -50,6 +50,9 @@ void asm_feed(Assembler *as, const char *bytes, size_t size);
 // Reads and assembles a named file. Gives 0, or the FileError of opening it.
 int32_t asm_add_file(Assembler *as, const char *path);
 
+// While `choose` has not been asked, messages are held back. This lets them out from now on.
+void asm_flush(Assembler *as);
+
 // The program so far. It holds the source text, even after an error.
 const Program *asm_draft(const Assembler *as);
 

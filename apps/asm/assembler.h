@@ -11,6 +11,7 @@
 // offsets across such a call, never pointers. docs/internals/source-to-word.md follows one line.
 #pragma once
 
+#include "apps/asm/dialects/choice.h"
 #include "apps/asm/dialects/dialect.h"
 #include "apps/asm/expr/names.h"
 #include "apps/asm/link/fixups.h"
@@ -39,16 +40,18 @@ struct Assembler {
     Entry entry;
     Report report;
     Passes passes;
+    Choice choice;
     Dialects dialects;
     Line line;
 };
 
 // asm.c
+Assembler *asm_begin_for(Arena *arena, const AsmOptions *options, const Machine *machine);
 void asm_end_file(Assembler *as);
 bool asm_import(Assembler *as, Span path); // assembles that file too, later, unless it has been
 
 static inline bool assembling_gnu(const Assembler *as) {
-    return as->parser.syntax == &syntax_gnu;
+    return parser_means(&as->parser, MEANS_GNU);
 }
 
 static inline bool in_code(const Assembler *as) {

@@ -1,10 +1,8 @@
 // Guesses values that are needed before they are known, and decides on another pass.
 #include "apps/asm/assembler.h"
 
-enum { MOST_WITHHELD_ERRORS = 1000 };
-
 static bool has_guessed(const Passes *passes) {
-    return passes->script || passes->guesses.size;
+    return passes->guesses.size || (passes->script && passes->script->known.size);
 }
 
 static bool guess(Assembler *as, Value *value, uint32_t *number) {
@@ -39,8 +37,6 @@ bool passes_withhold(Assembler *as) {
     if (!passes->muted || (is_error && as->stopped && !passes->guesses.size))
         return false;
     passes->withheld |= passes->guesses.size != 0;
-    if (is_error && ++passes->errors >= MOST_WITHHELD_ERRORS)
-        as->stopped = true;
     return true;
 }
 
@@ -59,6 +55,7 @@ void passes_review(Assembler *as) {
 }
 
 void passes_give_up(Assembler *as, SourceLine line) {
+    choice_close(as);
     as->passes.muted = false;
     as->passes.single = as->stopped = true;
     report_at(as, line, (Span){0});
@@ -83,25 +80,42 @@ static bool prepare_another(Assembler *as, Script *script) {
     }
     if (script_write(as, script))
         return true;
-    parser_fail(&as->parser, (Span){0}, "out of memory: forward references need another pass");
+    if (as->passes.guesses.size)
+        parser_fail(&as->parser, (Span){0}, "out of memory: forward references need another pass");
+    else
+        parser_fail(&as->parser, (Span){0},
+                    "out of memory: name the machine, to spare a second pass");
     passes_give_up(as, (SourceLine){0});
     return false;
+}
+
+// Whether the choice of a machine calls for another pass. A .S file that has failed for want of the
+// preprocessor is first tried with it, since its clues are in its #defines.
+static bool chooses_another(Assembler *as, Script *script) {
+    if (!as->choice.is_open)
+        return false;
+    if (as->report.errors && as->choice.needs_preprocessor && !script->preprocesses)
+        return script->preprocesses = true;
+    script->machine = choice_make(as);
+    return script->machine != as->program->machine;
 }
 
 bool passes_repeat(Assembler **assembler, Script *script) {
     Assembler *as = *assembler;
     const AsmOptions *options = as->options;
     Arena *arena = as->arena;
-    uint8_t number = as->passes.number + 1;
-    bool is_last = !as->passes.wrong.line;
-    if (!wants_another(as) || !prepare_another(as, script))
+    bool starts_afresh = chooses_another(as, script);
+    bool is_last = !starts_afresh && !as->passes.wrong.line;
+    uint8_t number = starts_afresh ? 0 : as->passes.number + 1;
+    if ((!starts_afresh && !wants_another(as)) || !prepare_another(as, script))
         return false;
     arena_clear(arena);
-    if (!(*assembler = as = asm_begin(arena, options))) {
+    if (!(*assembler = as = asm_begin_for(arena, options, script->machine))) {
         options->report(&(Diagnostic){.message = "out of memory: the assembler does not fit"});
         return true;
     }
-    as->passes = (Passes){.script = script, .number = number, .is_last = is_last, .muted = true};
+    as->passes =
+        (Passes){.script = script, .number = number, .is_last = is_last, .muted = !starts_afresh};
     script_replay(as);
     return true;
 }

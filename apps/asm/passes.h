@@ -1,7 +1,8 @@
 // Further passes over the source. Most programs take one, with fix-ups for the labels that come
 // later. But in some dialects the size of a line may depend on a later line. Such a value is
 // guessed, and checked at the link. If a guess was wrong, the same source is assembled again in the
-// emptied arena, with the values that were found, until none changes.
+// emptied arena, with the values that were found, until none changes. A change of machine takes
+// another pass too: see dialects/choice.h.
 #pragma once
 
 #include "apps/asm/expr/value.h"
@@ -15,8 +16,10 @@ typedef struct Guess {
 // All that one pass hands to the next. The struct lies outside the arena, so that its buffers stay
 // when the arena is cleared.
 typedef struct Script {
-    Buffer known; // the numbers that were found, in the order of the guesses
-    Buffer files; // those that the assembler was given: see script.c
+    Buffer known;           // the numbers that were found, in the order of the guesses
+    Buffer files;           // those that the assembler was given: see script.c
+    const Machine *machine; // once one has been chosen
+    bool preprocesses;      // .S files, in whatever dialect
 } Script;
 
 typedef struct Passes {
@@ -28,7 +31,6 @@ typedef struct Passes {
     // if there were any, one last pass shows them.
     bool muted, withheld, is_last;
     uint8_t number; // from 0
-    uint16_t errors;
 } Passes;
 
 // passes.c. Gives a value a number now: the last pass's, or else `first_guess`. If there can be no

@@ -1,30 +1,95 @@
 // Turns the parser's problem into diagnostics, with the macros and includes that led to it.
 #include "apps/asm/assembler.h"
 
-enum { NOTES_SHOWN = 6 };
+enum { NOTES_SHOWN = 6, MOST_UNSEEN_ERRORS = 1000 };
 
-static void deliver(Assembler *as, Diagnostic *diagnostic, SourceLine line) {
+// In Report.held, each of these is followed by its message, its help and its text, each with a NUL.
+// The text is left empty if it is the source's own.
+typedef struct __attribute__((packed)) HeldMessage {
+    SourceLine line;
+    uint32_t column, width;
+    uint8_t severity;
+} HeldMessage;
+
+static void show(Assembler *as, Diagnostic *diagnostic, SourceLine line) {
     diagnostic->file = line.line ? program_file_name(as->program, line.file) : NULL;
     diagnostic->line = line.line;
+    if (!diagnostic->text)
+        diagnostic->text = program_line_text(as->program, line, &diagnostic->text_length);
     if (as->options->report)
         as->options->report(diagnostic);
 }
 
-// Counts the problem and takes it from the parser. False if there have been too many.
-static bool admit(Assembler *as) {
-    Problem *problem = &as->parser.problem;
-    uint8_t *count =
-        problem->severity == SEVERITY_ERROR ? &as->report.errors : &as->report.warnings;
-    bool admitted = problem->present && !passes_withhold(as) && *count < LIMIT_ERRORS;
-    problem->present = false;
-    *count += admitted;
-    return admitted;
+static bool hold(Assembler *as, const Diagnostic *diagnostic, SourceLine line) {
+    HeldMessage message = {line, diagnostic->column, diagnostic->width, diagnostic->severity};
+    const char *help = diagnostic->help ? diagnostic->help : "";
+    const char *text = diagnostic->text ? diagnostic->text : "";
+    size_t size = sizeof message + strlen(diagnostic->message) + strlen(help) + strlen(text) + 3;
+    if (as->report.held.size + size > ASM_HELD_BYTES || size > arena_room(as->arena))
+        return false;
+    char *out = buffer_extend(as->arena, &as->report.held, size);
+    if (!out)
+        return false;
+    memcpy(out, &message, sizeof message);
+    stpcpy(stpcpy(stpcpy(out + sizeof message, diagnostic->message) + 1, help) + 1, text);
+    return true;
 }
 
-static void stop_if_too_many(Assembler *as) {
-    if (as->report.errors < LIMIT_ERRORS || as->stopped)
+void asm_flush(Assembler *as) {
+    Buffer *held = &as->report.held;
+    for (const char *next = (const char *)held->bytes;
+         held->size && next < (const char *)held->bytes + held->size;) {
+        HeldMessage message;
+        memcpy(&message, next, sizeof message);
+        const char *words = next + sizeof message, *help = strchr(words, '\0') + 1;
+        const char *text = strchr(help, '\0') + 1;
+        show(as,
+             &(Diagnostic){.severity = message.severity,
+                           .column = message.column,
+                           .width = message.width,
+                           .message = words,
+                           .help = *help ? help : NULL,
+                           .text = *text ? text : NULL,
+                           .text_length = strlen(text)},
+             message.line);
+        next = strchr(text, '\0') + 1;
+    }
+    buffer_free(as->arena, held);
+    as->stopped |= as->report.is_holding && as->report.errors >= LIMIT_ERRORS;
+    as->report.is_holding = false;
+}
+
+// A diagnostic without a `text` gets the source's. One with a text must end that in a NUL.
+static void deliver(Assembler *as, Diagnostic *diagnostic, SourceLine line) {
+    if (as->report.is_holding && hold(as, diagnostic, line))
         return;
-    as->stopped = true;
+    asm_flush(as);
+    show(as, diagnostic, line);
+}
+
+// Counts the problem and takes it from the parser. False if it is not to be shown.
+static bool admit(Assembler *as, SourceLine line, Span word) {
+    Problem *problem = &as->parser.problem;
+    if (!problem->present)
+        return false;
+    problem->present = false;
+    bool is_error = problem->severity == SEVERITY_ERROR;
+    if (is_error && as->choice.is_open)
+        choice_examine_error(as, line, word);
+    uint8_t *count = is_error ? &as->report.errors : &as->report.warnings;
+    if (!passes_withhold(as) && *count < LIMIT_ERRORS) {
+        ++*count;
+        return true;
+    }
+    as->stopped |= is_error && ++as->report.unseen_errors >= MOST_UNSEEN_ERRORS;
+    return false;
+}
+
+// While messages are held, the rest of the source is still read for its clues.
+static void stop_if_too_many(Assembler *as) {
+    if (as->report.errors < LIMIT_ERRORS || as->parser.problem.severity != SEVERITY_ERROR)
+        return;
+    as->stopped |= !as->report.is_holding;
     Problem *problem = &as->parser.problem;
     snprintf(problem->message, sizeof problem->message, "stopping at the limit of %d errors",
              LIMIT_ERRORS);
@@ -40,7 +105,6 @@ static void note(Assembler *as, const InputFrame *inner, SourceLine line) {
                  SPAN(symbol_name(frame_macro(as, inner))));
         diagnostic.message = problem->message;
     }
-    diagnostic.text = program_line_text(as->program, line, &diagnostic.text_length);
     deliver(as, &diagnostic, line);
 }
 
@@ -59,13 +123,12 @@ static void report_chain(Assembler *as) {
 
 // The line is shown as it was written, comment and all, unless substitution has changed it.
 void report_statement(Assembler *as) {
-    if (!as->parser.problem.present || !admit(as))
+    if (!admit(as, as->input.frame.origin, as->parser.problem.where))
         return;
     Diagnostic diagnostic = parser_diagnostic(&as->parser, as->line.text);
-    if (!as->line.rewritten)
-        diagnostic.text =
-            program_line_text(as->program, as->input.frame.at, &diagnostic.text_length);
-    if (!diagnostic.text && as->line.text[0]) {
+    size_t length;
+    if (as->line.text[0] &&
+        (as->line.rewritten || !program_line_text(as->program, as->input.frame.at, &length))) {
         diagnostic.text = as->line.text;
         diagnostic.text_length = strlen(as->line.text);
     }
@@ -87,12 +150,13 @@ static uint32_t find_column(const char *text, size_t length, Span name) {
 }
 
 void report_at(Assembler *as, SourceLine line, Span name) {
-    if (!admit(as))
+    if (!admit(as, line, name))
         return;
     Diagnostic diagnostic = parser_diagnostic(&as->parser, NULL);
-    diagnostic.text = program_line_text(as->program, line, &diagnostic.text_length);
-    if (diagnostic.text && name.length)
-        diagnostic.column = find_column(diagnostic.text, diagnostic.text_length, name);
+    size_t length;
+    const char *text = program_line_text(as->program, line, &length);
+    if (text && name.length)
+        diagnostic.column = find_column(text, length, name);
     diagnostic.width = name.length;
     deliver(as, &diagnostic, line);
     stop_if_too_many(as);

@@ -4,7 +4,10 @@
 #include "apps/asm/read/parser.h"
 
 typedef struct Report {
-    uint8_t errors, warnings;
+    uint8_t errors, warnings; // that have been shown or held
+    uint16_t unseen_errors;   // that were withheld, or came after the limit
+    bool is_holding;          // messages go to `held`: see dialects/choice.h
+    Buffer held;
 } Report;
 
 // Both do nothing unless the parser has a problem, and then take it from the parser.

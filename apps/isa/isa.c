@@ -22,31 +22,6 @@ enum { OPCODE_MASK = 0x7f };
 static const uint8_t last_row[OPCODE_MASK + 1] = {ISA_TABLE(LAST_ROW)};
 #pragma GCC diagnostic pop
 
-uint32_t isa_place_immediate(char format, int32_t imm) {
-    uint32_t v = (uint32_t)imm;
-    switch (format) {
-    case 'I': return v << 20;
-    case 'S': return (v >> 5) << 25 | (v & 31) << 7;
-    case 'B': return (v >> 12) << 31 | (v >> 5 & 63) << 25 | (v & 30) << 7 | (v >> 11 & 1) << 7;
-    case 'U': return v & 0xfffff000;
-    case 'J': return (v >> 20) << 31 | (v & 0x7fe) << 20 | (v >> 11 & 1) << 20 | (v & 0xff000);
-    default: return 0;
-    }
-}
-
-int32_t isa_immediate(char format, uint32_t word) {
-    uint32_t top = (uint32_t)((int32_t)word >> 20);
-    uint32_t sign = (uint32_t)((int32_t)word >> 31);
-    switch (format) {
-    case 'I': return (int32_t)top;
-    case 'S': return (int32_t)((top & ~31u) | (word >> 7 & 31));
-    case 'B': return (int32_t)(sign << 12 | (word & 0x80) << 4 | (top & 0x7e0) | (word >> 7 & 30));
-    case 'U': return (int32_t)(word & 0xfffff000);
-    case 'J': return (int32_t)(sign << 20 | (word & 0xff000) | (top & 1) << 11 | (top & 0x7fe));
-    default: return 0;
-    }
-}
-
 uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm) {
     const OpInfo *info = &isa_ops[op];
     char format = isa_forms[info->form].format;

@@ -126,8 +126,30 @@ static inline unsigned isa_operand_register(const OperandInfo *operand, uint32_t
 }
 
 // An immediate scattered into the bits of a format (I, S, B, U or J), and gathered back.
-uint32_t isa_place_immediate(char format, int32_t imm);
-int32_t isa_immediate(char format, uint32_t word);
+static inline uint32_t isa_place_immediate(char format, int32_t imm) {
+    uint32_t v = (uint32_t)imm;
+    switch (format) {
+    case 'I': return v << 20;
+    case 'S': return (v >> 5) << 25 | (v & 31) << 7;
+    case 'B': return (v >> 12) << 31 | (v >> 5 & 63) << 25 | (v & 30) << 7 | (v >> 11 & 1) << 7;
+    case 'U': return v & 0xfffff000;
+    case 'J': return (v >> 20) << 31 | (v & 0x7fe) << 20 | (v >> 11 & 1) << 20 | (v & 0xff000);
+    default: return 0;
+    }
+}
+
+static inline __attribute__((always_inline)) int32_t isa_immediate(char format, uint32_t word) {
+    uint32_t top = (uint32_t)((int32_t)word >> 20);
+    uint32_t sign = (uint32_t)((int32_t)word >> 31);
+    switch (format) {
+    case 'I': return (int32_t)top;
+    case 'S': return (int32_t)((top & ~31u) | (word >> 7 & 31));
+    case 'B': return (int32_t)(sign << 12 | (word & 0x80) << 4 | (top & 0x7e0) | (word >> 7 & 30));
+    case 'U': return (int32_t)(word & 0xfffff000);
+    case 'J': return (int32_t)(sign << 20 | (word & 0xff000) | (top & 1) << 11 | (top & 0x7fe));
+    default: return 0;
+    }
+}
 
 // Writes the real instruction, never a pseudo-instruction, with targets as absolute addresses.
 enum { ISA_TEXT_SIZE = 48 };

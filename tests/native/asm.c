@@ -1,6 +1,7 @@
 // Assembles files on this machine and prints the program.
 //
-//   asm [--gnu] [--libc] [--no-pseudo] [--driver] [--arena BYTES] [--feed BYTES] [--starve] FILE...
+//   asm [--DIALECT] [--def LIST] [--libc] [--no-pseudo] [--driver] [--arena BYTES] [--feed BYTES]
+//   [--starve] FILE...
 //   [-- FILE...]
 //
 // Each group of files between -- is one program. Its output is lines of `text HEX`, `data ADDRESS
@@ -162,13 +163,16 @@ int main(int count, char **words) {
     bool starving = false;
     int next = 1;
     for (; next < count && !strncmp(words[next], "--", 2); next++) {
-        options.dialect |= !strcmp(words[next], "--gnu") ? DIALECT_GNU : 0;
+        if (asm_find_dialect(words[next] + 2) >= 0)
+            options.dialect = asm_find_dialect(words[next] + 2);
         options.libc |= !strcmp(words[next], "--libc");
         options.no_pseudo |= !strcmp(words[next], "--no-pseudo");
         options.driver_files |= !strcmp(words[next], "--driver");
         starving |= !strcmp(words[next], "--starve");
         if (!strcmp(words[next], "--arena"))
             size = strtoul(words[++next], NULL, 0);
+        else if (!strcmp(words[next], "--def"))
+            options.defines = words[++next];
         else if (!strcmp(words[next], "--feed"))
             feed_size = strtoul(words[++next], NULL, 0);
     }

@@ -2,26 +2,38 @@
 #include "apps/asm/assembler.h"
 #include "kernel/lib/bytes.h"
 
-const Syntax syntax_standard = {
-    .name = "standard",
-    .statement = statement_standard,
-    .operators = gnu_operators,
-    .comment = '#',
-};
+// The tools that share one language differ only in what they mean by it.
+#define STANDARD(title, set)                                                                       \
+    {                                                                                              \
+        .name = (title), .statement = statement_standard, .operators = gnu_operators,              \
+        .comment = '#', .meanings = (set)                                                          \
+    }
 
-const Syntax syntax_gnu = {
-    .name = "gnu",
-    .statement = statement_standard,
-    .operators = gnu_operators,
-    .comment = '#',
-    .absolute_targets = true,
-};
+const Syntax syntax_standard = STANDARD("standard", 0);
+
+static const Syntax syntax_gnu =
+    STANDARD("gnu", MEANS_GNU | MEANS_ADDI_MOVE | MEANS_CALL_BY_RA | MEANS_SHORT_LI |
+                        MEANS_ABSOLUTE_TARGETS | MEANS_FAR_BRANCHES | MEANS_PACKED_DATA);
+
+static const Syntax syntax_venus = STANDARD(
+    "venus", MEANS_ADDI_MOVE | MEANS_OFFSET_STORES | MEANS_WIDE_MASKS | MEANS_PACKED_DATA |
+                 MEANS_DECIMAL_ZEROS | MEANS_FLOAT_BITS | MEANS_DASH_NAMES | MEANS_DEFINES);
+
+static const Syntax syntax_ripes = STANDARD(
+    "ripes", MEANS_ADDI_MOVE | MEANS_CALL_BY_RA | MEANS_OFFSET_STORES | MEANS_SHORT_LI |
+                 MEANS_WIDE_MASKS | MEANS_PACKED_DATA | MEANS_ALIGN_BYTES | MEANS_DECIMAL_ZEROS);
+
+static const Syntax syntax_fpgrars = STANDARD(
+    "fpgrars", MEANS_CALL_BY_RA | MEANS_FAR_BRANCHES | MEANS_DECIMAL_ZEROS | MEANS_NAMES_AGAIN);
 
 extern const Syntax syntax_jim, syntax_wisc;
 
 static const Syntax *const syntaxes[] = {
     [DIALECT_STANDARD] = &syntax_standard,
     [DIALECT_GNU] = &syntax_gnu,
+    &syntax_venus,
+    &syntax_ripes,
+    &syntax_fpgrars,
     &syntax_jim,
     &syntax_wisc,
 };
@@ -41,26 +53,21 @@ const char *asm_dialect_name(unsigned dialect) {
     return dialect < COUNT_OF(syntaxes) ? syntaxes[dialect]->name : NULL;
 }
 
-static bool nothing_assembled(const Assembler *as) {
-    const Program *program = as->program;
-    return !program->text.size && !program->image.size && !program->first_symbol;
-}
-
+// A dialect that has a machine of its own leaves nothing to choose.
 static bool use_machine(Assembler *as, const Syntax *syntax) {
-    if (!syntax->machine || strcmp(syntax->machine, as->program->machine->name) == 0)
+    if (!syntax->machine)
         return true;
-    if (!nothing_assembled(as))
-        return parser_fail(&as->parser, (Span){0},
-                           "a %s file has a memory map of its own, so it must come first",
-                           syntax->name);
-    as->program->machine = machine_named(as->options->machines, syntax->machine);
-    as->program->map = as->program->machine->maps[0];
-    return sections_begin(as);
+    choice_close(as);
+    return choice_switch(as, machine_named(as->options->machines, syntax->machine)) ||
+           parser_fail(&as->parser, (Span){0},
+                       "a %s file has a memory map of its own, so it must come first",
+                       syntax->name);
 }
 
 void dialect_select(Assembler *as, Dialect dialect) {
     const Syntax *syntax = syntaxes[dialect < COUNT_OF(syntaxes) ? dialect : DIALECT_STANDARD];
     as->parser.syntax = syntax;
+    as->parser.meanings = syntax->meanings | (as->parser.meanings & MEANS_ZBB);
     as->dialects.used |= 1u << dialect;
     if (use_machine(as, syntax) && select_text(as) && syntax->begin_file)
         syntax->begin_file(as);

@@ -9,10 +9,12 @@ typedef struct FileState {
     uint8_t pushed_count;
     uint8_t list_kind; // the directive that a line of bare values continues
     bool open;
-    bool ended;      // by .end
-    bool compiled;   // a compiler wrote it
-    bool gnu_idioms; // it has used a directive that RARS does not know
-    bool packed;     // `.align 0` turned RARS's alignment of data off
+    bool ended;        // by .end
+    bool compiled;     // a compiler wrote it
+    bool is_capital_s; // its name ends in .S, which gcc would give to the preprocessor
+    bool preprocessed; // and so it is read as the preprocessor would
+    bool gnu_idioms;   // it has used a directive that RARS does not know
+    bool packed;       // `.align 0` turned RARS's alignment of data off
 } FileState;
 
 typedef struct Dialects {

@@ -34,7 +34,7 @@ static void write_expansion(FormHelp *help, const Forms *forms) {
 bool asm_describe(const char *name, size_t index, FormHelp *help) {
     Forms forms = {.mnemonic = mnemonic_find(text_span(name))};
     while (mnemonic_exists(forms.mnemonic) && forms_next(&forms)) {
-        if ((forms.pseudo && forms.pseudo->only == ONLY_GNU) || index-- != 0)
+        if ((forms.pseudo && forms.pseudo->needs) || index-- != 0)
             continue;
         *help =
             (FormHelp){.meaning = forms.pseudo ? forms.pseudo->meaning : isa_ops[forms.op].meaning};

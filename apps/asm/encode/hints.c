@@ -108,7 +108,7 @@ static bool list_forms(Parser *parser, Mnemonic mnemonic) {
     for (Forms form = {.mnemonic = mnemonic}; forms_next(&form);) {
         form_text(text, &form);
         const char *help = parser->problem.help;
-        if ((form.pseudo && form.pseudo->only == ONLY_GNU) || strchr(form.operands, 'x') ||
+        if ((form.pseudo && form.pseudo->needs) || strchr(form.operands, 'x') ||
             strlen(help) + strlen(text) + 6 > ASM_MESSAGE_BYTES)
             continue;
         parser_help(parser, "%s%s", lead, text);

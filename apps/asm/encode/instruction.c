@@ -4,7 +4,7 @@
 enum { AT_ORDER = 25, REGISTER_MASK = 31, ROUND_DYNAMIC = 7, JUMP_REACH = 1 << 20 };
 
 static bool is_gnu(const Parser *parser) {
-    return parser->syntax == &syntax_gnu;
+    return parser_means(parser, MEANS_GNU);
 }
 
 static uint32_t field(uint32_t word, unsigned shift) {
@@ -135,7 +135,8 @@ static bool bind_target(Parser *parser, const Operand *operand, FixKind kind, Co
         return false;
     int64_t number = code->value.number;
     if (!value_is_known(&code->value) || code->value.is_address || !fits_word(number) ||
-        parser->syntax->absolute_targets || (uint32_t)number + JUMP_REACH > 2 * JUMP_REACH)
+        parser_means(parser, MEANS_ABSOLUTE_TARGETS) ||
+        (uint32_t)number + JUMP_REACH > 2 * JUMP_REACH)
         return true;
     code->fix = FIX_NONE;
     return patch_words(parser, kind, code->words, number, code->where);
@@ -178,7 +179,7 @@ static void widen_li(Parser *parser, Code *code) {
     uint32_t rd = field(code->words[0], AT_RD), lui = isa_ops[OP_LUI].match | rd << AT_RD;
     if (known && is_short(code->value.number))
         return;
-    if (known && parser->syntax != &syntax_standard && !(code->value.number & 0xfff)) {
+    if (known && parser_means(parser, MEANS_SHORT_LI) && !(code->value.number & 0xfff)) {
         code->words[0] = lui;
         code->fix = FIX_HI;
         return;
@@ -240,6 +241,13 @@ static bool is_pseudo(const Forms *form, const Operands *operands) {
     return form->operands[operands->count] == 'm';
 }
 
+// `lw t1 4 t0` and `sw t1 4 t0`
+static bool has_offset_operand(Parser *parser, const Forms *form, const Operands *operands) {
+    InsnClass kind = isa_ops[form->op].kind;
+    return (kind == CLASS_LOAD || kind == CLASS_STORE) &&
+           is_constant(parser, &operands->list[1], false, true);
+}
+
 bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Operands *operands,
                         Code *code) {
     for (int leniently = 0; leniently < 2; leniently++)
@@ -249,6 +257,8 @@ bool instruction_encode(Parser *parser, Span name, Mnemonic mnemonic, const Oper
             if (parser->as && parser->as->options->no_pseudo && !is_gnu(parser) &&
                 is_pseudo(&form, operands))
                 return parser_fail(parser, name, "pseudo-instructions are turned off");
+            if (operands->count == 3 && has_offset_operand(parser, &form, operands))
+                note_clue(parser, CLUE_OFFSET_OPERAND);
             return build(parser, &form, operands, code);
         }
     return refuse_operands(parser, name, mnemonic, operands);

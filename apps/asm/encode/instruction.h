@@ -23,6 +23,7 @@ typedef enum {
     FIX_JUMP,
     FIX_PCREL_PAIR, // auipc, then a word that takes the low 12 bits
     FIX_PCREL_HI,
+    FIX_GOT_HI, // the same; the lw with its %pcrel_lo becomes an addi, as a linker may make it
 } FixKind;
 
 // One or two words that still lack a value.
@@ -55,15 +56,14 @@ typedef enum {
     EXTRA_THEN_NONZERO, // rd = rd != 0
 } Extra;
 
-enum { ONLY_RARS = 1, ONLY_GNU = 2 };
-
 // One more way to write a mnemonic. Its operands are letters of apps/isa/operands.c.
 typedef struct Pseudo {
     Keyword mnemonic;
     const char *meaning;
     uint32_t bits; // fields that no operand gives
     char operands[4];
-    uint8_t op, extra, only;
+    uint8_t op, extra;
+    uint8_t needs; // a Meaning without which it is not offered, or 0
 } Pseudo;
 
 // pseudo.c. Rows with one mnemonic stay together, and a row without a meaning ends a table.
@@ -104,16 +104,22 @@ bool forms_next_pseudo(Forms *forms);
 
 static inline bool forms_next(Forms *forms) {
     Op op = forms->mnemonic.op;
-    if (forms->operands || !op || (isa_ops[op].form == FORM_UNARY && forms->mnemonic.pseudo))
+    if (forms->operands || !op)
         return forms_next_pseudo(forms);
     forms->op = op;
     forms->operands = op == OP_FENCE ? "pq" : isa_forms[isa_ops[op].form].operands;
     return true;
 }
 
+// sext.b, sext.h and zext.h are two shifts, unless the file says that it is for Zbb.
+static inline bool has_stand_in(Mnemonic mnemonic) {
+    return mnemonic.pseudo && isa_ops[mnemonic.op].form == FORM_UNARY;
+}
+
 static inline bool form_is_offered(const Parser *parser, const Forms *form) {
-    return !form->pseudo ||
-           form->pseudo->only != (parser->syntax == &syntax_gnu ? ONLY_RARS : ONLY_GNU);
+    if (form->pseudo)
+        return !(form->pseudo->needs & ~parser->meanings);
+    return !has_stand_in(form->mnemonic) || parser_means(parser, MEANS_ZBB);
 }
 
 // operand.c
@@ -126,6 +132,7 @@ typedef struct Operand {
     uint8_t modifier;  // the FixKind of %hi and its kin
     int8_t reg;        // what a name is as a register, or the base register; else -1
     bool lacks_offset; // `(reg)`
+    bool is_remark;    // %tprel_add(x), which only tells a linker what may be shortened
 } Operand;
 
 enum { MAX_OPERANDS = 5 };

@@ -1,5 +1,5 @@
 // Reads an instruction's operands without knowing the instruction. Commas are optional.
-#include "apps/asm/encode/instruction.h"
+#include "apps/asm/assembler.h"
 #include "kernel/lib/bytes.h"
 
 static int find_register(Span name) {
@@ -23,27 +23,41 @@ static bool name_stands_alone(Parser *parser, bool is_register) {
     char next = *span_end(name);
     if (next == ',' || next == '\0')
         return true;
-    if (is_register && parser->syntax != &syntax_gnu)
+    if (is_register && !parser_means(parser, MEANS_GNU))
         return char_is(next, CHAR_BLANK) || !name_is_defined(parser, name) || next == ';';
     next = *skip_blanks(span_end(name));
     return char_is(next, CHAR_NAME) || strchr(",;#", next);
 }
 
-// modifier = "%" ("hi" | "lo" | "pcrel_hi" | "pcrel_lo")
+// A program is linked whole, and has one thread, whose tp is 0. So a thread-local variable's offset
+// is its address, and an address needs no table to be loaded from: see FIX_GOT_HI.
+// clang-format off
+static const struct {
+    char name[16];
+    uint8_t fix;
+} modifiers[] = {
+    {"hi", FIX_HI},                  {"lo", FIX_LO},
+    {"pcrel_hi", FIX_PCREL_HI},      {"pcrel_lo", FIX_PCREL_LO},
+    {"got_pcrel_hi", FIX_GOT_HI},    {"tprel_hi", FIX_HI},
+    {"tprel_lo", FIX_LO},            {"tprel_add", FIX_NONE},
+    {"tls_ie_pcrel_hi", FIX_GOT_HI}, {"tls_gd_pcrel_hi", FIX_PCREL_HI},
+};
+// clang-format on
+
+// modifier = "%" NAME
 static bool modifier(Parser *parser, Operand *operand) {
-    static const struct {
-        char name[9];
-        uint8_t fix;
-    } modifiers[] = {
-        {"hi", FIX_HI}, {"lo", FIX_LO}, {"pcrel_hi", FIX_PCREL_HI}, {"pcrel_lo", FIX_PCREL_LO}};
     const char *start = parser->token.text.start;
     Span name = span_between(start + 1, skip_name(start + 1));
     lex_from(parser, span_end(name));
-    for (size_t i = 0; i < COUNT_OF(modifiers); i++)
-        if (span_is(name, modifiers[i].name))
-            operand->modifier = modifiers[i].fix;
-    if (operand->modifier)
+    for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
+        if (!span_is(name, modifiers[i].name))
+            continue;
+        if (name.length > strlen("pcrel_hi") || *name.start == 't')
+            note_clue(parser, CLUE_GNU_FORM);
+        operand->modifier = modifiers[i].fix;
+        operand->is_remark = modifiers[i].fix == FIX_NONE;
         return true;
+    }
     parser_fail(parser, lex_since(parser, start), "'%%%.*s' is no %s", SPAN(name),
                 parser->token.kind == '(' ? "known modifier" : "parameter of a macro here");
     return parser_help(parser, "the modifiers are %%hi, %%lo, %%pcrel_hi and %%pcrel_lo");
@@ -53,7 +67,7 @@ static bool modifier(Parser *parser, Operand *operand) {
 static bool plain_operand(Parser *parser, Operand *operand) {
     operand->text = parser->token.text;
     operand->modifier = FIX_NONE;
-    operand->lacks_offset = false;
+    operand->lacks_offset = operand->is_remark = false;
     if (parser->token.kind == TOKEN_NAME) {
         operand->reg = find_register(operand->text);
         operand->shape = SHAPE_NAME;
@@ -98,6 +112,8 @@ bool parse_operands(Parser *parser, Operands *operands) {
         if (base >= 0 ? !add_base(parser, operands, base, lex_since(parser, start))
                       : !plain_operand(parser, &operands->list[operands->count++]))
             return false;
+        if (operands->list[operands->count - 1].is_remark)
+            operands->count--;
     }
     return true;
 }

@@ -43,12 +43,27 @@ static const char *spare_register(const Insn *insn) {
     return isa_register_names[spare];
 }
 
+static bool is_written_as_bits(Span where) {
+    return where.length > 2 && where.start[0] == '0' && strchr("xXbB", where.start[1]);
+}
+
+static void warn_unless_mask(Parser *parser, int32_t value, Span where) {
+    if (!is_written_as_bits(where))
+        parser_warn(parser, where, "%d is taken as %d, which has the same 12 bits", value,
+                    value - 4096);
+}
+
 // The register form of addi is add, and of sltiu sltu.
 static __attribute__((cold, noinline)) bool refuse_immediate(Parser *parser, uint32_t word,
                                                              int32_t value, Span where) {
     refuse_range(parser, word, value, where, -2048, 2047);
     Insn insn = isa_decode(word);
     const char *spare = spare_register(&insn), *name = isa_ops[insn.op].mnemonic;
+    if (value >= 2048 && value < 4096 && is_written_as_bits(where)) {
+        parser->problem.clue = CLUE_WIDE_MASK;
+        if (insn.op == OP_ANDI || insn.op == OP_ORI || insn.op == OP_XORI)
+            parser_help(parser, "for these 12 bits, sign-extended, write %d; else ", value - 4096);
+    }
     parser_help(parser, "load it first: li %s, ", spare);
     if (where.start)
         parser_help(parser, "%.*s, then ", SPAN(where));
@@ -68,6 +83,8 @@ static __attribute__((noinline)) bool patch_target(Parser *parser, char format, 
     if (distance < -reach || distance >= reach) {
         parser_fail(parser, where, "the target is %d bytes away; %s's range is %d to %d", distance,
                     mnemonic_of(*word), -reach, reach - 2);
+        if (format == 'B')
+            parser->problem.clue = CLUE_FAR_BRANCH;
         return parser_help(parser, format == 'B' ? "branch on the opposite condition over a j"
                                                  : "call and tail reach any address");
     }
@@ -102,7 +119,9 @@ bool patch_words(Parser *parser, FixKind kind, uint32_t words[2], int64_t number
                            "the value does not fit in 32 bits; this is RV32, not RV64");
     switch (kind) {
     case FIX_IMMEDIATE:
-        if (value < -2048 || value > 2047)
+        if (value >= 2048 && value < 4096 && parser_means(parser, MEANS_WIDE_MASKS))
+            warn_unless_mask(parser, value, where);
+        else if (value < -2048 || value > 2047)
             return refuse_immediate(parser, words[0], value, where);
         // fall through
     case FIX_LO:
@@ -122,6 +141,7 @@ bool patch_words(Parser *parser, FixKind kind, uint32_t words[2], int64_t number
     case FIX_PAIR:
     case FIX_PCREL_PAIR: words[1] = with_low(words[1], value); // fall through
     case FIX_HI:
+    case FIX_GOT_HI:
     case FIX_PCREL_HI: words[0] = with_high(words[0], value); break;
     case FIX_BRANCH: return patch_target(parser, 'B', words, value, where);
     case FIX_JUMP: return patch_target(parser, 'J', words, value, where);

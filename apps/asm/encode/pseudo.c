@@ -1,12 +1,12 @@
-// Every pseudo-instruction, and every other way to write a real one.
+// Every pseudo-instruction, and every other way to write a real one. The first row that fits wins.
 #include "apps/asm/encode/instruction.h"
 
 #define RD(number) ((uint32_t)(number) << 7)
 #define RS1(number) ((uint32_t)(number) << 15)
 #define IMM(number) ((uint32_t)(number) << 20)
 
-#define FULL(mnemonic, operands, op, bits, extra, only, meaning)                                   \
-    { {mnemonic}, meaning, bits, operands, OP_##op, EXTRA_##extra, only }
+#define FULL(mnemonic, operands, op, bits, extra, needs, meaning)                                  \
+    { {mnemonic}, meaning, bits, operands, OP_##op, EXTRA_##extra, needs }
 #define ROW(mnemonic, operands, op, bits, meaning)                                                 \
     FULL(mnemonic, operands, op, bits, NOTHING, 0, meaning)
 
@@ -44,10 +44,13 @@ const Pseudo pseudos[] = {
     FULL("la",   "eA", ADDI, 0, AUIPC, 0,               "rd = the label's address"),
     FULL("lla",  "dK", ADDI, 0, LUI_IF_LARGE, 0,        "rd = value"),
     FULL("lla",  "eA", ADDI, 0, AUIPC, 0,               "rd = the label's address"),
-    FULL("mv",   "dt", ADD,  0, NOTHING, ONLY_RARS,     "rd = rs1"),
-    FULL("mv",   "ds", ADDI, 0, NOTHING, ONLY_GNU,      "rd = rs1"),
-    FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_T1), AUIPC, ONLY_RARS, "call a function at any distance, overwriting t1"),
-    FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_RA), AUIPC, ONLY_GNU,  "call a function at any distance"),
+    FULL("lga",  "eA", ADDI, 0, AUIPC, 0,               "rd = the label's address"),
+    FULL("la.tls.ie", "eA", ADDI, 0, AUIPC, 0,          "rd = the thread-local variable's offset from tp"),
+    FULL("la.tls.gd", "eA", ADDI, 0, AUIPC, 0,          "rd = the argument for __tls_get_addr"),
+    FULL("mv",   "ds", ADDI, 0, NOTHING, MEANS_ADDI_MOVE, "rd = rs1"),
+    FULL("mv",   "dt", ADD,  0, NOTHING, 0,             "rd = rs1"),
+    FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_RA), AUIPC, MEANS_CALL_BY_RA, "call a function at any distance"),
+    FULL("call", "A",  JALR, RD(REG_RA) | RS1(REG_T1), AUIPC, 0, "call a function at any distance, overwriting t1"),
     FULL("call", "dA", JALR, RS1(REG_T1), AUIPC, 0,     "call a function, linking in rd and overwriting t1"),
     FULL("tail", "A",  JALR, RS1(REG_T1), AUIPC, 0,     "jump to a function at any distance, overwriting t1"),
     FULL("jump", "As", JALR, 0, AUIPC, 0,               "jump to a label at any distance, overwriting rs1"),
@@ -101,6 +104,11 @@ const Pseudo pseudos[] = {
     ROW("sll",  "dsh", SLLI,  0, "the same as slli"),
     ROW("srl",  "dsh", SRLI,  0, "the same as srli"),
     ROW("sra",  "dsh", SRAI,  0, "the same as srai"),
+    ROW("ror",  "dsh", RORI,  0, "the same as rori"),
+    ROW("bclr", "dsh", BCLRI, 0, "the same as bclri"),
+    ROW("bext", "dsh", BEXTI, 0, "the same as bexti"),
+    ROW("binv", "dsh", BINVI, 0, "the same as binvi"),
+    ROW("bset", "dsh", BSETI, 0, "the same as bseti"),
     ROW("move",      "ds", ADDI,   0,          "the same as mv"),
     ROW("fence",     "",   FENCE,  IMM(0xff),  "order all memory and device accesses"),
     ROW("fence.tso", "",   FENCE,  IMM(0x833), "order memory accesses, except stores before loads"),
@@ -147,6 +155,7 @@ static const Pseudo loads[] = {
 
 static const Pseudo stores[] = {
     ACCESS("tk",  NOTHING, "store at an address near 0"),
+    FULL("", "tks", ILLEGAL, 0, NOTHING, MEANS_OFFSET_STORES, "store at rs1 + value"),
     ACCESS("tKs", LUI,     "store at any address, overwriting rs1"),
     ACCESS("tAs", AUIPC,   "store at the label, overwriting rs1"),
     ACCESS("twx", NOTHING, "store at rs1 + offset; Ripes allows the last register"),

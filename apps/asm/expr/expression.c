@@ -88,7 +88,8 @@ bool name_is_defined(Parser *parser, Span name) {
         return parser->context->program &&
                program_find_symbol(parser->context->program, name.start, name.length, &info);
     const Symbol *symbol = symbol_find(parser->as, name, SPACE_VALUES);
-    return symbol && symbol->kind != KIND_UNDEFINED;
+    return (symbol && symbol->kind != KIND_UNDEFINED) ||
+           find_predefined(parser->as->program->machine, name, &info.value);
 }
 
 // 1b and 1f are numeric labels; 0b1 and 0x1f are numbers.
@@ -107,12 +108,9 @@ static bool number(Parser *parser, Value *value) {
                                span_end(text)[-1] == 'f', value);
 }
 
-// name = NAME ["@plt"]
 static bool name(Parser *parser, Value *value) {
     Span text = parser->token.text;
     lex_next(parser);
-    if (parser->token.kind == '@' && !strncmp(parser->token.text.start, "@plt", 4))
-        lex_from(parser, parser->token.text.start + 4);
     return name_value(parser, text, value);
 }
 

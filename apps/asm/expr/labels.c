@@ -26,14 +26,32 @@ static void value_of(const Assembler *as, Symbol *symbol, Value *value) {
     }
 }
 
+bool find_predefined(const Machine *machine, Span name, uint32_t *value) {
+    for (const Predefined *each = machine->symbols; each && each->name; each++) {
+        if (span_equals(name, each->name)) {
+            *value = each->value;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool symbol_value(Assembler *as, Span name, Value *value) {
     if (name.length == 1 && *name.start == '.') {
         *value = here(as);
         return true;
     }
+    if (name.length > 4 && span_end(name)[-4] == '@' && !memcmp(span_end(name) - 3, "plt", 3))
+        name.length -= 4;
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol)
         return false;
+    uint32_t number;
+    if (symbol->kind == KIND_UNDEFINED && !symbol->awaited &&
+        find_predefined(as->program->machine, name, &number)) {
+        *value = (Value){.number = number};
+        return true;
+    }
     if (symbol->kind == KIND_REGISTER || symbol->kind == KIND_TEXT)
         return parser_fail(&as->parser, name, "'%.*s' has no value here", SPAN(name));
     value_of(as, symbol, value);
@@ -83,6 +101,8 @@ bool declare_global(Assembler *as, Span name, bool weak) {
         return false;
     symbol->global = !entry_is_drivers(as, name);
     symbol->weak |= weak;
+    if (span_equals(name, "_start"))
+        note_clue(&as->parser, CLUE_GLOBAL_START);
     return check_unique(as, symbol, name);
 }
 
@@ -90,6 +110,8 @@ bool declare_global(Assembler *as, Span name, bool weak) {
 static void list(Assembler *as, Symbol *symbol) {
     symbol->hidden |= as->file.compiled && symbol->length > 2 && !memcmp(symbol->name, ".L", 2);
     program_list_symbol(as->program, symbol);
+    if (as->choice.is_open && memchr(symbol->name, '@', symbol->length))
+        note_clue(&as->parser, CLUE_ODD_NAME);
 }
 
 static void place_here(Assembler *as, Symbol *symbol) {
@@ -115,8 +137,14 @@ bool define_label(Assembler *as, Span name) {
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     if (!symbol)
         return false;
-    if (symbol->kind != KIND_UNDEFINED)
+    if (symbol->kind == KIND_LABEL && parser_means(&as->parser, MEANS_NAMES_AGAIN) &&
+        !(symbol = symbol_supersede(as, symbol)))
+        return false;
+    if (symbol->kind != KIND_UNDEFINED) {
+        if (symbol->kind == KIND_LABEL)
+            note_clue(&as->parser, CLUE_LABEL_TWICE);
         return refuse_redefinition(as, name);
+    }
     place_here(as, symbol);
     return check_unique(as, symbol, name);
 }

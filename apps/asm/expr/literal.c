@@ -23,9 +23,12 @@ bool parse_number(Parser *parser, Span text, int64_t *number) {
     unsigned base = 10;
     if (text.start[0] == '0' && text.length > 1) {
         char mark = text.start[1] | 0x20;
-        base = mark == 'x' ? 16 : mark == 'b' ? 2 : 8;
-        if (base != 8)
+        if (mark == 'x' || mark == 'b') {
+            base = mark == 'x' ? 16 : 2;
             digits = (Span){text.start + 2, text.length - 2};
+        } else if (!parser_means(parser, MEANS_DECIMAL_ZEROS)) {
+            base = 8;
+        }
     }
     return span_digits(digits, base, (uint64_t *)number) ||
            refuse_number(parser, text, digits, base);
@@ -167,6 +170,9 @@ bool parse_float(Parser *parser, bool is_double, bool round_twice, uint64_t *bit
         start += 2;
     if (*start == ':' && start != parser->token.text.start)
         return parse_float_bits(parser, start + 1, bits);
+    if (parser_means(parser, MEANS_FLOAT_BITS) && start[0] == '0' &&
+        (start[1] == 'x' || start[1] == 'b'))
+        return parse_constant(parser, INT64_MIN, INT64_MAX, (int64_t *)bits);
     Span text = float_text(start);
     double number;
     if (is_spelled_out(text, &number))

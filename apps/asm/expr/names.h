@@ -28,6 +28,7 @@ Symbol *symbol_namesake(const Assembler *as, Span name, uint32_t *cursor);
 Symbol *symbol_supersede(Assembler *as, Symbol *old);
 
 // labels.c
+bool find_predefined(const Machine *machine, Span name, uint32_t *value);
 bool symbol_value(Assembler *as, Span name, Value *value);
 Value symbol_as_value(const Symbol *symbol); // of a label or a constant
 void symbol_assign(Symbol *symbol, const Value *value);

@@ -1,5 +1,6 @@
 // Emits code and data, and later patches in the values that were not known. See fixups.h.
 #include "apps/asm/assembler.h"
+#include "kernel/lib/bytes.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ static bool number_for(FixKind kind, const Value *value, uint32_t section, uint3
 // %pcrel_lo(label) takes its value from the auipc at that label, which may be anywhere. So both
 // halves wait for the link, which does all the high halves first and remembers their distances.
 static bool waits_for_link(FixKind kind) {
-    return kind == FIX_PCREL_HI || kind == FIX_PCREL_LO;
+    return kind == FIX_PCREL_HI || kind == FIX_GOT_HI || kind == FIX_PCREL_LO;
 }
 
 static bool add_fixup(Assembler *as, const Code *code, Fixup *fixup, bool has_line) {
@@ -51,6 +52,9 @@ static bool add_fixup(Assembler *as, const Code *code, Fixup *fixup, bool has_li
     fixup->line = as->input.frame.origin.line;
     fixup->is_full = fixup->in_image || fixup->addend || !fixup->symbol || !has_line;
     uint32_t offset = as->fixups.list.size;
+    if ((fixup->in_image ? as->program->image : as->program->text).size > LIMIT_PROGRAM_BYTES)
+        return stop_at_limit(as, (Span){0}, "bytes of code and initialised data",
+                             LIMIT_PROGRAM_BYTES);
     if (!grow(as, &as->fixups.list, fixup->is_full ? sizeof *fixup : SHORT_SIZE))
         return false;
     fixup_store(as, offset, fixup);
@@ -125,8 +129,12 @@ static SourceLine line_of(Assembler *as, const Fixup *fixup) {
     return line;
 }
 
+static uint8_t *place_of(const Assembler *as, const Fixup *fixup) {
+    return (fixup->in_image ? as->program->image : as->program->text).bytes + fixup->at;
+}
+
 void fixup_patch(Assembler *as, const Fixup *fixup, int64_t number) {
-    uint8_t *place = (fixup->in_image ? as->program->image : as->program->text).bytes + fixup->at;
+    uint8_t *place = place_of(as, fixup);
     uint32_t words[2] = {0}, size = patch_size(fixup->kind);
     copy_words(words, place, size);
     if (patch_words(&as->parser, fixup->kind, words, number, (Span){0}))
@@ -176,6 +184,7 @@ void fixups_sweep(Assembler *as) {
 typedef struct HighHalf {
     uint32_t address;
     int32_t distance;
+    bool is_got;
 } HighHalf;
 
 static int compare_highs(const void *left, const void *right) {
@@ -189,6 +198,10 @@ static void link_low_half(Assembler *as, const Fixup *fixup, const Buffer *highs
     if (highs->size)
         high = bsearch(&key, highs->bytes, highs->size / sizeof key, sizeof key, compare_highs);
     if (high) {
+        uint8_t *place = place_of(as, fixup);
+        Insn load = isa_decode(get_le32(place));
+        if (high->is_got && load.op == OP_LW)
+            put_le32(place, isa_encode(OP_ADDI, load.rd, load.rs1, 0, 0));
         fixup_patch(as, fixup, (uint32_t)high->distance + addend);
     } else if (!as->report.errors) {
         parser_fail(&as->parser, (Span){0},
@@ -197,21 +210,37 @@ static void link_low_half(Assembler *as, const Fixup *fixup, const Buffer *highs
     }
 }
 
+// A name that no file defines may be the library's or the linker's, which RARS has neither of.
+static void note_supplier(Assembler *as, const Fixup *fixup) {
+    const Symbol *definition = symbol_definition(as, fixup->symbol);
+    Clue clue = definition ? CLUE_LIBRARY_CALL : CLUE_GNU_FORM;
+    uint32_t address;
+    if (!clue_seen(&as->choice.clues, clue) &&
+        (definition ? definition->scope == LIBRARY_SCOPE && !as->options->libc
+                    : link_supplies(as, symbol_name(fixup->symbol), &address)))
+        note_clue_at(as, clue, line_of(as, fixup));
+}
+
 static void link_one(Assembler *as, const Fixup *fixup, Buffer *highs) {
     int64_t number;
     const Symbol *symbol = fixup->symbol;
     bool jumps = fixup->kind == FIX_BRANCH || fixup->kind == FIX_JUMP;
     if (jumps && symbol && !symbol->weak && symbol_is_missing(as, symbol)) {
         report_undefined(as, line_of(as, fixup), symbol); // `j _end` does not mean the linker's
-    } else if (!resolve(as, fixup, true, &number)) {
+        return;
+    }
+    if (symbol && symbol->kind == KIND_UNDEFINED && as->choice.is_open)
+        note_supplier(as, fixup);
+    if (!resolve(as, fixup, true, &number)) {
         if (symbol_is_missing(as, fixup->symbol))
             report_undefined(as, line_of(as, fixup), fixup->symbol);
     } else if (fixup->kind == FIX_PCREL_LO) {
         link_low_half(as, fixup, highs, (uint32_t)number);
     } else {
         fixup_patch(as, fixup, number);
-        HighHalf high = {fixup->pc + section_base(as, fixup->section), (int32_t)number};
-        if (fixup->kind == FIX_PCREL_HI)
+        HighHalf high = {fixup->pc + section_base(as, fixup->section), (int32_t)number,
+                         fixup->kind == FIX_GOT_HI};
+        if (waits_for_link(fixup->kind))
             append(as, highs, (Span){(const char *)&high, sizeof high});
     }
 }

@@ -18,8 +18,8 @@
 // before `addend` is stored: the rest follows from `at` and the line table.
 typedef struct Fixup {
     Symbol *symbol;
-    unsigned at : 27;  // the offset of its bytes, in the text or in the image
-    unsigned kind : 4; // FixKind; FIX_NONE once it is done
+    unsigned at : 26;  // the offset of its bytes, in the text or in the image
+    unsigned kind : 5; // FixKind; FIX_NONE once it is done
     bool is_full : 1;  // the fields below are stored too
     _Alignas(void *) int32_t addend;
     uint32_t pc, line;

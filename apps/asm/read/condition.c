@@ -1,7 +1,7 @@
 // Conditional assembly: .if and its kin, .else and .endif.
 #include "apps/asm/assembler.h"
 
-static void condition_open(Assembler *as, bool holds) {
+void condition_open(Assembler *as, bool holds) {
     Conditions *ifs = &as->conditions;
     if (!ifs->open && !ifs->skipped)
         ifs->at = as->input.frame.at;

@@ -21,10 +21,12 @@ static bool is_plain_number(Span text, Value *value) {
     return true;
 }
 
-// Defining a name again is allowed if nothing changes.
-static bool define_text(Assembler *as, Span name, Span text) {
+// Unless it `replaces`, defining a name again is allowed only if nothing changes.
+bool define_text(Assembler *as, Span name, Span text, bool replaces) {
     Symbol *symbol = symbol_enter(as, name, SPACE_VALUES);
     Value value;
+    if (symbol && replaces && symbol->kind != KIND_UNDEFINED)
+        symbol = symbol_supersede(as, symbol);
     if (!symbol)
         return false;
     if (is_plain_number(text, &value))
@@ -48,6 +50,8 @@ bool eqv_directive(Assembler *as, int unused) {
     Span name;
     if (!parser_name(parser, &name))
         return false;
+    if (parser->token.kind != ',')
+        note_clue(parser, CLUE_RARS_FORM);
     if (!lex_more(parser))
         return parser_expected(parser, "the text that the name stands for");
     const char *start = parser->token.text.start;
@@ -56,7 +60,7 @@ bool eqv_directive(Assembler *as, int unused) {
         if (word.length == name.length && !memcmp(word.start, name.start, name.length))
             return parser_fail(parser, word, "'%.*s' cannot stand for itself", SPAN(name));
     }
-    return define_text(as, name, lex_since(parser, start));
+    return define_text(as, name, lex_since(parser, start), parser_means(parser, MEANS_NAMES_AGAIN));
 }
 
 // Moves the cursor on to the next name that stands for text; NULL at the end of the line.

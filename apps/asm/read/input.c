@@ -126,8 +126,10 @@ static void assemble_statements(Assembler *as) {
 
 static void poll(Assembler *as) {
     as->input.lines_until_poll = LINES_PER_POLL;
-    if (as->options->interrupted && as->options->interrupted())
+    if (as->options->interrupted && as->options->interrupted()) {
+        choice_close(as);
         as->stopped = true;
+    }
 }
 
 static void assemble_line(Assembler *as, bool rewritten) {
@@ -138,6 +140,8 @@ static void assemble_line(Assembler *as, bool rewritten) {
         as->input.frame.origin = as->input.frame.at;
     if (as->program->listing)
         listing_add_line(as);
+    if (as->line.is_note)
+        preprocess_note(as);
     if (as->line.too_long)
         parser_past_limit(&as->parser, (Span){0}, "bytes in a line", LIMIT_LINE_BYTES);
     else if (as->line.length && !as->file.ended && (!as->macros.has_texts || substitute_texts(as)))
@@ -148,7 +152,7 @@ static void assemble_line(Assembler *as, bool rewritten) {
         report_statement(as);
     as->line.length = 0;
     as->line.went_on = as->line.goes_on;
-    as->line.ready = as->line.too_long = as->line.goes_on = false;
+    as->line.is_note = as->line.ready = as->line.too_long = as->line.goes_on = false;
     // A label that alignment may still move must not be used yet.
     if (as->fixups.list.size > as->fixups.sweep_due && !as->names.fresh_label && !as->stopped)
         fixups_sweep(as);

@@ -46,6 +46,7 @@ typedef struct Input {
 typedef struct Line {
     uint32_t length;
     bool ready, too_long;
+    bool is_note;          // it starts with #, and is for preprocess.c
     bool goes_on, went_on; // a long list of data is cut after, or before, this part of it
     bool rewritten;        // it differs from the source, so errors must show this text
     bool suspended;        // a frame was pushed or popped: read no further statement from it

@@ -14,6 +14,7 @@ const uint8_t char_classes[256] = {
     ['_'] = CHAR_NAME,
     ['.'] = CHAR_NAME,
     ['$'] = CHAR_NAME,
+    ['@'] = CHAR_NAME,
     [0x80 ... 0xff] = CHAR_HIGH,
 };
 
@@ -117,6 +118,14 @@ static Token unusual_token(const char *start) {
     return (Token){{start, 1}, *start < ' ' ? TOKEN_STRAY : *start};
 }
 
+// A dash joins two words into a name, but `size-4` still subtracts.
+static void join_dashed(Span *name) {
+    const char *end = span_end(*name);
+    while (*end == '-' && char_is(end[1], CHAR_NAME) && !char_is(end[1], CHAR_DIGIT))
+        end = skip_name(end + 1);
+    *name = span_between(name->start, end);
+}
+
 void lex_from(Parser *parser, const char *text) {
     parser->consumed = text;
     const char *start = skip_blanks(text);
@@ -129,6 +138,8 @@ void lex_from(Parser *parser, const char *text) {
         parser->token = (Token){{start, 1}, *start};
     else
         parser->token = unusual_token(start);
+    if (parser_means(parser, MEANS_DASH_NAMES) && parser->token.kind == TOKEN_NAME)
+        join_dashed(&parser->token.text);
 }
 
 static char lower(char character) {

@@ -154,7 +154,10 @@ static bool list_labels(Assembler *as) {
 
 static bool end_definition(Assembler *as, Span word) {
     as->macros.nesting = 0;
-    recorded(as)->rars_style |= span_is(word, ".end_macro");
+    if (span_is(word, ".end_macro")) {
+        recorded(as)->rars_style = true;
+        note_clue(&as->parser, CLUE_RARS_FORM);
+    }
     record_line_end(as);
     if (as->stopped)
         return false;

@@ -25,6 +25,7 @@ typedef struct Conditions {
 // condition.c
 typedef enum { IF_TRUE, IF_BELOW, IF_ABOVE, IF_DEFINED, IF_BLANK, IF_SAME } IfTest;
 enum { IF_NOT = 8 }; // added to a test
+void condition_open(Assembler *as, bool holds);
 bool if_directive(Assembler *as, int test);
 bool else_directive(Assembler *as, int has_condition);
 bool endif_directive(Assembler *as, int unused);
@@ -51,4 +52,10 @@ const Symbol *frame_macro(const Assembler *as, const InputFrame *frame);
 
 // eqv.c
 bool eqv_directive(Assembler *as, int unused);
+bool define_text(Assembler *as, Span name, Span text, bool replaces);
 bool substitute_texts(Assembler *as); // in the line
+
+// preprocess.c
+void preprocess_begin(Assembler *as, const char *file_name);
+void preprocess_note(Assembler *as); // leaves in the line what is still to be assembled
+bool was_defined_in_comment(Assembler *as, Span name);

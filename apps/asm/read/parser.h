@@ -3,6 +3,7 @@
 #pragma once
 
 #include "apps/asm/asm.h"
+#include "apps/asm/dialects/meanings.h"
 #include "apps/program/build.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/lib/spelling.h"
@@ -46,13 +47,14 @@ typedef struct Syntax {
     const char *delimiters;        // of strings, besides quotes; see reader.c
     char comment;                  // starts a comment; if it is '#', so do // and /*
     bool wraps;                    // every operation gives a signed 32-bit result
-    bool absolute_targets;         // a number as a branch target is an address, never an offset
+    uint32_t meanings;             // of Meaning
 } Syntax;
 
-extern const Syntax syntax_standard, syntax_gnu;
+extern const Syntax syntax_standard;
 
 typedef struct Problem {
     bool present;
+    uint8_t clue; // a Clue, if another tool would have taken the line; else CLUE_COUNT
     Severity severity;
     Span where;
     char message[ASM_MESSAGE_BYTES], help[ASM_MESSAGE_BYTES];
@@ -62,6 +64,7 @@ struct Parser {
     Token token;
     const char *consumed; // the end of the token before
     const Syntax *syntax;
+    uint32_t meanings;         // the syntax's, and those that the file has added
     Assembler *as;             // NULL for the debugger
     const AsmContext *context; // NULL for the assembler
     struct Formula *formula;   // NULL unless compiling
@@ -169,6 +172,10 @@ bool parser_expect(Parser *parser, int punctuation);
 bool parser_expect_end(Parser *parser);
 bool parser_name(Parser *parser, Span *name);
 Diagnostic parser_diagnostic(const Parser *parser, const char *line);
+
+static inline bool parser_means(const Parser *parser, Meaning meaning) {
+    return parser->meanings & meaning;
+}
 
 static inline bool parser_failed(const Parser *parser) {
     return parser->problem.present && parser->problem.severity == SEVERITY_ERROR;

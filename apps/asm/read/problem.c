@@ -10,6 +10,7 @@ static void record(Parser *parser, Severity severity, Span where, const char *fo
     if (problem->present && problem->severity <= severity)
         return;
     problem->present = true;
+    problem->clue = CLUE_COUNT;
     problem->severity = severity;
     problem->where = where;
     problem->help[0] = '\0';

@@ -2,7 +2,13 @@
 // in the middle of a line leaves blanks, which keeps the columns right.
 #include "apps/asm/assembler.h"
 
-enum { IN_CODE, IN_QUOTE, IN_ESCAPE, IN_LINE_COMMENT, IN_BLOCK_COMMENT, AFTER_STAR };
+// A comment that starts a line is kept as a note if it may be `#define ...` or `# rvbox: ...`.
+// clang-format off
+enum {
+    IN_CODE, IN_QUOTE, IN_ESCAPE, AFTER_HASH, IN_NOTE,
+    IN_LINE_COMMENT, IN_BLOCK_COMMENT, AFTER_STAR,
+};
+// clang-format on
 
 // Where lines must be short, a list of data that has grown this long is assembled in parts.
 enum { SPLIT_LENGTH = ASM_LIST_PART_BYTES };
@@ -25,7 +31,7 @@ static void keep(Assembler *as, char character) {
 
 // A NUL in a comment is let through, unless the line starts with UTF-16's byte-order mark.
 static bool is_harmless_nul(const Assembler *as) {
-    return as->input.frame.file.state >= IN_LINE_COMMENT &&
+    return as->input.frame.file.state >= AFTER_HASH &&
            !(as->line.length && (uint8_t)as->line.text[0] >= 0xfe);
 }
 
@@ -54,7 +60,31 @@ static __attribute__((noinline)) int at_comment(Assembler *as, char character) {
     return IN_QUOTE;
 }
 
+static bool is_blank_so_far(Assembler *as) {
+    as->line.text[as->line.length] = '\0';
+    return !as->line.went_on && !*skip_blanks(as->line.text);
+}
+
+// The line ends in the # and any blank after it. For the preprocessor, the rest may have comments.
+static int after_hash(Assembler *as, char character) {
+    bool is_glued = as->line.text[as->line.length - 1] == '#';
+    if (is_glued ? !char_is(character, CHAR_NAME | CHAR_BLANK) : character != 'r') {
+        as->line.length = 0;
+        as->line.is_note = false;
+        return IN_LINE_COMMENT;
+    }
+    keep(as, character);
+    if (char_is(character, CHAR_BLANK))
+        return AFTER_HASH;
+    return is_glued && as->file.preprocessed ? IN_CODE : IN_NOTE;
+}
+
 static int after_code(Assembler *as, char character) {
+    if (character == '#' && as->parser.syntax->comment == '#' && is_blank_so_far(as)) {
+        keep(as, character);
+        as->line.is_note = true;
+        return AFTER_HASH;
+    }
     if (character == as->parser.syntax->comment)
         return as->parser.syntax->delimiters ? at_comment(as, character) : IN_LINE_COMMENT;
     if (opens_c_comment(as, character)) {
@@ -76,12 +106,14 @@ static int next_state(Assembler *as, int state, char character) {
                : character == as->input.frame.file.quote ? IN_CODE
                                                          : state;
     case IN_ESCAPE: keep(as, character); return IN_QUOTE;
+    case AFTER_HASH: return after_hash(as, character);
+    case IN_NOTE: keep(as, character); return state;
     case IN_LINE_COMMENT: return state;
     default:
         keep(as, ' ');
-        return character == '*'                          ? AFTER_STAR
-               : character == '/' && state == AFTER_STAR ? IN_CODE
-                                                         : IN_BLOCK_COMMENT;
+        if (character == '/' && state == AFTER_STAR)
+            return IN_CODE;
+        return character == '*' ? AFTER_STAR : IN_BLOCK_COMMENT;
     }
 }
 

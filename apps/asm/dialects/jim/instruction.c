@@ -57,7 +57,7 @@ bool jim_find_instruction(Assembler *as, Span name, JimInstruction *found) {
         found->mnemonic.op = found->special == SUBI ? OP_ADDI : OP_ECALL;
     return mnemonic_exists(found->mnemonic) && found->special != FOREIGN_WORD &&
            !is_float(class_of(found->mnemonic)) &&
-           (class_of(found->mnemonic) != CLASS_BITS || found->mnemonic.pseudo) &&
+           (class_of(found->mnemonic) != CLASS_BITS || has_stand_in(found->mnemonic)) &&
            (!found->order || class_of(found->mnemonic) == CLASS_ATOMIC);
 }
 

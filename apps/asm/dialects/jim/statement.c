@@ -188,5 +188,5 @@ const Syntax syntax_jim = {
     .delimiters = "/`",
     .comment = ';',
     .wraps = true,
-    .absolute_targets = true,
+    .meanings = MEANS_ABSOLUTE_TARGETS | MEANS_SHORT_LI,
 };

@@ -54,6 +54,7 @@ static bool parse_item(Assembler *as, ListKind kind, Code *code) {
 
 static bool repeated(Assembler *as, Code *code, uint32_t size) {
     int64_t count;
+    note_clue(&as->parser, CLUE_RARS_FORM);
     if (!parse_constant(&as->parser, 1, INT32_MAX, &count))
         return false;
     Span where = lex_since(&as->parser, code->where.start);
@@ -85,6 +86,8 @@ static bool item(Assembler *as, int kind) {
 
 bool list_directive(Assembler *as, int kind) {
     as->file.list_kind = kind;
+    if (in_code(as))
+        note_clue(&as->parser, CLUE_DATA_IN_TEXT);
     while (lex_more(&as->parser))
         if (!item(as, kind))
             return false;
@@ -97,6 +100,8 @@ bool space_directive(Assembler *as, int unused) {
     Parser *parser = &as->parser;
     const char *start = parser->token.text.start;
     int64_t size, fill = 0;
+    if (in_code(as))
+        note_clue(parser, CLUE_DATA_IN_TEXT);
     if (!parse_constant(parser, 0, UINT32_MAX, &size))
         return false;
     Span where = lex_since(parser, start);

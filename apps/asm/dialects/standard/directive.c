@@ -64,7 +64,7 @@ static bool binding_directive(Assembler *as, int binding) {
 static bool names_register(Parser *parser) {
     Span word = parser->token.text;
     return parser->token.kind == TOKEN_NAME && isa_find_register(word.start, word.length) >= 0 &&
-           parser->syntax != &syntax_gnu && !name_is_defined(parser, word);
+           !parser_means(parser, MEANS_GNU) && !name_is_defined(parser, word);
 }
 
 static bool set_directive(Assembler *as, int variable) {
@@ -85,6 +85,7 @@ static bool set_directive(Assembler *as, int variable) {
 }
 
 static void note_compiler(Assembler *as) {
+    note_clue(&as->parser, CLUE_COMPILED);
     as->file.compiled = true;
     program_file(as->program, as->names.scope)->compiled = true;
 }
@@ -97,6 +98,7 @@ static bool file_directive(Assembler *as, int unused) {
         uint32_t length = strlen(endings[i]);
         if (name.length > length && span_is((Span){span_end(name) - length, length}, endings[i])) {
             note_compiler(as);
+            choice_expect_compiler(as);
             dialect_select(as, DIALECT_GNU);
         }
     }
@@ -167,7 +169,7 @@ const Directive directives[] = {
     {{".8byte"},       list_directive, LIST_DOUBLEWORD | LIST_UNALIGNED, 0},
     {{".space"},       space_directive, 0, 0},
     {{".zero"},        space_directive, 0, 0},
-    {{".skip"},        space_directive, 0, 0},
+    {{".skip"},        space_directive, 0, FOREIGN},
     {{".fill"},        fill_directive, 0, 0},
 
     {{".text"},        text_directive, RANK_TEXT, SWITCHES},

@@ -124,7 +124,8 @@ bool section_directive(Assembler *as, int pushes) {
     Span flags =
         lex_more(parser) && parser->token.kind == TOKEN_STRING ? parser->token.text : text_span("");
     Rank rank = rank_of(name, flags);
-    as->file.gnu_idioms |= rank == RANK_TEXT || rank == RANK_DATA || flags.length;
+    if (rank == RANK_TEXT || rank == RANK_DATA || flags.length)
+        note_gnu_idiom(as);
     return (!pushes || push_section(as)) && select_named(as, name, rank) && skip_rest(as, 0);
 }
 
@@ -157,7 +158,8 @@ static bool skip_with_labels(Assembler *as, Span where, uint32_t size) {
 }
 
 bool align_naturally(Assembler *as, uint32_t size) {
-    if (assembling_gnu(as) || (as->file.packed && !in_code(as)))
+    bool packed = as->file.packed || parser_means(&as->parser, MEANS_PACKED_DATA);
+    if (assembling_gnu(as) || (packed && !in_code(as)))
         return true;
     uint32_t missing = padding(as, size / 2 - size / 8); // 1, 2, 4 or 8 as a power of two
     return !missing || skip_with_labels(as, (Span){0}, missing);
@@ -208,6 +210,8 @@ bool align_directive(Assembler *as, int style) {
     Span where = parser->token.text;
     unsigned power;
     int64_t fill = INT64_MIN, most = UINT32_MAX;
+    if (style == ALIGN_PLAIN && parser_means(parser, MEANS_ALIGN_BYTES))
+        style = ALIGN_BYTES;
     if (!parse_alignment(parser, style == ALIGN_BYTES, &power) ||
         !optional_constant(parser, -128, 255, &fill) ||
         !optional_constant(parser, 0, UINT32_MAX, &most))

@@ -3,6 +3,9 @@
 
 #include "apps/asm/assembler.h"
 
+// statement.c
+void note_gnu_idiom(Assembler *as);
+
 // directive.c
 enum {
     FOREIGN = 1,     // only GNU as has it

@@ -57,7 +57,8 @@ static bool statement_emit(Assembler *as, Code *code) {
     if (code->is_wide && as->sections.index == SECTION_TEXT &&
         !program_add_wide_immediate(as->program, as->section.pc, code->value.number))
         return out_of_memory(as);
-    return (!assembling_gnu(as) || veneer_prepare(as, code)) && emit_code(as, code, true);
+    return (!parser_means(&as->parser, MEANS_FAR_BRANCHES) || veneer_prepare(as, code)) &&
+           emit_code(as, code, true);
 }
 
 static void warn_of_code_in_data(Assembler *as, Span name) {
@@ -77,8 +78,14 @@ static bool instruction(Assembler *as, Span name, Mnemonic mnemonic) {
     return parsed && statement_emit(as, &code);
 }
 
+void note_gnu_idiom(Assembler *as) {
+    as->file.gnu_idioms = true;
+    note_clue(&as->parser, CLUE_GNU_DIRECTIVE);
+}
+
 static bool run_directive(Assembler *as, const Directive *directive) {
-    as->file.gnu_idioms |= directive->flags & FOREIGN;
+    if (directive->flags & FOREIGN)
+        note_gnu_idiom(as);
     return directive->run(as, directive->argument) &&
            (as->line.suspended || parser_expect_end(&as->parser));
 }
@@ -90,12 +97,29 @@ static bool assignment(Assembler *as, Span name) {
            parser_expect_end(&as->parser);
 }
 
+// Venus takes an instruction's word in its place.
+static bool is_raw_word(const Parser *parser, Code *code) {
+    Span text = parser->token.text;
+    uint64_t word;
+    if (text.length < 3 || text.start[0] != '0' || !strchr("xb", text.start[1]) ||
+        *skip_blanks(span_end(text)) ||
+        !span_digits((Span){text.start + 2, text.length - 2}, text.start[1] == 'x' ? 16 : 2, &word))
+        return false;
+    *code = (Code){.words = {(uint32_t)word}, .count = 1};
+    return word <= UINT32_MAX && (word & 3) == 3 && isa_decode(code->words[0]).op != OP_ILLEGAL;
+}
+
 // RARS lets a list of data go on over the following lines.
 static bool continue_list(Assembler *as, const char *start) {
     lex_from(&as->parser, start);
-    if (in_code(as))
+    if (!in_code(as))
+        return list_directive(as, as->file.list_kind);
+    Code code;
+    if (!is_raw_word(&as->parser, &code))
         return parser_expected(&as->parser, "an instruction, a directive or a label");
-    return list_directive(as, as->file.list_kind);
+    note_clue(&as->parser, CLUE_RAW_WORD);
+    lex_next(&as->parser);
+    return statement_emit(as, &code);
 }
 
 // In data, an unknown word is a value, unless what follows gives it away as a mistake.
@@ -129,6 +153,7 @@ static bool operation(Assembler *as, Span name) {
 static bool label(Assembler *as, Token name) {
     if (name.kind == TOKEN_NAME)
         return define_label(as, name.text);
+    note_clue(&as->parser, CLUE_GNU_FORM);
     if (strspn(name.text.start, "0123456789") == name.text.length)
         return define_numeric_label(as, name.text);
     return parser_fail(&as->parser, name.text, "a label cannot start with a digit");
@@ -162,6 +187,8 @@ static void labels_and_operation(Assembler *as) {
         lex_next(parser);
         if ((first.kind == TOKEN_NAME || first.kind == TOKEN_NUMBER) && is_label(as, first)) {
             lex_next(parser);
+            if (lex_accept(parser, ':'))
+                note_clue(parser, CLUE_ODD_NAME);
             if (!label(as, first))
                 return;
         } else {
