@@ -18,8 +18,9 @@ INT32_IS_INT := -U__INT32_TYPE__ -D__INT32_TYPE__=int \
 FIRMWARE_CFLAGS := $(COMMON_CFLAGS) $(FIRMWARE_ARCH) $(INT32_IS_INT) -D_GNU_SOURCE \
 	-ffunction-sections -fdata-sections
 
-# Cold functions share their prologues and epilogues, and their strings are not padded.
-COLD_CFLAGS := -msave-restore -malign-data=natural -mtune=size
+# Cold functions share their prologues and epilogues, and their strings are not padded. Tuning
+# for size would allow misaligned accesses, which trap on the real chips.
+COLD_CFLAGS := -msave-restore -malign-data=natural -mtune=size -mstrict-align
 
 FIRMWARE_LDFLAGS := $(FIRMWARE_ARCH) -nostartfiles -T linker.ld -Wl,--gc-sections,--no-warn-rwx-segments
 
