@@ -11,7 +11,7 @@
 
 static void send_diagnostic(const Diagnostic *diagnostic) {
     const char *file = diagnostic->file ? diagnostic->file : "";
-    uint8_t head[BY_RAM(96, 600, 1200)];
+    uint8_t head[LIMIT_DIAGNOSTIC_PLACE_BYTES];
     put_le32(head, diagnostic->line);
     put_le32(head + 4, diagnostic->column);
     int size = snprintf((char *)head + 8, sizeof head - 8, "%.*s%c%s", (int)sizeof head - 20, file,
@@ -60,7 +60,7 @@ void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, cons
 void shell_value(const char *name, const char *format, ...) {
     if (!link_attached())
         return;
-    char value[BY_RAM(64, 256, 256)] = "=";
+    char value[LIMIT_VALUE_BYTES] = "=";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(value + 1, sizeof value - 1, format, arguments);

@@ -370,7 +370,6 @@ def test_time_in_which_the_emulator_is_not_running_does_not_count(tmp_path):
     assert b"PASS 1/1  2.s\nFAIL 0/1  3.s\n  case a: time_limit" in printed
 
 
-@pytest.mark.xfail(reason="the assembler does not yet know drivers")
 @pytest.mark.parametrize("driver", ["", "main:", ".globl main\nmain:"])
 def test_the_teachers_driver_always_starts(tmp_path, driver):
     right, cheat = ".globl f\nf: li a0, 7\nret\n", ".globl f\nf: ret\n"

@@ -125,6 +125,7 @@ static bool dispatch(Link *link, const Frame *frame) {
     case FRAME_STDERR: deliver(link, &streams->errors, frame); return true;
     case FRAME_MESSAGE: deliver(link, &streams->messages, frame); return true;
     case FRAME_DATA: deliver(link, &streams->data, frame); return true;
+    case FRAME_EVENT: deliver(link, &streams->events, frame); return true;
     case FRAME_DIAGNOSTIC: return !streams->report || report_diagnostic(streams->report, frame);
     case FRAME_VALUE: return !streams->report || report_value(streams->report, frame);
     case FRAME_PONG: link->pinged = false; return true;

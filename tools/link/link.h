@@ -17,7 +17,7 @@ typedef struct Sink {
 
 // What a command reads and writes. Zeroed, it has no input and drops everything.
 typedef struct Streams {
-    Sink output, errors, messages, data;
+    Sink output, errors, messages, data, events;
     bool reads_stdin;
     void (*before_input)(void); // called before standard input is waited for
     const char *input;          // what is left of the input, unless it is standard input

@@ -4,7 +4,6 @@
 #include "apps/vm/clock.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
-#include "kernel/link.h"
 
 // Instructions between two looks. They are counted, so the verdict is the same on every run.
 enum { FIRST_STRETCH = 1 << 12, LONGEST_STRETCH = 1 << 20 };
@@ -20,7 +19,6 @@ static bool is_starved(const Guest *guest) {
 }
 
 RunResult attempt_run(Guest *guest) {
-    link_forget_input(); // what the last case left unread
     for (uint32_t stretch = FIRST_STRETCH;; stretch = MIN_OF(2 * stretch, LONGEST_STRETCH)) {
         RunResult result = session_run(guest, stretch);
         if (result != RUN_STOPPED || guest->stop != STOP_STEPS || overslept(guest) ||

@@ -34,7 +34,7 @@ static void export_image(const Program *program) {
     }
 }
 
-static const char *kind_of(const Program *program, const SymbolInfo *symbol) {
+const char *export_symbol_kind(const Program *program, const SymbolInfo *symbol) {
     if (symbol->kind == SYMBOL_CONSTANT)
         return "const";
     uint32_t offset = symbol->value - program->map->text;
@@ -47,20 +47,27 @@ static void export_symbols(const Program *program) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         SymbolInfo symbol;
         for (const Symbol *cursor = NULL; program_next_symbol(program, &cursor, &symbol);)
-            if (!strcmp(kind_of(program, &symbol), kinds[i]))
+            if (!strcmp(export_symbol_kind(program, &symbol), kinds[i]))
                 printf("0x%08x  %-5s  %-6s  %.*s\n", symbol.value, kinds[i],
                        symbol.global ? "global" : "local", (int)symbol.length, symbol.name);
     }
 }
 
-static uint32_t bits_at(const Program *program, uint32_t offset) {
+Insn export_instruction(const Program *program, uint32_t address, uint32_t *bits) {
+    uint32_t offset = address - program->map->text;
     uint8_t bytes[4] = {0};
     memcpy(bytes, program->text.bytes + offset, MIN_OF(sizeof bytes, program->text.size - offset));
-    return get_le32(bytes);
+    *bits = get_le32(bytes);
+    if ((*bits & 3) == 3)
+        return isa_decode(*bits);
+    if (!program->compressed)
+        return (Insn){.op = OP_ILLEGAL, .size = 4};
+    *bits &= UINT16_MAX;
+    return isa_decode(*bits);
 }
 
 static uint32_t size_at(const Program *program, uint32_t offset) {
-    return program->compressed ? isa_decode(bits_at(program, offset)).size : 4;
+    return export_instruction(program, program->map->text + offset, &(uint32_t){0}).size;
 }
 
 // For a machine that is not RISC-V: each variable, then each instruction, at its own addresses.
@@ -108,12 +115,12 @@ static void list_source(const Program *program, SourceLine line, int width) {
 }
 
 static int list_instruction(const Program *program, uint32_t offset) {
-    uint32_t address = program->map->text + offset, bits = bits_at(program, offset);
+    uint32_t address = program->map->text + offset, bits;
     char text[ISA_TEXT_SIZE];
-    Insn insn = isa_decode(program->compressed || (bits & 3) == 3 ? bits : 0);
+    Insn insn = export_instruction(program, address, &bits);
     isa_disassemble(text, &insn, address);
-    if (size_at(program, offset) == 2)
-        return printf("0x%08x  0x%04x      %s", address, bits & 0xffff, text);
+    if (insn.size == 2)
+        return printf("0x%08x  0x%04x      %s", address, bits, text);
     return printf("0x%08x  0x%08x  %s", address, bits, insn.op == OP_ILLEGAL ? "(data)" : text);
 }
 

@@ -1,7 +1,14 @@
-// The parts of `export` that have files of their own.
+// What `export` shares with the queries, and its part that has a file of its own.
 #pragma once
 
+#include "apps/isa/isa.h"
 #include "apps/program/program.h"
+
+// "text", "data" or "const".
+const char *export_symbol_kind(const Program *program, const SymbolInfo *symbol);
+
+// The instruction at an address in the text, and its 16 or 32 bits. Data there is OP_ILLEGAL.
+Insn export_instruction(const Program *program, uint32_t address, uint32_t *bits);
 
 // The text as RARS's SegmentWindow dump shows it, without the heading.
 void export_rars_window(const Program *program);

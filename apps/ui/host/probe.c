@@ -1,15 +1,16 @@
 // The host command's view of a guest's registers and memory, in binary.
 #include "apps/ui/host/probe.h"
 
+#include "apps/analysis/debug/place.h"
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/trap.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/limits.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool look_up_register(void *guest, const char *name, size_t length, uint32_t *value) {
@@ -83,10 +84,10 @@ static int command_peek(char *arguments) {
     uint64_t address, size;
     if (!shell_number(shell_word(&arguments), &address) || !shell_number(arguments, &size))
         return shell_fail("peek takes an address and a size");
-    uint8_t block[BY_RAM(64, 256, 512)];
+    uint8_t block[LIMIT_PEEK_CHUNK_BYTES];
     for (size_t step = sizeof block; size != 0 && step != 0 && !console_interrupted();) {
         step = MIN_OF(step, size);
-        if (!guest_peek(guest, address, block, step)) {
+        if (!peek_anywhere(guest, address, block, step)) {
             step /= 2;
             continue;
         }
@@ -100,6 +101,13 @@ static int command_peek(char *arguments) {
 SHELL_COMMAND(peek) = {"peek",       "ADDRESS SIZE", "send memory to the host",
                        command_peek, GROUP_HOST,     false};
 
+size_t probe_unhex(char *text) {
+    size_t size = strlen(text) / 2;
+    for (size_t i = 0; i < size; i++)
+        text[i] = (char)(number_digit(text[2 * i]) << 4 | number_digit(text[2 * i + 1]));
+    return size;
+}
+
 static int command_poke(char *arguments) {
     Guest *guest = session_guest();
     if (!guest)
@@ -107,9 +115,7 @@ static int command_poke(char *arguments) {
     uint64_t address;
     if (!shell_number(shell_word(&arguments), &address))
         return shell_fail("poke takes an address and bytes in hex");
-    size_t size = strlen(arguments) / 2;
-    for (size_t i = 0; i < size; i++)
-        arguments[i] = (char)strtoul((char[]){arguments[2 * i], arguments[2 * i + 1], 0}, NULL, 16);
+    size_t size = probe_unhex(arguments);
     if (!guest_poke(guest, address, arguments, size))
         return shell_fail(
             "cannot write to 0x%08x: it is not writable, or the board's memory is full",

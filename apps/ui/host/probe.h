@@ -5,3 +5,6 @@
 
 // An expression of numbers, labels and integer registers. False after saying why.
 bool probe_evaluate(Guest *guest, const char *text, uint32_t *value);
+
+// Turns pairs of hexadecimal digits into bytes, in place. Returns how many.
+size_t probe_unhex(char *text);

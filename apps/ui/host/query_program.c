@@ -1,0 +1,167 @@
+// The queries about the board and the assembled program.
+#include "apps/analysis/debug/encoding.h"
+#include "apps/machines/machines.h"
+#include "apps/session/option_table.h"
+#include "apps/ui/commands.h"
+#include "apps/ui/host/export.h"
+#include "apps/ui/host/query.h"
+#include "kernel/board.h"
+#include "kernel/console.h"
+
+static void add_named(const char *name, const char *member, const char *text) {
+    json_open(NULL, '{');
+    json_string("name", name);
+    json_string(member, text);
+}
+
+int query_board(Question *question) {
+    (void)question;
+    answer_begin('{');
+    json_string("name", board.name);
+    json_string("version", VERSION);
+    json_number("points", LIMIT_BREAKPOINTS);
+    json_open("machines", '[');
+    for (const Machine *const *machine = machines; *machine; machine++) {
+        add_named((*machine)->name, "summary", (*machine)->summary);
+        json_close('}');
+    }
+    json_close(']');
+    json_open("options", '[');
+    for (const OptionRow *row = option_table; row < option_table + OPTION_ROWS; row++) {
+        add_named(row->name, "summary", row->meaning);
+        json_string("value", row->value);
+        json_close('}');
+    }
+    json_close(']');
+    return answer_end('}');
+}
+
+static void add_commands(void) {
+    json_open("commands", '[');
+    EACH_COMMAND(command) {
+        if (command->group == GROUP_HOST)
+            continue;
+        add_named(command->name, "summary", command->summary);
+        json_string("arguments", command->arguments);
+        json_close('}');
+    }
+    json_close(']');
+}
+
+int query_words(Question *question) {
+    (void)question;
+    answer_begin('{');
+    json_open("mnemonics", '[');
+    const char *mnemonic;
+    for (size_t cursor = 0; (mnemonic = asm_next_mnemonic(&cursor));)
+        json_string(NULL, mnemonic);
+    json_close(']');
+    json_open("registers", '[');
+    for (size_t i = 0; i < REG_COUNT; i++)
+        json_string(NULL, isa_register_names[i]);
+    json_close(']');
+    add_commands();
+    return answer_end('}');
+}
+
+static void add_regions(const MemoryMap *map) {
+    json_open("regions", '[');
+    for (const Region *region = map->regions; region < map->regions + MAP_REGIONS; region++) {
+        if (region->size == 0)
+            continue;
+        json_open(NULL, '{');
+        json_string("name", region->name);
+        json_number("address", region->base);
+        json_number("size", region->size);
+        json_close('}');
+    }
+    json_close(']');
+}
+
+int query_program(Question *question) {
+    const Program *program = question->program;
+    answer_begin('{');
+    json_string("machine", program->machine->name);
+    json_number("entry", program->entry);
+    json_number("text", program->map->text);
+    json_number("text_size", program->text.size);
+    json_number("data", program->map->data);
+    json_number("data_end", program->data_end);
+    json_number("heap", program->heap);
+    json_number("stack", program->map->sp);
+    json_bool("compressed", program->compressed);
+    json_bool("riscv", terms_of(program)->native);
+    add_regions(program->map);
+    json_open("files", '[');
+    for (uint32_t file = 0; program_file_name(program, file); file++)
+        json_string(NULL, program_file_name(program, file));
+    json_close(']');
+    return answer_end('}');
+}
+
+int query_symbols(Question *question) {
+    SymbolInfo symbol;
+    answer_begin('[');
+    for (const Symbol *cursor = NULL; program_next_symbol(question->program, &cursor, &symbol);) {
+        json_open(NULL, '{');
+        json_text("name", symbol.name, symbol.length);
+        json_number("value", symbol.value);
+        json_string("kind", export_symbol_kind(question->program, &symbol));
+        json_bool("global", symbol.global);
+        json_close('}');
+    }
+    return answer_end(']');
+}
+
+// [address, bits, size, text, file, line]
+static uint32_t add_instruction(const Program *program, uint32_t address) {
+    uint32_t bits;
+    char text[ISA_TEXT_SIZE];
+    Insn insn = export_instruction(program, address, &bits);
+    isa_disassemble(text, &insn, address);
+    json_open(NULL, '[');
+    json_number(NULL, address);
+    json_number(NULL, bits);
+    json_number(NULL, insn.size);
+    json_string(NULL, insn.op == OP_ILLEGAL ? "" : text);
+    SourceLine line;
+    if (program_line_at(program, address, &line)) {
+        json_number(NULL, line.file);
+        json_number(NULL, line.line);
+    }
+    json_close(']');
+    return insn.size;
+}
+
+int query_listing(Question *question) {
+    const Program *program = question->program;
+    uint32_t address = (uint32_t)question_number(question, program->map->text);
+    uint64_t count = question_number(question, UINT64_MAX);
+    answer_begin('[');
+    while (count-- > 0 && address - program->map->text < program->text.size &&
+           !console_interrupted())
+        address += add_instruction(program, address);
+    return answer_end(']');
+}
+
+int query_encoding(Question *question) {
+    Insn insn = isa_decode((uint32_t)question_number(question, 0));
+    if (insn.op == OP_ILLEGAL)
+        return shell_fail("that is not an instruction");
+    const OpInfo *op = &isa_ops[insn.op];
+    answer_begin('{');
+    json_number("word", insn.word);
+    json_text("format", &isa_forms[op->form].format, 1);
+    json_string("meaning", op->meaning);
+    json_number("immediate", insn.imm);
+    json_open("fields", '[');
+    EACH_FIELD(field, encoding_fields(&insn)) {
+        add_named(field->name, "meaning", field_meaning(field, &insn));
+        json_number("high", field->high);
+        json_number("low", field->low);
+        json_number("value", field_value(field, insn.word));
+        json_close('}');
+    }
+    json_close(']');
+    return answer_end('}');
+}
