@@ -15,7 +15,7 @@ enum { FORM_DATA2 = 5, FORM_DATA4, FORM_DATA8, FORM_STRING, FORM_BLOCK, FORM_DAT
 enum { FORM_STRP = 0xe, FORM_UDATA, FORM_DATA16 = 0x1e, FORM_LINE_STRP };
 enum { CONTENT_PATH = 1, MOST_COLUMNS = 8 };
 
-typedef struct Reader {
+typedef struct DwarfReader {
     ElfFile *file;
     Program *program;
     uint32_t at, end; // offsets into the file
@@ -23,7 +23,7 @@ typedef struct Reader {
     Elf32_Shdr strings, line_strings;
     Buffer line_string_copy; // names are read from here, so that the window stays on the table
     Buffer files;            // the program's number for each of the unit's files
-} Reader;
+} DwarfReader;
 
 typedef struct Unit {
     uint8_t step, line_range, opcode_base;
@@ -38,14 +38,14 @@ typedef struct LineState {
 
 // Numbers and strings
 
-static void skip(Reader *reader, uint32_t size) {
+static void skip(DwarfReader *reader, uint32_t size) {
     if (size > reader->end - reader->at)
         reader->failed = true;
     else
         reader->at += size;
 }
 
-static uint32_t read_fixed(Reader *reader, unsigned size) {
+static uint32_t read_fixed(DwarfReader *reader, unsigned size) {
     skip(reader, size);
     const uint8_t *bytes = reader->failed ? NULL : elf_view(reader->file, reader->at - size, size);
     uint32_t value = 0;
@@ -56,7 +56,7 @@ static uint32_t read_fixed(Reader *reader, unsigned size) {
 }
 
 // LEB128: seven bits a byte, lowest first. The top bit says that another byte follows.
-static uint32_t read_variable(Reader *reader, bool is_signed) {
+static uint32_t read_variable(DwarfReader *reader, bool is_signed) {
     uint32_t value = 0, byte, shift = 0;
     do {
         byte = read_fixed(reader, 1);
@@ -67,7 +67,7 @@ static uint32_t read_variable(Reader *reader, bool is_signed) {
 }
 
 // A name that is too long loses its beginning, since its end says the most.
-static void read_string(Reader *reader, char name[LIMIT_PATH_BYTES]) {
+static void read_string(DwarfReader *reader, char name[LIMIT_PATH_BYTES]) {
     size_t length = 0;
     for (char next; (next = (char)read_fixed(reader, 1)); name[length++] = next)
         if (length == LIMIT_PATH_BYTES - 1)
@@ -75,7 +75,8 @@ static void read_string(Reader *reader, char name[LIMIT_PATH_BYTES]) {
     name[length] = '\0';
 }
 
-static void read_string_in(Reader *reader, const Elf32_Shdr *section, char name[LIMIT_PATH_BYTES]) {
+static void read_string_in(DwarfReader *reader, const Elf32_Shdr *section,
+                           char name[LIMIT_PATH_BYTES]) {
     uint32_t offset = read_fixed(reader, 4);
     const Buffer *copy = &reader->line_string_copy;
     if (section == &reader->line_strings && offset < copy->size) {
@@ -86,7 +87,7 @@ static void read_string_in(Reader *reader, const Elf32_Shdr *section, char name[
         name[kept] = '\0';
         return;
     }
-    Reader other = {.file = reader->file, .at = section->sh_offset};
+    DwarfReader other = {.file = reader->file, .at = section->sh_offset};
     other.end = section->sh_offset + section->sh_size;
     skip(&other, offset);
     read_string(&other, name);
@@ -95,7 +96,7 @@ static void read_string_in(Reader *reader, const Elf32_Shdr *section, char name[
 
 // The header
 
-static void add_file(Reader *reader, const char *name) {
+static void add_file(DwarfReader *reader, const char *name) {
     uint32_t file;
     reader->failed = reader->failed ||
                      !program_add_c_file(reader->program, name, strlen(name), &file) ||
@@ -103,7 +104,7 @@ static void add_file(Reader *reader, const char *name) {
 }
 
 // Before version 5: directories, then files with three numbers each. An empty name ends each list.
-static void read_old_files(Reader *reader) {
+static void read_old_files(DwarfReader *reader) {
     char name[LIMIT_PATH_BYTES];
     do
         read_string(reader, name);
@@ -117,7 +118,7 @@ static void read_old_files(Reader *reader) {
 }
 
 // Reads a string into `name` if that is not NULL, and passes over anything else.
-static void read_form(Reader *reader, uint32_t form, char *name) {
+static void read_form(DwarfReader *reader, uint32_t form, char *name) {
     char unused[LIMIT_PATH_BYTES];
     const Elf32_Shdr *strings = form == FORM_STRP ? &reader->strings : &reader->line_strings;
     switch (form) {
@@ -136,7 +137,7 @@ static void read_form(Reader *reader, uint32_t form, char *name) {
 }
 
 // From version 5: the content and form of each column, then the rows.
-static void read_table(Reader *reader, bool lists_files) {
+static void read_table(DwarfReader *reader, bool lists_files) {
     uint32_t contents[MOST_COLUMNS], forms[MOST_COLUMNS], columns = read_fixed(reader, 1);
     reader->failed |= columns > MOST_COLUMNS;
     for (uint32_t i = 0; i < columns && !reader->failed; i++) {
@@ -152,7 +153,7 @@ static void read_table(Reader *reader, bool lists_files) {
     }
 }
 
-static void read_header(Reader *reader, Unit *unit) {
+static void read_header(DwarfReader *reader, Unit *unit) {
     uint32_t version = read_fixed(reader, 2);
     skip(reader, version >= 5 ? 2 : 0); // the sizes of an address and a segment selector
     uint32_t length = read_fixed(reader, 4), start = reader->at;
@@ -176,7 +177,7 @@ static void read_header(Reader *reader, Unit *unit) {
 
 // The line program
 
-static void add_row(Reader *reader, const LineState *state, uint32_t line) {
+static void add_row(DwarfReader *reader, const LineState *state, uint32_t line) {
     if (state->is_dropped || reader->failed)
         return;
     Program *program = reader->program;
@@ -186,7 +187,7 @@ static void add_row(Reader *reader, const LineState *state, uint32_t line) {
                                          has_file ? files[state->file] : 0, has_file ? line : 0);
 }
 
-static void run_extended(Reader *reader, LineState *state) {
+static void run_extended(DwarfReader *reader, LineState *state) {
     uint32_t length = read_variable(reader, false), start = reader->at;
     uint32_t opcode = read_fixed(reader, 1);
     if (opcode == OP_END_SEQUENCE) {
@@ -199,7 +200,7 @@ static void run_extended(Reader *reader, LineState *state) {
     skip(reader, length - (reader->at - start));
 }
 
-static void run_standard(Reader *reader, const Unit *unit, LineState *state, unsigned opcode) {
+static void run_standard(DwarfReader *reader, const Unit *unit, LineState *state, unsigned opcode) {
     switch (opcode) {
     case OP_EXTENDED: run_extended(reader, state); break;
     case OP_COPY: add_row(reader, state, state->line); break;
@@ -217,7 +218,7 @@ static void run_standard(Reader *reader, const Unit *unit, LineState *state, uns
 }
 
 // An opcode from opcode_base up moves both the address and the line, and adds a row.
-static void run_unit(Reader *reader) {
+static void run_unit(DwarfReader *reader) {
     Unit unit = {0};
     LineState state = {.file = 1, .line = 1};
     read_header(reader, &unit);
@@ -233,7 +234,7 @@ static void run_unit(Reader *reader) {
     }
 }
 
-static void run_units(Reader *reader, const Elf32_Shdr *lines) {
+static void run_units(DwarfReader *reader, const Elf32_Shdr *lines) {
     uint32_t section_end = lines->sh_offset + lines->sh_size;
     for (reader->at = lines->sh_offset; !reader->failed && reader->at < section_end;) {
         reader->end = section_end;
@@ -249,7 +250,7 @@ static void run_units(Reader *reader, const Elf32_Shdr *lines) {
 
 // Sections
 
-static bool find_sections(Reader *reader, Elf32_Shdr *lines) {
+static bool find_sections(DwarfReader *reader, Elf32_Shdr *lines) {
     ElfFile *file = reader->file;
     Elf32_Shdr names = {0}, section = {0};
     if (!elf_read_section(file, file->header.e_shstrndx, &names))
@@ -274,7 +275,7 @@ static bool find_sections(Reader *reader, Elf32_Shdr *lines) {
     return lines->sh_size != 0;
 }
 
-static void copy_line_strings(Reader *reader) {
+static void copy_line_strings(DwarfReader *reader) {
     Arena *arena = reader->program->arena;
     Buffer *copy = &reader->line_string_copy;
     uint32_t size = reader->line_strings.sh_size;
@@ -283,7 +284,7 @@ static void copy_line_strings(Reader *reader) {
 }
 
 void elf_load_lines(ElfFile *file, Program *program) {
-    Reader reader = {.file = file, .program = program};
+    DwarfReader reader = {.file = file, .program = program};
     Elf32_Shdr lines = {0};
     if (!file->header.e_shnum || !find_sections(&reader, &lines))
         return;

@@ -5,26 +5,28 @@
 #include "apps/asm/read/parser.h"
 #include "kernel/lib/bytes.h"
 
-typedef struct Reader {
+typedef struct KmdReader {
     Program *program;
     const Machine *const *machines;
     SourceFile *file;
     const char *problem;
     LineWriter lines;
-    uint32_t line, statement_line;
-    uint32_t chunk; // the offset of the image's last chunk
-    uint32_t lowest;
-    bool has_entry, in_symbols, source_goes_on, after_cr;
+    uint32_t line;           // of the row being read
+    uint32_t statement_line; // of the row on which the current source line began
+    uint32_t chunk;          // the offset of the image's last chunk
+    uint32_t lowest;         // address with a byte, which is the entry unless a note gives one
+    bool has_entry, in_symbols, after_cr;
+    bool source_goes_on; // the last row's source filled its column, so the next continues it
     uint16_t length;
     char row[LIMIT_KMD_ROW_BYTES];
-} Reader;
+} KmdReader;
 
-static bool fail(Reader *reader, const char *problem) {
+static bool fail(KmdReader *reader, const char *problem) {
     reader->problem = problem;
     return false;
 }
 
-static bool out_of_memory(Reader *reader) {
+static bool out_of_memory(KmdReader *reader) {
     return fail(reader, "out of memory: the program does not fit this board");
 }
 
@@ -41,7 +43,8 @@ static bool hex_word(Span digits, uint32_t *number) {
     return read;
 }
 
-static uint8_t *extend_image(Reader *reader, uint32_t address) {
+// Room for one byte outside the text: in the last chunk if it follows on, else in a new one.
+static uint8_t *extend_image(KmdReader *reader, uint32_t address) {
     Program *program = reader->program;
     Buffer *image = &program->image;
     const ChunkHeader *last = image->size ? (ChunkHeader *)(image->bytes + reader->chunk) : NULL;
@@ -63,7 +66,7 @@ static bool belongs_in_text(const Program *program, const Region *region, uint32
            (!map->mixed || address <= program->text.size + LONGEST_TEXT_GAP);
 }
 
-static bool store_byte(Reader *reader, uint32_t address, uint8_t byte) {
+static bool store_byte(KmdReader *reader, uint32_t address, uint8_t byte) {
     Program *program = reader->program;
     const Region *region = map_region_at(program->map, address);
     if (!region)
@@ -79,8 +82,9 @@ static bool store_byte(Reader *reader, uint32_t address, uint8_t byte) {
     return true;
 }
 
-// Any word where code can run may be an instruction.
-static bool note_line(Reader *reader, uint32_t address) {
+// A listing does not say which words are instructions, so every word in executable memory gets a
+// source line.
+static bool note_line(KmdReader *reader, uint32_t address) {
     Program *program = reader->program;
     return !(map_region_at(program->map, address)->access & REGION_EXECUTE) ||
            program_add_line(program, &reader->lines, 0, address,
@@ -89,7 +93,7 @@ static bool note_line(Reader *reader, uint32_t address) {
 }
 
 // data = address ":" {2, 4 or 8 hex digits}
-static bool read_data(Reader *reader, const char *next) {
+static bool read_data(KmdReader *reader, const char *next) {
     Span digits = span_between(next, skip_name(next));
     uint32_t address, value;
     if (!hex_word(digits, &address) || *span_end(digits) != ':')
@@ -109,7 +113,7 @@ static bool read_data(Reader *reader, const char *next) {
 }
 
 // symbol = ":" name value kind
-static bool read_symbol(Reader *reader, const char *next) {
+static bool read_symbol(KmdReader *reader, const char *next) {
     Span mark = next_word(&next), name = next_word(&next), digits = next_word(&next);
     Span kind = next_word(&next);
     SymbolInfo symbol = {.name = name.start, .length = name.length};
@@ -120,7 +124,7 @@ static bool read_symbol(Reader *reader, const char *next) {
     return program_add_symbol(reader->program, &symbol) || out_of_memory(reader);
 }
 
-static bool choose_map(Reader *reader, Span word) {
+static bool choose_map(KmdReader *reader, Span word) {
     Program *program = reader->program;
     char name[16];
     snprintf(name, sizeof name, "%.*s", SPAN(word));
@@ -134,7 +138,7 @@ static bool choose_map(Reader *reader, Span word) {
 }
 
 // note = {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled" | "rvc"}
-static bool read_note(Reader *reader, const char *next) {
+static bool read_note(KmdReader *reader, const char *next) {
     Program *program = reader->program;
     for (Span key; (key = next_word(&next)).length;) {
         bool read = true;
@@ -155,7 +159,8 @@ static bool read_note(Reader *reader, const char *next) {
     return true;
 }
 
-static void keep_source(Reader *reader, const char *source) {
+// Keeps the row's source column as one line of the program's text, if the board has room.
+static void keep_source(KmdReader *reader, const char *source) {
     size_t length = strlen(source), characters = 0;
     uint8_t *kept = program_extend_source(reader->program, reader->file, length + 1);
     if (kept) {
@@ -171,7 +176,8 @@ static void keep_source(Reader *reader, const char *source) {
     reader->source_goes_on = characters == KMD_SOURCE_WIDTH;
 }
 
-static bool read_row(Reader *reader) {
+// After the first row, "KMD", come an optional note, the data rows and the symbol table.
+static bool read_row(KmdReader *reader) {
     reader->row[reader->length] = '\0';
     reader->length = 0;
     const char *start = skip_blanks(reader->row), *comment = strchr(start, ';');
@@ -188,19 +194,22 @@ static bool read_row(Reader *reader) {
     return reader->in_symbols ? read_symbol(reader, start) : read_data(reader, start);
 }
 
-static bool take(Reader *reader, char character) {
+// Collects a row, which may end in LF, CR or both. Only its source column may be cut short.
+static bool take(KmdReader *reader, char character) {
     bool second_half = reader->after_cr && character == '\n';
     reader->after_cr = character == '\r';
     if (character == '\n' || character == '\r')
         return second_half || read_row(reader);
-    if (reader->length < LIMIT_KMD_ROW_BYTES - 1)
+    if (reader->length < LIMIT_KMD_ROW_BYTES - 1) {
         reader->row[reader->length++] = character;
-    else if (!reader->in_symbols && !memchr(reader->row, ';', reader->length))
-        return reader->line++, fail(reader, "this row is too long");
+    } else if (!reader->in_symbols && !memchr(reader->row, ';', reader->length)) {
+        reader->line++;
+        return fail(reader, "this row is too long");
+    }
     return true;
 }
 
-static bool read_rows(Reader *reader, const AsmOptions *options, int32_t handle, char *block,
+static bool read_rows(KmdReader *reader, const AsmOptions *options, int32_t handle, char *block,
                       size_t capacity) {
     int32_t count = (int32_t)capacity;
     for (size_t total = 0; count > 0; count = options->files->read(handle, block, capacity)) {
@@ -220,7 +229,7 @@ static uint32_t no_base(const void *user, uint32_t section) {
     return 0;
 }
 
-static bool finish(Reader *reader, const char *entry) {
+static bool finish(KmdReader *reader, const char *entry) {
     Program *program = reader->program;
     SymbolInfo label;
     reader->line = 0;
@@ -253,9 +262,9 @@ bool kmd_recognise(const char *first_bytes, size_t size) {
 Program *kmd_load(Arena *arena, const AsmOptions *options, int32_t handle, const char *name,
                   char *block, size_t size) {
     const Machine *machine = machine_named(options->machines, "jim");
-    Reader reader = {.program = program_create(arena, machine, machine->maps[0]),
-                     .machines = options->machines,
-                     .lowest = UINT32_MAX};
+    KmdReader reader = {.program = program_create(arena, machine, machine->maps[0]),
+                        .machines = options->machines,
+                        .lowest = UINT32_MAX};
     reader.statement_line = 1;
     if (!reader.program || !(reader.file = program_add_file(reader.program, name)))
         out_of_memory(&reader);

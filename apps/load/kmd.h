@@ -17,7 +17,3 @@ bool kmd_recognise(const char *first_bytes, size_t size);
 // file's first `size` bytes, and is used to read the rest.
 Program *kmd_load(Arena *arena, const AsmOptions *options, int32_t handle, const char *name,
                   char *block, size_t size);
-
-// Why a program cannot be written as KMD, or NULL.
-const char *kmd_obstacle(const Program *program);
-void kmd_write(FILE *out, const Program *program);

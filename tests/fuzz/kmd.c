@@ -2,6 +2,7 @@
 // listing loads as the same bytes; as KMD, a program that keeps to its map; or else an error.
 #include "apps/load/kmd.h"
 #include "apps/machines/machines.h"
+#include "apps/ui/host/export.h"
 
 #include "apps/load/build.h"
 #include "kernel/lib/bytes.h"

@@ -3,7 +3,6 @@
 #include "apps/program/terms.h"
 
 #include "apps/asm/dialects/wisc/layout.h"
-#include "apps/load/kmd.h"
 #include "apps/machines/machines.h"
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"

@@ -4,6 +4,8 @@
 #include "apps/isa/isa.h"
 #include "apps/program/program.h"
 
+#include <stdio.h>
+
 // "text", "data" or "const".
 const char *export_symbol_kind(const Program *program, const SymbolInfo *symbol);
 
@@ -12,3 +14,7 @@ Insn export_instruction(const Program *program, uint32_t address, uint32_t *bits
 
 // The text as RARS's SegmentWindow dump shows it, without the heading.
 void export_rars_window(const Program *program);
+
+// export_kmd.c. The first gives why a program cannot be written as KMD, or NULL.
+const char *kmd_obstacle(const Program *program);
+void kmd_write(FILE *out, const Program *program);

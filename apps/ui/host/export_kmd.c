@@ -1,9 +1,9 @@
 // Writes a program's listing as KMD, column for column as rva does.
 #include "apps/load/kmd.h"
-
 #include "apps/program/build.h"
 #include "apps/program/listing.h"
 #include "apps/program/terms.h"
+#include "apps/ui/host/export.h"
 #include "kernel/lib/bytes.h"
 
 enum { ROW_BYTES = 4, TAB_STOP = 8, NAME_WIDTH = 32 };
