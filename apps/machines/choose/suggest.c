@@ -86,6 +86,6 @@ static void suggest_for_silence(const Guest *guest) {
 void machine_suggest(const Guest *guest) {
     if (guest->stop == STOP_FAULT)
         suggest_for_fault(guest);
-    else if (!guest->services->wrote && !guest->devices)
+    else if (!guest->services->wrote && !(guest->devices && bench_of(guest)->touched))
         suggest_for_silence(guest);
 }

@@ -87,6 +87,8 @@ typedef enum {
     SIGNAL_DRIVEN, // the pins that are driven high
     SIGNAL_DIGITS, // four digits, from number 4 * `index`
     SIGNAL_LEDS,
+    SIGNAL_NOTE, // MIDI: instrument `index`; from the top byte, volume, pitch, 16 bits of
+                 // milliseconds
 } SignalKind;
 
 enum { PIN_FREE = 2 };

@@ -1,11 +1,13 @@
 // A guest's start and end, and time.
+#include "apps/machines/devices/device.h"
 #include "apps/machines/services/handlers.h"
 #include "apps/vm/clock.h"
 #include "kernel/limits.h"
 
 #include <string.h>
 
-enum { DEFAULT_NOTE_MS = 1000, ARGUMENT_AREA_BYTES = 4096 };
+enum { DEFAULT_NOTE_MS = 1000, MIDI_LARGEST = 127, MIDDLE_C = 60, USUAL_VOLUME = 100 };
+enum { ARGUMENT_AREA_BYTES = 4096 };
 
 bool services_create(Guest *guest) {
     guest->services = arena_alloc(guest->arena, sizeof *guest->services);
@@ -140,11 +142,24 @@ bool serve_sleep(Guest *guest, const uint32_t *arg) {
     return sleep_ms(guest, arg[0]);
 }
 
-// No board has a synthesiser: a note keeps only its timing.
-bool serve_note(Guest *guest UNUSED, const uint32_t *arg UNUSED) {
+// As in RARS, a value that is out of range is replaced.
+static uint32_t midi_value(uint32_t value, uint32_t otherwise) {
+    return value <= MIDI_LARGEST ? value : otherwise;
+}
+
+static uint32_t note_ms(const uint32_t *arg) {
+    return (int32_t)arg[1] < 0 ? DEFAULT_NOTE_MS : arg[1];
+}
+
+// No board has a synthesiser, but a front end that takes events may play the note.
+bool serve_note(Guest *guest, const uint32_t *arg) {
+    uint32_t pitch = midi_value(arg[0], MIDDLE_C), volume = midi_value(arg[3], USUAL_VOLUME);
+    if (guest->devices)
+        log_output(guest, SIGNAL_NOTE, midi_value(arg[2], 0),
+                   volume << 24 | pitch << 16 | MIN_OF(note_ms(arg), UINT16_MAX));
     return true;
 }
 
 bool serve_note_and_wait(Guest *guest, const uint32_t *arg) {
-    return sleep_ms(guest, (int32_t)arg[1] < 0 ? DEFAULT_NOTE_MS : arg[1]);
+    return serve_note(guest, arg) && sleep_ms(guest, note_ms(arg));
 }

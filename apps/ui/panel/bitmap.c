@@ -165,6 +165,19 @@ unsigned bitmap_print_line(const Guest *guest, unsigned columns, unsigned rows, 
     return width;
 }
 
+uint32_t bitmap_fingerprint(const Guest *guest, Display *display) {
+    uint32_t words[RUN_WORDS], hash = 0;
+    *display = display_of(guest);
+    uint32_t size = display->height * display->stride;
+    for (uint32_t done = 0; done < size; done += sizeof words) {
+        size_t count = MIN_OF(size - done, sizeof words);
+        read_bytes(guest, display->base + done, (uint8_t *)words, count);
+        for (size_t i = 0; i < count / 4; i++)
+            hash = ((hash << 5 | hash >> 27) ^ words[i]) * 0x9e3779b1;
+    }
+    return hash + display->base;
+}
+
 static void send_row(const Guest *guest, const Display *display, unsigned y) {
     for (unsigned x = 0; x < display->width; x += RUN_WORDS) {
         size_t count = MIN_OF(display->width - x, (unsigned)RUN_WORDS);
@@ -287,4 +300,5 @@ SHELL_COMMAND(bitmap) = {"bitmap",
                          command_bitmap,
                          GROUP_DEVICES,
                          false};
-SHELL_TOOL(bitmap) = {.defaults = forget_bitmap, .start = place_bitmap};
+
+const Tool tool_bitmap = {.defaults = forget_bitmap, .start = place_bitmap};

@@ -43,4 +43,5 @@ static int pause_clock(Guest *guest) {
 SHELL_COMMAND(clock) = {
     "clock",       "[real|steps]", "take time from the board, or from the instruction count",
     command_clock, GROUP_DEVICES,  false};
-SHELL_TOOL(clock) = {.defaults = use_real_clock, .start = clock_choose, .stopped = pause_clock};
+
+const Tool tool_clock = {.defaults = use_real_clock, .start = clock_choose, .stopped = pause_clock};

@@ -154,7 +154,8 @@ static bool note_live_inputs(Guest *guest) {
     return true;
 }
 
-void panel_adopt(Guest *guest) {
+// A guest of another process has no script and no log.
+static void adopt(Guest *guest) {
     clock_choose(guest);
     note_live_inputs(guest);
 }
@@ -166,7 +167,7 @@ static bool attach_script(Guest *guest) {
 }
 
 static bool attach_log(Guest *guest) {
-    if (!log_file.system)
+    if (!log_file.system && !events_are_wanted())
         return true;
     if (!panel_need_devices(guest))
         return false;
@@ -218,6 +219,8 @@ static void log_line(LogWriter *writer, const char *format, uint64_t at_us, uint
 }
 
 static void log_signal(LogWriter *writer, const Signal *signal) {
+    if (signal->kind == SIGNAL_NOTE)
+        return;
     if (signal->kind != SIGNAL_DRIVEN) {
         const char *digits = signal->index ? "%llu digits4 0x%04x\n" : "%llu digits 0x%04x\n";
         log_line(writer, signal->kind == SIGNAL_LEDS ? "%llu leds 0x%02x\n" : digits, signal->at_us,
@@ -235,9 +238,10 @@ static void drain_log(Guest *guest) {
     SignalLog *log = guest->devices ? guest->devices->log : NULL;
     if (!log)
         return;
+    events_send_signals(guest, log);
     LogWriter writer;
     writer.size = 0;
-    for (uint32_t i = 0; i < log->count; i++)
+    for (uint32_t i = 0; log_file.system && i < log->count; i++)
         log_signal(&writer, &log->signals[i]);
     flush_log(&writer);
     log->count = 0;
@@ -251,7 +255,7 @@ static int finish_log(Guest *guest) {
     return failed ? shell_fail("the output log could not be written, and is incomplete") : 0;
 }
 
-// A host's files went away with it.
+// When the host has left there is nobody to close its files.
 static void forget_file(OpenFile *file) {
     if (!file->on_host)
         close_file(file);
@@ -263,12 +267,18 @@ static void close_files(void) {
     forget_file(&log_file);
 }
 
+static bool prepare(Guest *guest) {
+    bool has_log = guest->devices && guest->devices->log;
+    return note_live_inputs(guest) && (has_log || attach_log(guest));
+}
+
 static bool attach_files(Guest *guest) {
     return note_live_inputs(guest) && attach_script(guest) && attach_log(guest);
 }
 
-SHELL_TOOL(pin_files) = {.defaults = close_files,
-                         .start = attach_files,
-                         .prepare = note_live_inputs,
-                         .tick = drain_log,
-                         .stopped = finish_log};
+const Tool tool_pin_files = {.defaults = close_files,
+                             .start = attach_files,
+                             .adopt = adopt,
+                             .prepare = prepare,
+                             .tick = drain_log,
+                             .stopped = finish_log};

@@ -1,21 +1,20 @@
 // Pins, buttons, switches and the keypad as a person works them: held by a command, or tapped with
 // a key while the program runs. What a command holds stays so from run to run, like a real switch.
-#include "apps/machines/machines.h"
 #include "apps/session/session.h"
 #include "apps/ui/panel/parts.h"
 #include "apps/ui/shell.h"
 #include "kernel/cpu.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { TAP_US = 150000 };
 
 static struct {
     uint32_t pins, levels, buttons, switches;
-    Signal voltage; // the last that was set, if its value is not 0
+    // Analog pins are neighbours, so each has a slot of its own here: its number modulo
+    // ANALOG_PINS.
+    uint16_t millivolts[ANALOG_PINS];
+    uint8_t analog_pins[ANALOG_PINS];
     bool keypad_down;
     uint8_t keypad;
 } held;
@@ -32,99 +31,6 @@ bool panel_need_devices(Guest *guest) {
     return guest->devices;
 }
 
-static bool is_word(const char *word, const char *one, const char *other) {
-    return word && (strcasecmp(word, one) == 0 || strcasecmp(word, other) == 0);
-}
-
-static int hex_digit(int key) {
-    return key <= UINT8_MAX && isxdigit(key) ? (int)strtol((char[]){(char)key, 0}, NULL, 16) : -1;
-}
-
-static bool parse_keypad(char *words, Signal *signal) {
-    const char *word = shell_word(&words);
-    int key = is_word(word, "none", "up")   ? KEYPAD_NONE
-              : word && word[0] && !word[1] ? hex_digit((uint8_t)word[0])
-                                            : -1;
-    signal->value = (uint32_t)key;
-    return key >= 0 && !*words;
-}
-
-// volts = digits ["." digits] "V" | digits "mV"
-static bool parse_millivolts(const char *text, uint32_t *millivolts) {
-    char *end;
-    unsigned long whole = strtoul(text, &end, 10), thousandths = 0;
-    if (!isdigit((uint8_t)*text) || whole > SUPPLY_MILLIVOLTS)
-        return false;
-    bool has_point = *end == '.';
-    if (has_point)
-        for (unsigned unit = 100; isdigit((uint8_t) * ++end); unit /= 10)
-            thousandths += unit * (unsigned)(*end - '0');
-    end += *end == ' ';
-    bool in_millivolts = !has_point && strcasecmp(end, "mV") == 0;
-    *millivolts = (uint32_t)(in_millivolts ? whole : 1000 * whole + thousandths);
-    return (in_millivolts || strcasecmp(end, "V") == 0) && *millivolts <= SUPPLY_MILLIVOLTS;
-}
-
-static bool parse_index(const char *word, unsigned first, unsigned count, const char *const *names,
-                        Signal *signal) {
-    uint64_t number = UINT64_MAX;
-    for (unsigned i = 0; word && names && i < count; i++)
-        if (strcasecmp(word, names[i]) == 0)
-            number = first + i;
-    bool found = (number != UINT64_MAX || shell_number(word, &number)) && number - first < count;
-    signal->index = (uint8_t)(number - first);
-    return found;
-}
-
-static bool parse_level(const char *word, const char *high, const char *low, Signal *signal) {
-    signal->value = is_word(word, "1", high);
-    return signal->value || is_word(word, "0", low);
-}
-
-static bool parse_pin(char *words, Signal *signal) {
-    if (!parse_index(shell_word(&words), 0, PIN_COUNT, NULL, signal))
-        return false;
-    if (parse_level(words, "high", "low", signal))
-        return true;
-    signal->value = PIN_FREE;
-    if (is_word(words, "free", "z"))
-        return true;
-    signal->kind = SIGNAL_VOLTAGE;
-    return parse_millivolts(words, &signal->value);
-}
-
-// Before there is a program, and on a machine without buttons, they are numbered from 1 to 4.
-static const char *parse_button(const Parts *parts, char *words, Signal *signal) {
-    static const Parts usual = {.buttons = 4, .first_button = 1};
-    parts = parts->buttons ? parts : &usual;
-    if (parse_index(shell_word(&words), parts->first_button, parts->buttons, parts->button_names,
-                    signal) &&
-        parse_level(words, "down", "up", signal))
-        return NULL;
-    if (parts->button_names)
-        return "the name of a button, as `devices` shows it, then down or up";
-    return parts->first_button ? "a button from 1 to 4, then down or up"
-                               : "a button from 0 to 3, then down or up";
-}
-
-const char *input_parse(const Parts *parts, SignalKind kind, char *words, Signal *signal) {
-    *signal = (Signal){.kind = kind};
-    switch (kind) {
-    case SIGNAL_KEYPAD: return parse_keypad(words, signal) ? NULL : "a key from 0 to f, or none";
-    case SIGNAL_BUTTON: return parse_button(parts, words, signal);
-    case SIGNAL_SWITCH:
-        return parse_index(shell_word(&words), 0, parts->switches ? parts->switches : 32, NULL,
-                           signal) &&
-                       parse_level(words, "on", "off", signal)
-                   ? NULL
-                   : "the number of a switch, from 0, then on or off";
-    default:
-        return parse_pin(words, signal)
-                   ? NULL
-                   : "a pin from 0 to 31, then 0, 1 or free, or a voltage up to 3.3V";
-    }
-}
-
 static void apply(Guest *guest, const Signal *signal) {
     bench_input(guest, signal);
     guest->devices->disturbed = true;
@@ -134,23 +40,26 @@ static void apply(Guest *guest, const Signal *signal) {
         guest->wake_at_us = 0;
 }
 
+static void hold_pin(unsigned pin, bool forced, uint32_t millivolts) {
+    held.pins = with_bit(held.pins, pin, forced);
+    held.levels = with_bit(held.levels, pin, 2 * millivolts > SUPPLY_MILLIVOLTS);
+    if (millivolts % SUPPLY_MILLIVOLTS || held.analog_pins[pin % ANALOG_PINS] == pin) {
+        held.analog_pins[pin % ANALOG_PINS] = (uint8_t)pin;
+        held.millivolts[pin % ANALOG_PINS] = (uint16_t)millivolts;
+    }
+}
+
 static void hold(const Signal *signal) {
-    if (signal->kind == SIGNAL_VOLTAGE) {
-        held.pins = with_bit(held.pins, signal->index, true);
-        held.levels = with_bit(held.levels, signal->index, false);
-        held.voltage = *signal;
-    } else if (signal->kind == SIGNAL_SWITCH) {
-        held.switches = with_bit(held.switches, signal->index, signal->value);
-    } else if (signal->kind == SIGNAL_PIN) {
-        if (held.voltage.index == signal->index)
-            held.voltage.value = 0;
-        held.pins = with_bit(held.pins, signal->index, signal->value != PIN_FREE);
-        held.levels = with_bit(held.levels, signal->index, signal->value == 1);
-    } else if (signal->kind == SIGNAL_BUTTON) {
-        held.buttons = with_bit(held.buttons, signal->index, signal->value);
-    } else {
-        held.keypad_down = signal->value != KEYPAD_NONE;
-        held.keypad = signal->value;
+    unsigned index = signal->index, value = signal->value;
+    switch (signal->kind) {
+    case SIGNAL_PIN: hold_pin(index, value != PIN_FREE, value == 1 ? SUPPLY_MILLIVOLTS : 0); break;
+    case SIGNAL_VOLTAGE: hold_pin(index, true, value); break;
+    case SIGNAL_SWITCH: held.switches = with_bit(held.switches, index, value); break;
+    case SIGNAL_BUTTON: held.buttons = with_bit(held.buttons, index, value); break;
+    default:
+        held.keypad_down = value != KEYPAD_NONE;
+        held.keypad = (uint8_t)value;
+        break;
     }
 }
 
@@ -161,7 +70,9 @@ Pins input_held_pins(void) {
 int input_command(SignalKind kind, char *words) {
     Signal signal;
     Guest *guest = session_current_guest();
-    const Parts *parts = bench_parts(guest ? guest->program->machine : machines[0]);
+    const Program *program = session_current_program();
+    const Parts *parts =
+        bench_parts(program ? program->machine : session.options.assembler.machine);
     const char *expected = input_parse(parts, kind, words, &signal);
     if (expected)
         return shell_fail("expected %s", expected);
@@ -173,14 +84,22 @@ int input_command(SignalKind kind, char *words) {
     return 0;
 }
 
-// What a key presses, among the inputs that the program reads.
+// Buttons that have keys of their own are a D-pad, so the arrow keys work them too.
+static unsigned button_of_key(const Parts *parts, int key) {
+    if (!parts->button_keys)
+        return (unsigned)hex_digit_of(key) - parts->first_button;
+    if (key >= KEY_UP && key <= KEY_LEFT)
+        key = "wsda"[key - KEY_UP];
+    const char *found = key <= UINT8_MAX ? memchr(parts->button_keys, key, parts->buttons) : NULL;
+    return found ? (unsigned)(found - parts->button_keys) : UINT32_MAX;
+}
+
+// What a key works, among the inputs that the program reads. It flips a switch, and it takes a pin
+// to the level that its pull does not.
 static bool tapped_input(const Guest *guest, int key, Signal *signal) {
     const Parts *parts = bench_parts(guest->program->machine);
     const Bench *bench = bench_of(guest);
-    unsigned digit = (unsigned)hex_digit(key), button = digit - parts->first_button;
-    const char *by_letter = parts->button_keys && key ? strchr(parts->button_keys, key) : NULL;
-    if (parts->button_keys)
-        button = by_letter ? (unsigned)(by_letter - parts->button_keys) : UINT32_MAX;
+    unsigned digit = (unsigned)hex_digit_of(key), button = button_of_key(parts, key);
     if (digit < KEYPAD_NONE && bench->used & USES_KEYPAD)
         *signal = (Signal){.kind = SIGNAL_KEYPAD, .value = digit};
     else if (button < parts->buttons && bench->used & USES_BUTTONS)
@@ -259,8 +178,10 @@ static bool apply_held(Guest *guest) {
             bench_input(
                 guest,
                 &(Signal){.kind = SIGNAL_PIN, .index = pin, .value = held.levels >> pin & 1});
-    if (held.voltage.value)
-        bench_input(guest, &held.voltage);
+    for (unsigned slot = 0; slot < ANALOG_PINS; slot++)
+        if (held.millivolts[slot])
+            bench_input(
+                guest, &(Signal){0, held.millivolts[slot], SIGNAL_VOLTAGE, held.analog_pins[slot]});
     bench->pins.rose = bench->pins.fell = 0;
     bench->buttons = held.buttons;
     bench->switches = held.switches;
@@ -276,4 +197,5 @@ SHELL_COMMAND(button) = {"button",       "N down|up",   "hold a button down, or 
                          command_button, GROUP_DEVICES, false};
 SHELL_COMMAND(switch) = {"switch",       "N on|off",    "set a switch",
                          command_switch, GROUP_DEVICES, false};
-SHELL_TOOL(inputs) = {.defaults = release_all, .start = apply_held, .prepare = delay_first_tap};
+
+const Tool tool_inputs = {.defaults = release_all, .start = apply_held, .prepare = delay_first_tap};

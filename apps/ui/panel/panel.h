@@ -1,4 +1,4 @@
-// The guest's devices as a person sees them, and their way to the board's pins. All in M-mode.
+// The panel: the guest's devices as a person sees and works them. It runs outside the sandbox.
 #pragma once
 
 #include "apps/vm/guest.h"
@@ -15,8 +15,8 @@ unsigned panel_print_line(const Guest *guest, unsigned columns, unsigned rows, u
 // While set, the caller draws the devices, and the panel does not.
 void panel_embed(bool embedded);
 
-// Gives a guest other than the prompt's the chosen clock, and the board's pins.
-void panel_adopt(Guest *guest);
+// While on, changes of the devices are emitted as EVENT_DEVICE, from the next run on.
+void panel_send_events(bool on);
 
 // Serves port_pins: drives the board's pins that stand behind the guest's, and returns their
 // levels.

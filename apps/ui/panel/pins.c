@@ -88,4 +88,5 @@ SHELL_COMMAND(pins) = {"pins",
                        command_pins,
                        GROUP_DEVICES,
                        false};
-SHELL_TOOL(pins) = {.detach = release_pins};
+
+const Tool tool_pins = {.detach = release_pins};

@@ -36,6 +36,7 @@ static void add_to_hash(char byte) {
     hash = (hash ^ (uint8_t)byte) * 16777619;
 }
 
+// Prints the line into a hash, and not to the console.
 static uint32_t hash_line(unsigned line) {
     hash = 1;
     console_divert(add_to_hash);
@@ -79,6 +80,7 @@ static void make_room(unsigned height) {
     printf("\033[%uA", height);
 }
 
+// Each line is drawn between ESC 7 and ESC 8, which save the cursor and put it back.
 static void draw_frame(void) {
     unsigned height = current_height();
     bool afresh = height != screen->height;
@@ -96,7 +98,7 @@ static void draw_frame(void) {
     }
 }
 
-// A guest that is about to wait may not give another chance.
+// A guest that is about to wait for long is drawn at once, since no tick will come meanwhile.
 static bool frame_is_due(const Guest *guest, uint64_t now_us) {
     return now_us >= screen->next_frame_us || guest->stop == STOP_INPUT ||
            (guest->stop == STOP_SLEEP && guest->wake_at_us > screen->next_frame_us + FRAME_US);
@@ -110,6 +112,7 @@ static bool is_watched(const Guest *guest) {
 
 static void tick(Guest *guest) {
     devices_tell_notes(guest);
+    events_send_changes(guest, guest->stop != STOP_SLICE);
     if (!is_watched(guest) || (!guest->devices && !bitmap_is_on(guest)))
         return;
     if (guest->devices)
@@ -126,11 +129,12 @@ static void tick(Guest *guest) {
         began_us + MAX_OF(FRAME_US, MIN_OF(took_us * DRAWING_SHARE, took_us + LONGEST_REST_US));
 }
 
-// Steps that change no device print nothing.
+// When the guest stops. The panel is printed only if it changed, so that most steps print nothing.
 static int print_if_changed(Guest *guest) {
     devices_tell_notes(guest);
     if (session.options.assembler.choose && guest_has_ended(guest))
         machine_suggest(guest);
+    events_send_changes(guest, true);
     panel_send_values(guest);
     if (is_embedded || !open_screen(guest))
         return 0;
@@ -147,6 +151,7 @@ static int print_if_changed(Guest *guest) {
 
 static void close_screen(void) {
     screen = NULL;
+    events_forget();
 }
 
 static int command_devices(char *arguments) {
@@ -165,4 +170,5 @@ static int command_devices(char *arguments) {
 SHELL_COMMAND(devices) = {
     "devices",     "",   "draw the devices that the program has used", command_devices,
     GROUP_DEVICES, false};
-SHELL_TOOL(screen) = {.detach = close_screen, .tick = tick, .stopped = print_if_changed};
+
+const Tool tool_screen = {.detach = close_screen, .tick = tick, .stopped = print_if_changed};
