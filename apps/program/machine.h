@@ -40,7 +40,7 @@ typedef enum {
     EVIDENCE_A0_SERVICE,  // they have it in a0, as for Venus, and one is in range
     EVIDENCE_SYMBOL,      // it defines a symbol named `name`
     EVIDENCE_CLUE,        // the assembler met the Clue `low` of apps/program/clues.h
-    EVIDENCE_RIVAL,       // a machine earlier in the list is a candidate
+    EVIDENCE_RIVAL,       // another machine is a candidate too
 } EvidenceKind;
 
 enum { WEIGHT_HINT = 1, WEIGHT_LIKELY = 2, WEIGHT_SURE = 4, WEIGHT_AGAINST = -16 };

@@ -30,8 +30,6 @@ typedef struct Command {
 // SHELL_COMMAND(step) = {"step", "[N]", "execute N lines", command_step, GROUP_RUN, true};
 #define SHELL_COMMAND(id) SHELL_ENTRY(Command, "shell_commands", command_entry_##id)
 
-#define SHELL_TOOL(id) const Tool tool_##id
-
 // Splits off the next word, or NULL. Double quotes group, and \" \\ \n work inside them.
 char *shell_word(char **arguments);
 

@@ -28,7 +28,7 @@ typedef struct Case {
     EvidenceKind service_kind; // which register its ecalls use
     uint32_t
         found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
-    bool has_candidate;
+    bool has_rivals;
 } Case;
 
 static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
@@ -44,7 +44,7 @@ static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
                (row->low != CLUE_MACHINE_SYMBOL || the_case->clues->symbol_of == machine);
     case EVIDENCE_SERVICE:
     case EVIDENCE_A0_SERVICE: return scanned && row->kind == the_case->service_kind;
-    case EVIDENCE_RIVAL: return the_case->has_candidate;
+    case EVIDENCE_RIVAL: return the_case->has_rivals;
     default: return scanned;
     }
 }
@@ -61,6 +61,19 @@ static const Evidence *weigh(const Case *the_case, unsigned index) {
             best = row;
     }
     return total >= WEIGHT_SURE ? best : NULL;
+}
+
+// Returns how many candidates there are, and makes *last the index of one.
+static unsigned weigh_all(const Case *the_case, const Evidence **reasons, unsigned *last) {
+    unsigned candidates = 0;
+    for (unsigned i = 0; machines[i]; i++) {
+        reasons[i] = weigh(the_case, i);
+        if (reasons[i]) {
+            *last = i;
+            candidates++;
+        }
+    }
+    return candidates;
 }
 
 typedef struct Search {
@@ -124,13 +137,10 @@ bool machine_choose(const Program *draft, const Clues *clues, const Machine **ma
     Case the_case = {.draft = draft, .clues = clues};
     the_case.service_kind = scan_program(draft, mark_rows, the_case.found);
     const Evidence *reasons[MOST_MACHINES] = {0};
-    unsigned chosen = 0, candidates = 0;
-    for (unsigned i = 0; machines[i]; i++) {
-        if ((reasons[i] = weigh(&the_case, i))) {
-            chosen = i;
-            candidates++;
-            the_case.has_candidate = true;
-        }
+    unsigned chosen = 0, candidates = weigh_all(&the_case, reasons, &chosen);
+    if (candidates > 1) {
+        the_case.has_rivals = true;
+        candidates = weigh_all(&the_case, reasons, &chosen);
     }
     if (candidates > 1) {
         report_conflict(&the_case, reasons);
