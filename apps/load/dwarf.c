@@ -138,7 +138,8 @@ static void read_form(DwarfReader *reader, uint32_t form, char *name) {
 
 // From version 5: the content and form of each column, then the rows.
 static void read_table(DwarfReader *reader, bool lists_files) {
-    uint32_t contents[MOST_COLUMNS], forms[MOST_COLUMNS], columns = read_fixed(reader, 1);
+    uint32_t contents[MOST_COLUMNS] = {0}, forms[MOST_COLUMNS] = {0};
+    uint32_t columns = read_fixed(reader, 1);
     reader->failed |= columns > MOST_COLUMNS;
     for (uint32_t i = 0; i < columns && !reader->failed; i++) {
         contents[i] = read_variable(reader, false);

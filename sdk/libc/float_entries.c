@@ -42,7 +42,7 @@ typedef union {
 #define GIVES_REAL(name, Real, parameters, arguments)                                              \
     ENTRY(name, Real)                                                                              \
     soft_##Real soft_##name parameters {                                                           \
-        return (soft_##Real){(name)arguments};                                                     \
+        return (soft_##Real){(name)arguments}; /* NOLINT(bugprone-macro-parentheses) */            \
     }
 
 #define GIVES(Result, name, Real)                                                                  \

@@ -84,19 +84,33 @@ static char digit_of(const Printer *out, unsigned value) {
 // Writes at least `least` digits that end before `end`, and gives the first. The 64-bit division is
 // done 16 bits at a time, which is far smaller than libgcc's.
 static char *spell(const Printer *out, char *end, uint64_t value, unsigned base, int least) {
-    for (uint32_t high = value >> 32, low = value; high || low || least > 0; least--) {
+    uint32_t high = value >> 32, low = value; // NOLINT(clang-analyzer-core.*): it is defined
+    for (; high || (!IS_FULL && (low || least > 0)); least--) {
         uint32_t middle = high % base << 16 | low >> 16;
         uint32_t last = middle % base << 16 | (low & 0xffff);
         high /= base;
         low = middle / base << 16 | last / base;
         *--end = digit_of(out, last % base);
     }
+    for (; IS_FULL && (low || least > 0); least--, low /= base) // the usual case, and quicker
+        *--end = digit_of(out, low % base);
     return end;
+}
+
+// A 64-bit argument starts an even number of words from sp. va_arg would look for a multiple of 8,
+// which is the same only if sp is aligned, and in hand-written code it often is not.
+static uint64_t next_wide(Printer *out) {
+    uintptr_t sp;
+    __asm__("mv %0, sp" : "=r"(sp));
+    if (((uintptr_t)out->arguments - sp) % 8)
+        (void)va_arg(out->arguments, uint32_t);
+    uint32_t low = va_arg(out->arguments, uint32_t);
+    return (uint64_t)va_arg(out->arguments, uint32_t) << 32 | low;
 }
 
 static uint64_t next_integer(Printer *out, Size size, bool is_signed) {
     if (size == SIZE_LONG_LONG)
-        return va_arg(out->arguments, uint64_t);
+        return next_wide(out);
     int unused_bits = size < SIZE_INT ? 24 - 8 * size : 0;
     uint32_t top = va_arg(out->arguments, uint32_t) << unused_bits;
     return is_signed ? (int64_t)((int32_t)top >> unused_bits) : (int64_t)(top >> unused_bits);
@@ -210,7 +224,7 @@ static uint64_t narrow(const uint64_t halves[2]) {
 // Not inlined, so that only floats pay for the Decimal's stack.
 __attribute__((noinline)) static void print_float(Printer *out, Size size) {
     uint64_t bits = IS_FULL && size == SIZE_LONG_LONG ? narrow(va_arg(out->arguments, uint64_t *))
-                                                      : va_arg(out->arguments, uint64_t);
+                                                      : next_wide(out);
     uint64_t mantissa = bits & ((1ull << FRACTION_BITS) - 1);
     int biased = bits >> FRACTION_BITS & 0x7ff, exponent = mantissa ? 1 - EXPONENT_BIAS : 0;
     set_sign(out, bits >> 63);

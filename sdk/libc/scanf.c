@@ -5,9 +5,9 @@
 int __scanner_peek(Scanner *in) {
     if (!in->room)
         return EOF;
-    if (!in->stream)
-        return in->text[in->taken] ? (unsigned char)in->text[in->taken] : EOF;
-    return in->stream->unread ? in->stream->unread - 1 : ungetc(fgetc(in->stream), in->stream);
+    if (in->stream)
+        return in->stream->unread ? in->stream->unread - 1 : ungetc(fgetc(in->stream), in->stream);
+    return in->text[in->taken] ? (unsigned char)in->text[in->taken] : EOF;
 }
 
 void __scanner_take(Scanner *in) {
@@ -191,7 +191,7 @@ static int scan(FILE *stream, const char *text, const char *format, va_list give
 }
 
 int vfscanf(FILE *stream, const char *format, va_list arguments) {
-    return scan(stream, NULL, format, arguments);
+    return scan(stream, "", format, arguments);
 }
 
 int vsscanf(const char *text, const char *format, va_list arguments) {
@@ -199,15 +199,15 @@ int vsscanf(const char *text, const char *format, va_list arguments) {
 }
 
 int vscanf(const char *format, va_list arguments) {
-    return scan(stdin, NULL, format, arguments);
+    return scan(stdin, "", format, arguments);
 }
 
 int scanf(const char *format, ...) {
-    RETURN_WITH_ARGUMENTS(scan(stdin, NULL, format, arguments));
+    RETURN_WITH_ARGUMENTS(scan(stdin, "", format, arguments));
 }
 
 int fscanf(FILE *stream, const char *format, ...) {
-    RETURN_WITH_ARGUMENTS(scan(stream, NULL, format, arguments));
+    RETURN_WITH_ARGUMENTS(scan(stream, "", format, arguments));
 }
 
 int sscanf(const char *text, const char *format, ...) {

@@ -35,7 +35,7 @@ static void text(void) {
     for (int i = 0; i < 3; i++)
         parts[i] = strtok(i ? NULL : copy, ",; ");
     qsort(parts, 3, sizeof *parts, compare);
-    printf("%s %s %s\n", parts[0], *(char **)bsearch(&key, parts, 3, sizeof key, compare),
+    printf("%s %s %s\n", parts[0], *(char **)bsearch(&key, parts, 3, sizeof *parts, compare),
            strstr(words, "ple"));
     free(copy);
     for (int c = EOF; c < 256; c++)

@@ -84,7 +84,7 @@ static void arguments(void) {
     volatile long double wide = 2.5;
     printf("%Lf %d %Le %d %a %d %F %d\n", wide, 1, wide * wide / 4, 2, 1.5, 3, 0.25, 4);
     printf("%jd %d %zu %td %hhd %lc %'d %n%p %%|%d\n", (intmax_t)-5, 6, (size_t)7, (ptrdiff_t)8,
-           265, 'x', 10, &count, (void *)0x1f, 11);
+           (signed char)9, 'x', 10, &count, (void *)0x1f, 11);
     printf("%d %d\n", count, snprintf(NULL, 0, "%300d", 1));
 }
 

@@ -41,7 +41,7 @@ def on_host(tmp_path_factory):
 @pytest.mark.parametrize("name, build, run", [
     ("numbers.c", f"-O2 {SOFT}", ""),
     ("hosted.c", f"-O0 {SOFT}", "--machine rars"),
-    ("hosted.c", f"-O2 {SINGLE} -fstack-protector-all", ""),
+    ("hosted.c", f"-O2 {SINGLE} -fstack-protector-all", "--machine linux"),
     ("hosted.c", f"-Os {DOUBLE} -msave-restore", ""),
     ("hosted.c", "-O2 -march=rv32imfd -mabi=ilp32", ""),
     ("hosted.c", "-O2 -march=rv32imfd -mabi=ilp32f", "--board pico2"),
@@ -51,6 +51,15 @@ def test_a_program_prints_what_it_prints_with_glibc(tmp_path, on_host, name, bui
     result = rvbox("run", *run.split(), program, cwd=tmp_path)
     assert result.stdout.splitlines() == on_host[name].stdout.splitlines(), result.stderr
     assert result.returncode == on_host[name].returncode
+
+
+def test_on_linux_it_makes_the_calls_that_qemu_user_expects(tmp_path, on_host):
+    program = compile_to_assembly(tmp_path, HERE / "hosted.c", f"-O1 {DOUBLE}")
+    assert rvbox("asm", "--machine", "linux", program, "-o", tmp_path / "a.elf").returncode == 0
+    (tmp_path / "a.elf").chmod(0o755)
+    result = subprocess.run(["qemu-riscv32", "a.elf"], cwd=tmp_path, capture_output=True,
+                            check=False)
+    assert (result.stdout, result.returncode) == (on_host["hosted.c"].stdout, 3)
 
 
 def test_cpp_objects_are_constructed_and_destroyed(tmp_path):
@@ -93,6 +102,20 @@ def test_sysy_output_needs_no_option(tmp_path):
         values: .space 16""")
     result = rvbox("run", tmp_path / "a.s", stdin="-12\n3 7 8\n9\n")
     assert (result.stdout, result.returncode) == (b"-12\n3: 7 8 9\n", 0), result.stderr
+
+
+@pytest.mark.parametrize("push", [0, 4])
+def test_hand_written_calls_work_however_sp_is_aligned(tmp_path, push):
+    (tmp_path / "a.s").write_text(f"""
+        addi sp, sp, -{push}
+        fld fa0, two, t0; call log2; fsd fa0, two, t0
+        la a0, format; lw a2, two; lw a3, two + 4; li a4, 7; li a6, 8; li a7, 0; call printf
+        .data
+        two: .double 2
+        format: .string "%.1f %d %lld"
+        """)
+    result = rvbox("run", "--libc", tmp_path / "a.s")
+    assert (result.stdout, result.returncode) == (b"1.0 7 8", 0), result.stderr
 
 
 def test_only_what_is_called_is_linked(tmp_path):

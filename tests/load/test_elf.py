@@ -160,3 +160,38 @@ def test_constructors_run_or_the_file_is_refused(tmp_path):
     source = '.globl main\nmain: li a0, 0\nret\n.section .init_array, "aw"\n.word main\n'
     result = rvbox("run", link(tmp_path, "-Wl,-emain", source=source))
     assert result.returncode == 122 and b"its constructors" in result.stderr
+
+
+BARE_METAL = """
+    .globl _start
+_start:
+    la t0, message; lbu s0, 0(t0)   # nothing is at the run address until it is copied
+    la t1, stored; lw t2, 0(t1); sw t2, 0(t0)
+    li t1, 0x10000000
+1:  lbu t2, 0(t0); beqz t2, 2f; add t2, t2, s0; sb t2, 0(t1); addi t0, t0, 1; j 1b
+2:  li t0, 0x100000; li t1, 0x73333; sw t1, 0(t0); j .
+    .data
+message: .asciz "ok\\n"
+"""
+ROM_SCRIPT = """SECTIONS {
+    .text 0x80000000 : { *(.text) }
+    .data 0x80400000 : AT(0x80200000) { *(.data) }
+    stored = LOADADDR(.data);
+}"""
+
+
+@pytest.mark.parametrize("options", ["-Trom.ld", "-Wl,-Ttext=0x80000000,--defsym=stored=message"])
+def test_a_bare_metal_file_is_loaded_as_qemu_loads_it(tmp_path, options):
+    (tmp_path / "rom.ld").write_text(ROM_SCRIPT)
+    program = link(tmp_path, options, "-mno-relax", source=BARE_METAL)
+    ours = rvbox("run", "--machine", "virt", program)
+    theirs = subprocess.run(["qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nographic",
+                             "-device", f"loader,file={program},cpu-num=0"], capture_output=True,
+                            stdin=subprocess.DEVNULL, timeout=60, check=False)
+    assert (ours.stdout, ours.returncode) == (theirs.stdout, 7), ours.stderr
+    assert len(ours.stdout) == 3
+
+
+def test_a_bare_metal_machine_names_an_address_that_it_lacks(tmp_path):
+    result = rvbox("run", "--machine", "virt", link(tmp_path))
+    assert result.returncode == 122 and b"uses 0x00010000, where the virt" in result.stderr
