@@ -39,8 +39,7 @@ static void add_ready_made(Build *build, int32_t handle, const char *path, char 
     else if (kmd_recognise(chunk, size))
         build->loaded = kmd_load(build->arena, options, handle, path, chunk, size);
     else
-        build->loaded = elf_load(build->arena, options->machines[0], options->files, handle, path,
-                                 options->report);
+        build->loaded = elf_load_chosen(build->arena, options, handle, path);
 }
 
 // The file may be a pipe, so the bytes that tell its kind are not read twice.

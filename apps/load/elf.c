@@ -3,6 +3,7 @@
 #include "apps/load/elf.h"
 
 #include "apps/load/elf_file.h"
+#include "apps/program/terms.h"
 #include "kernel/lib/bytes.h"
 
 #include <stdio.h>
@@ -267,4 +268,21 @@ Program *elf_load(Arena *arena, const Machine *machine, const FileSystem *files,
         report(&(Diagnostic){.file = name, .message = file->error, .help = file->help});
     arena_free_scratch(arena);
     return program;
+}
+
+Program *elf_load_chosen(Arena *arena, const AsmOptions *options, int32_t handle,
+                         const char *name) {
+    const Machine *asked =
+        options->machine->terms->native ? options->machine : options->machines[0];
+    const Machine *chosen = asked;
+    uint8_t *mark = arena_mark(arena);
+    Program *draft = elf_load(arena, asked, options->files, handle, name, options->report);
+    if (!draft || !options->choose)
+        return draft;
+    if (!options->choose(draft, &(Clues){0}, &chosen))
+        return NULL;
+    if (chosen == asked)
+        return draft;
+    arena_release(arena, mark);
+    return elf_load(arena, chosen, options->files, handle, name, options->report);
 }

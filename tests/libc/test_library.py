@@ -18,8 +18,7 @@ SOFT, SINGLE, DOUBLE = ("-march=rv32im -mabi=ilp32", "-march=rv32imf -mabi=ilp32
 def compile_to_assembly(folder, source, options=SOFT):
     output = folder / (Path(source).stem + ".s")
     subprocess.run([CROSS + "gcc", "--specs=picolibc.specs", "-w", "-S", *options.split(), source,
-                    "-D__PICOLIBC_ERRNO_FUNCTION=__errno_location", "-o", output],
-                   cwd=folder, check=True)
+                    "-o", output], cwd=folder, check=True)
     return output
 
 
@@ -39,7 +38,7 @@ def on_host(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name, build, run", [
-    ("numbers.c", f"-O2 {SOFT}", ""),
+    ("numbers.c", f"-O2 {SOFT} -D__PICOLIBC_ERRNO_FUNCTION=__errno_location", ""),
     ("hosted.c", f"-O0 {SOFT}", "--machine rars"),
     ("hosted.c", f"-O2 {SINGLE} -fstack-protector-all", "--machine linux"),
     ("hosted.c", f"-Os {DOUBLE} -msave-restore", ""),

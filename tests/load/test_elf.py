@@ -163,7 +163,7 @@ def test_constructors_run_or_the_file_is_refused(tmp_path):
 
 
 BARE_METAL = """
-    .globl _start
+    .globl _start, message
 _start:
     la t0, message; lbu s0, 0(t0)   # nothing is at the run address until it is copied
     la t1, stored; lw t2, 0(t1); sw t2, 0(t0)
