@@ -1,18 +1,21 @@
+// Reads and writes the guest's registers and memory through the board's host commands.
 #include "tools/guest.h"
 
 #include "kernel/lib/bytes.h"
-#include "tools/session.h"
+#include "tools/link/report.h"
+#include "tools/remote.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 bool guest_value(Link *link, const char *expression, uint64_t *value, Text *as_float) {
-    Text reply = {0};
-    bool known = session_fetch(link, &reply, "probe %s", expression) == 0 && reply.size >= 8;
-    const uint8_t *bytes = (const uint8_t *)reply.bytes;
-    *value = known ? get_le32(bytes) | (uint64_t)get_le32(bytes + 4) << 32 : 0;
-    if (known && as_float)
-        text_add(as_float, bytes + 8, reply.size - 8);
-    text_free(&reply);
+    cJSON *answer = remote_query(link, "value %s", expression);
+    const char *bits = json_string(answer, "bits");
+    *value = 0;
+    bool known = number_from_digits(bits, strlen(bits), 16, value);
+    if (as_float)
+        text_print(as_float, "%s", json_string(answer, "single"));
+    cJSON_Delete(answer);
     return known;
 }
 
@@ -21,7 +24,7 @@ bool guest_set_register(Link *link, const char *name, uint64_t value) {
 }
 
 bool guest_get_memory(Link *link, uint32_t address, uint32_t size, Text *bytes) {
-    return session_fetch(link, bytes, "peek 0x%x %u", address, size) == 0;
+    return remote_fetch(link, bytes, "peek 0x%x %u", address, size) == 0;
 }
 
 bool guest_set_memory(Link *link, uint32_t address, const Text *bytes) {

@@ -32,9 +32,9 @@ void help_subcommand(const Subcommand *subcommand) {
     if (subcommand->details)
         printf("%s\n\n", subcommand->details);
     puts("Options:");
-    for (size_t i = 0; i < option_count; i++)
-        if (options[i].uses & subcommand->use)
-            print_option(&options[i]);
+    EACH_OPTION(option, subcommand->use) {
+        print_option(option);
+    }
 }
 
 static void print_roff(const char *request, const char *text) {
@@ -54,9 +54,7 @@ static void print_manual_section(const Subcommand *subcommand) {
         print_roff(".PP\n.nf", subcommand->details);
         puts(".fi");
     }
-    for (const Option *option = options; option < options + option_count; option++) {
-        if (!(option->uses & subcommand->use))
-            continue;
+    EACH_OPTION(option, subcommand->use) {
         char *usage = string_of("--%s %s", option->name, option->value ? option->value : "");
         print_roff(".TP\n.B", usage);
         print_roff(".", option->help);
@@ -84,12 +82,12 @@ static void complete_word(Use use, const char *previous, const char *current) {
     const char *choices = option ? option_choices(option) : NULL;
     if (choices) {
         for (; *choices; choices++)
-            putchar(strchr("| ", *choices) ? '\n' : *choices);
+            putchar(*choices == '|' ? '\n' : *choices);
         putchar('\n');
     } else if (*current == '-') {
-        for (size_t i = 0; i < option_count; i++)
-            if (options[i].uses & use)
-                printf("--%s\n", options[i].name);
+        EACH_OPTION(each, use) {
+            printf("--%s\n", each->name);
+        }
         puts("--help");
     }
 }

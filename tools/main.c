@@ -1,3 +1,4 @@
+// The table of subcommands, and the start of the host command.
 #include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/subcommands.h"

@@ -1,10 +1,9 @@
+// The host command's own options, joined with the firmware's, and their parser.
 #include "tools/options.h"
 
 #include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,12 +30,12 @@ static void set_timeout(Settings *settings, const char *seconds) {
     strings_add(&settings->setup, "option timeout %.0f", ceil(strtod(seconds, NULL) * 1000));
 }
 
-// One more than the offset, so that 0 means none.
+// Option.field is one more than the offset, so that 0 can mean that there is no field.
 #define FIELD(member) .field = (offsetof(Settings, member) + 1)
 
 // clang-format off
-const Option options[] = {
-    {"board", "BOARD", LINKED | FOR_EXPLAIN | FOR_CP | FOR_FLASH, "one of: " BOARD_NAMES, FIELD(target.board)},
+static const Option own_options[] = {
+    {"board", BOARD_NAMES, LINKED | FOR_EXPLAIN | FOR_CP | FOR_FLASH, "the board to emulate; virt unless given", FIELD(target.board)},
     {"port", "DEVICE", LINKED | FOR_EXPLAIN | FOR_CP, "a real board's serial port, in place of the emulator", FIELD(target.port)},
     {"disk", "FILE", BY_HAND | FOR_CP, "keep the emulated board's flash in this file", FIELD(target.disk)},
     {"allow", "DIR", LINKED, "let programs reach this folder too; may be repeated", .apply = allow_folder},
@@ -45,19 +44,7 @@ const Option options[] = {
     {"format", "hex|bin|ihex|elf|listing|map|kmd", FOR_ASM, "what to write; hex unless the name of the output says otherwise", FIELD(format)},
     {"section", "text|data", FOR_ASM, "the part that hex, bin and ihex hold; text unless given", FIELD(section)},
 
-    {"machine", "rars|jim|wisc", ASSEMBLING, "the machine that the program was written for", .command = "machine %s"},
-    {"dialect", "standard|gnu|jim|wisc", ASSEMBLING, "the source language", .command = "dialect %s"},
-    {"entry", "LABEL", ASSEMBLING, "start here", .command = "option entry %s"},
-    {"libc", NULL, ASSEMBLING, "link the small C library to hand-written source too", .command = "option libc on"},
-    {"no-pseudo", NULL, ASSEMBLING, "refuse pseudo-instructions", .command = "option pseudo off"},
-    {"map", "default|data-at-zero|text-at-zero|jim", ASSEMBLING, "the memory map", .command = "option map %s"},
-
-    {"engine", "interpret|translate", RUNNING, "how to execute", .command = "option engine %s"},
-    {"services", "auto|rars|venus|ripes", RUNNING, "whose ecall convention the program uses", .command = "option services %s"},
-    {"smc", NULL, RUNNING, "let the program write to its text", .command = "option smc on"},
-    {"max-steps", "N", RUNNING, "stop after N instructions", .command = "option max-steps %s"},
     {"timeout", "SECONDS", RUNNING, "stop after this much time", FIELD(timeout), .apply = set_timeout},
-    {"max-output", "N", RUNNING, "stop after N bytes of output", .command = "option max-output %s"},
     {"check", NULL, FOR_TEST | FOR_CASE, "fail a broken calling convention or an uninitialised read", .command = "check on"},
     {"check", NULL, BY_HAND, "check the calling convention and uninitialised reads", .command = "check all"},
     {"clock", "real|steps", RUNNING, "where the program's time comes from", .command = "clock %s"},
@@ -88,36 +75,48 @@ const Option options[] = {
 };
 // clang-format on
 
-const size_t option_count = COUNT_OF(options);
+// A row of the firmware's table becomes a flag that sends `option NAME VALUE`.
+static Option flag_for(const OptionRow *row) {
+    Option option = {row->name, row->value, row->flag == FLAG_ASSEMBLING ? ASSEMBLING : RUNNING,
+                     row->meaning, .command = string_of("option %s %%s", row->name)};
+    if (!strcmp(row->value, "off|on")) {
+        option.value = NULL;
+        option.switched = "on";
+    } else if (!strcmp(row->value, "on|off")) {
+        option.name = string_of("no-%s", row->name);
+        option.help = string_of("do not %s", row->meaning);
+        option.value = NULL;
+        option.switched = "off";
+    }
+    return option;
+}
+
+const Option *option_next(const Option *last, Use use) {
+    static Option all[OPTION_ROWS + COUNT_OF(own_options)];
+    static size_t count;
+    if (count == 0) {
+        for (const OptionRow *row = option_table; row < option_table + OPTION_ROWS; row++)
+            if (row->flag != FLAG_NONE)
+                all[count++] = flag_for(row);
+        for (size_t i = 0; i < COUNT_OF(own_options); i++)
+            all[count++] = own_options[i];
+    }
+    for (const Option *option = last ? last + 1 : all; option < all + count; option++)
+        if (option->uses & use)
+            return option;
+    return NULL;
+}
 
 const Option *option_find(const char *name, Use use) {
-    for (size_t i = 0; i < option_count; i++)
-        if (options[i].uses & use && !strcmp(options[i].name, name))
-            return &options[i];
+    EACH_OPTION(option, use) {
+        if (!strcmp(option->name, name))
+            return option;
+    }
     return NULL;
 }
 
 const char *option_choices(const Option *option) {
-    if (option->value && !strcmp(option->value, "BOARD"))
-        return BOARD_NAMES;
     return option->value && strchr(option->value, '|') ? option->value : NULL;
-}
-
-int choice_index(const char *choices, const char *value) {
-    for (int index = 0; *choices; index++) {
-        size_t length = strcspn(choices, "| ");
-        if (length == strlen(value) && !strncmp(choices, value, length))
-            return index;
-        choices += length + (choices[length] != '\0');
-    }
-    return -1;
-}
-
-bool parse_count(const char *text, uint64_t *value) {
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-    return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
 static bool is_seconds(const char *text) {
@@ -131,9 +130,9 @@ static const char *check_value(const Option *option, const char *value) {
     if (!strcmp(option->name, "board") && !strcmp(value, "wasm"))
         return NULL; // the workbench's board, for tests; it is not installed
     if (option_choices(option))
-        return choice_index(option_choices(option), value) >= 0 ? NULL : option_choices(option);
+        return option_choice(option_choices(option), value) >= 0 ? NULL : option_choices(option);
     if (!strcmp(option->value, "N"))
-        return parse_count(value, &number) ? NULL : "a whole number";
+        return number_from_word(value, &number) ? NULL : "a whole number";
     if (!strcmp(option->value, "SECONDS"))
         return is_seconds(value) ? NULL : "a number of seconds";
     return *value ? NULL : option->value;
@@ -151,8 +150,10 @@ const char *option_apply(const Option *option, const char *value, Settings *sett
     const char *expected = option->value ? check_value(option, value) : NULL;
     if (expected)
         return expected;
+    if (option_choices(option))
+        value = string_lowered(value);
     if (option->command)
-        add_command(option, value, &settings->setup);
+        add_command(option, option->switched ? option->switched : value, &settings->setup);
     if (option->apply)
         option->apply(settings, value);
     if (option->field && option->value)

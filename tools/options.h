@@ -1,6 +1,8 @@
 // The command line. One table of options drives parsing, --help and shell completion.
 #pragma once
 
+#include "apps/session/option_table.h"
+#include "kernel/lib/numbers.h"
 #include "tools/link/wire.h"
 
 #include <stdio.h>
@@ -35,14 +37,17 @@ typedef struct Option {
     const char *value; // as help shows it: N, SECONDS, FILE, "a|b" and so on; NULL for a switch
     unsigned uses;
     const char *help;
-    // What it does; any of these.
-    const char *command; // a firmware command for `setup`, with %s for the value
-    size_t field;        // the offset of a string in Settings, or of a bool for a switch
+    // What it does: any of the following.
+    const char *command;  // a firmware command for `setup`, with %s for the value
+    const char *switched; // for a switch: what stands for that %s, if anything
+    size_t field;         // the offset of a string in Settings, or of a bool for a switch
     void (*apply)(Settings *settings, const char *value);
 } Option;
 
-extern const Option options[];
-extern const size_t option_count;
+// Walks the options that serve a use: the firmware's, then the host's own. Start with NULL.
+const Option *option_next(const Option *last, Use use);
+#define EACH_OPTION(name, use)                                                                     \
+    for (const Option *(name) = NULL; ((name) = option_next((name), (use)));)
 
 // NULL if no option of that name serves that use.
 const Option *option_find(const char *name, Use use);
@@ -50,14 +55,8 @@ const Option *option_find(const char *name, Use use);
 // Returns NULL, or what the value should have been. The value must outlive the settings.
 const char *option_apply(const Option *option, const char *value, Settings *settings);
 
-// The values that an option takes, separated by "|" or spaces; NULL if they are not a fixed set.
+// The values that an option takes, separated by "|"; NULL if they are not a fixed set.
 const char *option_choices(const Option *option);
 
 // Fills `settings` from a subcommand's words, or exits after saying what is wrong.
 void options_parse(const char *subcommand, Use use, char **words, Settings *settings);
-
-// The place of a value among such choices, or -1.
-int choice_index(const char *choices, const char *value);
-
-// A whole string as a decimal or 0x number.
-bool parse_count(const char *text, uint64_t *value);

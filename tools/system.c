@@ -1,3 +1,4 @@
+// Error messages, whole files, paths and folders, on plain POSIX calls.
 #include "tools/system.h"
 
 #include "kernel/lib/bytes.h"

@@ -1,3 +1,4 @@
+// Switches the user's terminal to single keys, restores it on exit, and catches Ctrl-C.
 #include "tools/terminal.h"
 
 #include "kernel/lib/bytes.h"

@@ -1,9 +1,11 @@
+// Growing strings and lists, and the ways in which untrusted bytes are made safe to show.
 #include "tools/text.h"
 
 #include "kernel/lib/bytes.h"
 #include "kernel/lib/utf8.h"
 #include "tools/system.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +50,13 @@ char *string_of(const char *format, ...) {
     char *string = string_from(format, arguments);
     va_end(arguments);
     return string;
+}
+
+char *string_lowered(const char *word) {
+    char *copy = string_of("%s", word);
+    for (char *letter = copy; *letter; letter++)
+        *letter = (char)tolower((uint8_t)*letter);
+    return copy;
 }
 
 bool string_starts_with(const char *string, const char *prefix) {

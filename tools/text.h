@@ -41,7 +41,8 @@ bool strings_have_prefix(const Strings *list, const char *prefix); // whether an
 bool strings_equal(const Strings *a, const Strings *b);
 void strings_free(Strings *list);
 
-// A new string.
+// Each of these two makes a new string.
+char *string_lowered(const char *word);
 char *string_of(const char *format, ...) PRINTF_LIKE(1);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);

@@ -1,5 +1,4 @@
 // Diagnostics and results, for the user and, in a form that it need not parse, for the host.
-#include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
@@ -26,35 +25,6 @@ void shell_diagnose(const Diagnostic *diagnostic) {
     diagnostic_print(stdout, diagnostic);
     if (link_attached())
         send_diagnostic(diagnostic);
-}
-
-// For code that has no source lines, such as an ELF file's.
-static void name_address(const Program *program, uint32_t pc) {
-    char place[72];
-    SymbolInfo label;
-    int length = snprintf(place, sizeof place, "the instruction is at 0x%08x", pc);
-    if (program_label_at(program, pc, &label))
-        snprintf(place + length, sizeof place - (size_t)length, ", %.*s+%u",
-                 (int)MIN_OF(label.length, 24), label.name, pc - label.value);
-    shell_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = place});
-}
-
-void shell_diagnose_in(const Program *program, uint32_t pc, Diagnostic diagnostic) {
-    SourceLine place;
-    bool has_line = program_line_at(program, pc, &place);
-    if (has_line) {
-        diagnostic.file = program_file_name(program, place.file);
-        diagnostic.line = place.line;
-        diagnostic.text = program_line_text(program, place, &diagnostic.text_length);
-    }
-    shell_diagnose(&diagnostic);
-    if (!has_line)
-        name_address(program, pc);
-}
-
-void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, const char *help) {
-    shell_diagnose_in(session_current_program(), pc,
-                      (Diagnostic){.severity = severity, .message = message, .help = help});
 }
 
 void shell_value(const char *name, const char *format, ...) {

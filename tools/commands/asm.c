@@ -1,8 +1,8 @@
-// rvbox asm.
+// rvbox asm: assembles on the board, and writes the program in one of several formats.
 #include "kernel/lib/bytes.h"
 #include "tools/export/image.h"
 #include "tools/outputs.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
@@ -30,13 +30,13 @@ static int make_flat(Link *link, const Format *format, const Settings *settings,
 static int make_elf(Link *link, const Format *format, const Settings *settings, Text *out) {
     (void)format, (void)settings;
     Image image;
-    Text symbols = {0};
     int status = image_fetch(link, &image);
-    if (!status)
-        status = session_capture(link, &symbols, "export symbols");
-    if (!status)
-        format_elf(out, &image, text_string(&symbols));
-    text_free(&symbols);
+    cJSON *symbols = status ? NULL : remote_query(link, "symbols");
+    if (symbols)
+        format_elf(out, &image, symbols);
+    else if (!status)
+        status = STATUS_FAILED;
+    cJSON_Delete(symbols);
     image_free(&image);
     return status;
 }
@@ -44,7 +44,7 @@ static int make_elf(Link *link, const Format *format, const Settings *settings, 
 // The board prints these itself: see apps/ui/host/export.c.
 static int make_printed(Link *link, const Format *format, const Settings *settings, Text *out) {
     (void)settings;
-    return session_capture(link, out, "export %s", format->name);
+    return remote_capture(link, out, "export %s", format->name);
 }
 
 static const Format formats[] = {
@@ -72,14 +72,14 @@ int subcommand_asm(Settings *settings) {
         strings_add(&settings->setup, "option listing on");
 
     Text out = {0};
-    Link *link = session_create();
-    int status = session_open(link, settings, &settings->operands);
+    Link *link = remote_create();
+    int status = remote_open(link, settings, &settings->operands);
     if (!status)
-        status = session_load(link, settings, &settings->operands);
+        status = remote_load(link, settings, &settings->operands);
     if (!status)
         status = format->make(link, format, settings, &out);
     if (!status)
         status = output_save(output, &out);
     text_free(&out);
-    return session_close(link, settings, status);
+    return remote_close(link, settings, status);
 }

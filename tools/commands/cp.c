@@ -1,5 +1,5 @@
 // rvbox cp: one file to or from the board's flash. A name that starts with a colon is the board's.
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
@@ -11,12 +11,12 @@ static int copy(Settings *settings, const Strings *sources, const char *command,
     Text words = {0};
     text_add_word(&words, from);
     text_add_word(&words, to);
-    Link *link = session_create();
-    int status = session_open(link, settings, sources);
+    Link *link = remote_create();
+    int status = remote_open(link, settings, sources);
     if (!status)
         status = link_command(link, "%s%s", command, words.bytes);
     text_free(&words);
-    return session_close(link, settings, status);
+    return remote_close(link, settings, status);
 }
 
 static int put(Settings *settings, const char *path, const char *name) {

@@ -2,7 +2,7 @@
 #include "kernel/lib/bytes.h"
 #include "tools/link/report.h"
 #include "tools/rars/request.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
 
@@ -199,9 +199,9 @@ static bool simulate(Link *link, Request *request, int *exit_status) {
 // False if rvbox itself failed.
 static bool carry_out(Link *link, Request *request, Settings *settings, int *exit_status) {
     strings_add(&settings->setup, "option calendar %" PRId64, clock_ms(CLOCK_REALTIME));
-    if (session_open(link, settings, &request->files))
+    if (remote_open(link, settings, &request->files))
         return false;
-    int status = session_load(link, settings, &request->files);
+    int status = remote_load(link, settings, &request->files);
     if (status == STATUS_FAILED)
         return false;
     if (!report_assembly(request, link->streams.report, status)) {
@@ -226,7 +226,7 @@ int subcommand_rars(Settings *settings) {
         add_project_files(&request);
 
     Text messages = {0};
-    Link *link = session_create();
+    Link *link = remote_create();
     link->streams.messages.text = &messages;
     int status = 0;
     bool done = carry_out(link, &request, settings, &status);
@@ -234,5 +234,5 @@ int subcommand_rars(Settings *settings) {
     if (!done)
         fputs(text_string(&messages), stderr);
     text_free(&messages);
-    return session_close(link, settings, done ? status & 0xff : STATUS_FAILED);
+    return remote_close(link, settings, done ? status & 0xff : STATUS_FAILED);
 }

@@ -2,7 +2,7 @@
 #include "tools/export/bitmap.h"
 #include "tools/link/report.h"
 #include "tools/outputs.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/subcommands.h"
 #include "tools/system.h"
 #include "tools/terminal.h"
@@ -12,12 +12,12 @@
 #include <unistd.h>
 
 static int prepare(Link *link, Settings *settings, bool at_terminal) {
-    int status = session_open(link, settings, &settings->operands);
+    int status = remote_open(link, settings, &settings->operands);
     strings_add(&settings->setup, "option calendar %" PRId64, clock_ms(CLOCK_REALTIME));
     strings_add(&settings->setup, "option input %s", at_terminal ? "terminal" : "pipe");
     if (at_terminal)
         link->streams.before_input = terminal_make_raw;
-    return status ? status : session_load(link, settings, &settings->operands);
+    return status ? status : remote_load(link, settings, &settings->operands);
 }
 
 static int collect_results(Link *link, const Settings *settings) {
@@ -47,14 +47,14 @@ int subcommand_run(Settings *settings) {
         die("run needs a source file; see `rvbox run --help`");
     if (settings->timing_lines && !strings_have_prefix(&settings->setup, "timing "))
         die("--timing-lines needs a model, as in --timing five-stage");
-    Link *link = session_create();
+    Link *link = remote_create();
     strings_add(&settings->setup, "option quiet on");
     int status = prepare(link, settings, terminal_is_interactive(STDERR_FILENO));
-    return session_close(link, settings, status ? status : run_guest(link, settings));
+    return remote_close(link, settings, status ? status : run_guest(link, settings));
 }
 
 int subcommand_console(Settings *settings) {
-    Link *link = session_create();
+    Link *link = remote_create();
     bool at_terminal = terminal_is_interactive(STDOUT_FILENO);
     int status = prepare(link, settings, at_terminal);
     // A person can mend the program at the prompt; a script cannot.
@@ -66,7 +66,7 @@ int subcommand_console(Settings *settings) {
         }
         status = link_command(link, "prompt");
     }
-    return session_close(link, settings, status);
+    return remote_close(link, settings, status);
 }
 
 int subcommand_explain(Settings *settings) {
@@ -75,13 +75,13 @@ int subcommand_explain(Settings *settings) {
     Text line = {0}, answer = {0};
     for (size_t i = 0; i < settings->operands.count; i++)
         text_print(&line, " %s", settings->operands.items[i]);
-    Link *link = session_create();
-    int status = session_open(link, settings, &(Strings){0});
+    Link *link = remote_create();
+    int status = remote_open(link, settings, &(Strings){0});
     if (!status)
-        status = session_capture(link, &answer, "explain%s", line.bytes);
+        status = remote_capture(link, &answer, "explain%s", line.bytes);
     if (!status)
         status = output_save("-", &answer);
     text_free(&line);
     text_free(&answer);
-    return session_close(link, settings, status);
+    return remote_close(link, settings, status);
 }

@@ -1,4 +1,4 @@
-// rvbox test.
+// rvbox test: loads a class, grades it, writes the reports and sums up.
 #include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/grade/class.h"

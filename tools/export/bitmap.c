@@ -1,8 +1,9 @@
+// Fetches the display from the board, and saves it with libpng.
 #include "tools/export/bitmap.h"
 
 #include "kernel/lib/bytes.h"
 #include "tools/outputs.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/system.h"
 
 #include <png.h>
@@ -52,7 +53,7 @@ static int write_png(const Grid *grid, const char *path) {
 int bitmap_save(Link *link, const char *path) {
     Text reply = {0};
     Grid grid;
-    int status = session_fetch(link, &reply, "bitmap data");
+    int status = remote_fetch(link, &reply, "bitmap data");
     if (!status)
         status = decode(&reply, &grid) ? write_png(&grid, path)
                                        : complain("the board sent a malformed bitmap");

@@ -1,37 +1,38 @@
 // An ELF executable: headers, the segments, symbols, names, and last the section headers.
 #include "tools/export/image.h"
 
-#include <elf.h>
-#include <stdlib.h>
+#include "apps/load/elf_format.h"
+#include "tools/link/report.h"
+
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are written as they lie");
 
 enum { PAGE = 0x1000, TEXT_SECTION = 1, FIRST_DATA_SECTION = 2 };
 
-// The columns of a line of `export symbols`: "0x00400000  text   global  main".
-enum { KIND_COLUMN = 12, SCOPE_COLUMN = 19, NAME_COLUMN = 27 };
+// The specification's constants that only a writer needs.
+enum { EV_CURRENT = 1, PF_R = 4, SHT_PROGBITS = 1, SHT_STRTAB = 3, SHF_WRITE = 1 };
+enum { STB_GLOBAL = 1 };
 
 typedef struct ElfWriter {
     Text *file;
     Text programs, sections, names;
 } ElfWriter;
 
-static uint32_t add_name(ElfWriter *writer, const char *name, size_t length) {
+static uint32_t add_name(ElfWriter *writer, const char *name) {
     uint32_t offset = writer->names.size;
-    text_add(&writer->names, name, length);
-    text_add(&writer->names, "", 1);
+    text_add(&writer->names, name, strlen(name) + 1);
     return offset;
 }
 
+// Pads until the size leaves that remainder. The modulus is a power of two.
 static void pad(Text *file, uint32_t remainder, uint32_t modulus) {
-    while (file->size % modulus != remainder % modulus)
-        text_add(file, "", 1);
+    text_pad(file, file->size + (remainder - file->size) % modulus);
 }
 
 // `bytes` may be the names, which hold the section's own name by the time they are read.
 static void add_section(ElfWriter *writer, const char *name, Elf32_Shdr header, const Text *bytes) {
-    header.sh_name = add_name(writer, name, strlen(name));
+    header.sh_name = add_name(writer, name);
     header.sh_offset = writer->file->size;
     header.sh_size = bytes->size;
     text_add(writer->file, bytes->bytes, bytes->size);
@@ -57,31 +58,31 @@ static void add_segment(ElfWriter *writer, const Segment *segment, bool is_text)
                 &(Text){(char *)segment->bytes, segment->size, 0});
 }
 
-static uint16_t section_of(const Image *image, char kind, uint32_t value) {
-    if (kind == 't')
+static uint16_t section_of(const Image *image, const char *kind, uint32_t value) {
+    if (!strcmp(kind, "text"))
         return TEXT_SECTION;
-    for (size_t i = 0; kind == 'd' && i < image->data_count; i++)
+    for (size_t i = 0; !strcmp(kind, "data") && i < image->data_count; i++)
         if (value - image->data[i].address <= image->data[i].size)
             return FIRST_DATA_SECTION + i;
     return SHN_ABS;
 }
 
-static void add_symbols(ElfWriter *writer, Text *table, const Image *image, const char *lines,
+static void add_symbols(ElfWriter *writer, Text *table, const Image *image, const cJSON *symbols,
                         int binding) {
-    for (const char *end; (end = strchr(lines, '\n')); lines = end + 1) {
-        if (end - lines <= NAME_COLUMN || (lines[SCOPE_COLUMN] == 'g') != (binding == STB_GLOBAL))
+    const cJSON *each;
+    cJSON_ArrayForEach(each, symbols) {
+        if (cJSON_IsTrue(cJSON_GetObjectItem(each, "global")) != (binding == STB_GLOBAL))
             continue;
-        Elf32_Sym symbol = {.st_name =
-                                add_name(writer, lines + NAME_COLUMN, end - lines - NAME_COLUMN),
-                            .st_value = strtoul(lines, NULL, 16),
-                            .st_info = ELF32_ST_INFO(binding, STT_NOTYPE)};
-        symbol.st_shndx = section_of(image, lines[KIND_COLUMN], symbol.st_value);
+        Elf32_Sym symbol = {.st_name = add_name(writer, json_string(each, "name")),
+                            .st_value = (uint32_t)json_number(each, "value"),
+                            .st_info = binding << 4};
+        symbol.st_shndx = section_of(image, json_string(each, "kind"), symbol.st_value);
         text_add(table, &symbol, sizeof symbol);
     }
 }
 
 // Locals come first, and one string table serves symbols and sections.
-static void add_symbol_table(ElfWriter *writer, const Image *image, const char *symbols) {
+static void add_symbol_table(ElfWriter *writer, const Image *image, const cJSON *symbols) {
     Text table = {0};
     text_add(&table, &(Elf32_Sym){0}, sizeof(Elf32_Sym));
     add_symbols(writer, &table, image, symbols, STB_LOCAL);
@@ -100,31 +101,29 @@ static void add_symbol_table(ElfWriter *writer, const Image *image, const char *
 static void finish(ElfWriter *writer, const Image *image) {
     pad(writer->file, 0, 4);
     size_t section_count = writer->sections.size / sizeof(Elf32_Shdr);
-    Elf32_Ehdr header = {
-        .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
-        .e_type = ET_EXEC,
-        .e_machine = EM_RISCV,
-        .e_version = EV_CURRENT,
-        .e_entry = image->entry,
-        .e_phoff = sizeof header,
-        .e_shoff = writer->file->size,
-        .e_flags = image->compressed ? EF_RISCV_RVC : 0,
-        .e_ehsize = sizeof header,
-        .e_phentsize = sizeof(Elf32_Phdr),
-        .e_phnum = 1 + image->data_count,
-        .e_shentsize = sizeof(Elf32_Shdr),
-        .e_shnum = section_count,
-        .e_shstrndx = section_count - 1};
+    Elf32_Ehdr header = {.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS32, ELFDATA2LSB, EV_CURRENT},
+                         .e_type = ET_EXEC,
+                         .e_machine = EM_RISCV,
+                         .e_version = EV_CURRENT,
+                         .e_entry = image->entry,
+                         .e_phoff = sizeof header,
+                         .e_shoff = writer->file->size,
+                         .e_flags = image->compressed ? EF_RISCV_RVC : 0,
+                         .e_ehsize = sizeof header,
+                         .e_phentsize = sizeof(Elf32_Phdr),
+                         .e_phnum = 1 + image->data_count,
+                         .e_shentsize = sizeof(Elf32_Shdr),
+                         .e_shnum = section_count,
+                         .e_shstrndx = section_count - 1};
     text_add(writer->file, writer->sections.bytes, writer->sections.size);
     memcpy(writer->file->bytes, &header, sizeof header);
     memcpy(writer->file->bytes + sizeof header, writer->programs.bytes, writer->programs.size);
 }
 
-void format_elf(Text *out, const Image *image, const char *symbols) {
+void format_elf(Text *out, const Image *image, const cJSON *symbols) {
     ElfWriter writer = {.file = out};
-    while (out->size < sizeof(Elf32_Ehdr) + (1 + image->data_count) * sizeof(Elf32_Phdr))
-        text_add(out, "", 1);
-    add_name(&writer, "", 0);
+    text_pad(out, sizeof(Elf32_Ehdr) + (1 + image->data_count) * sizeof(Elf32_Phdr));
+    add_name(&writer, "");
     text_add(&writer.sections, &(Elf32_Shdr){0}, sizeof(Elf32_Shdr));
     add_segment(&writer, &image->text, true);
     for (size_t i = 0; i < image->data_count; i++)

@@ -10,8 +10,7 @@ bool format_bin(Text *out, const Segment *segments, size_t count) {
         size_t offset = segments[i].address - segments[0].address;
         if (offset > LIMIT_HOST_FILE_BYTES)
             return false;
-        while (out->size - start < offset)
-            text_add(out, "", 1);
+        text_pad(out, start + offset);
         text_add(out, segments[i].bytes, segments[i].size);
     }
     return true;

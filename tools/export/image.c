@@ -1,7 +1,8 @@
+// Fetches an assembled program's bytes, and joins its scattered data into segments.
 #include "tools/export/image.h"
 
 #include "kernel/lib/bytes.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/system.h"
 
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static bool decode(const Text *reply, Image *image) {
 int image_fetch(Link *link, Image *image) {
     Text reply = {0};
     *image = (Image){0};
-    int status = session_fetch(link, &reply, "export image");
+    int status = remote_fetch(link, &reply, "export image");
     if (!status && !decode(&reply, image))
         status = complain("the board sent a malformed program");
     text_free(&reply);

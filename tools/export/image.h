@@ -11,7 +11,7 @@ typedef struct Segment {
 typedef struct Image {
     uint32_t entry;
     bool compressed;
-    bool short_words; // WISC: its data is 16-bit words
+    bool short_words; // the machine's words have 16 bits
     Segment text;
     Segment *data; // by address; data that lies far apart makes several
     size_t data_count;
@@ -27,8 +27,8 @@ bool format_hex(Text *out, const Segment *segments, size_t count);
 bool format_short_hex(Text *out, const Segment *segments, size_t count);
 bool format_ihex(Text *out, const Segment *segments, size_t count);
 
-// `symbols` is the text of `export symbols`.
-void format_elf(Text *out, const Image *image, const char *symbols);
+// `symbols` is the answer to `query symbols`.
+void format_elf(Text *out, const Image *image, const cJSON *symbols);
 
 enum { IHEX_DATA = 0, IHEX_END = 1, IHEX_UPPER_ADDRESS = 4 };
 void ihex_record(Text *out, uint8_t type, uint16_t address, const uint8_t *bytes, uint8_t size);

@@ -5,7 +5,6 @@
 #include "kernel/lib/bytes.h"
 #include "tools/system.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -106,7 +105,7 @@ static const char *parse_place(const Line *line, Place **list, size_t *count,
 }
 
 static const char *choose(const char *value, const char *choices, int *index) {
-    *index = choice_index(choices, value);
+    *index = option_choice(choices, value);
     return *index < 0 ? string_of("expected %s", choices) : NULL;
 }
 
@@ -182,7 +181,7 @@ static const char *key_call(const Line *line) {
 static const char *key_exit(const Line *line) {
     uint64_t code = 0;
     bool any = !strcmp(line->value, "any"), negative = *line->value == '-';
-    if (!any && !(parse_count(line->value + negative, &code) && code <= UINT8_MAX))
+    if (!any && !(number_from_word(line->value + negative, &code) && code <= UINT8_MAX))
         return "expected 0 to 255, or any";
     line->test->exit_code = any ? ANY_EXIT_CODE : (uint8_t)(negative ? -code : code);
     return NULL;
@@ -190,7 +189,7 @@ static const char *key_exit(const Line *line) {
 
 static const char *key_status(const Line *line) {
     int index;
-    line->test->status = line->value;
+    line->test->status = string_lowered(line->value);
     return choose(line->value, "exit|fault|step_limit|time_limit|output_limit", &index);
 }
 
@@ -209,7 +208,8 @@ static const char *key_convention(const Line *line) {
 }
 
 static const char *key_max_cycles(const Line *line) {
-    return parse_count(line->value, &line->test->max_cycles) ? NULL : "expected a whole number";
+    return number_from_word(line->value, &line->test->max_cycles) ? NULL
+                                                                  : "expected a whole number";
 }
 
 static const char *key_points(const Line *line) {
@@ -293,13 +293,13 @@ static void drop_comment(char *text) {
 static bool is_new(const char *key, const Line *line, Strings *given) {
     bool is_list = !strcasecmp(key, "with") || !strcasecmp(key, "source");
     bool names_file = !strcasecmp(key, "file") || !strcasecmp(key, "writes");
-    char *name = canonical(key), *place = canonical(line->subject);
-    for (char *letter = name; *letter; letter++)
-        *letter = (char)tolower((uint8_t)*letter);
+    char *lowered = string_lowered(key), *name = canonical(lowered),
+         *place = canonical(line->subject);
     char *entry =
         string_of("%s %s%s", name, names_file ? line->subject : place, is_list ? line->value : "");
     bool repeated = strings_contain(given, entry);
     *ARRAY_ADD(given->items, given->count) = entry;
+    free(lowered);
     free(name);
     free(place);
     return !repeated;

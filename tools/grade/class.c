@@ -1,3 +1,4 @@
+// Finds a class's submissions and each one's source files, and adds up their marks.
 #include "tools/grade/class.h"
 
 #include "kernel/lib/bytes.h"

@@ -1,4 +1,4 @@
-// The submissions, and how each did on each case.
+// A class: the submissions, and how each did on each case.
 #pragma once
 
 #include "tools/grade/case.h"

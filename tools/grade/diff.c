@@ -1,3 +1,4 @@
+// Compares two texts, and shows the lines around their first difference.
 #include "tools/grade/diff.h"
 
 #include "kernel/lib/bytes.h"
@@ -10,13 +11,13 @@
 // Lines are matched up within a window that starts at the first difference.
 enum { WINDOW = 64, CONTEXT = 2, SHOWN_LINES = 12, SHOWN_BYTES = 100, BYTES_BEFORE = 30 };
 
-typedef struct Span {
+typedef struct Line {
     const char *bytes;
     size_t size;
-} Span;
+} Line;
 
 typedef struct Lines {
-    Span at[WINDOW];
+    Line at[WINDOW];
     size_t count;
 } Lines;
 
@@ -54,17 +55,17 @@ static void split(const Text *text, size_t offset, Lines *lines) {
     for (lines->count = 0; offset < text->size && lines->count < WINDOW; lines->count++) {
         const char *start = text->bytes + offset, *end = memchr(start, '\n', text->size - offset);
         lines->at[lines->count] =
-            (Span){start, end ? (size_t)(end + 1 - start) : text->size - offset};
+            (Line){start, end ? (size_t)(end + 1 - start) : text->size - offset};
         offset += lines->at[lines->count].size;
     }
 }
 
-static bool same(Span a, Span b) {
+static bool same(Line a, Line b) {
     return a.size == b.size && !memcmp(a.bytes, b.bytes, a.size);
 }
 
 // A long line is shown from a little before the column of the first difference.
-static void show_line(Text *out, char mark, Span line, size_t column) {
+static void show_line(Text *out, char mark, Line line, size_t column) {
     bool ends = line.bytes[line.size - 1] == '\n';
     size_t size = line.size - ends;
     size_t skipped = column > SHOWN_BYTES - BYTES_BEFORE ? MIN_OF(column - BYTES_BEFORE, size) : 0;
@@ -120,7 +121,7 @@ static void show_difference(Text *out, const Text *a, const Text *b, const char 
 
 bool diff_texts(const Text *expected, const Text *actual, Comparison comparison, Text *out) {
     Text a = normalize(expected, comparison), b = normalize(actual, comparison);
-    bool differ = !same((Span){a.bytes, a.size}, (Span){b.bytes, b.size});
+    bool differ = !same((Line){a.bytes, a.size}, (Line){b.bytes, b.size});
     if (differ)
         show_difference(out, &a, &b, comparison == COMPARE_WORDS ? "word" : "line");
     text_free(&a);

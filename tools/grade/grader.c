@@ -3,7 +3,7 @@
 
 #include "kernel/lib/bytes.h"
 #include "tools/grade/trial.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/system.h"
 
 #include <stdlib.h>
@@ -49,7 +49,7 @@ static bool try_options(Grader *grader) {
     for (const Case *test = suite->cases; test < suite->cases + suite->count; test++) {
         if (test != suite->cases && strings_equal(&test->settings.setup, &test[-1].settings.setup))
             continue;
-        if (session_send(&grader->link, &test->settings.setup) && !grader->link.error) {
+        if (remote_send(&grader->link, &test->settings.setup) && !grader->link.error) {
             fputs(text_string(&grader->messages), stderr);
             complain("the board refuses an option of the case %s", test->name);
             return false;
@@ -116,7 +116,7 @@ static void assemble(Grader *grader, const Submission *submission, const Case *t
             &grader->refusal, "assembly_error",
             "the folder itself has no .s or .asm file; --source can name one in a subfolder");
     else if (!link_attach(link) ||
-             session_load(link, &(Settings){.setup = test->settings.setup}, &names))
+             remote_load(link, &(Settings){.setup = test->settings.setup}, &names))
         result_quote(&grader->refusal, "assembly_error", &grader->messages);
     grader->assembled_for = test;
     grader->limits_of = NULL;
@@ -132,8 +132,8 @@ static bool start_case(Grader *grader, const Case *test) {
     return (!last || link_command(link, "reset") == 0) &&
            (!last || !last->settings.arguments.count || link_command(link, "args") == 0) &&
            ((last && strings_equal(&last->limits, &test->limits)) ||
-            session_send(link, &test->limits) == 0) &&
-           session_send_each(link, "args", &test->settings.arguments) == 0;
+            remote_send(link, &test->limits) == 0) &&
+           remote_send_each(link, "args", &test->settings.arguments) == 0;
 }
 
 static void attempt(Grader *grader, const Submission *submission, const Case *test,

@@ -64,7 +64,7 @@ static void *work(void *argument) {
 static size_t count_jobs(const Class *class) {
     uint64_t jobs = os_core_count();
     if (class->settings->jobs)
-        parse_count(class->settings->jobs, &jobs);
+        number_from_word(class->settings->jobs, &jobs);
     return class->settings->target.port ? 1
                                         : MAX_OF(MIN_OF(jobs, MIN_OF(class->count, MAX_JOBS)), 1);
 }

@@ -129,7 +129,7 @@ static void refuse_second_text(const Suite *suite, const Case *test, const char 
 // Each step overrides those before it.
 static void load_case(Suite *suite, Case *test, const char *name, const Settings *settings) {
     *test = (Case){.name = string_of("%s", name), .points = 1, .status = "exit"};
-    bool fast = !settings->target.port && choice_index("virt native", settings->target.board) >= 0;
+    bool fast = !settings->target.port && option_choice("virt|native", settings->target.board) >= 0;
     strings_add(&test->settings.setup, "option quiet on");
     if (!settings->target.port)
         strings_add(&test->settings.setup, "option timeout-counts waiting");
@@ -170,7 +170,7 @@ bool suite_has_read(const Suite *suite, const char *path) {
 static void list_cases(const Strings *paths, Strings *names) {
     for (size_t i = 0; i < paths->count; i++) {
         char *name = string_of("%s", name_of(paths->items[i])), *dot = strrchr(name, '.');
-        if (dot && choice_index(".in|.out|.case", dot) >= 0) {
+        if (dot && (!strcmp(dot, ".in") || !strcmp(dot, ".out") || !strcmp(dot, ".case"))) {
             *dot = '\0';
             if (!strings_contain(names, name))
                 strings_add(names, "%s", name);

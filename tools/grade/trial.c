@@ -1,3 +1,4 @@
+// Sets a case's inputs on the board, runs it, and checks each thing that it expects.
 #include "tools/grade/trial.h"
 
 #include "apps/isa/isa.h"

@@ -1,3 +1,4 @@
+// Parses, compares and shows the integers, floats, strings and arrays of a case.
 #include "tools/grade/value.h"
 
 #include "kernel/lib/bytes.h"
@@ -125,8 +126,8 @@ static const char *expand_space(Value *array) {
     if (size > MAX_SPACE)
         return "space[N] takes one size, of at most 1 MiB";
     array->width = 1;
-    for (text_clear(&array->bytes); array->bytes.size < size;)
-        text_add(&array->bytes, "", 1);
+    text_clear(&array->bytes);
+    text_pad(&array->bytes, size);
     return NULL;
 }
 

@@ -1,3 +1,4 @@
+// Sends frames to the board, and serves those that come back until a command is done.
 #include "tools/link/link.h"
 
 #include "kernel/lib/bytes.h"
@@ -236,8 +237,9 @@ bool link_attach(Link *link) {
     return !link->error;
 }
 
-// A frame that lost its end would leave both sides waiting; a PING brings that to light. Silence
-// counts from the PING, since we may have been suspended before it.
+// If a frame loses its last byte, each side waits for the other for ever. So after a silence we
+// send a PING, which exposes the damage. The board's time to answer counts from the PING, because
+// this process may have been suspended during the silence.
 static void watch_board(Link *link) {
     if (now() - link->quiet_since < (link->pinged ? patience(link) : PING_AFTER))
         return;

@@ -1,3 +1,4 @@
+// Turns the board's VALUE and DIAGNOSTIC frames into JSON, and holds our cJSON helpers.
 #include "tools/link/report.h"
 
 #include "kernel/lib/bytes.h"

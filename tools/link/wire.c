@@ -21,8 +21,6 @@ enum { BAUD_RATE = 115200 };
 // A frame with one byte of payload takes at most this many bytes, all escaped.
 enum { WORST_EXPANSION = 16 };
 
-// A Linux terminal holds 4 KiB for a reader that has stalled, and drops the rest. The board may
-// overshoot its window by one frame.
 enum { SERIAL_WINDOW = 4096 };
 
 // The native board is a program. Every other board has a script that starts its emulator.

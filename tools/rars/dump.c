@@ -3,7 +3,7 @@
 #include "tools/export/image.h"
 #include "tools/outputs.h"
 #include "tools/rars/request.h"
-#include "tools/session.h"
+#include "tools/remote.h"
 #include "tools/system.h"
 
 #include <stdlib.h>
@@ -56,14 +56,10 @@ static void dump_intel_hex(Text *out, const Words *words) {
 
 static void dump_text_window(Text *out, const Words *words) {
     Text lines = {0};
-    session_capture(words->link, &lines, "export window");
+    remote_capture(words->link, &lines, "window 0x%x %u", words->segment.address,
+                   words->segment.size);
     text_print(out, "Address     Code        Basic                        Line Source\n\n");
-    uint32_t address = words->image->text.address;
-    for (const char *line = lines.bytes, *end; (end = strchr(line, '\n')); line = end + 1) {
-        if (address - words->segment.address < words->segment.size)
-            text_add(out, line, end + 1 - line);
-        address += 4;
-    }
+    text_add(out, lines.bytes, lines.size);
     text_free(&lines);
 }
 
@@ -101,7 +97,7 @@ static bool is_written(const Image *image, MemoryView *view, uint32_t block) {
 }
 
 // The range's last address is not included.
-static void gather(const Words *words, const Layout *layout, Range range, Text *bytes) {
+static void gather(const Words *words, const Configuration *layout, Range range, Text *bytes) {
     MemoryView view = {.link = words->link, .layout = layout, .last = range.last | (BLOCK - 1)};
     const Segment *text = &words->image->text;
     for (uint32_t address = range.first, word; address < range.last; address += 4) {

@@ -1,3 +1,4 @@
+// Parses RARS's command line, with RARS's own order of precedence and complaints.
 #include "tools/rars/request.h"
 
 #include "apps/isa/isa.h"
@@ -9,14 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Layout layouts[] = {
+static const Configuration layouts[] = {
     {"Default", "default", {0x00400000, 0x0ffffffc}, {0x10010000, 0x10400000}, 0xffff0000},
     {"CompactDataAtZero", "data-at-zero", {0x3000, 0x3ffc}, {0x0000, 0x2fff}, 0x7f00},
     {"CompactTextAtZero", "text-at-zero", {0x0000, 0x0ffc}, {0x2000, 0x3fff}, 0x7f00},
 };
 
-static const char RARS_CSRS[] = "ustatus fflags frm fcsr uie utvec uscratch uepc ucause utval uip "
-                                "cycle time instret cycleh timeh instreth";
+static const char RARS_CSRS[] = "ustatus|fflags|frm|fcsr|uie|utvec|uscratch|uepc|ucause|utval|uip|"
+                                "cycle|time|instret|cycleh|timeh|instreth";
 
 // Decimal, 0x or octal, with a sign. Addresses may use all 32 bits.
 static bool parse_integer(const char *text, const char *end, long long most, int32_t *value) {
@@ -87,8 +88,8 @@ static bool take_switch(const char *word, Request *request) {
 }
 
 static bool is_register(const char *word) {
-    return (islower((uint8_t)*word) && isa_find_register(word, strlen(word)) >= 0) ||
-           choice_index(RARS_CSRS, word) >= 0;
+    return islower((uint8_t)*word) &&
+           (isa_find_register(word, strlen(word)) >= 0 || option_choice(RARS_CSRS, word) >= 0);
 }
 
 // In RARS's order of precedence.

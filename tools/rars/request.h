@@ -10,12 +10,12 @@ typedef struct Range {
     uint32_t first, last;
 } Range;
 
-// Addresses of one of RARS's memory configurations.
-typedef struct Layout {
+// The addresses of one of RARS's memory configurations.
+typedef struct Configuration {
     const char *name, *map; // to RARS, and to the board
     Range text, data;
     uint32_t devices;
-} Layout;
+} Configuration;
 
 typedef struct Dump {
     const char *segment, *format, *path;
@@ -23,7 +23,7 @@ typedef struct Dump {
 
 typedef struct Request {
     FILE *out; // for all but the program's own output
-    const Layout *layout;
+    const Configuration *layout;
     Strings files, registers;
     Range *ranges;
     Dump *dumps;
@@ -51,7 +51,7 @@ int write_dumps(Link *link, const Request *request);
 // The guest's memory, fetched a block at a time.
 typedef struct MemoryView {
     Link *link;
-    const Layout *layout;
+    const Configuration *layout;
     uint32_t last; // nothing past this word will be asked for
     uint32_t cache_address;
     Text cache;

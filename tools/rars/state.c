@@ -32,7 +32,7 @@ bool view_word(MemoryView *view, uint32_t address, uint32_t *word) {
         guest_get_memory(view->link, address, MIN_OF(view->last - address + 4ull, VIEW_BLOCK),
                          &view->cache);
     }
-    const Layout *layout = view->layout;
+    const Configuration *layout = view->layout;
     const uint8_t *bytes = (const uint8_t *)view->cache.bytes + (address - view->cache_address);
     *word = view->cache.size >= 4 ? get_le32(bytes) : 0;
     return view->cache.size >= 4 || address - layout->devices <= (uint8_t)~layout->devices ||

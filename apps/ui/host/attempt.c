@@ -1,3 +1,4 @@
+// Runs a guest for `rvbox test`, and ends early one that only sleeps or waits for input.
 #include "apps/ui/host/attempt.h"
 
 #include "apps/ui/shell.h"
@@ -5,7 +6,8 @@
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 
-// Instructions between two looks. They are counted, so the verdict is the same on every run.
+// The guest runs in stretches, and is checked for idling after each. A stretch is a count of
+// instructions, not a time, so the verdict is the same on every run.
 enum { FIRST_STRETCH = 1 << 12, LONGEST_STRETCH = 1 << 20 };
 
 // Under `clock steps` a sleep takes no time, but it counts towards the time limit.
@@ -30,10 +32,9 @@ RunResult attempt_run(Guest *guest) {
 int attempt_report(Guest *guest, RunResult result) {
     if (result == RUN_BROKEN || !(overslept(guest) || is_starved(guest)))
         return session_report(guest, result);
-    shell_diagnose_at(guest->pc, SEVERITY_ERROR,
-                      overslept(guest) ? "the program sleeps for longer than the time limit"
-                                       : "the program keeps waiting for input, which has ended",
-                      NULL);
+    const char *why = overslept(guest) ? "the program sleeps for longer than the time limit"
+                                       : "the program keeps waiting for input, which has ended";
+    event_diagnose_at(guest->program, guest->pc, (Diagnostic){SEVERITY_ERROR, .message = why});
     session_report(guest, result);
     shell_value("status", "time_limit");
     return STATUS_LIMIT;

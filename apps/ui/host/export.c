@@ -1,9 +1,7 @@
 // `export PART` gives the host command an assembled program: its bytes as data, the rest as text.
 #include "apps/ui/host/export.h"
-#include "apps/program/terms.h"
 
-#include "apps/asm/dialects/wisc/layout.h"
-#include "apps/machines/machines.h"
+#include "apps/program/terms.h"
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
@@ -17,12 +15,14 @@ static void send_pair(uint32_t first, uint32_t second) {
     shell_data(bytes, sizeof bytes);
 }
 
-// Entry; compressed flag, plus 2 for 16-bit words; start and end of the declared data; then
-// address, size and bytes of the text, and of each chunk of data.
+// Sends pairs of 32-bit numbers: the entry and flags (1: compressed, 2: 16-bit words); the start
+// and end of the declared data; then an address and a size before the bytes of the text, and of
+// each chunk of data. A machine that is not RISC-V keeps its data just past its own instructions.
 static void export_image(const Program *program) {
-    bool wisc = !terms_of(program)->native;
-    send_pair(program->entry, program->compressed | wisc << 1);
-    send_pair(wisc ? 2 * wisc_address(WISC_TEXT + program->text.size) : program->map->data,
+    const Terms *terms = terms_of(program);
+    uint32_t own_end = terms_from_guest(terms, program->map->text + program->text.size);
+    send_pair(program->entry, (program->compressed ? 1 : 0) | (terms->word_bytes == 2 ? 2 : 0));
+    send_pair(terms->native ? program->map->data : own_end << terms->address_shift,
               program->data_end);
     send_pair(program->map->text, program->text.size);
     shell_data(program->text.bytes, program->text.size);
@@ -145,10 +145,9 @@ static void export_kmd(const Program *program) {
 }
 
 static int command_export(char *arguments) {
-    static const char *const parts[] = {"image",  "symbols", "map", "listing",
-                                        "window", "kmd",     NULL};
-    static void (*const writers[])(const Program *) = {
-        export_image, export_symbols, export_map, export_listing, export_rars_window, export_kmd};
+    static const char *const parts[] = {"image", "map", "listing", "kmd", NULL};
+    static void (*const writers[])(const Program *) = {export_image, export_map, export_listing,
+                                                       export_kmd};
     int part = shell_choice(shell_word(&arguments), parts);
     if (part < 0)
         return STATUS_FAILED;

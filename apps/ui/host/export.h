@@ -1,4 +1,4 @@
-// What `export` shares with the queries, and its part that has a file of its own.
+// What `export` shares with the queries.
 #pragma once
 
 #include "apps/isa/isa.h"
@@ -11,9 +11,6 @@ const char *export_symbol_kind(const Program *program, const SymbolInfo *symbol)
 
 // The instruction at an address in the text, and its 16 or 32 bits. Data there is OP_ILLEGAL.
 Insn export_instruction(const Program *program, uint32_t address, uint32_t *bits);
-
-// The text as RARS's SegmentWindow dump shows it, without the heading.
-void export_rars_window(const Program *program);
 
 // export_kmd.c. The first gives why a program cannot be written as KMD, or NULL.
 const char *kmd_obstacle(const Program *program);

@@ -1,8 +1,8 @@
 // What `rvbox rars` needs to word its results as RARS does.
 #include "apps/session/session.h"
-#include "apps/ui/host/export.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/numbers.h"
 
 enum { STATEMENT_WIDTH = 29, SMALL_LIMIT = 32 };
 
@@ -65,9 +65,17 @@ static void print_statement(uint32_t word) {
     printf("%*s", MAX_OF(STATEMENT_WIDTH - width, 0), "");
 }
 
-void export_rars_window(const Program *program) {
+// A range of the text as RARS's SegmentWindow dump shows it, without the heading.
+static int command_window(char *arguments) {
+    const Program *program = session_program();
+    uint64_t first, size;
+    if (!program || !number_from_word(shell_word(&arguments), &first) ||
+        !number_from_word(arguments, &size))
+        return STATUS_FAILED;
     SourceLine last = {UINT32_MAX, 0};
-    for (uint32_t offset = 0; offset + 4 <= program->text.size; offset += 4) {
+    uint32_t start = (uint32_t)first - program->map->text;
+    for (uint32_t offset = start; offset - start < size && offset + 4ull <= program->text.size;
+         offset += 4) {
         uint32_t address = program->map->text + offset;
         uint32_t word = get_le32(program->text.bytes + offset);
         SourceLine line = last;
@@ -82,7 +90,11 @@ void export_rars_window(const Program *program) {
             printf("%-5u%.*s\n", line.line, (int)length, text ? text : "");
         last = line;
     }
+    return 0;
 }
+
+SHELL_COMMAND(window) = {"window",       "ADDRESS SIZE", "list the text as RARS dumps it",
+                         command_window, GROUP_HOST,     false};
 
 // How the guest came to stop, in more detail than the report of a run has.
 static int command_ending(char *arguments) {

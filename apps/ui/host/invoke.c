@@ -1,8 +1,9 @@
-// Calls one function as a caller would, and tells the host which of its promises it broke.
+// Calls one function as a caller would, and tells the host where it broke the calling convention.
 #include "apps/analysis/check/check.h"
 #include "apps/ui/host/attempt.h"
 #include "apps/ui/host/probe.h"
 #include "apps/ui/shell.h"
+#include "kernel/lib/numbers.h"
 
 #include <string.h>
 
@@ -22,7 +23,8 @@ typedef struct Caller {
     uint32_t frame[FRAME_WORDS];
 } Caller;
 
-// Odd and unmapped, so that a register used before it is set shows up quickly.
+// The junk that a register starts with. It is an odd address where no map has anything, so using
+// the register before setting it faults at once, and any change to it is easy to see.
 static uint32_t marker(unsigned index) {
     return 0xbad00001u + 0x100 * index;
 }
@@ -82,7 +84,7 @@ static int command_invoke(char *arguments) {
         return session_failure();
     uint32_t function;
     Caller caller;
-    if (!shell_number(shell_word(&arguments), &caller.given))
+    if (!number_from_word(shell_word(&arguments), &caller.given))
         return shell_fail("invoke takes the set of given registers, and a label");
     if (!probe_evaluate(guest, arguments, &function))
         return STATUS_ASSEMBLY_ERROR;

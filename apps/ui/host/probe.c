@@ -1,11 +1,9 @@
-// The host command's view of a guest's registers and memory, in binary.
+// Reads a guest's memory for the host, and sets up a graded case without making history.
 #include "apps/ui/host/probe.h"
 
 #include "apps/analysis/debug/place.h"
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"
-#include "apps/vm/fpu.h"
-#include "apps/vm/trap.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/lib/numbers.h"
@@ -26,36 +24,9 @@ bool probe_evaluate(Guest *guest, const char *text, uint32_t *value) {
                           .pc = guest->pc,
                           .lookup = look_up_register,
                           .user = guest,
-                          .report = shell_diagnose};
+                          .report = event_diagnose};
     return asm_evaluate(&context, text ? text : "", value);
 }
-
-// Eight bytes; for a float register, its low word as RARS prints it follows.
-static int command_probe(char *arguments) {
-    Guest *guest = session_guest();
-    if (!guest)
-        return session_failure();
-    SymbolInfo symbol;
-    size_t length = strlen(arguments);
-    int number = isa_find_register(arguments, length), csr = isa_find_csr(arguments, length);
-    uint8_t reply[8 + FPU_TEXT_SIZE] = {0};
-    uint32_t value = 0, size = 8;
-    if (number >= REG_F0) {
-        value = (uint32_t)guest->f[number - REG_F0];
-        put_le32(reply + 4, guest->f[number - REG_F0] >> 32);
-        size += fpu_format_single((char *)reply + 8, value);
-    } else if (csr >= 0 && !program_find_symbol(guest->program, arguments, length, &symbol)) {
-        csr_peek(guest, csr, &value);
-    } else if (!probe_evaluate(guest, arguments, &value)) {
-        return STATUS_FAILED;
-    }
-    put_le32(reply, value);
-    shell_data(reply, size);
-    return 0;
-}
-
-SHELL_COMMAND(probe) = {"probe",       "EXPRESSION", "send a register or a value to the host",
-                        command_probe, GROUP_HOST,   false};
 
 static int command_preset(char *arguments) {
     Guest *guest = session_guest();
@@ -64,7 +35,7 @@ static int command_preset(char *arguments) {
     const char *name = shell_word(&arguments);
     int number = name ? isa_find_register(name, strlen(name)) : -1;
     uint64_t value;
-    if (number <= 0 || !shell_number(arguments, &value))
+    if (number <= 0 || !number_from_word(arguments, &value))
         return shell_fail("preset takes a register other than zero, and a number");
     if (number >= REG_F0)
         guest->f[number - REG_F0] = value;
@@ -82,7 +53,7 @@ static int command_peek(char *arguments) {
     if (!guest)
         return session_failure();
     uint64_t address, size;
-    if (!shell_number(shell_word(&arguments), &address) || !shell_number(arguments, &size))
+    if (!number_from_word(shell_word(&arguments), &address) || !number_from_word(arguments, &size))
         return shell_fail("peek takes an address and a size");
     uint8_t block[LIMIT_PEEK_CHUNK_BYTES];
     for (size_t step = sizeof block; size != 0 && step != 0 && !console_interrupted();) {
@@ -113,7 +84,7 @@ static int command_poke(char *arguments) {
     if (!guest)
         return session_failure();
     uint64_t address;
-    if (!shell_number(shell_word(&arguments), &address))
+    if (!number_from_word(shell_word(&arguments), &address))
         return shell_fail("poke takes an address and bytes in hex");
     size_t size = probe_unhex(arguments);
     if (!guest_poke(guest, address, arguments, size))

@@ -1,4 +1,5 @@
-#include "tools/session.h"
+// Opens a board, loads a program into it, asks it for results, and closes it.
+#include "tools/remote.h"
 
 #include "tools/link/report.h"
 #include "tools/outputs.h"
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-Link *session_create(void) {
+Link *remote_create(void) {
     Link *link = allocated(calloc(1, sizeof *link));
     link->streams = (Streams){.output.descriptor = STDOUT_FILENO,
                               .errors.descriptor = STDERR_FILENO,
@@ -59,7 +60,7 @@ static void declare_files(const Settings *settings) {
     output_declare(settings->pins_out);
 }
 
-int session_open(Link *link, const Settings *settings, const Strings *sources) {
+int remote_open(Link *link, const Settings *settings, const Strings *sources) {
     bool offered = offer_files(&link->files, settings, sources) == 0;
     bool locked = offered && wire_lock_disk(&settings->target);
     declare_files(settings);
@@ -67,14 +68,14 @@ int session_open(Link *link, const Settings *settings, const Strings *sources) {
     return open ? 0 : STATUS_FAILED;
 }
 
-int session_send(Link *link, const Strings *commands) {
+int remote_send(Link *link, const Strings *commands) {
     int status = 0;
     for (size_t i = 0; i < commands->count && !status; i++)
         status = link_command(link, "%s", commands->items[i]);
     return status;
 }
 
-int session_send_word(Link *link, const char *command, const char *word) {
+int remote_send_word(Link *link, const char *command, const char *word) {
     Text quoted = {0};
     text_add_word(&quoted, word);
     int status = link_command(link, "%s%s", command, quoted.bytes);
@@ -82,24 +83,24 @@ int session_send_word(Link *link, const char *command, const char *word) {
     return status;
 }
 
-int session_send_each(Link *link, const char *command, const Strings *words) {
+int remote_send_each(Link *link, const char *command, const Strings *words) {
     int status = 0;
     for (size_t i = 0; i < words->count && !status; i++)
-        status = session_send_word(link, command, words->items[i]);
+        status = remote_send_word(link, command, words->items[i]);
     return status;
 }
 
-int session_load(Link *link, const Settings *settings, const Strings *sources) {
-    int status = session_send(link, &settings->setup);
+int remote_load(Link *link, const Settings *settings, const Strings *sources) {
+    int status = remote_send(link, &settings->setup);
     if (!status)
-        status = session_send_each(link, "args", &settings->arguments);
+        status = remote_send_each(link, "args", &settings->arguments);
     if (!status)
-        status = session_send_each(link, "source", sources);
+        status = remote_send_each(link, "source", sources);
     if (!status && sources->count)
         status = link_command(link, "assemble");
     // Opening the log empties it, so that waits until every included file is known to be an input.
     if (!status && settings->pins_out)
-        status = session_send_word(link, "pins out", settings->pins_out);
+        status = remote_send_word(link, "pins out", settings->pins_out);
     return status;
 }
 
@@ -112,7 +113,7 @@ static int divert(Link *link, Sink *sink, Text *text, const char *format, va_lis
     return status;
 }
 
-int session_fetch(Link *link, Text *data, const char *format, ...) {
+int remote_fetch(Link *link, Text *data, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     int status = divert(link, &link->streams.data, data, format, arguments);
@@ -120,7 +121,20 @@ int session_fetch(Link *link, Text *data, const char *format, ...) {
     return status;
 }
 
-int session_capture(Link *link, Text *text, const char *format, ...) {
+cJSON *remote_query(Link *link, const char *format, ...) {
+    Text data = {0};
+    char *line = string_of("query %s", format);
+    va_list arguments;
+    va_start(arguments, format);
+    int status = divert(link, &link->streams.data, &data, line, arguments);
+    va_end(arguments);
+    cJSON *answer = status ? NULL : cJSON_Parse(data.bytes);
+    free(line);
+    text_free(&data);
+    return answer;
+}
+
+int remote_capture(Link *link, Text *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     int status = divert(link, &link->streams.messages, text, format, arguments);
@@ -155,7 +169,7 @@ static int explain_loss(const Link *link) {
     return complain("%s", link->error);
 }
 
-int session_close(Link *link, const Settings *settings, int status) {
+int remote_close(Link *link, const Settings *settings, int status) {
     link_close(link);
     files_close_all(&link->files);
     if (link->files.refused)

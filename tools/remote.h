@@ -5,27 +5,30 @@
 #include "tools/options.h"
 
 // A link that is not yet open, on the process's own streams, with a report.
-Link *session_create(void);
+Link *remote_create(void);
 
 // Opens the wire and takes the board over. The files in `sources` and the folders that the
 // settings allow are put within the board's reach first, so that a missing one costs no boot.
-int session_open(Link *link, const Settings *settings, const Strings *sources);
+int remote_open(Link *link, const Settings *settings, const Strings *sources);
 
-int session_send(Link *link, const Strings *commands);
+int remote_send(Link *link, const Strings *commands);
 
 // Sends "COMMAND WORD", with the word in quotes; for one word, or for each.
-int session_send_word(Link *link, const char *command, const char *word);
-int session_send_each(Link *link, const char *command, const Strings *words);
+int remote_send_word(Link *link, const char *command, const char *word);
+int remote_send_each(Link *link, const char *command, const Strings *words);
 
 // Sends the settings' commands, the sources and the guest's arguments, and assembles.
-int session_load(Link *link, const Settings *settings, const Strings *sources);
+int remote_load(Link *link, const Settings *settings, const Strings *sources);
 
 // Runs a command, and puts its binary result in `data` in place of what was there.
-int session_fetch(Link *link, Text *data, const char *format, ...) PRINTF_LIKE(3);
+int remote_fetch(Link *link, Text *data, const char *format, ...) PRINTF_LIKE(3);
+
+// Sends "query ..." and gives its answer, which the caller deletes; NULL if that failed.
+cJSON *remote_query(Link *link, const char *format, ...) PRINTF_LIKE(2);
 
 // Runs a command, and puts what it prints in `text`; or passes that on, if the command fails.
-int session_capture(Link *link, Text *text, const char *format, ...) PRINTF_LIKE(3);
+int remote_capture(Link *link, Text *text, const char *format, ...) PRINTF_LIKE(3);
 
 // Says why the link was lost, if it was, writes the report if asked, and frees the link.
 // Returns the exit status.
-int session_close(Link *link, const Settings *settings, int status);
+int remote_close(Link *link, const Settings *settings, int status);
