@@ -14,7 +14,6 @@ Assembler *asm_begin_for(Arena *arena, const AsmOptions *options, const Machine 
     as->parser.as = as;
     as->parser.syntax = &syntax_standard;
     as->input.frame.file.handle = -1;
-    as->names.library_scope = UINT32_MAX;
     as->choice.machine = machine;
     as->choice.is_open = as->report.is_holding = options->choose && !machine;
     as->program = machine && machine != options->machine
@@ -66,16 +65,14 @@ static void begin_file(Assembler *as, const char *name, int32_t handle, SourceOr
     as->input.frame.file.source->typed = origin == FROM_TYPING;
     as->input.frame.file.source->named = origin == FROM_NAME;
     as->parser.meanings = 0;
-    dialect_select(as,
-                   as->names.scope == as->names.library_scope ? DIALECT_GNU : choice_dialect(as));
+    dialect_select(as, choice_dialect(as));
     preprocess_begin(as, name);
     report_statement(as);
 }
 
 // A board without a copy of the source may have to let go of typed text, so it gets one pass.
 void asm_begin_file(Assembler *as, const char *name) {
-    bool is_library = as->input.file_count == as->names.library_scope;
-    begin_file(as, name, -1, is_library ? FROM_SOURCE : FROM_TYPING);
+    begin_file(as, name, -1, FROM_TYPING);
     const SourceFile *file = as->input.frame.file.source;
     as->passes.single |= !BOARD_HAS_SOURCE_COPY && file && file->typed && !file->kept;
 }

@@ -117,3 +117,13 @@ uint32_t isa_expand(uint16_t half) {
     default: return 0;
     }
 }
+
+// Tries each of the 2,048 instructions of the group, so that the formats are written only once.
+bool isa_compress(uint32_t word, uint16_t group, uint16_t *half) {
+    for (uint32_t fields = 0; fields < 1 << 11; fields++) {
+        *half = (uint16_t)((group & ISA_GROUP_MASK) | fields << 2);
+        if (isa_expand(*half) == word)
+            return true;
+    }
+    return false;
+}

@@ -117,6 +117,10 @@ Insn isa_decode(uint32_t bits);
 // The 32-bit word that a compressed instruction stands for, or 0.
 uint32_t isa_expand(uint16_t half);
 
+// The other way. `group` has the quadrant and funct3 of the instruction wanted. False if none fits.
+enum { ISA_GROUP_MASK = 0xe003 };
+bool isa_compress(uint32_t word, uint16_t group, uint16_t *half);
+
 // The low five bits of each register are used. rs3, a rounding mode and aq/rl are ORed in after.
 uint32_t isa_encode(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm);
 

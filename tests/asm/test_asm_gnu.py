@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from assembling import DATA, assemble_files
-from harness import CROSS, ROOT, rvbox
+from harness import CROSS, ROOT, run_source, rvbox
 
 ARCH = "-march=rv32imafd_zicsr_zifencei_zba_zbs"
 INPUT = b"2.1 -.125e+3 314.15E-7 2 0x1F -017 12345\n-12,0xfF abc\nhello there\n"
@@ -17,7 +17,8 @@ def binutils(folder, sources):
     """The text and the data that GNU as and ld make without relaxation."""
     objects = [folder / f"{number}.o" for number in range(len(sources))]
     for source, output in zip(sources, objects):
-        subprocess.run([CROSS + "as", ARCH, "-mno-relax", source, "-o", output], check=True)
+        subprocess.run([CROSS + "as", ARCH, "-mno-relax", "-I", DATA, source, "-o", output],
+                       check=True)
     subprocess.run([CROSS + "ld", "-m", "elf32lriscv", "--no-relax", "-e", "0", "-T",
                     DATA / "gnu.ld", *objects, "-o", folder / "k.elf"], check=True)
     for section in ("text", "data"):
@@ -100,6 +101,32 @@ def test_directives_macros_and_sections_give_gnu_bytes(tmp_path):
     assert_same_bytes(tmp_path, [DATA / "gnu.s", DATA / "gnu-second.s"])
 
 
+def test_rare_directives_give_gnu_bytes(tmp_path):
+    assert_same_bytes(tmp_path, [DATA / "gnu-rare.s"])
+
+
+def test_compressed_instructions_give_gnu_bytes(tmp_path):
+    (tmp_path / "c.s").write_text(""".option rvc
+        top: c.addi4spn s0, sp, 1020; c.lw a5, 124(s1); c.sw s0, 4(a0); c.flw fa0, 8(a1)
+        c.fld fs0, 248(a2); c.fsw fa5, (a3); c.fsd fs1, 8(a4); c.nop; c.addi t6, -32; c.jal top
+        c.li ra, 31; c.addi16sp sp, -512; c.lui t0, 0xfffff; c.lui a0, 1; c.srli a0, 31
+        c.srai s1, 1; c.andi a5, -1; c.sub a0, a1; c.xor a2, a3; c.or a4, a5; c.and s0, s1
+        c.j bottom; c.beqz a0, top; c.bnez s1, bottom; c.slli t3, 7; c.lwsp ra, 252(sp)
+        c.fldsp ft0, 504(sp); c.flwsp ft11, 4(sp); c.jr ra; c.mv a0, t6; c.ebreak; c.jalr t1
+        c.add sp, a0; c.swsp ra, 12(sp); c.fsdsp fa0, 8(sp); c.fswsp fa1, 0(sp); c.unimp
+        mul a0, a1, a2; .insn 2, 0x4505
+        bottom: mul a0, a1, a2
+        """)
+    assert_same_bytes(tmp_path, [tmp_path / "c.s"])
+
+
+def test_any_number_of_far_branches_may_wait():
+    branches = "".join(f"addi t0, t0, -1\nbeqz t0, to{n}\n" for n in range(900))
+    targets = "".join(f"to{n}: addi a0, a0, 1\n" for n in range(900))
+    source = f"li t0, 700\n{branches}.rept 3000\nebreak\n.endr\n{targets}li a7, 93\necall"
+    assert run_source(source, "--dialect", "gnu").returncode == 201
+
+
 def compile_c(folder, name, *options):
     output = folder / f"{name}.s"
     subprocess.run([CROSS + "gcc", "--specs=picolibc.specs", "-w", "-S", *options,
@@ -141,6 +168,6 @@ def host_results(tmp_path_factory):
 ])
 def test_c_programs_print_what_the_host_build_prints(tmp_path, host_results, name, options):
     result = rvbox("run", compile_c(tmp_path, name, *options.split()), stdin=INPUT)
-    assert result.stderr == b""
+    assert re.fullmatch(rb"[^\n]*note: [^\n]*linux[^\n]*\n", result.stderr)
     assert result.stdout.decode().splitlines() == host_results[name].stdout.decode().splitlines()
     assert result.returncode == host_results[name].returncode

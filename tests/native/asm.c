@@ -33,6 +33,10 @@ static int32_t host_read(int32_t handle, void *bytes, size_t size) {
     return (int32_t)read(handle, bytes, size);
 }
 
+static int32_t host_seek(int32_t handle, int32_t offset, int whence) {
+    return (int32_t)lseek(handle, offset, whence);
+}
+
 static int32_t host_close(int32_t handle) {
     open_files--;
     return close(handle);
@@ -153,7 +157,8 @@ static void run(size_t size, bool starving, const AsmOptions *options, char **pa
 }
 
 int main(int count, char **words) {
-    static const FileSystem files = {.open = host_open, .read = host_read, .close = host_close};
+    static const FileSystem files = {
+        .open = host_open, .read = host_read, .seek = host_seek, .close = host_close};
     AsmOptions options = {.machine = &machine_rars,
                           .machines = machines,
                           .map = machine_rars.maps[0],

@@ -2,18 +2,6 @@
 #include "apps/asm/encode/instruction.h"
 #include "kernel/lib/bytes.h"
 
-static bool is_listed(Span name, const char *list) {
-    Keyword wanted, listed;
-    keyword_from(&wanted, name);
-    for (const char *end; *list; list = skip_blanks(end)) {
-        end = skip_name(list);
-        keyword_from(&listed, span_between(list, end));
-        if (keyword_is(&listed, &wanted))
-            return true;
-    }
-    return false;
-}
-
 static const char mips_mnemonics[] =
     "syscall addu addiu subu mult multu mfhi mflo mthi mtlo nor sllv srlv srav movn movz bgezal "
     "bltzal lwl lwr swl swr mfc0 mtc0 mfc1 mtc1 lwc1 swc1 ldc1 sdc1 l.s s.s l.d s.d add.s sub.s "
@@ -28,7 +16,7 @@ static const char rv64_mnemonics[] =
     "fcvt.d.l fcvt.d.lu";
 
 static bool suggest_mnemonic(Parser *parser, Span name) {
-    if (is_listed(name, "int void char unsigned static struct typedef return"))
+    if (word_is_listed(name, "int void char unsigned static struct typedef return"))
         return parser_help(parser, "this looks like C: compile it with gcc -S first");
     if (span_is(name, "subi"))
         return parser_help(parser, "use addi with the negative number");
@@ -48,19 +36,50 @@ static bool suggest_mnemonic(Parser *parser, Span name) {
     return false;
 }
 
+static bool has_part(Span name, const char *part) {
+    for (uint32_t at = 0, length = strlen(part); at + length <= name.length; at++)
+        if (span_is((Span){name.start + at, length}, part) &&
+            (at + length == name.length || name.start[at + length] == '.'))
+            return true;
+    return false;
+}
+
+// The standard extensions that compilers may use and rvbox lacks.
+static const char *extension_of(Span name) {
+    bool has_dot = memchr(name.start, '.', name.length);
+    if (*name.start == 'v' && (has_dot || word_is_listed(name, "vsetvl vsetvli vsetivli")))
+        return "V";
+    if (word_is_listed(name, "flh fsh") || (*name.start == 'f' && has_part(name, ".h")))
+        return "Zfh";
+    if (word_is_listed(name, "clmul clmulh clmulr"))
+        return "Zbc";
+    if (word_is_listed(name, "pack packh brev8 zip unzip"))
+        return "Zbkb";
+    if (word_is_listed(name, "czero.eqz czero.nez"))
+        return "Zicond";
+    return word_is_listed(name, "cm.push cm.pop cm.popret cm.popretz cm.mvsa01 cm.mva01s") ? "Zcmp"
+                                                                                           : NULL;
+}
+
 bool refuse_mnemonic(Parser *parser, Span name) {
-    if (is_listed(name, mips_mnemonics)) {
+    if (word_is_listed(name, mips_mnemonics)) {
         parser_fail(parser, name, "'%.*s' is a MIPS instruction; this is RISC-V", SPAN(name));
         return span_is(name, "syscall") && parser_help(parser, "use ecall, with the service in a7");
     }
-    if (is_listed(name, rv64_mnemonics)) {
+    if (word_is_listed(name, rv64_mnemonics)) {
         parser_fail(parser, name, "'%.*s' is an RV64 instruction; this is RV32", SPAN(name));
         return parser_help(parser, "registers hold 32 bits: use lw, sw, add and so on");
     }
-    if (name.length > 2 && span_is((Span){name.start, 2}, "c.")) {
-        parser_fail(parser, name, "'%.*s' is a compressed instruction, which is not assembled",
+    if (compressed_exists(name)) {
+        parser_fail(parser, name, "'%.*s' is a compressed instruction, which is not taken here",
                     SPAN(name));
         return parser_help(parser, "write the full-size instruction");
+    }
+    const char *extension = extension_of(name);
+    if (extension) {
+        parser_fail(parser, name, "'%.*s' needs the %s extension, which is not here", SPAN(name),
+                    extension);
+        return parser_help(parser, "compile with -march=rv32imafd_zba_zbb_zbs, or less");
     }
     parser_fail(parser, name, "unknown instruction '%.*s'", SPAN(name));
     return suggest_mnemonic(parser, name);

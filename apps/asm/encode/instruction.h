@@ -21,7 +21,8 @@ typedef enum {
     // These are relative to the first word's address.
     FIX_BRANCH,
     FIX_JUMP,
-    FIX_PCREL_PAIR, // auipc, then a word that takes the low 12 bits
+    FIX_SHORT_TARGET, // of a compressed branch or jump
+    FIX_PCREL_PAIR,   // auipc, then a word that takes the low 12 bits
     FIX_PCREL_HI,
     FIX_GOT_HI, // the same; the lw with its %pcrel_lo becomes an addi, as a linker may make it
 } FixKind;
@@ -153,6 +154,11 @@ bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leni
 
 // Reads the operands that follow a mnemonic, which may have failed to be found.
 bool instruction_parse(Parser *parser, Span name, Mnemonic mnemonic, Code *code);
+
+// compressed.c and insn.c. A 16-bit instruction comes as a datum: its `count` is 0.
+bool compressed_exists(Span name);
+bool compressed_parse(Parser *parser, Span name, Code *code);
+bool insn_parse(Parser *parser, Code *code);
 
 // hints.c. Each returns false.
 #define MIPS_HELP "RISC-V registers have no $: write a0, t0, sp"

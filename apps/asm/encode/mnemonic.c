@@ -54,5 +54,6 @@ const char *asm_next_mnemonic(size_t *cursor) {
 }
 
 bool asm_is_mnemonic(const char *word, size_t length) {
-    return mnemonic_exists(mnemonic_find((Span){word, length}));
+    return mnemonic_exists(mnemonic_find((Span){word, length})) ||
+           compressed_exists((Span){word, length});
 }

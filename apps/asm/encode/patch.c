@@ -6,7 +6,8 @@ enum { MAJOR_MASK = 0x7f, MAJOR_STORE = 0x23, MAJOR_FLOAT_STORE = 0x27 };
 unsigned patch_size(FixKind kind) {
     switch (kind) {
     case FIX_BYTE: return 1;
-    case FIX_HALF: return 2;
+    case FIX_HALF:
+    case FIX_SHORT_TARGET: return 2;
     case FIX_PAIR:
     case FIX_PCREL_PAIR:
     case FIX_DOUBLEWORD: return 8;
@@ -95,6 +96,19 @@ static __attribute__((noinline)) bool patch_target(Parser *parser, char format, 
     return true;
 }
 
+static bool patch_short_target(Parser *parser, uint32_t *bits, int32_t distance, Span where) {
+    uint16_t half = (uint16_t)*bits;
+    uint32_t word = isa_expand(half);
+    char format = isa_decode(word).op == OP_JAL ? 'J' : 'B';
+    if (!patch_target(parser, format, &word, distance, where))
+        return false;
+    if (!isa_compress(word, half, &half))
+        return parser_fail(parser, where, "the target is %d bytes away, too far for 16 bits",
+                           distance);
+    *bits = half;
+    return true;
+}
+
 // RARS and GNU as both keep the low bits and warn.
 static void patch_datum(Parser *parser, FixKind kind, uint32_t words[2], int64_t number,
                         Span where) {
@@ -143,6 +157,7 @@ bool patch_words(Parser *parser, FixKind kind, uint32_t words[2], int64_t number
     case FIX_HI:
     case FIX_GOT_HI:
     case FIX_PCREL_HI: words[0] = with_high(words[0], value); break;
+    case FIX_SHORT_TARGET: return patch_short_target(parser, words, value, where);
     case FIX_BRANCH: return patch_target(parser, 'B', words, value, where);
     case FIX_JUMP: return patch_target(parser, 'J', words, value, where);
     default: break;

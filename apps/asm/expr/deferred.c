@@ -39,13 +39,13 @@ const Symbol *symbol_definition(const Assembler *as, const Symbol *symbol) {
     const Symbol *found = symbol->kind == KIND_UNDEFINED ? NULL : symbol, *other;
     if (found && !found->weak)
         return found;
-    if (symbol->scope == as->names.library_scope || char_is(*symbol->name, CHAR_DIGIT))
+    if (symbol->scope == LIBRARY_SCOPE || char_is(*symbol->name, CHAR_DIGIT))
         return found;
     const Symbol *library = NULL, *first_weak = NULL;
     for (uint32_t cursor = 0; (other = symbol_namesake(as, symbol_name(symbol), &cursor));) {
         if (other->kind == KIND_UNDEFINED || other->kind > KIND_DEFERRED)
             continue;
-        if (other->scope == as->names.library_scope)
+        if (other->scope == LIBRARY_SCOPE)
             library = other;
         else if (other->global && !other->weak)
             return other;

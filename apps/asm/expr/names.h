@@ -6,9 +6,8 @@
 typedef struct Names {
     Buffer table; // a hash table of Symbol pointers
     uint32_t count;
-    uint32_t scope;         // the index of the named file being read, whose names these are
-    uint32_t library_scope; // that of the C library, or UINT32_MAX
-    Buffer deferred;        // see deferred.c
+    uint32_t scope;  // the index of the named file being read, whose names these are
+    Buffer deferred; // see deferred.c
     // The first of the labels that have no bytes after them yet. RARS moves these along when it
     // aligns the data that follows.
     Symbol *fresh_label;

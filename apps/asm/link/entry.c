@@ -23,7 +23,7 @@ typedef struct Walk {
 } Walk;
 
 static bool is_code(const Program *program, uint32_t address) {
-    return address - program->map->text < (program->text.size & ~3u);
+    return program->text.size >= 4 && address - program->map->text <= program->text.size - 4;
 }
 
 static Insn insn_at(const Program *program, uint32_t address) {
@@ -42,7 +42,8 @@ static uint32_t target_of(const Program *program, uint32_t pc, const Insn *insn)
 }
 
 static bool is_called(const Program *program, uint32_t address) {
-    for (uint32_t pc = program->map->text; is_code(program, pc); pc += 4) {
+    for (uint32_t pc = program->map->text; is_code(program, pc);
+         pc += program->compressed ? 2 : 4) {
         Insn insn = insn_at(program, pc);
         if (insn.kind == CLASS_JUMP && insn.rd == REG_RA &&
             target_of(program, pc, &insn) == address)

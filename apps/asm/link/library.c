@@ -2,21 +2,6 @@
 // output, and other source only on request, so that nobody who was told to write strlen gets it.
 #include "apps/asm/assembler.h"
 
-#define WEAK __attribute__((weak))
-WEAK bool library_has(Span name) {
-    return !name.length;
-}
-WEAK bool library_is_for_any_source(Span name) {
-    return !name.length;
-}
-WEAK const char *library_absence(Span name) {
-    (void)name;
-    return NULL;
-}
-WEAK void library_finish(Program *program) {
-    (void)program;
-}
-
 static bool is_compiled(const Assembler *as, const Symbol *symbol) {
     return symbol->scope == LIBRARY_SCOPE || program_file(as->program, symbol->scope)->compiled;
 }
@@ -47,14 +32,14 @@ static bool is_linked_by_gcc(const Assembler *as) {
     return as->program->machine->entry == ENTRY_AS_LD && starts_at_main(as);
 }
 
-WEAK bool library_serves(const Assembler *as, const Symbol *user) {
+bool library_serves(const Assembler *as, const Symbol *user) {
     Span name = symbol_name(user);
     return (as->options->libc || is_compiled(as, user) || library_is_for_any_source(name) ||
             is_linked_by_gcc(as)) &&
            !user->weak && !is_written_by_hand(as, name);
 }
 
-WEAK void library_advise(Assembler *as, const Symbol *missing) {
+void library_advise(Assembler *as, const Symbol *missing) {
     Span name = symbol_name(missing);
     bool is_there = library_has(name);
     if (is_written_by_hand(as, name) || (!is_there && !is_compiled(as, missing)))
@@ -120,7 +105,7 @@ bool link_add_bytes(Assembler *as, bool is_code, unsigned align_power, const voi
 }
 
 bool link_define(Assembler *as, Span name, uint32_t address) {
-    as->names.scope = as->names.library_scope = LIBRARY_SCOPE;
+    as->names.scope = LIBRARY_SCOPE;
     return define_symbol(as, name, &(Value){.number = address, .is_address = true}, false);
 }
 
@@ -128,7 +113,7 @@ bool link_find(Assembler *as, Span name, uint32_t *value) {
     const Symbol *symbol, *found = NULL;
     for (uint32_t cursor = 0; (symbol = symbol_namesake(as, name, &cursor));)
         if ((symbol->kind == KIND_LABEL || symbol->kind == KIND_CONSTANT) &&
-            (symbol->global || symbol->scope == as->names.library_scope) &&
+            (symbol->global || symbol->scope == LIBRARY_SCOPE) &&
             (!found || !found->global || (found->weak && symbol->global)))
             found = symbol;
     if (!found)

@@ -41,7 +41,8 @@ static bool is_open_branch(const Assembler *as, const Fixup *fixup) {
            (!value_resolve(as, &target, false) || target.section != fixup->section);
 }
 
-// Counts the veneers for branches before `horizon`, and adds them if asked.
+// Counts the veneers for branches before `horizon`, and adds them if asked. Each veneer moves the
+// code after it on by a word, and so the horizon too: any number of branches may be waiting.
 static int visit_branches(Assembler *as, uint32_t horizon, bool add) {
     int count = 0;
     uint32_t offset = as->fixups.first_branch;
@@ -53,7 +54,7 @@ static int visit_branches(Assembler *as, uint32_t horizon, bool add) {
         all_closed &= fixup.kind != FIX_BRANCH || (!open && fixup.section == here(as).section);
         if (all_closed)
             as->fixups.first_branch = next;
-        if (open && fixup.pc >= horizon) {
+        if (open && (int32_t)(fixup.pc - horizon) >= 4 * count) {
             as->section.veneers_due = fixup.pc + DUE;
             break;
         }

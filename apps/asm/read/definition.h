@@ -18,6 +18,7 @@ typedef struct Definition {
     uint32_t body, body_end, end, lines;
     uint32_t count; // of parameters or turns
     bool is_macro, rars_style, has_bindings;
+    bool has_locals; // it says LOCAL, so its labels are private as in RARS's style
 } Definition;
 
 static inline Definition *definition_at(const Assembler *as, uint32_t offset) {

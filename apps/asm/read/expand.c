@@ -74,12 +74,14 @@ static const char *put_escape(Assembler *as, const char *next) {
     return next + length;
 }
 
-// RARS's %name and $name, and the labels that belong to this use of the macro.
+// RARS's %name and $name, a bare name after .altmacro, and the labels that belong to this use of
+// the macro.
 static const char *put_word(Assembler *as, const Definition *definition, const char *next) {
     Span word = span_between(next, skip_name(next + (*next == '%')));
     if (!word.length)
         word.length = 1;
-    if ((*next == '%' || (*next == '$' && !char_is(next[-1], CHAR_NAME))) && put_argument(as, word))
+    bool is_marked = *next == '%' || (*next == '$' && !char_is(next[-1], CHAR_NAME));
+    if ((is_marked || as->macros.alternate) && put_argument(as, word))
         return span_end(word);
     put(as, next, word.length);
     const char *labels = (const char *)as->macros.definitions.bytes + definition->body_end;
@@ -100,15 +102,14 @@ static const char *put_quoted(Assembler *as, const char *next, const char *end) 
 
 static void substitute(Assembler *as, const Definition *definition, const char *next,
                        const char *end) {
-    bool has_labels = as->macros.definitions.bytes[definition->body_end];
+    bool reads_names = as->macros.definitions.bytes[definition->body_end] || as->macros.alternate;
     while (next < end) {
         if (*next == '\\') {
             next = put_escape(as, next);
         } else if (definition->rars_style && (*next == '"' || *next == '\'')) {
             next = put_quoted(as, next, end);
-        } else if (definition->rars_style &&
-                   (*next == '%' || *next == '$' ||
-                    (has_labels && char_is(*next, CHAR_NAME | CHAR_HIGH)))) {
+        } else if ((definition->rars_style && (*next == '%' || *next == '$')) ||
+                   (reads_names && char_is(*next, CHAR_NAME | CHAR_HIGH))) {
             next = put_word(as, definition, next);
         } else {
             put(as, next++, 1);

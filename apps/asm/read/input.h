@@ -72,4 +72,4 @@ bool input_charge(Assembler *as, uint64_t bytes);
 // include.c. Names are relative to the file being read. `path` receives the one that was opened.
 int32_t include_open(Assembler *as, Span name, char path[LIMIT_PATH_BYTES]); // negative on failure
 bool include_source(Assembler *as, Span name);
-bool include_bytes(Assembler *as, Span name);
+bool include_bytes(Assembler *as, Span name, uint32_t skipped, uint32_t most);

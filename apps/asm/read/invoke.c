@@ -101,6 +101,20 @@ static bool is_keyword(const Assembler *as, uint32_t definition, Span *argument,
     return true;
 }
 
+// After .altmacro, `%expression` stands for its value, and <text> for the text.
+static bool read_alternate(Assembler *as, Span *argument, char digits[12]) {
+    int64_t number;
+    if (argument->length > 1 && *argument->start == '<' && span_end(*argument)[-1] == '>')
+        *argument = (Span){argument->start + 1, argument->length - 2};
+    if (!argument->length || *argument->start != '%')
+        return true;
+    lex_from(&as->parser, argument->start + 1);
+    if (!parse_constant(&as->parser, INT32_MIN, UINT32_MAX, &number))
+        return false;
+    *argument = (Span){digits, snprintf(digits, 12, "%d", (int32_t)number)};
+    return true;
+}
+
 static bool bind_arguments(Assembler *as, uint32_t definition, Span list) {
     bool rars_style = definition_at(as, definition)->rars_style;
     uint32_t parameter = first_binding(definition);
@@ -118,6 +132,9 @@ static bool bind_arguments(Assembler *as, uint32_t definition, Span list) {
         if (binding[strlen(binding) + 1] == BINDING_REST)
             return bind_parameter(as, parameter, span_between(argument.start, span_end(list)));
         uint32_t next = parameter + (next_binding(binding) - binding);
+        char digits[12];
+        if (as->macros.alternate && !read_alternate(as, &argument, digits))
+            return false;
         if (!bind_parameter(as, parameter, rars_style ? argument : unquoted(argument)))
             return false;
         parameter = next;

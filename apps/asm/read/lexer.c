@@ -158,3 +158,15 @@ void keyword_from(Keyword *keyword, Span name) {
     for (uint32_t i = 0; i < name.length && i < sizeof keyword->text; i++)
         keyword->text[i] = lower(name.start[i]);
 }
+
+bool word_is_listed(Span name, const char *list) {
+    Keyword wanted, listed;
+    keyword_from(&wanted, name);
+    for (const char *end; *list; list = skip_blanks(end)) {
+        end = skip_name(list);
+        keyword_from(&listed, span_between(list, end));
+        if (keyword_is(&listed, &wanted))
+            return true;
+    }
+    return false;
+}

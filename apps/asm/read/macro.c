@@ -162,7 +162,8 @@ static bool end_definition(Assembler *as, Span word) {
     if (as->stopped)
         return false;
     recorded(as)->body_end = as->macros.definitions.size;
-    if ((recorded(as)->rars_style && !list_labels(as)) || !end_bindings(as))
+    if (((recorded(as)->rars_style || recorded(as)->has_locals) && !list_labels(as)) ||
+        !end_bindings(as))
         return false;
     Definition *definition = recorded(as);
     definition->end = as->macros.definitions.size;
@@ -202,6 +203,7 @@ void record_statement(Assembler *as) {
         return;
     }
     as->macros.nesting += change;
+    recorded(as)->has_locals |= as->macros.alternate && span_is(word, "local");
     while (char_is(last[-1], CHAR_BLANK))
         last--;
     lex_from(parser, end);
@@ -223,6 +225,11 @@ bool stray_end_directive(Assembler *as, int unused) {
     (void)unused;
     return parser_fail(&as->parser, statement_word(as->line.text),
                        "there is no block for this to end");
+}
+
+bool altmacro_directive(Assembler *as, int on) {
+    as->macros.alternate = on;
+    return true;
 }
 
 bool purge_directive(Assembler *as, int unused) {

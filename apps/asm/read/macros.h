@@ -11,6 +11,7 @@ typedef struct Macros {
     uint32_t nesting;           // 0 unless one is being read; 1 more for each block open within it
     uint32_t uses;              // that the current line of the file has led to
     uint32_t serial;            // counts every use
+    bool alternate;             // after .altmacro
     bool has_texts, has_macros; // without any, lines need no search for them
 } Macros;
 
@@ -36,6 +37,7 @@ typedef enum { REPEAT_COUNT, REPEAT_LIST, REPEAT_CHARACTERS } RepeatKind;
 bool macro_directive(Assembler *as, int unused);
 bool repeat_directive(Assembler *as, int kind);
 bool stray_end_directive(Assembler *as, int unused);
+bool altmacro_directive(Assembler *as, int on);
 bool purge_directive(Assembler *as, int unused);
 void record_statement(Assembler *as); // adds it to the body being read, or ends that
 void record_line_end(Assembler *as);

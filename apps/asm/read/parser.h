@@ -98,7 +98,8 @@ typedef union Keyword {
     uint32_t parts[4];
 } Keyword;
 
-void keyword_from(Keyword *keyword, Span name); // one that is too long matches nothing
+void keyword_from(Keyword *keyword, Span name);   // one that is too long matches nothing
+bool word_is_listed(Span name, const char *list); // among keywords with blanks between them
 
 static inline bool keyword_is(const Keyword *a, const Keyword *b) {
     return a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->parts[2] == b->parts[2] &&

@@ -201,7 +201,8 @@ static bool include(Assembler *as, int is_source) {
     const char *start = parser->token.text.start + quoted;
     Span name = {start, strcspn(start, quoted ? "\"" : " \t;")};
     lex_from(parser, span_end(name) + (*span_end(name) == '"'));
-    return jim_end_line(parser) && (is_source ? include_source(as, name) : include_bytes(as, name));
+    return jim_end_line(parser) &&
+           (is_source ? include_source(as, name) : include_bytes(as, name, 0, UINT32_MAX));
 }
 
 static bool export(Assembler *as, int unused) {

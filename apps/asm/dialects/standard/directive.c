@@ -34,11 +34,18 @@ enum { FILE_AS_TEXT, FILE_AS_BYTES, FILE_AS_MODULE };
 
 static bool include_directive(Assembler *as, int how) {
     Span name = {0};
-    if (!quoted_text(as, &name) || !parser_expect_end(&as->parser))
+    int64_t skipped = 0, count = UINT32_MAX;
+    if (!quoted_text(as, &name))
+        return false;
+    if (how == FILE_AS_BYTES &&
+        ((lex_more(&as->parser) && !parse_constant(&as->parser, 0, INT32_MAX, &skipped)) ||
+         (lex_more(&as->parser) && !parse_constant(&as->parser, 0, INT32_MAX, &count))))
+        return false;
+    if (!parser_expect_end(&as->parser))
         return false;
     if (how == FILE_AS_MODULE)
         return asm_import(as, name);
-    return how == FILE_AS_TEXT ? include_source(as, name) : include_bytes(as, name);
+    return how == FILE_AS_TEXT ? include_source(as, name) : include_bytes(as, name, skipped, count);
 }
 
 enum { BIND_GLOBAL, BIND_WEAK, BIND_LOCAL };
@@ -119,13 +126,24 @@ static bool ident_directive(Assembler *as, int unused) {
     return skip_rest(as, unused);
 }
 
+// Of .attribute and .option, only the architecture matters.
 static bool attribute_directive(Assembler *as, int unused) {
-    const char *arch = find_text(as->parser.token.text.start, "\"rv64");
-    if (!arch)
+    Parser *parser = &as->parser;
+    const char *text = parser->token.text.start, *rv64 = find_text(text, "rv64"),
+               *rv32e = find_text(text, "rv32e");
+    if (find_text(text, "-zbb"))
+        parser->meanings &= ~MEANS_ZBB;
+    else if (find_text(text, "zbb"))
+        parser->meanings |= MEANS_ZBB;
+    if (!rv64 && !rv32e)
         return skip_rest(as, unused);
     as->stopped = true;
-    parser_fail(&as->parser, (Span){arch + 1, 4}, "this is RV64 code; the machine is RV32");
-    return parser_help(&as->parser, "compile with -march=rv32im -mabi=ilp32");
+    if (rv64)
+        parser_fail(parser, (Span){rv64, 4}, "this is RV64 code; the machine is RV32");
+    else
+        parser_fail(parser, (Span){rv32e, 5},
+                    "this is RV32E code, whose calling convention the C library does not have");
+    return parser_help(parser, "compile with -march=rv32im -mabi=ilp32");
 }
 
 static bool message_directive(Assembler *as, int is_error) {
@@ -167,6 +185,36 @@ const Directive directives[] = {
     {{".2byte"},       list_directive, LIST_HALF | LIST_UNALIGNED, 0},
     {{".4byte"},       list_directive, LIST_WORD | LIST_UNALIGNED, 0},
     {{".8byte"},       list_directive, LIST_DOUBLEWORD | LIST_UNALIGNED, 0},
+    {{".dc"},          list_directive, LIST_HALF | LIST_UNALIGNED, FOREIGN},
+    {{".dc.b"},        list_directive, LIST_BYTE, FOREIGN},
+    {{".dc.w"},        list_directive, LIST_HALF | LIST_UNALIGNED, FOREIGN},
+    {{".dc.l"},        list_directive, LIST_WORD | LIST_UNALIGNED, FOREIGN},
+    {{".dc.a"},        list_directive, LIST_WORD | LIST_UNALIGNED, FOREIGN},
+    {{".dc.s"},        list_directive, LIST_FLOAT | LIST_UNALIGNED, FOREIGN},
+    {{".dc.d"},        list_directive, LIST_DOUBLE | LIST_UNALIGNED, FOREIGN},
+    {{".dcb"},        block_directive, LIST_HALF, FOREIGN},
+    {{".dcb.b"},      block_directive, LIST_BYTE, FOREIGN},
+    {{".dcb.w"},      block_directive, LIST_HALF, FOREIGN},
+    {{".dcb.l"},      block_directive, LIST_WORD, FOREIGN},
+    {{".dcb.s"},      block_directive, LIST_FLOAT, FOREIGN},
+    {{".dcb.d"},      block_directive, LIST_DOUBLE, FOREIGN},
+    {{".ds"},         block_directive, LIST_HALF, FOREIGN},
+    {{".ds.b"},       block_directive, LIST_BYTE, FOREIGN},
+    {{".ds.w"},       block_directive, LIST_HALF, FOREIGN},
+    {{".ds.l"},       block_directive, LIST_WORD, FOREIGN},
+    {{".ds.s"},       block_directive, LIST_FLOAT, FOREIGN},
+    {{".ds.d"},       block_directive, LIST_DOUBLE, FOREIGN},
+    {{".string8"},     wide_string_directive, 1, FOREIGN},
+    {{".string16"},    wide_string_directive, 2, FOREIGN},
+    {{".string32"},    wide_string_directive, 4, FOREIGN},
+    {{".string64"},    wide_string_directive, 8, FOREIGN},
+    {{".uleb128"},     leb128_directive, false, FOREIGN},
+    {{".sleb128"},     leb128_directive, true, FOREIGN},
+    {{".octa"},        octa_directive, 0, FOREIGN},
+    {{".float16"},     float16_directive, 5, FOREIGN},
+    {{".bfloat16"},    float16_directive, 8, FOREIGN},
+    {{".insn"},        insn_directive, 0, FOREIGN},
+    {{".nop"},         nop_directive, 0, FOREIGN},
     {{".space"},       space_directive, 0, 0},
     {{".zero"},        space_directive, 0, 0},
     {{".skip"},        space_directive, 0, FOREIGN},
@@ -183,6 +231,10 @@ const Directive directives[] = {
     {{".align"},       align_directive, ALIGN_PLAIN, 0},
     {{".p2align"},     align_directive, ALIGN_POWER, FOREIGN},
     {{".balign"},      align_directive, ALIGN_BYTES, FOREIGN},
+    {{".p2alignw"},    align_directive, ALIGN_POWER | FILL_HALVES, FOREIGN},
+    {{".p2alignl"},    align_directive, ALIGN_POWER | FILL_WORDS, FOREIGN},
+    {{".balignw"},     align_directive, ALIGN_BYTES | FILL_HALVES, FOREIGN},
+    {{".balignl"},     align_directive, ALIGN_BYTES | FILL_WORDS, FOREIGN},
     {{".org"},         org_directive, 0, 0},
     {{".comm"},        common_directive, false, FOREIGN},
     {{".lcomm"},       common_directive, true, FOREIGN},
@@ -212,6 +264,8 @@ const Directive directives[] = {
     {{".endr"},        stray_end_directive, 0, 0},
     {{".exitm"},       exit_macro_directive, 0, 0},
     {{".purgem"},      purge_directive, 0, 0},
+    {{".altmacro"},    altmacro_directive, true, FOREIGN},
+    {{".noaltmacro"},  altmacro_directive, false, FOREIGN},
     {{".rept"},        repeat_directive, REPEAT_COUNT, FOREIGN},
     {{".irp"},         repeat_directive, REPEAT_LIST, FOREIGN},
     {{".irpc"},        repeat_directive, REPEAT_CHARACTERS, FOREIGN},
@@ -239,32 +293,42 @@ const Directive directives[] = {
     {{".file"},        file_directive, 0, FOREIGN},
     {{".ident"},       ident_directive, 0, FOREIGN | SWITCHES},
     {{".attribute"},   attribute_directive, 0, FOREIGN},
-    {{".option"},      skip_rest, 0, FOREIGN},
+    {{".option"},      attribute_directive, 0, FOREIGN},
     {{".type"},        skip_rest, 0, FOREIGN},
     {{".size"},        skip_rest, 0, FOREIGN},
     {{".loc"},         skip_rest, 0, FOREIGN},
-    {{".hidden"},      skip_rest, 0, FOREIGN},
-    {{".protected"},   skip_rest, 0, FOREIGN},
-    {{".internal"},    skip_rest, 0, FOREIGN},
-    {{".addrsig"},     skip_rest, 0, FOREIGN},
-    {{".addrsig_sym"}, skip_rest, 0, FOREIGN},
-    {{".func"},        skip_rest, 0, FOREIGN},
-    {{".endfunc"},     skip_rest, 0, FOREIGN},
     {.run = NULL},
 };
 // clang-format on
 
-// RARS warns and goes on, and programs rely on that.
+// These place no bytes and change none.
+static const char ignored_by_gnu[] =
+    ".hidden .protected .internal .addrsig .addrsig_sym .func .endfunc .variant_cc .symver .list "
+    ".nolist .title .sbttl .psize .eject .print .version .stabs .stabn .stabd .gnu_attribute "
+    ".cg_profile";
+static const char of_other_machines[] =
+    ".ent .frame .mask .fmask .model .stack .syntax .cpu .arch .module";
+
+// RARS warns about any directive that it does not know and goes on, and programs rely on that. But
+// if it might have placed bytes, all that follows would be in the wrong place.
 bool directive_unknown(Assembler *as, Span name) {
     Parser *parser = &as->parser;
-
-    if (assembling_gnu(as))
-        parser_fail(parser, name, "unknown directive '%.*s'", SPAN(name));
-    else
-        parser_warn(parser, name, "unknown directive '%.*s', ignored", SPAN(name));
+    if (word_is_listed(name, ignored_by_gnu)) {
+        note_gnu_idiom(as);
+        return skip_rest(as, 0);
+    }
     Spelling spelling = {.word = name.start, .length = name.length};
+    const Directive *nearest = NULL;
     for (const Directive *directive = directives; directive->run; directive++)
-        spelling_consider(&spelling, directive->name.text, strlen(directive->name.text));
+        if (spelling_consider(&spelling, directive->name.text, strlen(directive->name.text)))
+            nearest = directive;
+    bool is_harmless = word_is_listed(name, of_other_machines) ||
+                       (nearest && nearest->run == binding_directive) ||
+                       (!lex_more(parser) && !(nearest && nearest->run == list_directive));
+    if (is_harmless && !assembling_gnu(as))
+        parser_warn(parser, name, "unknown directive '%.*s', ignored", SPAN(name));
+    else
+        parser_fail(parser, name, "unknown directive '%.*s'", SPAN(name));
     parser_suggest(parser, &spelling);
     return skip_rest(as, 0);
 }

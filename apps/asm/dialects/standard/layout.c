@@ -12,8 +12,7 @@ static bool starts_with(Span name, const char *prefix) {
 // file's can have their addresses from the start, unless another dialect has taken those.
 static bool select_plain(Assembler *as, Rank rank) {
     bool is_text = rank == RANK_TEXT;
-    if (assembling_gnu(as) && as->names.scope != as->names.library_scope &&
-        (as->names.scope || as->dialects.state))
+    if (assembling_gnu(as) && (as->names.scope || as->dialects.state))
         return section_select(as, text_span(is_text ? ".text" : ".data"), rank);
     section_switch(as, is_text ? SECTION_TEXT : SECTION_DATA);
     if (!is_text)
@@ -210,21 +209,34 @@ bool align_directive(Assembler *as, int style) {
     Span where = parser->token.text;
     unsigned power;
     int64_t fill = INT64_MIN, most = UINT32_MAX;
+    uint32_t unit = MAX_OF((style & (FILL_HALVES | FILL_WORDS)) / 2, 1);
+    style &= ~(FILL_HALVES | FILL_WORDS);
     if (style == ALIGN_PLAIN && parser_means(parser, MEANS_ALIGN_BYTES))
         style = ALIGN_BYTES;
     if (!parse_alignment(parser, style == ALIGN_BYTES, &power) ||
-        !optional_constant(parser, -128, 255, &fill) ||
+        !optional_constant(parser, unit > 1 ? INT32_MIN : -128, unit > 1 ? UINT32_MAX : 255,
+                           &fill) ||
         !optional_constant(parser, 0, UINT32_MAX, &most))
         return false;
     if (style == ALIGN_PLAIN && fill == INT64_MIN && !assembling_gnu(as) &&
         !(in_code(as) && as->file.gnu_idioms))
         return align_as_rars(as, where, power);
     uint32_t size = padding(as, power);
-    uint8_t byte = (uint8_t)fill;
     if (most && size > most)
         return true;
-    return in_code(as) && fill == INT64_MIN ? pad_with_nops(as, where, size)
-                                            : section_fill(as, where, size, &byte, 1);
+    if (fill == INT64_MIN)
+        return in_code(as) ? pad_with_nops(as, where, size) : section_skip(as, where, size);
+    return section_skip(as, where, size % unit) &&
+           section_fill(as, where, size / unit, &fill, unit);
+}
+
+// nop = [bytes]
+bool nop_directive(Assembler *as, int unused) {
+    (void)unused;
+    Span where = as->parser.token.text;
+    int64_t size = 1;
+    return optional_constant(&as->parser, 0, INT32_MAX, &size) &&
+           pad_with_nops(as, where, (MAX_OF(size, 1) + 3) & ~3);
 }
 
 // org = (offset | address in this section) ["," fill]
@@ -292,10 +304,16 @@ bool extern_directive(Assembler *as, int unused) {
     const MemoryMap *map = as->program->map;
     uint32_t address = map->extern_base + as->sections.extern_size;
     uint32_t end = map->data > map->extern_base ? map->data : map->heap;
-    if (!parse_constant(parser, 0, end > address ? end - address : 0, &size))
+    if (!parse_constant(parser, 0, INT32_MAX, &size))
         return false;
     if (is_global_already(as, name))
         return true;
+    if (!map->extern_base || end <= map->extern_base) // the machine sets no room aside for these
+        return declare_global(as, name, false) && allocate_common(as, name, size, 2);
+    if (size > end - address)
+        return parser_fail(parser, name, "past the limit of %u bytes of .extern variables",
+                           end - map->extern_base) ||
+               parser_help(parser, "use .globl and .space in the data");
     as->sections.extern_size += size;
     return define_symbol(as, name, &(Value){.number = address, .is_address = true}, false) &&
            declare_global(as, name, false);

@@ -5,6 +5,7 @@
 
 // statement.c
 void note_gnu_idiom(Assembler *as);
+bool insn_directive(Assembler *as, int unused);
 
 // directive.c
 enum {
@@ -29,19 +30,33 @@ bool text_directive(Assembler *as, int rank);
 bool section_directive(Assembler *as, int pushes);
 bool named_section_directive(Assembler *as, int rank);
 bool previous_directive(Assembler *as, int pops);
-enum { ALIGN_PLAIN, ALIGN_POWER, ALIGN_BYTES };
+enum { ALIGN_PLAIN, ALIGN_POWER, ALIGN_BYTES, FILL_HALVES = 4, FILL_WORDS = 8 }; // a fill is added
 bool align_directive(Assembler *as, int style);
+bool nop_directive(Assembler *as, int unused);
 bool org_directive(Assembler *as, int unused);
 bool common_directive(Assembler *as, int is_local);
 bool extern_directive(Assembler *as, int unused);
 
 // data.c
-// clang-format off
 typedef enum {
-    LIST_WORD, LIST_BYTE, LIST_HALF, LIST_DOUBLEWORD, LIST_FLOAT, LIST_DOUBLE, LIST_ASCII, LIST_ASCIZ,
+    LIST_WORD,
+    LIST_BYTE,
+    LIST_HALF,
+    LIST_DOUBLEWORD,
+    LIST_FLOAT,
+    LIST_DOUBLE,
+    LIST_ASCII,
+    LIST_ASCIZ,
     LIST_UNALIGNED = 8, // added to another
 } ListKind;
-// clang-format on
+
 bool list_directive(Assembler *as, int kind);
+bool block_directive(Assembler *as, int kind);       // .dcb and .ds: a count, and a value
+bool wide_string_directive(Assembler *as, int size); // of each character
 bool space_directive(Assembler *as, int unused);
 bool fill_directive(Assembler *as, int unused);
+
+// rare_data.c
+bool leb128_directive(Assembler *as, int is_signed);
+bool octa_directive(Assembler *as, int unused);
+bool float16_directive(Assembler *as, int exponent_bits);

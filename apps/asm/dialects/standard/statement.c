@@ -54,6 +54,7 @@ bool statement_is_list(Assembler *as) {
 }
 
 static bool statement_emit(Assembler *as, Code *code) {
+    as->program->compressed |= code->count == 0;
     if (code->is_wide && as->sections.index == SECTION_TEXT &&
         !program_add_wide_immediate(as->program, as->section.pc, code->value.number))
         return out_of_memory(as);
@@ -68,11 +69,23 @@ static void warn_of_code_in_data(Assembler *as, Span name) {
     parser_help(&as->parser, "put .text before the code");
 }
 
+static bool align_instruction(Assembler *as) {
+    return !(as->section.pc & 3) || align_naturally(as, as->program->compressed ? 2 : 4);
+}
+
+bool insn_directive(Assembler *as, int unused) {
+    (void)unused;
+    Code code;
+    return align_instruction(as) && insn_parse(&as->parser, &code) && statement_emit(as, &code);
+}
+
 static bool instruction(Assembler *as, Span name, Mnemonic mnemonic) {
-    if (as->section.pc & 3 && !align_naturally(as, 4))
+    if (!align_instruction(as))
         return false;
     Code code;
-    bool parsed = instruction_parse(&as->parser, name, mnemonic, &code);
+    bool parsed = !mnemonic_exists(mnemonic) && compressed_exists(name)
+                      ? compressed_parse(&as->parser, name, &code)
+                      : instruction_parse(&as->parser, name, mnemonic, &code);
     if (parsed && !in_code(as))
         warn_of_code_in_data(as, name);
     return parsed && statement_emit(as, &code);
@@ -145,6 +158,8 @@ static bool operation(Assembler *as, Span name) {
         return run_directive(as, &directives[word.pseudo]);
     if (*name.start == '.' && !name_is_defined(&as->parser, name))
         return directive_unknown(as, name);
+    if (!mnemonic_exists(word) && as->macros.alternate && span_is(name, "local"))
+        return skip_rest(as, 0);
     if (!mnemonic_exists(word) && is_list_item(as))
         return continue_list(as, name.start);
     return instruction(as, name, word);

@@ -1,0 +1,74 @@
+"""What Venus, Ripes and FPGRARS mean by the shared language, and the preprocessor."""
+
+import pytest
+
+from assembling import assemble, assemble_files
+
+# In each pair, the first under the dialect gives what the second does under `standard`.
+MEANINGS = {
+    "venus": [
+        ("#define N 12 # twelve\n#define PTR t0\nli PTR N", "li t0, 12"),
+        ("#define A\n#ifdef A\nnop\n#else\nret\n#endif\n#undef A\n#ifndef A\necall\n#endif",
+         "nop\necall"),
+        ("#if it is zero\nnop\n#else\nret\n#define\n#don't", "nop\nret"),
+        ("sw t1 4 t0\nlw t1 -4 t0", "sw t1, 4(t0)\nlw t1, -4(t0)"),
+        ("mv a0 a1\nandi a0 a0 0xF00", "addi a0, a1, 0\nandi a0, a0, -256"),
+        (".data\n.byte 010\n.word 1\n.float 0x3f800000",
+         ".data\n.byte 10, 1, 0, 0, 0, 0, 0, 0x80, 0x3f"),
+        ("loop-end:: j loop-end\n.equiv @f.size, 8\nsw ra, @f.size-4(sp)", "l: j l\nsw ra, 4(sp)"),
+        ("0x00700593", "li a1, 7"),
+    ],
+    "ripes": [
+        ("sw t1 -4 s0\nori a0 a0 0xfff", "sw t1, -4(s0)\nori a0, a0, -1"),
+        ("f: call f\nli a0 0x10000", "auipc ra, 0\njalr ra, ra, 0\nlui a0, 0x10"),
+        (".data\n.byte 1\n.half 2\n.align 8\n.byte 3", ".data\n.byte 1, 2, 0:6, 3"),
+    ],
+    "fpgrars": [
+        ("j l\nl: j l\nl: j l", "j a\na: j a\nb: j b"),
+        (".eqv N 1\nli a0 N\n.eqv N 010\nli a0 N", "li a0, 1\nli a0, 10"),
+        ("l: .space 4400\nbeqz a0, l", "l: .space 4400\nbnez a0, m\nj l\nm:"),
+    ],
+}
+
+
+@pytest.mark.parametrize("dialect", MEANINGS)
+def test_each_tool_has_its_own_meanings(tmp_path, dialect):
+    pairs = MEANINGS[dialect]
+    theirs = assemble(tmp_path, [source for source, _ in pairs], f"--{dialect}")
+    plain = assemble(tmp_path, [source for _, source in pairs])
+    for pair, left, right in zip(pairs, theirs, plain):
+        assert (left.messages, right.messages) == ("", ""), pair
+        assert (left.text, left.data.rstrip(b"\0")) == (right.text, right.data.rstrip(b"\0")), pair
+
+
+def test_definitions_from_the_command_line_reach_every_file_and_comment(tmp_path):
+    given, = assemble(tmp_path, [("li a0 N\n  #HOOK\n#HOOKS", "li a1 N")], "--venus",
+                      "--def", "N=3;#HOOK=li a2 N")
+    plain, = assemble(tmp_path, ["li a0, 3\nli a2, 3\nli a1, 3"])
+    assert given.words == plain.words
+
+
+def test_a_capital_s_file_is_preprocessed(tmp_path):
+    (tmp_path / "chip.h").write_text("""#ifndef CHIP_H
+        #define CHIP_H
+        #define BASE 0x100 /* of the
+                              registers */
+        #define OUT (BASE + 4) // output
+        #ifndef __ASSEMBLER__
+        void f(void);
+        #endif
+        #endif""")
+    (tmp_path / "a.S").write_text("""#include "chip.h"
+        #include "chip.h"
+        # if this is a comment, it isn't read
+        #if __riscv_xlen == 64 || defined(NOTHING) || NOTHING
+        ld a0, 0(a0)
+        #elif defined CHIP_H && BASE > 1
+        li a0, OUT
+        #else
+        #error no chip
+        #endif""")
+    (tmp_path / "b.S").write_text("#define TWICE(x) x x")
+    good, refused = assemble_files([[tmp_path / "a.S"], [tmp_path / "b.S"]], "--gnu")
+    assert (good.messages, good.words) == ("", [0x10400513])
+    assert "gcc -E" in refused.messages
