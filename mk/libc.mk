@@ -7,11 +7,11 @@ GENERATED += $(LIBC_TABLES)
 
 # Every guest has M, F and D. Only the small library, which must fit in 16 KiB of RAM beside its
 # program, has compressed instructions: they loosen the guest's rules of alignment.
-full_LIBC_FLAGS := -march=rv32imfd
-small_LIBC_FLAGS := -march=rv32imafdc -DIS_FULL=0
+full_LIBC_FLAGS := -march=rv32imfd -O2
+small_LIBC_FLAGS := -march=rv32imafdc -Os -DIS_FULL=0
 
 LIBC_CC = $(CROSS)gcc -mabi=ilp32d --specs=picolibc.specs
-LIBC_CFLAGS := -std=gnu11 -Os -Wall -Wextra -Werror -I. -D_GNU_SOURCE \
+LIBC_CFLAGS := -std=gnu11 -Wall -Wextra -Werror -I. -D_GNU_SOURCE \
 	-ffreestanding -fno-math-errno -fno-tree-loop-distribute-patterns -ffp-contract=off \
 	-ffunction-sections -fdata-sections -fno-merge-constants -fno-asynchronous-unwind-tables
 LIBC_PACK := $(PYTHON) -B sdk/libc/pack.py

@@ -33,9 +33,9 @@ static void multiply(Decimal *number, int bits) {
 
 static void divide(Decimal *number, int bits) {
     uint32_t rest = 0;
-    int written = 0;
-    for (int i = 0; i < number->count || rest; i++) {
-        rest = rest * 10 + decimal_digit(number, i);
+    int written = 0, count = number->count;
+    for (int i = 0; i < count || rest; i++) {
+        rest = rest * 10 + (i < count ? number->digits[i] : 0);
         if (written || rest >> bits)
             put_digit(number, written++, rest >> bits);
         else

@@ -16,6 +16,8 @@ typedef struct Header {
 #define IN_USE ((Header *)0xa110c8ed)
 #define INSIDE ((Header *)0xa119ed01) // from memalign: `size` bytes into another block
 
+#define WATCHED __attribute__((noinline)) // the calls from this file must be real calls too
+
 static Header *free_lists[CLASSES];
 static uintptr_t unused, unused_end; // taken from the system, and not yet cut into blocks
 
@@ -56,7 +58,7 @@ static Header *new_block(uint32_t size) {
     return (Header *)(unused - size);
 }
 
-void *malloc(size_t wanted) {
+WATCHED void *malloc(size_t wanted) {
     uint32_t size = wanted + sizeof(Header);
     Header *block = NULL;
     if (wanted <= LARGEST_REQUEST) {
@@ -84,7 +86,7 @@ static Header *header_of(void *pointer) {
     return block;
 }
 
-void free(void *pointer) {
+WATCHED void free(void *pointer) {
     if (!pointer)
         return;
     Header *block = header_of(pointer), **list = free_list(&block->size);
@@ -117,7 +119,7 @@ void *realloc(void *pointer, size_t wanted) {
     return moved;
 }
 
-void *memalign(size_t alignment, size_t size) {
+WATCHED void *memalign(size_t alignment, size_t size) {
     bool is_sound = !(alignment & (alignment - 1)) && size <= LARGEST_REQUEST;
     char *outer = malloc(is_sound ? size + alignment : SIZE_MAX);
     uint32_t offset = alignment ? -(uintptr_t)outer & (alignment - 1) : 0;

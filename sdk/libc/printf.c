@@ -21,12 +21,12 @@ typedef struct Printer {
     char prefix[4]; // a sign, then 0x
 } Printer;
 
-static void flush(Printer *out) {
+__attribute__((noinline)) static void flush(Printer *out) {
     __stream_write(out->stream, out->buffer, out->used);
     out->used = 0;
 }
 
-static void put(Printer *out, int character) {
+static inline void put(Printer *out, int character) {
     if (out->used == out->capacity && out->stream)
         flush(out);
     if (out->used < out->capacity)
@@ -46,7 +46,7 @@ static void repeat(Printer *out, char character, int count) {
 
 // Writes what precedes a body of this length. The padding on its right is left in `width`.
 static void begin_field(Printer *out, int length) {
-    int prefix = strlen(out->prefix), padding = out->width - length - prefix;
+    int prefix = *out->prefix ? strlen(out->prefix) : 0, padding = out->width - length - prefix;
     repeat(out, ' ', out->flags & (LEFT | ZEROS) ? 0 : padding);
     put_text(out, out->prefix, prefix);
     repeat(out, '0', (out->flags & (LEFT | ZEROS)) == ZEROS ? padding : 0);
@@ -290,7 +290,7 @@ static int read_amount(Printer *out, const char **format) {
 static const char *print_specification(Printer *out, const char *format) {
     static const char flags[] = FLAGS;
     out->flags = 0;
-    for (const char *flag; *format && (flag = strchr(flags, *format)); format++)
+    for (const char *flag; *format && *format <= '0' && (flag = strchr(flags, *format)); format++)
         out->flags |= 1 << (flag - flags);
     out->width = read_amount(out, &format);
     if (out->width < 0) {

@@ -2,11 +2,14 @@
 #include "sdk/libc/format.h"
 #include "sdk/libc/scanner.h"
 
-int __scanner_peek(Scanner *in) {
+inline int __scanner_peek(Scanner *in) {
+    FILE *stream = in->stream;
     if (!in->room)
         return EOF;
-    if (in->stream)
-        return in->stream->unread ? in->stream->unread - 1 : ungetc(fgetc(in->stream), in->stream);
+    if (stream && !stream->unread)
+        stream->unread = fgetc(stream) + 1;
+    if (stream)
+        return stream->unread - 1;
     return in->text[in->taken] ? (unsigned char)in->text[in->taken] : EOF;
 }
 
@@ -17,7 +20,7 @@ void __scanner_take(Scanner *in) {
     in->room--;
 }
 
-bool __scanner_accept(Scanner *in, char lower_case) {
+inline bool __scanner_accept(Scanner *in, char lower_case) {
     int next = __scanner_peek(in);
     if ((next >= 'A' && next <= 'Z' ? next + 'a' - 'A' : next) != lower_case)
         return false;
@@ -29,7 +32,7 @@ bool __scanner_sign(Scanner *in) {
     return !__scanner_accept(in, '+') && __scanner_accept(in, '-');
 }
 
-int __scanner_digit(Scanner *in, int base) {
+inline int __scanner_digit(Scanner *in, int base) {
     int next = __scanner_peek(in), letter = (next | ('a' - 'A')) - 'a';
     int value = next >= '0' && next <= '9' ? next - '0' : letter + 10;
     if (((next < '0' || next > '9') && letter < 0) || value >= base)

@@ -57,7 +57,7 @@ int fflush(FILE *stream) {
 }
 
 // Gives at least one byte, or 0 at the end or on a failure.
-static size_t read_some(FILE *stream, unsigned char *bytes, size_t size) {
+static inline size_t read_some(FILE *stream, unsigned char *bytes, size_t size) {
     if (stream->unread) {
         *bytes = stream->unread - 1;
         stream->unread = 0;
