@@ -78,6 +78,10 @@ static bool find_input(const char *path, unsigned kinds, struct stat *then) {
     return found;
 }
 
+bool input_is_source(const char *path) {
+    return find_input(path, INPUT_SOURCE, &(struct stat){0});
+}
+
 bool input_has_changed(const char *path) {
     struct stat then, now;
     return find_input(path, INPUT_SOURCE, &then) && stat(path, &now) == 0 &&

@@ -19,6 +19,8 @@ typedef enum {
 // Records that a file is read, and how it looks now. NULL is ignored.
 void input_note(const char *path, InputKind kind);
 
+bool input_is_source(const char *path);
+
 // Whether something else has written to an input since it was last noted.
 bool input_has_changed(const char *path);
 

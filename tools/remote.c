@@ -90,6 +90,13 @@ int remote_send_each(Link *link, const char *command, const Strings *words) {
     return status;
 }
 
+// A run reports its machine itself, but `asm` has no run.
+static void report_machine(Link *link) {
+    cJSON *program = remote_query(link, "program");
+    json_set(link->streams.report, "machine", json_text(json_string(program, "machine")));
+    cJSON_Delete(program);
+}
+
 int remote_load(Link *link, const Settings *settings, const Strings *sources) {
     int status = remote_send(link, &settings->setup);
     if (!status)
@@ -98,6 +105,8 @@ int remote_load(Link *link, const Settings *settings, const Strings *sources) {
         status = remote_send_each(link, "source", sources);
     if (!status && sources->count)
         status = link_command(link, "assemble");
+    if (!status && sources->count && settings->json)
+        report_machine(link);
     // Opening the log empties it, so that waits until every included file is known to be an input.
     if (!status && settings->pins_out)
         status = remote_send_word(link, "pins out", settings->pins_out);

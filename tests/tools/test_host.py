@@ -264,3 +264,22 @@ def test_includes_are_confined(tree):
         (tree / "work" / "main.s").write_text(f'.include "{path}"\n')
         result = rvbox("run", "main.s", cwd=tree / "work")
         assert (result.returncode, b"--allow" in result.stderr) == (status, status != 0)
+
+
+def test_any_assembly_source_may_be_included_but_not_when_grading(tree):
+    work = tree / "work"
+    (work / "x.case").write_text("exit: 0")
+    (work / "disguised.s").symlink_to("../secret")
+    for name, status in (("../a.s", 0), ("../a.S", 0), ("../a.asm", 0), ("../a.inc", 0),
+                         ("../a.data", 0), ("../a.txt", 122), ("disguised.s", 122)):
+        (work / name).write_text("nop\n")
+        (work / "main.s").write_text(f'.include "{name}"\n')
+        assert rvbox("asm", "--board", "native", "main.s", cwd=work).returncode == status, name
+        assert b"assembly_error" in rvbox("test", "--board", "native", ".", "main.s",
+                                          cwd=work).stdout
+
+
+def test_asm_reports_the_machine(tmp_path):
+    (tmp_path / "main.s").write_text("# rvbox: machine venus\nnop\n")
+    result = rvbox("asm", "main.s", "-o", "x.hex", "--json", "-", cwd=tmp_path)
+    assert json.loads(result.stdout)["machine"] == "venus"

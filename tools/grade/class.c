@@ -124,10 +124,12 @@ static void add_includes(const char *path, Strings *included) {
         char name[256];
         line[strcspn(line, "#;")] = '\0';
         const char *directive = strchr(line, '.');
-        while (directive && strncasecmp(directive, ".include", 8) != 0)
+        while (directive && strncasecmp(directive, ".include", 8) != 0 &&
+               strncasecmp(directive, ".import", 7) != 0)
             directive = strchr(directive + 1, '.');
         if (directive && !memchr(line, '/', directive - line) &&
-            sscanf(directive, "%*8c \"%255[^\"]", name) == 1)
+            (sscanf(directive, ".%*[a-zA-Z] \"%255[^\"]", name) == 1 ||
+             sscanf(directive, "%*s %255s", name) == 1))
             strings_add(included, "%s", name + (string_starts_with(name, "./") ? 2 : 0));
     }
     text_free(&text);

@@ -1,6 +1,7 @@
 // Answers a board's file requests, from the disk or from memory.
 #include "tools/link/files.h"
 
+#include "apps/session/option_table.h"
 #include "kernel/lib/bytes.h"
 #include "tools/outputs.h"
 #include "tools/system.h"
@@ -64,7 +65,7 @@ static int32_t fail_to_write(FileServer *server, const OpenFile *file) {
 // The board explains its own refusals. A guest gets only -1, so we speak for it at the end.
 static int32_t refuse(FileServer *server, const OpenFile *file, FileError error, const char *why) {
     bool by_guest =
-        file->mode == FILE_READ || file->mode == FILE_WRITE || file->mode == FILE_APPEND;
+        file->mode != FILE_SOURCE && file->mode != FILE_OUTPUT && file->mode != FILE_SAVE;
     if (by_guest && !server->refused)
         server->refused = string_of("the program may not open %s, which %s", file->name, why);
     return error;
@@ -90,7 +91,7 @@ static int32_t open_scratch(FileServer *server, OpenFile *file, const char *name
     file->memory = memory_folder_find(&server->scratch, name);
     if (!is_writing(file->mode))
         return file->memory ? 0 : FILE_MISSING;
-    if (!file->memory || file->mode != FILE_APPEND)
+    if (!file->memory || file->mode == FILE_WRITE)
         file->memory = memory_folder_put(&server->scratch, name, &(Text){0});
     return 0;
 }
@@ -112,6 +113,17 @@ static int32_t open_save(OpenFile *file, const char *resolved) {
     return 0;
 }
 
+// Outside the allowed folders, a program that is not being graded may still include any assembly
+// source, and `save` may write one back. The name that counts is the one that links lead to.
+static bool is_exempt(const FileServer *server, const char *resolved, FileMode mode) {
+    if (server->uses_scratch || *resolved != '/')
+        return false;
+    if (mode == FILE_SAVE)
+        return input_is_source(resolved);
+    const char *suffix = strrchr(name_of(resolved), '.');
+    return mode == FILE_SOURCE && suffix && option_choice(".s|.asm|.inc|.data", suffix) >= 0;
+}
+
 static int32_t open_resolved(FileServer *server, OpenFile *file, const char *resolved) {
     static const struct {
         Access needs;
@@ -122,9 +134,11 @@ static int32_t open_resolved(FileServer *server, OpenFile *file, const char *res
                  [FILE_WRITE] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_TRUNC, WRITER_GUEST},
                  [FILE_APPEND] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_APPEND, WRITER_GUEST},
                  [FILE_OUTPUT] = {ACCESS_WRITE, O_WRONLY | O_CREAT | O_TRUNC, WRITER_COMMAND},
-                 [FILE_SAVE] = {ACCESS_WRITE, 0, WRITER_SAVE}};
+                 [FILE_SAVE] = {ACCESS_WRITE, 0, WRITER_SAVE},
+                 [FILE_UPDATE] = {ACCESS_WRITE, O_RDWR | O_CREAT, WRITER_GUEST}};
     FileMode mode = file->mode;
-    if (!rules_allow(&server->rules, resolved, modes[mode].needs))
+    if (!rules_allow(&server->rules, resolved, modes[mode].needs) &&
+        !is_exempt(server, resolved, mode))
         return refuse(server, file, FILE_REFUSED, OUTSIDE);
     const char *obstacle = is_writing(mode) ? output_obstacle(resolved, modes[mode].writer) : NULL;
     if (obstacle)
@@ -170,7 +184,7 @@ static void release(OpenFile *file) {
 }
 
 static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *name, size_t size) {
-    if (mode > FILE_SAVE || !size || size >= PATH_MAX || memchr(name, 0, size))
+    if (mode > FILE_UPDATE || !size || size >= PATH_MAX || memchr(name, 0, size))
         return FILE_BAD_NAME;
     int32_t handle = 0;
     while (handle < FILES_OPEN_MAX && server->open[handle].name)
@@ -186,7 +200,7 @@ static int32_t serve_open(FileServer *server, uint32_t mode, const uint8_t *name
 }
 
 static int32_t serve_read(OpenFile *file, uint8_t *reply, size_t size) {
-    if (is_writing(file->mode))
+    if (is_writing(file->mode) && file->mode != FILE_UPDATE)
         return FILE_FAILED;
     if (!file->memory) {
         ssize_t count = read(file->descriptor, reply, size);

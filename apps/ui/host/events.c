@@ -2,6 +2,8 @@
 // requests that come aside, between two time slices of the guest.
 #include "apps/ui/commands.h"
 #include "apps/ui/host/query.h"
+#include "apps/ui/panel/panel.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/link.h"
 
 #include <string.h>
@@ -66,6 +68,7 @@ static void set_listening(bool on) {
     if (on != listening)
         (on ? event_listen : event_unlisten)(&listener);
     listening = on;
+    panel_send_events(on);
 }
 
 int query_events(Question *question) {
@@ -80,9 +83,10 @@ static void stop_listening(void) {
 // Any other command might run or replace the guest that is in the middle of its run.
 static bool may_come_aside(const char *line) {
     static const char *const starts[] = {
-        "query registers", "query csrs",  "query devices", "query pipeline",
-        "peek ",           "bitmap data", "pin ",          "button ",
-        "switch ",         "keypad ",     "speed ",        NULL};
+        "query registers", "query csrs", "query devices", "query pipeline", "peek ", "bitmap data",
+        "button ",         "switch ",    "keypad ",       "speed ",         NULL};
+    if (strncmp(line, "pins ", 5) == 0)
+        return number_digit(line[5]) < 10;
     for (const char *const *start = starts; *start; start++)
         if (strncmp(line, *start, strlen(*start)) == 0)
             return true;
