@@ -99,7 +99,8 @@ def run_in_rvbox(file, *options, gpio_log="", typed=""):
     """The result of `rvbox run`, which must end normally."""
     os.environ["RVBOX_GPIO_LOG"] = str(gpio_log)
     try:
-        result = rvbox("run", *options, file, stdin=typed, timeout=3 * TIME_LIMIT)
+        result = rvbox("run", "--timeout", TIME_LIMIT, *options, file, stdin=typed,
+                       timeout=2 * TIME_LIMIT)
     finally:
         del os.environ["RVBOX_GPIO_LOG"]
     assert result.returncode == 0, result.stderr.decode()

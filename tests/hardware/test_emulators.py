@@ -121,7 +121,7 @@ def changes_shown(output):
 
 
 SIO, IO, PADS, TIMER, PWM = 0xd0000000, 0x40028000, 0x40038000, 0x400b0000, 0x400a8000
-SET, CLEAR = 0x2000, 0x3000
+RESETS, SET, CLEAR = 0x40020000, 0x2000, 0x3000
 
 
 def pico2_program(rng):
@@ -142,10 +142,13 @@ def pico2_program(rng):
         return f"li t0, {0x10000 << irq % 16 | irq // 16}; csrs 0xbe0, t0\n"
 
     def alarm(_):
+        """On a busy host the time may pass before the alarm is set. It is then set again."""
         number = rng.randrange(4)
         return (store(TIMER + 0x40, 1 << number) + enable(number) +
-                f"li t0, {TIMER}; lw t1, 0x28(t0); li t2, 20000; add t1, t1, t2\n"
-                f"sw t1, {0x10 + 4 * number}(t0)\n" + wait_for(TIMER + 0x3c, 0xf) +
+                f"li t0, {TIMER}; li t2, 1000\n"
+                f"1: lw t1, 0x28(t0); add t1, t1, t2; sw t1, {0x10 + 4 * number}(t0)\n"
+                "add t2, t2, t2\n"
+                "2: lw t3, 0x28(t0); lw t4, 0x3c(t0); bnez t4, 3f; ble t3, t1, 2b; j 1b\n3:\n" +
                 show(TIMER + 0x48) + wait_for_trap(MEIE) + show(TIMER + 0x20))
 
     def edge_interrupt(_):
@@ -155,7 +158,9 @@ def pico2_program(rng):
                 store(IO + 0x248 + word, flag) + store(SIO + 0x18, 1 << pin) +
                 show(IO + 0x278 + word) + wait_for_trap(MEIE) + store(IO + 0x248 + word, 0))
 
-    body = store(0x40020000 + CLEAR, 1 << 16) + wait_for(0x40020008, 1 << 16)
+    blocks = 1 << 23 | 1 << 16  # TIMER0 and PWM
+    body = store(RESETS + SET, blocks) + store(RESETS + CLEAR, blocks)
+    body += wait_for(RESETS + 8, blocks)
     for pin in pins:
         body += store(IO + 4 + 8 * pin, 5) + store(PADS + 4 + 4 * pin, 0x50)
     body += store(SIO + 0x38, mask)
