@@ -63,6 +63,8 @@ typedef union {
                (a.value, b.value, c.value))
 #define WITH_INT(name, Real) GIVES_REAL(name, Real, (soft_##Real a, int b), (a.value, b))
 #define WITH_POINTER(name, Real) GIVES_REAL(name, Real, (soft_##Real a, void *b), (a.value, b))
+#define REMQUO(name, Real)                                                                         \
+    GIVES_REAL(name, Real, (soft_##Real a, soft_##Real b, int *c), (a.value, b.value, c))
 #define TO_INT(name, Real) GIVES(int, name, Real)
 #define TO_LONG(name, Real) GIVES(long, name, Real)
 #define TO_LONG_LONG(name, Real) GIVES(long long, name, Real)
@@ -85,10 +87,11 @@ BOTH(ONE, nearbyint) BOTH(ONE, fabs) BOTH(ONE, erf) BOTH(ONE, erfc) BOTH(ONE, tg
 BOTH(ONE, lgamma)
 BOTH(TWO, pow) BOTH(TWO, atan2) BOTH(TWO, hypot) BOTH(TWO, fmod) BOTH(TWO, remainder)
 BOTH(TWO, fmin) BOTH(TWO, fmax) BOTH(TWO, fdim) BOTH(TWO, copysign) BOTH(TWO, nextafter)
-BOTH(THREE, fma) BOTH(WITH_INT, ldexp) BOTH(WITH_INT, scalbn)
+BOTH(THREE, fma) BOTH(WITH_INT, ldexp) BOTH(WITH_INT, scalbn) BOTH(WITH_INT, scalbln)
 BOTH(WITH_POINTER, frexp) BOTH(WITH_POINTER, modf) BOTH(SINE_AND_COSINE, sincos)
 BOTH(TO_INT, ilogb) BOTH(TO_INT, isnan) BOTH(TO_INT, isinf) BOTH(TO_INT, finite)
 BOTH(TO_LONG, lround) BOTH(TO_LONG, lrint) BOTH(TO_LONG_LONG, llround) BOTH(TO_LONG_LONG, llrint)
+BOTH(REMQUO, remquo) BOTH(TO_INT, __issignaling)
 TO_INT(__fpclassifyd, double) TO_INT(__fpclassifyf, float)
 
 GIVES_REAL(strtod, double, (const char *text, char **end), (text, end))

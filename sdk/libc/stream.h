@@ -26,6 +26,8 @@ int fputs(const char *text, FILE *stream);
 int printf(const char *format, ...);
 int fprintf(FILE *stream, const char *format, ...);
 int vprintf(const char *format, va_list arguments);
+int vfprintf(FILE *stream, const char *format, va_list arguments);
+int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
 int scanf(const char *format, ...);
 
 // Gives how many bytes were written.

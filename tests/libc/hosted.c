@@ -22,6 +22,7 @@ static void mathematics(void) {
     printf("%g", frexp(x * 40, &exponent) + modf(x + 3, &whole));
     printf(" %d %g %ld %g %g\n", exponent, whole, lround(x * 5), fma(x, 3, 4), sqrt(x));
     printf("%.5f %.5f %.5f %.5f\n", sinf(third), powf(third, 2.5f), sqrtf(third), atof(" 1.25"));
+    printf("%g %g %g %d\n", fmax(x, 2), fminf(third, 1), remquo(7.1, x, &exponent), !isnan(x));
     printf("%lld %lld %.0f %.0f\n", (long long)(x * 1e15), (long long)(third * 3e10f) >> 20,
            (double)large, (float)large);
 }

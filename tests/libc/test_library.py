@@ -85,6 +85,7 @@ def test_glibcs_ctype_tables_have_its_bits(tmp_path):
     ('printf("%2$d %1$d", 1, 2);', b"unknown conversion"),
     ("char *volatile p = malloc(4); free(p); free(p);", b"already freed"),
     ('char a[4], *volatile p = a; sprintf(p, "%8d", 1);', b"stack smashing"),
+    ('char a[4], *volatile p = "four"; __builtin___strcpy_chk(a, p, 4);', b"buffer overflow"),
 ])
 def test_misuse_aborts_with_a_message(tmp_path, body, words):
     result = run_c(tmp_path, f"int main(void) {{ {body} }}", build=f"{SOFT} -fstack-protector-all")
