@@ -27,10 +27,11 @@ const Subcommand subcommands[] = {
      "CLASS, the class is CASES/submissions, or else CASES itself. The exit status is 0 if all\n"
      "passed, 1 if not, and 125 if rvbox itself failed.\n\n"
      "A .case file, and the file `defaults` for all cases, holds KEY: VALUE lines.\n"
-     "  Given:     stdin, args, file NAME, with, set PLACE, call\n"
+     "  Given:     stdin, args, file NAME, with, set PLACE, call, pins-in\n"
      "  Expected:  stdout, stderr, exit, status, REGISTER, memory ADDRESS, writes NAME, "
-     "max-cycles\n"
-     "  Marking:   compare, convention, points\n"
+     "max-cycles,\n"
+     "             pins, bitmap\n"
+     "  Marking:   compare, convention, points, pins-tolerance\n"
      "  Options:   those below that concern assembling and running, as in `max-steps: 5000`",
      FOR_TEST, subcommand_test},
     {"rars", "ARG...", "take RARS's command line, in place of java -jar rars.jar",

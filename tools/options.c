@@ -55,11 +55,11 @@ static const Option own_options[] = {
     {"timing-lines", NULL, FOR_RUN, "list the cycles on each source line", FIELD(timing_lines)},
 
     {"bitmap", "FILE", FOR_RUN, "save the bitmap display as a PNG picture", .command = "bitmap on", FIELD(bitmap)},
-    {"bitmap-size", "WxH", BY_HAND, "the display's size in pixels; 512x256 unless given", .command = "bitmap size %s"},
-    {"bitmap-unit", "WxH", BY_HAND, "the pixels that one word colours; 1x1 unless given", .command = "bitmap unit %s"},
-    {"bitmap-base", "ADDRESS", BY_HAND, "the display's memory, or its label; 0x10010000 unless given", .command = "bitmap base %s"},
+    {"bitmap-size", "WxH", RUNNING, "the display's size in pixels; 512x256 unless given", .command = "bitmap size %s"},
+    {"bitmap-unit", "WxH", RUNNING, "the pixels that one word colours; 1x1 unless given", .command = "bitmap unit %s"},
+    {"bitmap-base", "ADDRESS", RUNNING, "the display's memory, or its label; 0x10010000 unless given", .command = "bitmap base %s"},
     {"pins-in", "FILE", BY_HAND, "drive the input pins from a timed script", .command = "pins in %s", FIELD(pins_in)},
-    {"pins-out", "FILE", BY_HAND, "log each change of an output pin", FIELD(pins_out)},
+    {"pins-out", "FILE", BY_HAND, "log each change of an output; x.vcd gets a value change dump", FIELD(pins_out)},
 
     {"count", NULL, FOR_RUN, "report the firmware's own instructions (QEMU only)", .command = "option count on", FIELD(target.count)},
     {"json", "FILE", FOR_RUN | FOR_ASM | FOR_TEST, "write a JSON report", FIELD(json)},

@@ -1,6 +1,7 @@
 // Opens a board, loads a program into it, asks it for results, and closes it.
 #include "tools/remote.h"
 
+#include "tools/export/pin_log.h"
 #include "tools/link/report.h"
 #include "tools/outputs.h"
 #include "tools/system.h"
@@ -47,7 +48,11 @@ static int offer_files(FileServer *files, const Settings *settings, const String
     if (settings->pins_in && access(settings->pins_in, R_OK))
         return complain("cannot read %s: %s", settings->pins_in, strerror(errno));
     rules_add(&files->rules, settings->pins_in, ACCESS_READ);
-    rules_add(&files->rules, settings->pins_out, ACCESS_WRITE);
+    const char *suffix = settings->pins_out ? strrchr(settings->pins_out, '.') : NULL;
+    if (suffix && !strcasecmp(suffix, ".vcd"))
+        files->log_name = settings->pins_out;
+    else
+        rules_add(&files->rules, settings->pins_out, ACCESS_WRITE);
     return 0;
 }
 
@@ -178,9 +183,22 @@ static int explain_loss(const Link *link) {
     return complain("%s", link->error);
 }
 
+static int save_vcd(const FileServer *files) {
+    PinLog log = {0};
+    Text dump = {0};
+    pin_log_parse(&log, &files->log.bytes);
+    format_vcd(&dump, &log);
+    int status = output_save(files->log_name, &dump);
+    pin_log_free(&log);
+    text_free(&dump);
+    return status;
+}
+
 int remote_close(Link *link, const Settings *settings, int status) {
     link_close(link);
     files_close_all(&link->files);
+    if (link->files.log.bytes.bytes && save_vcd(&link->files))
+        status = STATUS_FAILED;
     if (link->files.refused)
         complain("%s", link->files.refused);
     if (link->files.failure)

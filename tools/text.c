@@ -59,6 +59,15 @@ char *string_lowered(const char *word) {
     return copy;
 }
 
+char *next_line(char **rest) {
+    const char *end = *rest ? strpbrk(*rest, "\r\n") : NULL;
+    bool crlf = end && end[0] == '\r' && end[1] == '\n';
+    char *line = strsep(rest, "\r\n");
+    if (crlf)
+        ++*rest;
+    return line;
+}
+
 bool string_starts_with(const char *string, const char *prefix) {
     return !strncmp(string, prefix, strlen(prefix));
 }

@@ -44,6 +44,10 @@ void strings_free(Strings *list);
 // Each of these two makes a new string.
 char *string_lowered(const char *word);
 char *string_of(const char *format, ...) PRINTF_LIKE(1);
+
+// Cuts the next line, which ends in LF, CR or both, off *rest. NULL after the last.
+char *next_line(char **rest);
+
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 

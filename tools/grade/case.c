@@ -129,6 +129,36 @@ static const char *key_writes(const Line *line) {
     return parse_named_content(line, &line->test->written, &line->test->written_count);
 }
 
+static const char *key_pins_in(const Line *line) {
+    return parse_content(line, &line->test->pin_script);
+}
+
+static const char *key_pins(const Line *line) {
+    Content log;
+    const char *error = parse_content(line, &log);
+    if (error)
+        return error;
+    case_strip_byte_order_mark(line->suite, &log);
+    line->test->checks_pins = true;
+    line->test->pins = (PinLog){0};
+    unsigned bad_line = pin_log_parse(&line->test->pins, &log.bytes);
+    return bad_line ? string_of("line %u of %s is not like `250ms pin 4 1` or `1200 leds 0x0f`",
+                                bad_line, log.name)
+                    : NULL;
+}
+
+static const char *key_pins_tolerance(const Line *line) {
+    return parse_duration(line->value, &line->test->pin_tolerance_us)
+               ? NULL
+               : "expected a time, such as 2ms";
+}
+
+static const char *key_bitmap(const Line *line) {
+    Content file;
+    const char *error = case_read_file(line->suite, line->value, &file);
+    return error ? error : picture_from_png(&line->test->picture, &file.bytes);
+}
+
 static const char *key_with(const Line *line) {
     Case *test = line->test;
     return case_read_file(line->suite, line->value,
@@ -230,6 +260,10 @@ static const struct {
     {"with", key_with, false, false},
     {"set", key_set, true, false},
     {"call", key_call, false, false},
+    {"pins-in", key_pins_in, false, false},
+    {"pins", key_pins, false, true},
+    {"pins-tolerance", key_pins_tolerance, false, false},
+    {"bitmap", key_bitmap, false, true},
     {"stdout", key_stdout, false, true},
     {"stderr", key_stderr, false, true},
     {"writes", key_writes, true, true},

@@ -1,6 +1,8 @@
 // Test cases, read from a folder; docs/reference/grading.md describes the files.
 #pragma once
 
+#include "tools/export/bitmap.h"
+#include "tools/export/pin_log.h"
 #include "tools/grade/diff.h"
 #include "tools/grade/value.h"
 #include "tools/options.h"
@@ -25,7 +27,7 @@ typedef struct Case {
     Strings limits;    // commands that may change without a new assembly
     double points;
 
-    Content input;
+    Content input, pin_script;
     Content *drivers, *files;
     Place *presets;
     char *function; // to call in place of running the program, or NULL
@@ -38,6 +40,10 @@ typedef struct Case {
     bool any_convention;
     uint64_t max_cycles;
     Content output, errors;
+    Picture picture; // expected, if it has pixels
+    bool checks_pins;
+    PinLog pins;
+    uint64_t pin_tolerance_us;
     Content *written;
     Place *results;
     size_t written_count, result_count;
@@ -63,3 +69,6 @@ int64_t case_time_limit_ms(const Case *test);
 // that it cannot say two things about one subject.
 const char *case_apply_line(Suite *suite, Case *test, char *line, Strings *given);
 const char *case_read_file(Suite *suite, const char *name, Content *content);
+
+// Exits if the text is UTF-16.
+void case_strip_byte_order_mark(const Suite *suite, Content *content);

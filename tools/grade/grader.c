@@ -58,11 +58,34 @@ static bool try_options(Grader *grader) {
     return true;
 }
 
+// The board reads a script only for a guest, so this gives it the smallest program there is.
+static bool try_script(Grader *grader, const Case *test) {
+    Link *link = &grader->link;
+    memory_folder_put(&link->files.sources, "nop.s", &(Text){"nop\n", 4, 0});
+    bool loaded = link_attach(link) && remote_send(link, &test->settings.setup) == 0 &&
+                  link_command(link, "source nop.s") == 0 && link_command(link, "peek 0 0") == 0;
+    text_clear(&grader->messages);
+    if (!loaded || trial_send_script(link, test) || link->error)
+        return true;
+    fputs(text_string(&grader->messages), stderr);
+    complain("the board refuses %s, the input script of the case %s", test->pin_script.name,
+             test->name);
+    return false;
+}
+
+static bool try_scripts(Grader *grader) {
+    const Suite *suite = &grader->class->suite;
+    for (const Case *test = suite->cases; test < suite->cases + suite->count; test++)
+        if (test->pin_script.name && !try_script(grader, test))
+            return false;
+    return true;
+}
+
 bool grader_open(Grader *grader, const Class *class) {
     grader->class = class;
     grader->link.streams.messages.text = &grader->messages;
     set_fixed_rules(grader);
-    return reconnect(grader) && try_options(grader);
+    return reconnect(grader) && try_options(grader) && try_scripts(grader);
 }
 
 static void fill_scratch(FileServer *files, const Case *test) {

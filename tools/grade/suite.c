@@ -19,7 +19,7 @@ static bool has_file(const Suite *suite, const char *name) {
     return exists;
 }
 
-static void strip_byte_order_mark(const Suite *suite, Content *content) {
+void case_strip_byte_order_mark(const Suite *suite, Content *content) {
     Text *text = &content->bytes;
     if (!strncmp(text_string(text), "\xff\xfe", 2) || !strncmp(text_string(text), "\xfe\xff", 2))
         die("%s/%s is UTF-16; save it as UTF-8", suite->folder, content->name);
@@ -44,17 +44,13 @@ static void apply_file(Suite *suite, Case *test, const char *name, const char *s
     Content file;
     if (!read_if_there(suite, name, suffix, &file))
         return;
-    strip_byte_order_mark(suite, &file);
+    case_strip_byte_order_mark(suite, &file);
     char *rest = file.bytes.bytes;
     Strings given = {0};
     for (unsigned number = 1; rest; number++) {
-        char *end = strpbrk(rest, "\r\n");
-        bool crlf = end && end[0] == '\r' && end[1] == '\n';
-        const char *error = case_apply_line(suite, test, strsep(&rest, "\r\n"), &given);
+        const char *error = case_apply_line(suite, test, next_line(&rest), &given);
         if (error)
             die("%s/%s:%u: %s", suite->folder, file.name, number, error);
-        if (crlf)
-            rest++;
     }
     strings_free(&given);
 }
@@ -106,12 +102,14 @@ static void finish_case(const Suite *suite, Case *test) {
         die("the case %s has max-cycles, and so needs a line such as `timing: five-stage`",
             test->name);
     if (test->comparison != COMPARE_EXACT) {
-        strip_byte_order_mark(suite, &test->input);
-        strip_byte_order_mark(suite, &test->output);
-        strip_byte_order_mark(suite, &test->errors);
+        case_strip_byte_order_mark(suite, &test->input);
+        case_strip_byte_order_mark(suite, &test->output);
+        case_strip_byte_order_mark(suite, &test->errors);
         for (size_t i = 0; i < test->written_count; i++)
-            strip_byte_order_mark(suite, &test->written[i]);
+            case_strip_byte_order_mark(suite, &test->written[i]);
     }
+    if (test->picture.pixels)
+        strings_add(&test->settings.setup, "bitmap on");
     if (test->driver_count)
         strings_add(&test->settings.setup, "option drivers %zu", test->driver_count);
     separate_limits(test);

@@ -5,6 +5,7 @@
 #include "kernel/lib/bytes.h"
 #include "tools/guest.h"
 #include "tools/link/report.h"
+#include "tools/remote.h"
 #include "tools/system.h"
 
 #include <inttypes.h>
@@ -12,6 +13,8 @@
 #include <string.h>
 
 enum { QUOTED_LINES = 12, QUOTED_BYTES = 200, STACK_ALIGNMENT = 16, STRING_SLACK = 32 };
+
+#define SCRIPT_NAME "pins-in" // as the board knows a case's input script
 
 typedef struct Trial {
     Link *link;
@@ -129,8 +132,31 @@ static bool pass_arguments(Trial *trial) {
     return true;
 }
 
+bool trial_send_script(Link *link, const Case *test) {
+    if (!test->pin_script.name)
+        return true;
+    memory_folder_put(&link->files.sources, SCRIPT_NAME, &test->pin_script.bytes);
+    return remote_send_word(link, "pins in", SCRIPT_NAME) == 0;
+}
+
+static bool connect_pins(Trial *trial) {
+    Link *link = trial->link;
+    link->files.log_name = "log";
+    return (trial_send_script(link, trial->test) &&
+            (!trial->test->checks_pins || link_command(link, "pins out log") == 0)) ||
+           refused(trial);
+}
+
+static void disconnect_pins(Trial *trial) {
+    if (trial->test->pin_script.name)
+        link_command(trial->link, "pins in off");
+    if (trial->test->checks_pins)
+        link_command(trial->link, "pins out off");
+    memory_folder_put(&trial->link->files.sources, SCRIPT_NAME, &(Text){0});
+}
+
 static bool prepare(Trial *trial) {
-    bool ready = pass_arguments(trial);
+    bool ready = connect_pins(trial) && pass_arguments(trial);
     for (size_t i = 0; ready && i < trial->test->preset_count; i++)
         ready = apply_preset(trial, &trial->test->presets[i]);
     return ready;
@@ -207,6 +233,27 @@ static void check_place(Trial *trial, const Place *place) {
         (place->in_memory ? check_memory : check_register)(trial, place->name, &expected);
 }
 
+static void check_pins(Trial *trial) {
+    PinLog actual = {0};
+    Text difference = {0};
+    pin_log_parse(&actual, &trial->link->files.log.bytes);
+    if (pin_logs_differ(&trial->test->pins, &actual, trial->test->pin_tolerance_us, &difference))
+        result_note(trial->result, "wrong", "%s", difference.bytes);
+    pin_log_free(&actual);
+    text_free(&difference);
+}
+
+static void check_picture(Trial *trial) {
+    Picture actual;
+    Text difference = {0};
+    if (bitmap_fetch(trial->link, &actual))
+        refused(trial);
+    else if (pictures_differ(&trial->test->picture, &actual, &difference))
+        result_note(trial->result, "wrong", "%s", difference.bytes);
+    free(actual.pixels);
+    text_free(&difference);
+}
+
 static void check_convention(Trial *trial, const cJSON *call) {
     Text names = {0};
     const cJSON *changed;
@@ -271,6 +318,10 @@ static void judge(Trial *trial, const cJSON *report) {
         check_written(trial, &test->written[i]);
     for (size_t i = 0; i < test->result_count; i++)
         check_place(trial, &test->results[i]);
+    if (test->checks_pins)
+        check_pins(trial);
+    if (test->picture.pixels)
+        check_picture(trial);
     if (test->max_cycles && result->cycles > (double)test->max_cycles)
         result_note(result, "wrong", "took %.0f cycles, and the budget is %" PRIu64, result->cycles,
                     test->max_cycles);
@@ -316,6 +367,7 @@ void trial_run(Link *link, const Case *test, Result *result) {
                               .report = report_create()};
     if (prepare(&trial))
         execute(&trial);
+    disconnect_pins(&trial);
     if (link->files.refused && !result_is(result, "pass"))
         result_note(result, "wrong", "%s", link->files.refused);
     cJSON_Delete(link->streams.report);

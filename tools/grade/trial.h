@@ -8,6 +8,9 @@
 // Text, and its scratch folder must hold the case's files and no others.
 void trial_run(Link *link, const Case *test, Result *result);
 
+// Gives the board the case's input script, if it has one. False if the board refuses it.
+bool trial_send_script(Link *link, const Case *test);
+
 // Sets a verdict unless there is one, and adds a line to the details.
 void result_note(Result *result, const char *verdict, const char *format, ...) PRINTF_LIKE(3);
 

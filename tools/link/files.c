@@ -158,6 +158,11 @@ static int32_t open_file(FileServer *server, OpenFile *file) {
         return open_named_source(file, source);
     if (source && file->mode == FILE_SAVE && !source->origin)
         return FILE_READ_ONLY; // it came from a pipe
+    if (file->mode == FILE_OUTPUT && server->log_name && !strcmp(name, server->log_name)) {
+        text_clear(&server->log.bytes);
+        file->memory = &server->log;
+        return 0;
+    }
     bool in_scratch = server->uses_scratch && file->mode != FILE_SOURCE;
     if (in_scratch && scratch_name(name))
         return open_scratch(server, file, scratch_name(name));
@@ -218,7 +223,8 @@ static int32_t serve_read(OpenFile *file, uint8_t *reply, size_t size) {
 static int32_t write_memory(FileServer *server, OpenFile *file, const uint8_t *bytes, size_t size) {
     Text *text = &file->memory->bytes;
     size_t start = file->mode == FILE_APPEND ? text->size : file->position, end = start + size;
-    if (end > LIMIT_HOST_FILE_BYTES || !charge(server, end - MIN_OF(start, text->size)))
+    uint64_t cost = file->memory == &server->log ? 0 : end - MIN_OF(start, text->size);
+    if (end > LIMIT_HOST_FILE_BYTES || !charge(server, cost))
         return FILE_FULL;
     text_pad(text, end);
     memcpy(text->bytes + start, bytes, size);
@@ -324,6 +330,7 @@ void files_free(FileServer *server) {
     files_withdraw(server, 0);
     files_empty_scratch(server);
     free(server->rules.items);
+    text_free(&server->log.bytes);
     free(server->failure);
     *server = (FileServer){0};
 }

@@ -26,6 +26,10 @@ typedef struct FileServer {
     bool uses_scratch;
     MemoryFolder scratch;
     uint64_t written; // bytes, towards LIMIT_TEST_FILE_BYTES
+    // The board's log of this name, if it is not NULL, is kept in `log`, where no guest can reach
+    // it.
+    const char *log_name;
+    MemoryFile log;
     OpenFile open[FILES_OPEN_MAX];
     // Sentences for the user, or NULL.
     char *refused; // about the first file that a guest was denied
