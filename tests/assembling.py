@@ -19,6 +19,7 @@ class Assembly:
     data: bytearray = field(default_factory=bytearray)
     symbols: dict = field(default_factory=dict)
     lines: dict = field(default_factory=dict)
+    c_lines: dict = field(default_factory=dict)
     entry: int = 0
 
     @property
@@ -38,6 +39,8 @@ class Assembly:
             self.symbols[fields[0]] = int(fields[1], 16)
         elif kind == "line":
             self.lines[int(fields[0], 16)] = (int(fields[1]), int(fields[2]))
+        elif kind == "c":
+            self.c_lines[int(fields[0], 16)] = f"{fields[1]}:{fields[2]}"
         elif kind == "entry":
             self.entry = int(fields[0], 16)
         else:

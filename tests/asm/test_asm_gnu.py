@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -33,6 +34,7 @@ def assert_same_bytes(folder, sources):
     assert ours.messages == ""
     assert ours.text.hex(" ", -4).split() == text.hex(" ", -4).split()
     assert ours.data.rstrip(b"\0").hex(" ", -4).split() == data.rstrip(b"\0").hex(" ", -4).split()
+    return ours
 
 
 def real_instructions():
@@ -145,7 +147,14 @@ def test_compiler_output_gives_gnu_bytes(tmp_path, options):
     needed -= set(re.findall(r"(?m)^(\w+):", text))
     (tmp_path / "library.s").write_text("".join(f".globl {name}\n{name}: ret\n"
                                                 for name in sorted(needed)))
-    assert_same_bytes(tmp_path, [source, tmp_path / "library.s"])
+    ours = assert_same_bytes(tmp_path, [source, tmp_path / "library.s"])
+    if "-g" in options:
+        theirs = subprocess.run([CROSS + "addr2line", "-e", tmp_path / "k.elf",
+                                 *map(hex, ours.c_lines)], capture_output=True, text=True,
+                                check=True).stdout
+        assert len(ours.c_lines) > len(ours.words) * 0.9
+        assert ([place.rpartition("/")[2] for place in ours.c_lines.values()]
+                == re.findall(r"[^/\n]+:\d+", theirs))
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +180,19 @@ def test_c_programs_print_what_the_host_build_prints(tmp_path, host_results, nam
     assert re.fullmatch(rb"[^\n]*note: [^\n]*linux[^\n]*\n", result.stderr)
     assert result.stdout.decode().splitlines() == host_results[name].stdout.decode().splitlines()
     assert result.returncode == host_results[name].returncode
+
+
+@pytest.mark.parametrize("compiler, options", [
+    (CROSS + "g++", "-O2 -g -fPIC"),
+    (CROSS + "g++", "-Os -msave-restore -march=rv32imac_zba_zbb_zbs"),
+    ("clang++", "--target=riscv32-linux-gnu -fno-exceptions -O2 -g -fPIC"),
+    ("clang++", "--target=riscv32 -fno-exceptions -Oz -march=rv32imac -mllvm -riscv-no-aliases"),
+])
+def test_cpp_prints_what_the_host_build_prints(tmp_path, compiler, options):
+    """classes.out is the output of g++'s build for Linux."""
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    subprocess.run([compiler, "-std=c++17", "-march=rv32ima", "-mabi=ilp32", *options.split(), "-S",
+                    DATA / "classes.cc", "-o", tmp_path / "a.s"], check=True)
+    result = rvbox("run", tmp_path / "a.s")
+    assert (result.stdout, result.returncode) == ((DATA / "classes.out").read_bytes(), 0)

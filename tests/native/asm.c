@@ -5,10 +5,11 @@
 //   [-- FILE...]
 //
 // Each group of files between -- is one program. Its output is lines of `text HEX`, `data ADDRESS
-// HEX`, `symbol NAME VALUE`, `line ADDRESS FILE LINE` and `entry ADDRESS`, or its diagnostics, and
-// then `end`. --starve tries every smaller arena too, and checks each outcome.
+// HEX`, `symbol NAME VALUE`, `line ADDRESS FILE LINE` `c ADDRESS FILE LINE` and `entry ADDRESS`, or
+// its diagnostics, and then `end`. --starve tries every smaller arena too, and checks each outcome.
 #include "apps/asm/asm.h"
 #include "apps/machines/machines.h"
+#include "apps/program/c_lines.h"
 #include "kernel/sandbox.h"
 
 #include <assert.h>
@@ -112,6 +113,10 @@ static void print_program(FILE *out, const Program *program) {
     for (uint32_t offset = 0; offset < program->text.size; offset += 4)
         if (program_line_at(program, program->map->text + offset, &line))
             fprintf(out, "line %x %u %u\n", program->map->text + offset, line.file, line.line);
+    CLine c_line;
+    for (uint32_t at = program->map->text; at - program->map->text < program->text.size; at += 4)
+        if (program_c_line_at(program, at, &c_line))
+            fprintf(out, "c %x %s %u\n", at, c_line.file, c_line.line);
     fprintf(out, "entry %x\n", program->entry);
 }
 

@@ -13,6 +13,7 @@ typedef struct FileState {
     bool compiled;     // a compiler wrote it
     bool is_capital_s; // its name ends in .S, which gcc would give to the preprocessor
     bool preprocessed; // and so it is read as the preprocessor would
+    bool in_c_line;    // a .loc has come since the last function ended
     bool gnu_idioms;   // it has used a directive that RARS does not know
     bool packed;       // `.align 0` turned RARS's alignment of data off
 } FileState;

@@ -1,6 +1,6 @@
 // Instructions written as c.*. Each is encoded as the full-size instruction that it stands for, and
 // that word is then compressed. No other instruction is ever compressed.
-#include "apps/asm/encode/instruction.h"
+#include "apps/asm/assembler.h"
 #include "kernel/lib/bytes.h"
 
 // `operands` makes the full-size instruction's from those written: a digit is one of them, z is the
@@ -94,6 +94,8 @@ bool compressed_parse(Parser *parser, Span name, Code *code) {
     if (form->op &&
         (!instruction_encode(parser, name, full, &operands, code) || !complete(parser, code)))
         return false;
+    if (code->fix && parser->as->file.compiled)
+        return true; // clang counts on the assembler to lengthen a jump that does not reach
     if (form->op && (code->count != 1 || !isa_compress(code->words[0], form->group, &half))) {
         parser_fail(parser, name, "these operands do not fit the 16 bits of %.*s", SPAN(name));
         return parser_help(parser, "most take only x8 to x15 and small numbers; %s takes any",

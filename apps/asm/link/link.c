@@ -1,6 +1,7 @@
 // Joins the files: places their sections, adds library routines and the symbols that a linker
 // defines, and patches what still waits.
 #include "apps/asm/assembler.h"
+#include "apps/program/c_lines.h"
 #include "kernel/lib/bytes.h"
 
 static uint32_t align_up(uint32_t address, unsigned power) {
@@ -183,6 +184,8 @@ static void link(Assembler *as) {
     if (as->stopped)
         return;
     program_place_lines(as->program, base_of, as);
+    if (BOARD_HAS_DEBUG_INFO)
+        program_place_c_lines(as->program, base_of, as);
     deferred_settle(as, true);
     deferred_report(as);
     passes_review(as);

@@ -39,6 +39,7 @@ typedef struct Sections {
     uint32_t extern_size;                     // of the variables that .extern has made
     uint32_t rank_starts[RANK_DISCARDED + 1]; // once placed; the last is the end of them all
     bool has_arrays;                          // of constructors or destructors
+    bool lacks_c_lines;                       // there was no room for them
     LineWriter lines;
 } Sections;
 

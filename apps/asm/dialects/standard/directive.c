@@ -80,6 +80,8 @@ static bool set_directive(Assembler *as, int variable) {
     Value value;
     if (!parser_name(parser, &name))
         return false;
+    if (as->section.rank == RANK_DISCARDED && *name.start == '.')
+        return skip_rest(as, 0);
     if (!lex_more(parser) && !assembling_gnu(as)) {
         parser_warn(parser, name, "'%.*s' is given no value, so the line is ignored", SPAN(name));
         return true;
@@ -89,61 +91,6 @@ static bool set_directive(Assembler *as, int variable) {
         return eqv_directive(as, 0);
     }
     return parse_expression(parser, &value) && define_symbol(as, name, &value, variable);
-}
-
-static void note_compiler(Assembler *as) {
-    note_clue(&as->parser, CLUE_COMPILED);
-    as->file.compiled = true;
-    program_file(as->program, as->names.scope)->compiled = true;
-}
-
-// Compilers open with the name of their source. Their output is in the GNU dialect.
-static bool file_directive(Assembler *as, int unused) {
-    static const char endings[][7] = {".c\"", ".cc\"", ".cpp\"", ".cxx\"", ".i\"", "din>\""};
-    Span name = as->parser.token.text;
-    for (size_t i = 0; i < sizeof endings / sizeof *endings && !as->file.compiled; i++) {
-        uint32_t length = strlen(endings[i]);
-        if (name.length > length && span_is((Span){span_end(name) - length, length}, endings[i])) {
-            note_compiler(as);
-            choice_expect_compiler(as);
-            dialect_select(as, DIALECT_GNU);
-        }
-    }
-    return skip_rest(as, unused);
-}
-
-// strstr, whose own stack frame is too large for the smallest board.
-static const char *find_text(const char *text, const char *wanted) {
-    while ((text = strchr(text, *wanted)) && strncmp(text, wanted, strlen(wanted)) != 0)
-        text++;
-    return text;
-}
-
-static bool ident_directive(Assembler *as, int unused) {
-    const char *text = as->parser.token.text.start;
-    if (!strncmp(text, "\"GCC: ", 6) || find_text(text, "clang version"))
-        note_compiler(as);
-    return skip_rest(as, unused);
-}
-
-// Of .attribute and .option, only the architecture matters.
-static bool attribute_directive(Assembler *as, int unused) {
-    Parser *parser = &as->parser;
-    const char *text = parser->token.text.start, *rv64 = find_text(text, "rv64"),
-               *rv32e = find_text(text, "rv32e");
-    if (find_text(text, "-zbb"))
-        parser->meanings &= ~MEANS_ZBB;
-    else if (find_text(text, "zbb"))
-        parser->meanings |= MEANS_ZBB;
-    if (!rv64 && !rv32e)
-        return skip_rest(as, unused);
-    as->stopped = true;
-    if (rv64)
-        parser_fail(parser, (Span){rv64, 4}, "this is RV64 code; the machine is RV32");
-    else
-        parser_fail(parser, (Span){rv32e, 5},
-                    "this is RV32E code, whose calling convention the C library does not have");
-    return parser_help(parser, "compile with -march=rv32im -mabi=ilp32");
 }
 
 static bool message_directive(Assembler *as, int is_error) {
@@ -220,14 +167,14 @@ const Directive directives[] = {
     {{".skip"},        space_directive, 0, FOREIGN},
     {{".fill"},        fill_directive, 0, 0},
 
-    {{".text"},        text_directive, RANK_TEXT, SWITCHES},
-    {{".data"},        text_directive, RANK_DATA, SWITCHES},
-    {{".rodata"},      named_section_directive, RANK_NAMED_DATA, SWITCHES},
-    {{".bss"},         named_section_directive, RANK_BSS, SWITCHES},
-    {{".section"},     section_directive, false, SWITCHES},
-    {{".pushsection"}, section_directive, true, SWITCHES | FOREIGN},
-    {{".popsection"},  previous_directive, true, SWITCHES},
-    {{".previous"},    previous_directive, false, SWITCHES},
+    {{".text"},        text_directive, RANK_TEXT, ANYWHERE},
+    {{".data"},        text_directive, RANK_DATA, ANYWHERE},
+    {{".rodata"},      named_section_directive, RANK_NAMED_DATA, ANYWHERE},
+    {{".bss"},         named_section_directive, RANK_BSS, ANYWHERE},
+    {{".section"},     section_directive, false, ANYWHERE},
+    {{".pushsection"}, section_directive, true, ANYWHERE | FOREIGN},
+    {{".popsection"},  previous_directive, true, ANYWHERE},
+    {{".previous"},    previous_directive, false, ANYWHERE},
     {{".align"},       align_directive, ALIGN_PLAIN, 0},
     {{".p2align"},     align_directive, ALIGN_POWER, FOREIGN},
     {{".balign"},      align_directive, ALIGN_BYTES, FOREIGN},
@@ -236,18 +183,18 @@ const Directive directives[] = {
     {{".balignw"},     align_directive, ALIGN_BYTES | FILL_HALVES, FOREIGN},
     {{".balignl"},     align_directive, ALIGN_BYTES | FILL_WORDS, FOREIGN},
     {{".org"},         org_directive, 0, 0},
-    {{".comm"},        common_directive, false, FOREIGN},
-    {{".lcomm"},       common_directive, true, FOREIGN},
+    {{".comm"},        common_directive, false, FOREIGN | ANYWHERE},
+    {{".lcomm"},       common_directive, true, FOREIGN | ANYWHERE},
     {{".extern"},      extern_directive, 0, 0},
 
-    {{".globl"},       binding_directive, BIND_GLOBAL, 0},
-    {{".global"},      binding_directive, BIND_GLOBAL, 0},
-    {{".weak"},        binding_directive, BIND_WEAK, FOREIGN},
-    {{".local"},       binding_directive, BIND_LOCAL, FOREIGN},
+    {{".globl"},       binding_directive, BIND_GLOBAL, ANYWHERE},
+    {{".global"},      binding_directive, BIND_GLOBAL, ANYWHERE},
+    {{".weak"},        binding_directive, BIND_WEAK, FOREIGN | ANYWHERE},
+    {{".local"},       binding_directive, BIND_LOCAL, FOREIGN | ANYWHERE},
     {{".eqv"},         eqv_directive, 0, 0},
-    {{".equ"},         set_directive, true, 0},
-    {{".set"},         set_directive, true, 0},
-    {{".equiv"},       set_directive, false, 0},
+    {{".equ"},         set_directive, true, ANYWHERE},
+    {{".set"},         set_directive, true, ANYWHERE},
+    {{".equiv"},       set_directive, false, ANYWHERE},
 
     {{".include"},     include_directive, FILE_AS_TEXT, 0},
     {{".incbin"},      include_directive, FILE_AS_BYTES, 0},
@@ -290,13 +237,13 @@ const Directive directives[] = {
     {{".elseif"},      else_directive, true, CONDITIONAL},
     {{".endif"},       endif_directive, 0, CONDITIONAL},
 
-    {{".file"},        file_directive, 0, FOREIGN},
-    {{".ident"},       ident_directive, 0, FOREIGN | SWITCHES},
+    {{".file"},        file_directive, 0, FOREIGN | ANYWHERE},
+    {{".ident"},       ident_directive, 0, FOREIGN | ANYWHERE},
     {{".attribute"},   attribute_directive, 0, FOREIGN},
     {{".option"},      attribute_directive, 0, FOREIGN},
     {{".type"},        skip_rest, 0, FOREIGN},
-    {{".size"},        skip_rest, 0, FOREIGN},
-    {{".loc"},         skip_rest, 0, FOREIGN},
+    {{".size"},        size_directive, 0, FOREIGN},
+    {{".loc"},         loc_directive, 0, FOREIGN},
     {.run = NULL},
 };
 // clang-format on

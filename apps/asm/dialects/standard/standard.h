@@ -10,7 +10,7 @@ bool insn_directive(Assembler *as, int unused);
 // directive.c
 enum {
     FOREIGN = 1,     // only GNU as has it
-    SWITCHES = 2,    // it is read in a discarded section too
+    ANYWHERE = 2,    // it is read in a discarded section too
     CONDITIONAL = 4, // it is read in a skipped arm too
 };
 
@@ -23,6 +23,13 @@ typedef struct Directive {
 
 extern const Directive directives[]; // a row without `run` ends it
 bool directive_unknown(Assembler *as, Span name);
+
+// compiler.c
+bool file_directive(Assembler *as, int unused);
+bool loc_directive(Assembler *as, int unused);
+bool size_directive(Assembler *as, int unused);
+bool ident_directive(Assembler *as, int unused);
+bool attribute_directive(Assembler *as, int unused);
 
 // layout.c
 bool align_naturally(Assembler *as, uint32_t size); // as RARS does before data

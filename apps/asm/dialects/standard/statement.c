@@ -222,7 +222,7 @@ void statement_standard(Assembler *as) {
     else if (as->conditions.skipped)
         skim(as, CONDITIONAL);
     else if (as->section.rank == RANK_DISCARDED)
-        skim(as, SWITCHES | CONDITIONAL);
+        skim(as, ANYWHERE | CONDITIONAL);
     else if (as->line.went_on && as->parser.consumed == as->line.text)
         list_directive(as, as->file.list_kind);
     else
