@@ -46,6 +46,8 @@ _Noreturn void _Unwind_Resume(void) {
     __die("C++ exceptions are not supported\n");
 }
 ALIAS(__gxx_personality_v0, _Unwind_Resume);
+ALIAS(__cxa_begin_catch, _Unwind_Resume);
+ALIAS(__cxa_end_catch, _Unwind_Resume);
 
 // A class with virtual functions has a type record that points at one of these tables. Only typeid
 // and dynamic_cast would read them, and those do not link.

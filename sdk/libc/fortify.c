@@ -47,18 +47,21 @@ void *__memset_chk(void *to, int value, size_t size, size_t room) {
     return memset(to, value, size);
 }
 
-char *__strcpy_chk(char *to, const char *from, size_t room) {
-    return __memmove_chk(to, from, strlen(from) + 1, room);
+// Gives the end of the copy.
+char *__stpcpy_chk(char *to, const char *from, size_t room) {
+    size_t length = strlen(from);
+    return (char *)__memmove_chk(to, from, length + 1, room) + length;
 }
 
-char *__stpcpy_chk(char *to, const char *from, size_t room) {
-    __strcpy_chk(to, from, room);
-    return to + strlen(to);
+char *__strcpy_chk(char *to, const char *from, size_t room) {
+    __stpcpy_chk(to, from, room);
+    return to;
 }
 
 char *__strcat_chk(char *to, const char *from, size_t room) {
     size_t used = strnlen(to, room);
-    return __strcpy_chk(to + used, from, room - used) - used;
+    __stpcpy_chk(to + used, from, room - used);
+    return to;
 }
 
 char *__strncpy_chk(char *to, const char *from, size_t size, size_t room) {

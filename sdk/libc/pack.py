@@ -30,8 +30,8 @@ def read_names() -> dict[str, Name]:
             groups = line.strip("[]").split()
             continue
         for word in line.partition("#")[0].split():
-            if series := re.fullmatch(r"(\w+)\{(\d+)\.\.(\d+)\}", word):
-                for number in range(int(series[2]), int(series[3]) + 1):
+            if series := re.fullmatch(r"(\w+)\{(.+)\}", word):
+                for number in series[2].split(","):
                     names[f"{series[1]}{number}"] = Name(f"{series[1]}{number}", groups)
             else:
                 names[word.partition("=")[0]] = Name(word.rpartition("=")[2], groups)

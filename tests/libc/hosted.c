@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,6 +82,14 @@ static void heap(void) {
     free(grown);
 }
 
+static void atomics(void) {
+    static _Atomic long long count = 5;
+    long long expected = 7;
+    count += 2;
+    int swapped = atomic_compare_exchange_strong(&count, &expected, 9);
+    printf("%d %lld\n", swapped, atomic_exchange(&count, 0));
+}
+
 static void dates(void) {
     char line[64];
     time_t moment = 1700000000;
@@ -114,6 +123,7 @@ int main(void) {
     text();
     files();
     heap();
+    atomics();
     dates();
     return 3;
 }

@@ -67,6 +67,12 @@ def test_cpp_objects_are_constructed_and_destroyed(tmp_path):
     assert result.returncode == 9 + 16 + 16
 
 
+def test_cpp_exceptions_are_refused_by_name(tmp_path):
+    (tmp_path / "a.cc").write_text("int main() { throw 1; }")
+    result = rvbox("run", compile_to_assembly(tmp_path, "a.cc"))
+    assert result.returncode == 122 and b"C++ exceptions are not supported" in result.stderr
+
+
 def test_glibcs_ctype_tables_have_its_bits(tmp_path):
     text = """
         const unsigned short **__ctype_b_loc(void);

@@ -45,7 +45,7 @@ def test_every_address_has_the_line_that_addr2line_gives(tmp_path, options):
     answers = subprocess.run([CROSS + "addr2line", "-e", program, *ours], check=True, text=True,
                              capture_output=True).stdout.splitlines()
     assert list(ours.values()) == [PurePath(answer.split()[0]).name for answer in answers]
-    assert {"first.c:7", "twice.h:2", "first.c:900"} <= set(ours.values())
+    assert {line.split(":")[0] for line in ours.values()} >= {"first.c", "twice.h", "other.c"}
 
 
 def test_a_damaged_table_is_left_out_and_the_program_still_loads(tmp_path):

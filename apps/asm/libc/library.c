@@ -43,8 +43,16 @@ bool library_is_for_any_source(Span name) {
     return export && export->for_any_source;
 }
 
+static bool begins(Span name, const char *prefix) {
+    return name.length >= strlen(prefix) && memcmp(name.start, prefix, strlen(prefix)) == 0;
+}
+
 const char *library_absence(Span name) {
-    (void)name;
+    if (span_equals(name, "__cxa_throw") || span_equals(name, "__cxa_allocate_exception"))
+        return "C++ exceptions are not supported";
+    if (begins(name, "_ZSt") || begins(name, "_ZNKSt") || begins(name, "_ZNS") ||
+        span_equals(name, "__dynamic_cast"))
+        return "the C++ standard library is not supported";
     if (!archive_export_count)
         return "this build has no C library: install the RISC-V GCC and picolibc, and make again";
     return BOARD_HAS_FULL_C_LIBRARY ? NULL
