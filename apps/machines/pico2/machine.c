@@ -101,6 +101,7 @@ static const DeviceTable devices = {
     .parts = {.chip_pins = true, .first_analog_pin = FIRST_ADC_PIN},
     .gate = gate,
     .interrupts = hazard3_interrupts,
+    .ended = rp2350_pins_explain,
 };
 
 static const Platform platform = {

@@ -172,7 +172,10 @@ static void note_pad(Guest *guest, uint32_t pins, const char *text) {
         device_note_at(guest, PADS_BANK0_BASE + 4 + 4 * __builtin_ctz(pins), text);
 }
 
-static void explain_cut_off_pin(Guest *guest, Io *io) {
+void rp2350_pins_explain(Guest *guest) {
+    Io *io = io_of(guest);
+    if (!io->explain_at)
+        return;
     uint32_t pins = cut_off_pins(io), first = pins & -pins;
     io->explained = pins;
     io->explain_at = 0;
@@ -260,7 +263,7 @@ static void update_io(Guest *guest, const Unit *unit, Outlook *outlook) {
     catch_edges(guest, io);
     device_set_line(guest, unit->device->line, interrupting_pins(io));
     if (io->explain_at && io->explain_at <= clock_steps(guest))
-        explain_cut_off_pin(guest, io);
+        rp2350_pins_explain(guest);
     else if (io->explain_at)
         expect_step(outlook, io->explain_at);
 }

@@ -30,6 +30,9 @@ uint32_t rp2350_pins_with(const Guest *guest, unsigned function);
 uint32_t rp2350_pins_in(const Guest *guest); // the levels that the peripherals see
 void rp2350_pins_look(Guest *guest);         // before a load of those levels
 
+// Gives a note if a pin that the program has tried to drive is cut off from it.
+void rp2350_pins_explain(Guest *guest);
+
 // Gives a note unless one of `pins` has the function, without which a real chip does nothing.
 void rp2350_pins_expect(Guest *guest, const Access *access, uint32_t pins, unsigned function);
 

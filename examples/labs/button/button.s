@@ -4,7 +4,7 @@
         .equ IO_BANK0,   0x40028000
         .equ INTR1,      IO_BANK0 + 0x234       # events of GPIO 8 to 15, four bits each
         .equ INTE1,      IO_BANK0 + 0x24c
-        .equ FALLS,      4 << 4 * (BUTTON - 8)
+        .equ FALLS,      4 << (4 * (BUTTON - 8))
         .equ PADS_BANK0, 0x40038000
         .equ TIMERAWL,   0x400b0028
         .equ SIO,        0xd0000000
