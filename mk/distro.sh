@@ -14,8 +14,8 @@ tree=$2
 
 # The file is saved by one run of the emulator and read back by the next.
 readme='make run FILE=examples/hello.s &&
-    printf "cp examples/hello.s kept.s\nexit\n" | build/rvbox console --disk kept.disk &&
-    printf "load kept.s\nrun\nexit\n" | build/rvbox console --disk kept.disk | grep Hello &&
+    build/rvbox cp --disk kept.disk examples/snake.s :kept.s &&
+    build/rvbox cp --disk kept.disk :kept.s back.s && cmp examples/snake.s back.s &&
     make test'
 
 if [ ! -x "$tree/usr/bin/make" ]; then
