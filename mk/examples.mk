@@ -3,12 +3,8 @@
 
 EXAMPLES := $(sort $(wildcard examples/*.s))
 
-build/examples.inc: $(EXAMPLES) $(wildcard examples)
+build/examples.inc: $(EXAMPLES) $(wildcard examples) mk/examples.py
 	@mkdir -p $(@D)
-	@for file in $(EXAMPLES); do \
-		echo "{\"$${file#examples/}\", $$(wc -c < $$file), (const unsigned char[]){"; \
-		od -An -v -tu1 $$file | sed 's/[0-9][0-9]*/&,/g'; \
-		echo "}},"; \
-	done > $@
+	$(PYTHON) mk/examples.py $(EXAMPLES) > $@
 
 GENERATED += build/examples.inc

@@ -37,7 +37,7 @@ include $(BOARDS:%=boot/%/board.mk)
 firmware_objects = $(patsubst %,build/$1/obj/%.o,$(basename $2))
 hardware_sources = $(wildcard boot/*.[cS] boot/$1/*.[cS] kernel/cpu/*.[cS]) \
 	$($1_DRIVERS:%=drivers/%.c)
-link_firmware = $(CROSS)gcc -Lboot/$1 $(FIRMWARE_LDFLAGS) $(LDEXTRA) $(filter %.o,$^) -lm -o $@
+link_firmware = $(CROSS)gcc -Lboot/$1 $(FIRMWARE_LDFLAGS) $($1_LDFLAGS) $(LDEXTRA) $(filter %.o,$^) -lm -o $@
 
 define board_rules
 $1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
@@ -46,7 +46,7 @@ $1_HARDWARE := $(call firmware_objects,$1,$(call hardware_sources,$1)) \
 build/$1/obj/%.o: %.c Makefile boot/$1/board.mk | generated
 	@mkdir -p $$(@D)
 	$$(CROSS)gcc $$(FIRMWARE_CFLAGS) $$(call optimise,$$<,$1) \
-		$$(if $$(call is_hot,$$<,$1),$$($1_HOT_CFLAGS),$$(COLD_CFLAGS)) \
+		$$(if $$(call is_hot,$$<,$1),$$($1_HOT_CFLAGS),$$(COLD_CFLAGS) $$($1_COLD_CFLAGS)) \
 		-DBOARD_FACTS='"boot/$1/facts.h"' -c $$< -o $$@
 
 build/$1/obj/%.o: %.S

@@ -4,3 +4,8 @@ hifive1_DRIVERS := plic sifive_uart
 hifive1_HOT := apps/vm/interpret% apps/vm/direct.c apps/vm/step.c apps/vm/block.c kernel/receive.c drivers/%
 # Loads from the flash are not cached, so a jump table costs a microsecond or two.
 hifive1_HOT_CFLAGS := -fno-jump-tables
+
+# The image should stay under 380 KB. Link-time optimisation drops what the board's facts rule out
+# across files, and must not buy that with stack.
+hifive1_COLD_CFLAGS := -flto -fconserve-stack
+hifive1_LDFLAGS := -flto=auto $(COLD_CFLAGS)

@@ -2,13 +2,17 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define EXAMPLES_FOLDER "examples/"
 
 typedef struct Example {
     const char *name; // without the folder; NULL ends the table
     size_t size;
-    const unsigned char *bytes;
+    const uint8_t *packed;
 } Example;
 
 extern const Example examples[];
+
+// Copies text that the example is known to have.
+void example_read(const Example *example, size_t position, uint8_t *bytes, size_t size);

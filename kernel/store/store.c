@@ -102,7 +102,7 @@ static int32_t store_read(int32_t handle, void *bytes, size_t size) {
     }
     const Example *example = &examples[open->number - 1];
     size = MIN_OF(size, example->size - open->position);
-    memcpy(bytes, example->bytes + open->position, size);
+    example_read(example, open->position, bytes, size);
     open->position += size;
     return (int32_t)size;
 }
