@@ -18,7 +18,7 @@ void cpu_idle(uint64_t deadline_us);
 // On a board without interrupts, looks for input now and then. It is cheap enough to call often.
 void cpu_poll(void);
 
-// The firmware's own minstret, or 0 on the native port.
+// The instructions that the firmware has run, from minstret, or 0 on the native port.
 uint64_t cpu_instructions(void);
 
 // An mcause in words.

@@ -2,6 +2,9 @@
 #include "kernel/frame.h"
 
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/scan.h"
+
+#include <string.h>
 
 enum { ESCAPE_FLIP = 0x40, CRC_SIZE = 4 };
 
@@ -12,17 +15,23 @@ static bool is_reserved(uint8_t byte) {
     return byte < 32 && reserved >> byte & 1;
 }
 
+// Between them these hold every reserved byte, and only 0x01 and 0x1f besides.
+static const ByteClass flow_bytes = {0x01, 0x12}, framing_bytes = {FRAME_START, 0x03};
+
 static void send_escaped(const uint8_t *bytes, size_t size, FrameSink *sink, void *context) {
-    size_t start = 0;
-    for (size_t i = 0; i < size; i++) {
-        if (!is_reserved(bytes[i]))
+    if (size == 0)
+        return;
+    const uint8_t *end = bytes + size;
+    for (const uint8_t *next = bytes; (next = scan_for(next, end, flow_bytes, framing_bytes)) < end;
+         next++) {
+        if (!is_reserved(*next))
             continue;
-        sink(context, bytes + start, i - start);
-        sink(context, (uint8_t[]){FRAME_ESCAPE, bytes[i] ^ ESCAPE_FLIP}, 2);
-        start = i + 1;
+        sink(context, bytes, (size_t)(next - bytes));
+        sink(context, (uint8_t[]){FRAME_ESCAPE, *next ^ ESCAPE_FLIP}, 2);
+        bytes = next + 1;
     }
-    if (size > start)
-        sink(context, bytes + start, size - start);
+    if (bytes < end)
+        sink(context, bytes, (size_t)(end - bytes));
 }
 
 void frame_send(const Frame *frame, const void *head, size_t head_size, FrameSink *sink,
@@ -51,14 +60,13 @@ static FrameResult finish(const FrameReader *reader, Frame *frame) {
     return FRAME_COMPLETE;
 }
 
-// Most bytes need no thought, so they get a loop of their own.
+// Copies the bytes before the next that may be special, which is nearly all of them.
 static const uint8_t *copy_plain(FrameReader *reader, const uint8_t *next, const uint8_t *end) {
     const uint8_t *stop = next + MIN_OF((size_t)(end - next), reader->capacity - reader->size);
-    uint8_t *out = reader->buffer + reader->size;
-    while (next < stop && (uint8_t)(*next - FRAME_START) > FRAME_ESCAPE - FRAME_START)
-        *out++ = *next++;
-    reader->size = (size_t)(out - reader->buffer);
-    return next;
+    stop = scan_for(next, stop, framing_bytes, framing_bytes);
+    memcpy(reader->buffer + reader->size, next, (size_t)(stop - next));
+    reader->size += (size_t)(stop - next);
+    return stop;
 }
 
 static FrameResult read_byte(FrameReader *reader, uint8_t byte, Frame *frame) {

@@ -9,6 +9,7 @@
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/scan.h"
 #include "kernel/limits.h"
 #include "kernel/link.h"
 
@@ -55,7 +56,9 @@ static void mark_loss(void) {
 
 // Ctrl-C cancels the input before it. Keeps what follows the last one, and gives its length.
 static size_t keep_after_break(uint8_t *bytes, size_t count) {
-    for (const uint8_t *found; (found = memchr(bytes, LINK_BREAK, count));) {
+    const ByteClass ctrl_c = {LINK_BREAK, 0};
+    for (const uint8_t *found;
+         (found = scan_for(bytes, bytes + count, ctrl_c, ctrl_c)) < bytes + count;) {
         break_dropped |= found != bytes || head != tail;
         count -= (size_t)(found - bytes) + 1;
         memmove(bytes, found + 1, count);

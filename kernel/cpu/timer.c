@@ -1,4 +1,4 @@
-// The machine timer: the time, the end of a time slice, and sleep.
+// The machine timer: the time, the end of a time slice, and sleep. Also the instruction counter.
 #include "drivers/mmio.h"
 #include "kernel/cpu.h"
 #include "kernel/cpu/hart.h"
@@ -48,6 +48,28 @@ void timer_disarm(void) {
     CSR_CLEAR(mie, MIE_TIMER);
 }
 
+static uint64_t read_minstret(void) {
+    uint32_t high, low;
+    do {
+        high = CSR_READ(minstreth);
+        low = CSR_READ(minstret);
+    } while (high != CSR_READ(minstreth));
+    return (uint64_t)high << 32 | low;
+}
+
+// QEMU's minstret goes on counting during wfi, by however long the host takes.
+static uint64_t counted_asleep;
+
+uint64_t cpu_instructions(void) {
+    return read_minstret() - counted_asleep;
+}
+
+static void wait_for_interrupt(void) {
+    counted_asleep -= read_minstret();
+    __asm__ volatile("wfi" ::: "memory");
+    counted_asleep += read_minstret();
+}
+
 // If the kernel is serving the sandbox, the timer is already set for the end of the slice, and is
 // changed only for a deadline that comes sooner.
 void cpu_idle(uint64_t deadline_us) {
@@ -58,7 +80,7 @@ void cpu_idle(uint64_t deadline_us) {
     bool slicing = CSR_READ(mie) & MIE_TIMER;
     if (slicing ? delay < TIME_SLICE_US : deadline_us != UINT64_MAX)
         timer_arm(delay < UINT32_MAX ? delay : UINT32_MAX);
-    __asm__ volatile("wfi" ::: "memory");
+    wait_for_interrupt();
     if (!slicing)
         timer_disarm();
 }

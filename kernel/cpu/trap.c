@@ -20,15 +20,6 @@ void cpu_restore_interrupts(bool were_on) {
         CSR_SET(mstatus, MSTATUS_MIE);
 }
 
-uint64_t cpu_instructions(void) {
-    uint32_t high, low;
-    do {
-        high = CSR_READ(minstreth);
-        low = CSR_READ(minstret);
-    } while (high != CSR_READ(minstreth));
-    return (uint64_t)high << 32 | low;
-}
-
 // Returns false to abandon a sandbox that has ignored the end of its slice for too long.
 bool trap_interrupt(bool from_sandbox) {
     bool slice_ended = CSR_READ(mcause) == CAUSE_TIMER_INTERRUPT;

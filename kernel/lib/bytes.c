@@ -1,5 +1,7 @@
-// CRC-32, a byte at a time from a table.
+// CRC-32, from tables.
 #include "kernel/lib/bytes.h"
+
+#include "kernel/lib/scan.h"
 
 // The table is linear in its index, so the compiler builds it from the entries of the eight bits.
 #define BIT(n, bit, entry) ((n) >> (bit)&1 ? (entry) : 0)
@@ -15,10 +17,45 @@
 static const uint32_t crc_table[256] = {ENTRIES_64(0), ENTRIES_64(64), ENTRIES_64(128),
                                         ENTRIES_64(192)};
 
+static uint32_t add_byte(uint32_t crc, uint8_t byte) {
+    return crc_table[(crc ^ byte) & 0xff] ^ crc >> 8;
+}
+
+// Wide tables take in a word with two look-ups. Filling them costs as much as summing 200 KB a byte
+// at a time, so they wait until that much has come in large pieces.
+enum { HALFWORDS = 1 << 16, WIDE_PIECE = 256, WIDE_WORTH_IT = 200000 };
+static uint32_t low_table[HALFWORDS], high_table[HALFWORDS];
+
+static bool wide_tables_are_ready(size_t size) {
+    static size_t summed;
+    if (summed >= WIDE_WORTH_IT)
+        return true;
+    summed += size;
+    for (uint32_t half = 0; summed >= WIDE_WORTH_IT && half < HALFWORDS; half++) {
+        high_table[half] = add_byte(add_byte(half, 0), 0);
+        low_table[half] = add_byte(add_byte(high_table[half], 0), 0);
+    }
+    return false;
+}
+
+static uint32_t add_words(uint32_t crc, const uint8_t *bytes, size_t size) {
+#pragma GCC unroll 8
+    for (const uint8_t *end = bytes + size; bytes != end; bytes += 4) {
+        crc ^= get_any_word(bytes);
+        crc = low_table[crc & 0xffff] ^ high_table[crc >> 16];
+    }
+    return crc;
+}
+
 uint32_t crc32_update(uint32_t crc, const void *bytes, size_t size) {
     const uint8_t *byte = bytes;
+    size_t done = 0;
     crc = ~crc;
-    for (size_t i = 0; i < size; i++)
-        crc = crc_table[(crc ^ byte[i]) & 0xff] ^ crc >> 8;
+    if (BOARD_WIDE_CRC && size >= WIDE_PIECE && wide_tables_are_ready(size)) {
+        done = size / 4 * 4;
+        crc = add_words(crc, byte, done);
+    }
+    for (; done < size; done++)
+        crc = add_byte(crc, byte[done]);
     return ~crc;
 }
