@@ -5,9 +5,9 @@
 CROSS ?= riscv64-unknown-elf-
 
 # GCC picks its libraries by the exact -march, and version 2.2 of the ISA has the CSR instructions
-# and fence.i without naming them there. There is no A: picolibc's ungetc would use lr and sc, which
-# fault on the FE310 though QEMU runs them.
-FIRMWARE_ARCH := -march=rv32imc -misa-spec=2.2 -mabi=ilp32 --specs=picolibc.specs
+# and fence.i without naming them there. Only the libraries with A have compressed code. Of their
+# functions, ungetc and its kin use lr and sc, which fault on the FE310; a test looks for those.
+FIRMWARE_ARCH := -march=rv32imac -misa-spec=2.2 -mabi=ilp32 --specs=picolibc.specs
 
 # uint32_t is unsigned int, as on the host, so that one printf format suits both.
 INT32_IS_INT := -U__INT32_TYPE__ -D__INT32_TYPE__=int \

@@ -8,4 +8,4 @@ hifive1_HOT_CFLAGS := -fno-jump-tables
 # The image should stay under 380 KB. Link-time optimisation drops what the board's facts rule out
 # across files, and must not buy that with stack.
 hifive1_COLD_CFLAGS := -flto -fconserve-stack
-hifive1_LDFLAGS := -flto=auto $(COLD_CFLAGS)
+hifive1_LDFLAGS := -flto=auto $(COLD_CFLAGS) -Wl,-u,stdout
