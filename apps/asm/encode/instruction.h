@@ -69,6 +69,7 @@ typedef struct Pseudo {
 
 // pseudo.c. Rows with one mnemonic stay together, and a row without a meaning ends a table.
 extern const Pseudo pseudos[];
+extern const size_t pseudo_count;
 const Pseudo *pseudos_of_class(InsnClass kind); // what every load or store can do; `op` is 0
 
 // mnemonic.c

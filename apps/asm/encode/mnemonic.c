@@ -4,15 +4,23 @@
 #define OP_KEYWORD(id, mnemonic, ...) [OP_##id] = {mnemonic},
 const Keyword op_keywords[OP_COUNT] = {ISA_TABLE(OP_KEYWORD)};
 
+// The index of the first row of a table that starts with the keyword, or `count`. Nearly every row
+// differs in its first four letters, so the inner loop compares no more.
+static inline size_t search(const void *rows, size_t size, size_t count, const Keyword *keyword) {
+    const uint32_t start = keyword->parts[0];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        const Keyword *name = (const Keyword *)((const char *)rows + i * size);
+        if (__builtin_expect(name->parts[0] == start, false) && keyword_is(name, keyword))
+            return i;
+    }
+    return count;
+}
+
 Mnemonic mnemonic_search(const Keyword *keyword) {
-    const Keyword wanted = *keyword, *op = op_keywords + OP_ILLEGAL + 1;
-    while (op < op_keywords + OP_COUNT && !keyword_is(op, &wanted))
-        op++;
-    const Pseudo *row = pseudos;
-    while (!keyword_is(&row->mnemonic, &wanted) && row->meaning)
-        row++;
-    return (Mnemonic){op < op_keywords + OP_COUNT ? op - op_keywords : OP_ILLEGAL,
-                      row->meaning ? row - pseudos + 1 : 0};
+    size_t op = search(op_keywords, sizeof *op_keywords, OP_COUNT, keyword);
+    size_t row = search(pseudos, sizeof *pseudos, pseudo_count, keyword);
+    return (Mnemonic){op < OP_COUNT ? op : OP_ILLEGAL, row < pseudo_count ? row + 1 : 0};
 }
 
 Mnemonic mnemonic_find(Span name) {

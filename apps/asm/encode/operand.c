@@ -72,7 +72,8 @@ static bool plain_operand(Parser *parser, Operand *operand) {
         operand->reg = find_register(operand->text);
         operand->shape = SHAPE_NAME;
         if (name_stands_alone(parser, operand->reg >= 0)) {
-            lex_next(parser);
+            const char *end = span_end(operand->text);
+            lex_from(parser, *end == ',' ? end + 1 : end); // the comma need not become a token
             return true;
         }
     }

@@ -177,6 +177,8 @@ static const Pseudo float_stores[] = {
 };
 // clang-format on
 
+const size_t pseudo_count = sizeof pseudos / sizeof *pseudos - 1;
+
 _Static_assert(sizeof pseudos / sizeof *pseudos < 255 && OP_COUNT < 255, "a Mnemonic holds bytes");
 
 const Pseudo *pseudos_of_class(InsnClass kind) {

@@ -231,7 +231,7 @@ static bool binary(Parser *parser, unsigned floor, Value *value) {
 // Tables of data are mostly bare numbers, which need none of the grammar above.
 bool parse_expression(Parser *parser, Value *value) {
     char after = *span_end(parser->token.text);
-    if (parser->token.kind == TOKEN_NUMBER && (after == ',' || !after) &&
+    if (parser->token.kind == TOKEN_NUMBER && (after == ',' || after == '(' || !after) &&
         !parser->syntax->operand) {
         *value = (Value){0};
         return number(parser, value);

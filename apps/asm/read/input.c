@@ -118,7 +118,8 @@ static void assemble_statements(Assembler *as) {
         bool failed = parser_failed(parser);
         if (failed)
             explain_failure(as, next != as->line.text);
-        report_statement(as);
+        if (parser->problem.present)
+            report_statement(as);
         if (failed || as->line.suspended || as->stopped || *parser->token.text.start != ';')
             return;
     }

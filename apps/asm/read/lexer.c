@@ -118,28 +118,37 @@ static Token unusual_token(const char *start) {
     return (Token){{start, 1}, *start < ' ' ? TOKEN_STRAY : *start};
 }
 
-// A dash joins two words into a name, but `size-4` still subtracts.
-static void join_dashed(Span *name) {
-    const char *end = span_end(*name);
-    while (*end == '-' && char_is(end[1], CHAR_NAME) && !char_is(end[1], CHAR_DIGIT))
+// Where a dash joins two words into a name, `size-4` still subtracts.
+static const char *skip_rest_of_name(const Parser *parser, const char *start, const char *end) {
+    bool takes_dashes = parser_means(parser, MEANS_DASH_NAMES) && !char_is(*start, CHAR_DIGIT);
+    end = skip_name(end);
+    while (takes_dashes && *end == '-' && char_is(end[1], CHAR_NAME) &&
+           !char_is(end[1], CHAR_DIGIT))
         end = skip_name(end + 1);
-    *name = span_between(name->start, end);
+    return end;
 }
 
+// The first two loops are the usual case of skip_blanks and skip_name, without the calls.
 void lex_from(Parser *parser, const char *text) {
     parser->consumed = text;
-    const char *start = skip_blanks(text);
-    if (char_is(*start, CHAR_NAME))
-        parser->token = (Token){{start, skip_name(start + 1) - start},
-                                char_is(*start, CHAR_DIGIT) ? TOKEN_NUMBER : TOKEN_NAME};
+    const char *start = text, *end;
+    while (char_is(*start, CHAR_BLANK))
+        start++;
+    if (char_is(*start, CHAR_HIGH))
+        start = skip_blanks(start);
+    for (end = start; char_is(*end, CHAR_NAME);)
+        end++;
+    if (end > start && (*end == '-' || char_is(*end, CHAR_HIGH)))
+        end = skip_rest_of_name(parser, start, end);
+    if (end > start)
+        parser->token =
+            (Token){{start, end - start}, char_is(*start, CHAR_DIGIT) ? TOKEN_NUMBER : TOKEN_NAME};
     else if (ends_statement(*start))
         parser->token = (Token){{start, 0}, TOKEN_END};
     else if (*start > '\'' && *start < 0x7f)
         parser->token = (Token){{start, 1}, *start};
     else
         parser->token = unusual_token(start);
-    if (parser_means(parser, MEANS_DASH_NAMES) && parser->token.kind == TOKEN_NAME)
-        join_dashed(&parser->token.text);
 }
 
 static char lower(char character) {
