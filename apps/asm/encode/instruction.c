@@ -45,11 +45,15 @@ static int find_rounding(const Operand *operand) {
     return -1;
 }
 
+static bool is_integer_register(const Operand *operand) {
+    return operand->shape == SHAPE_NAME && (uint8_t)operand->reg < REG_F0;
+}
+
 bool operand_fits(Parser *parser, char letter, const Operand *operand, bool leniently) {
     unsigned reg = (uint8_t)operand->reg, modifier = operand->modifier;
     bool low = !modifier || modifier == FIX_LO || modifier == FIX_PCREL_LO;
     switch (isa_operand(letter)->takes) {
-    case TAKES_REGISTER: return operand->shape == SHAPE_NAME && reg < REG_F0;
+    case TAKES_REGISTER: return is_integer_register(operand);
     case TAKES_FLOAT_REGISTER: return operand->shape == SHAPE_NAME && reg - REG_F0 < 32;
     case TAKES_MEMORY: return operand->shape == SHAPE_MEMORY && reg < REG_F0 && low;
     case TAKES_BASE:
@@ -71,9 +75,16 @@ static bool form_fits(Parser *parser, const Forms *form, const Operands *operand
     if (!form_is_offered(parser, form))
         return false;
     const char *letter = form->operands;
-    for (int i = 0; i < operands->count; i++, letter++)
-        if (!*letter || !operand_fits(parser, *letter, &operands->list[i], leniently))
+    for (const Operand *operand = operands->list; operand < operands->list + operands->count;
+         operand++, letter++) {
+        if (!*letter)
             return false;
+        bool takes_register =
+            isa_operand(*letter)->takes == TAKES_REGISTER; // most do: spare the call
+        if (takes_register ? !is_integer_register(operand)
+                           : !operand_fits(parser, *letter, operand, leniently))
+            return false;
+    }
     return !*letter || *letter == 'm';
 }
 
@@ -148,8 +159,9 @@ static bool bind(Parser *parser, const OperandInfo *info, const Operand *operand
         uint32_t number = operand->reg & REGISTER_MASK;
         code->words[0] |= number << info->at | (info->also_at ? number << info->also_at : 0);
     }
+    if (info->takes == TAKES_REGISTER)
+        return true;
     switch (info->takes) {
-    case TAKES_REGISTER:
     case TAKES_FLOAT_REGISTER:
     case TAKES_BASE: return true;
     case TAKES_SHIFT: return bind_value(parser, operand, FIX_SHIFT, code);

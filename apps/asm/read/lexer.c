@@ -107,48 +107,57 @@ Span statement_word(const char *statement) {
     }
 }
 
-static Token unusual_token(const char *start) {
-    if (*start == '"' || *start == '\'')
-        return (Token){span_between(start, skip_quoted(start)),
-                       *start == '"' ? TOKEN_STRING : TOKEN_CHARACTER};
-    if (is_typographic(start))
-        return (Token){span_between(start, skip_wide_character(start)), TOKEN_STRAY};
-    if (char_is(*start, CHAR_HIGH))
-        return (Token){span_between(start, skip_name(start)), TOKEN_NAME};
-    return (Token){{start, 1}, *start < ' ' ? TOKEN_STRAY : *start};
+static uint8_t word_kind(char first) {
+    return char_is(first, CHAR_DIGIT) ? TOKEN_NUMBER : TOKEN_NAME;
+}
+
+// The text after a wide blank is lexed afresh, but the last token still ends where it did.
+static void lex_after_blanks(Parser *parser, const char *start) {
+    const char *consumed = parser->consumed;
+    lex_from(parser, start);
+    parser->consumed = consumed;
 }
 
 // Where a dash joins two words into a name, `size-4` still subtracts.
-static const char *skip_rest_of_name(const Parser *parser, const char *start, const char *end) {
+static const char *skip_word(const Parser *parser, const char *start) {
     bool takes_dashes = parser_means(parser, MEANS_DASH_NAMES) && !char_is(*start, CHAR_DIGIT);
-    end = skip_name(end);
+    const char *end = skip_name(start);
     while (takes_dashes && *end == '-' && char_is(end[1], CHAR_NAME) &&
            !char_is(end[1], CHAR_DIGIT))
         end = skip_name(end + 1);
     return end;
 }
 
-// The first two loops are the usual case of skip_blanks and skip_name, without the calls.
+static __attribute__((noinline)) void lex_slowly(Parser *parser, const char *start) {
+    if (*start == '"' || *start == '\'')
+        parser->token = (Token){span_between(start, skip_quoted(start)),
+                                *start == '"' ? TOKEN_STRING : TOKEN_CHARACTER};
+    else if (is_typographic(start) && !wide_blank(start))
+        parser->token = (Token){span_between(start, skip_wide_character(start)), TOKEN_STRAY};
+    else if (wide_blank(start))
+        lex_after_blanks(parser, skip_blanks(start));
+    else if (char_is(*start, CHAR_NAME | CHAR_HIGH))
+        parser->token = (Token){span_between(start, skip_word(parser, start)), word_kind(*start)};
+    else
+        parser->token = (Token){{start, 1}, *start < ' ' ? TOKEN_STRAY : *start};
+}
+
+// Plain words and punctuation are read here, without a call.
 void lex_from(Parser *parser, const char *text) {
     parser->consumed = text;
     const char *start = text, *end;
     while (char_is(*start, CHAR_BLANK))
         start++;
-    if (char_is(*start, CHAR_HIGH))
-        start = skip_blanks(start);
     for (end = start; char_is(*end, CHAR_NAME);)
         end++;
-    if (end > start && (*end == '-' || char_is(*end, CHAR_HIGH)))
-        end = skip_rest_of_name(parser, start, end);
-    if (end > start)
-        parser->token =
-            (Token){{start, end - start}, char_is(*start, CHAR_DIGIT) ? TOKEN_NUMBER : TOKEN_NAME};
+    if (end > start && *end != '-' && !char_is(*end, CHAR_HIGH))
+        parser->token = (Token){{start, end - start}, word_kind(*start)};
     else if (ends_statement(*start))
         parser->token = (Token){{start, 0}, TOKEN_END};
-    else if (*start > '\'' && *start < 0x7f)
+    else if (end == start && *start > '\'' && *start < 0x7f)
         parser->token = (Token){{start, 1}, *start};
     else
-        parser->token = unusual_token(start);
+        lex_slowly(parser, start);
 }
 
 static char lower(char character) {
