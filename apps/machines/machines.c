@@ -4,16 +4,16 @@
 #include "apps/isa/isa.h"
 #include "kernel/facts.h"
 
-// linux comes after the machines that it gives way to: see EVIDENCE_RIVAL.
+// A compiler's output is first assembled for the first machine here with GNU's dialect.
 const Machine *const machines[] = {
-    &machine_rars,    &machine_venus, &machine_ripes,
+    &machine_rars,    &machine_linux, &machine_venus,  &machine_ripes,
 #if BOARD_HAS_FRAME_BUFFERS
     &machine_fpgrars,
 #endif
 #if BOARD_HAS_OTHER_CHIPS
     &machine_virt,    &machine_pico2, &machine_de1soc,
 #endif
-    &machine_hifive1, &machine_linux, &machine_jim,    &machine_wisc, NULL,
+    &machine_hifive1, &machine_jim,   &machine_wisc,   NULL,
 };
 
 const Terms terms_riscv = {

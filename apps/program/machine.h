@@ -17,6 +17,9 @@ typedef struct Display {
     uint16_t stride; // bytes from one row to the next
     uint8_t format;  // PixelFormat
     uint8_t scale;   // a saved picture shows each pixel as a square of this side
+    // More rows that lie elsewhere, and show below the others once the program uses them.
+    uint16_t more_height;
+    uint32_t more_base;
 } Display;
 
 // Where a program starts.

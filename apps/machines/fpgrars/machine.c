@@ -25,7 +25,12 @@ static const MemoryMap map = {
 static const Platform platform = {
     .ticks_per_us = 1, .allows_misaligned = true, .is_device = device_is_at};
 
-static const Display frames = {FRAME_0, FRAME_WIDTH, FRAME_HEIGHT, FRAME_WIDTH, PIXELS_BGR233, 1};
+static const Display frames = {.base = FRAME_0,
+                               .width = FRAME_WIDTH,
+                               .height = FRAME_HEIGHT,
+                               .stride = FRAME_WIDTH,
+                               .format = PIXELS_BGR233,
+                               .scale = 1};
 
 #define FRAME_BYTES (FRAME_WIDTH * FRAME_HEIGHT)
 

@@ -12,6 +12,9 @@ enum { SWITCH_COUNT = 8, UP = 0, DOWN = 4, LEFT = 8, RIGHT = 12, D_PAD_BYTES = 1
 #define D_PAD (SWITCHES + 4)
 #define PAST_DEVICES (D_PAD + D_PAD_BYTES)
 
+// Three more matrices. They start well clear of the first, which some programs overrun.
+#define MORE_MATRICES 0xf0100000u
+
 static const MemoryMap map = {
     .regions = {{0, 0x10000000, "text", REGION_RAM},
                 {0x10000000, 0x6f000000, "data", REGION_READ | REGION_WRITE},
@@ -65,14 +68,28 @@ static const DeviceTable devices = {
               .button_keys = "wsad"},
 };
 
-static const Display matrix = {MATRIX,           MATRIX_WIDTH,  MATRIX_HEIGHT,
-                               4 * MATRIX_WIDTH, PIXELS_RGB888, 8};
+static const Display matrix = {
+    .base = MATRIX,
+    .width = MATRIX_WIDTH,
+    .height = MATRIX_HEIGHT,
+    .stride = 4 * MATRIX_WIDTH,
+    .format = PIXELS_RGB888,
+    .scale = 8,
+    .more_height = 3 * MATRIX_HEIGHT,
+    .more_base = MORE_MATRICES,
+};
+
+// clang-format off
+#define MATRIX_SYMBOLS(name, base)                                                                 \
+    {name "_BASE", base}, {name "_SIZE", MATRIX_BYTES},                                            \
+    {name "_WIDTH", MATRIX_WIDTH}, {name "_HEIGHT", MATRIX_HEIGHT}
+// clang-format on
 
 static const Predefined symbols[] = {
-    {"LED_MATRIX_0_BASE", MATRIX},
-    {"LED_MATRIX_0_SIZE", MATRIX_BYTES},
-    {"LED_MATRIX_0_WIDTH", MATRIX_WIDTH},
-    {"LED_MATRIX_0_HEIGHT", MATRIX_HEIGHT},
+    MATRIX_SYMBOLS("LED_MATRIX_0", MATRIX),
+    MATRIX_SYMBOLS("LED_MATRIX_1", MORE_MATRICES),
+    MATRIX_SYMBOLS("LED_MATRIX_2", MORE_MATRICES + MATRIX_BYTES),
+    MATRIX_SYMBOLS("LED_MATRIX_3", MORE_MATRICES + 2 * MATRIX_BYTES),
     {"SWITCHES_0_BASE", SWITCHES},
     {"SWITCHES_0_SIZE", 4},
     {"SWITCHES_0_N", SWITCH_COUNT},

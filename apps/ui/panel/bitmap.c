@@ -37,29 +37,43 @@ static const Display *own_display(const Guest *guest) {
     return bitmap.set_up ? NULL : guest->program->machine->display;
 }
 
-// A machine's own display is shown once the program has put memory behind some of it.
-bool bitmap_is_on(const Guest *guest) {
-    const Display *own = own_display(guest);
-    if (bitmap.on || bitmap.off || !own)
-        return bitmap.on;
-    uint32_t base = guest->devices && bench_of(guest)->frame ? bench_of(guest)->frame : own->base;
-    for (unsigned row = 0; row < own->height; row++)
-        if (memory_window(guest, base + row * own->stride, false).size)
+// Whether the program has put memory behind some of those rows.
+static bool is_in_use(const Guest *guest, uint32_t base, unsigned height, unsigned stride) {
+    for (unsigned row = 0; row < height; row++)
+        if (memory_window(guest, base + row * stride, false).size)
             return true;
     return false;
 }
 
+// `height` is of all the rows that show, and more_height is 0 unless those do.
 static Display display_of(const Guest *guest) {
     const Display *own = own_display(guest);
     if (!own) {
         uint16_t width = MAX_OF(bitmap.display.width / bitmap.unit.width, 1);
         uint16_t height = MAX_OF(bitmap.display.height / bitmap.unit.height, 1);
-        return (Display){bitmap.base, width, height, 4 * width, PIXELS_RGB888, 1};
+        return (Display){bitmap.base, width, height, 4 * width, .format = PIXELS_RGB888};
     }
     Display display = *own;
     if (guest->devices && bench_of(guest)->frame)
         display.base = bench_of(guest)->frame;
+    if (!is_in_use(guest, own->more_base, own->more_height, own->stride))
+        display.more_height = 0;
+    display.height += display.more_height;
     return display;
+}
+
+// A machine's own display needs no command to turn it on.
+bool bitmap_is_on(const Guest *guest) {
+    if (bitmap.on || bitmap.off || !own_display(guest))
+        return bitmap.on;
+    Display display = display_of(guest);
+    return display.more_height || is_in_use(guest, display.base, display.height, display.stride);
+}
+
+static uint32_t row_address(const Display *display, unsigned y) {
+    unsigned first_height = display->height - display->more_height;
+    return y < first_height ? display->base + y * display->stride
+                            : display->more_base + (y - first_height) * display->stride;
 }
 
 // What no memory lies behind is black.
@@ -94,7 +108,7 @@ static void read_pixels(const Guest *guest, const Display *display, unsigned x, 
     static const uint8_t sizes[] = {[PIXELS_RGB888] = 4, [PIXELS_RGB565] = 2, [PIXELS_BGR233] = 1};
     unsigned size = sizes[display->format];
     uint8_t *bytes = (uint8_t *)colours;
-    read_bytes(guest, display->base + y * display->stride + x * size, bytes, count * size);
+    read_bytes(guest, row_address(display, y) + x * size, bytes, count * size);
     while (count-- > 0) // from the end, since the colours take the place of the bytes
         colours[count] = colour_of(display->format, bytes + count * size);
 }
@@ -168,12 +182,13 @@ unsigned bitmap_print_line(const Guest *guest, unsigned columns, unsigned rows, 
 uint32_t bitmap_fingerprint(const Guest *guest, Display *display) {
     uint32_t words[RUN_WORDS], hash = 0;
     *display = display_of(guest);
-    uint32_t size = display->height * display->stride;
-    for (uint32_t done = 0; done < size; done += sizeof words) {
-        size_t count = MIN_OF(size - done, sizeof words);
-        read_bytes(guest, display->base + done, (uint8_t *)words, count);
-        for (size_t i = 0; i < count / 4; i++)
-            hash = ((hash << 5 | hash >> 27) ^ words[i]) * 0x9e3779b1;
+    for (unsigned y = 0; y < display->height; y++) {
+        for (uint32_t done = 0; done < display->stride; done += sizeof words) {
+            size_t count = MIN_OF(display->stride - done, sizeof words);
+            read_bytes(guest, row_address(display, y) + done, (uint8_t *)words, count);
+            for (size_t i = 0; i < count / 4; i++)
+                hash = ((hash << 5 | hash >> 27) ^ words[i]) * 0x9e3779b1;
+        }
     }
     return hash + display->base;
 }
