@@ -36,6 +36,7 @@ typedef enum {
     EVIDENCE_ADDRESS,     // its code builds a number in range, which is not one of its own labels
     EVIDENCE_LOAD,        // it loads from such a number
     EVIDENCE_STORE,       // it stores to one
+    EVIDENCE_DATA,        // a word of its data is in range, which must be above 0x80000000
     EVIDENCE_ENTRY,       // its entry is in range, as an ELF file's may be
     EVIDENCE_CSR,         // it uses a CSR whose number is in range
     EVIDENCE_INSTRUCTION, // it has the instruction word `low`, such as mret

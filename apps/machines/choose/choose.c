@@ -4,6 +4,7 @@
 #include "apps/machines/choose/scan.h"
 #include "apps/machines/machines.h"
 #include "apps/program/event.h"
+#include "kernel/lib/bytes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,14 +15,6 @@ static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
     return row->kind == kind && value >= row->low && (value <= row->high || value == row->low);
 }
 
-static void mark_rows(void *user, EvidenceKind kind, uint32_t value, uint32_t pc UNUSED) {
-    uint32_t *found = user;
-    for (unsigned i = 0; machines[i]; i++)
-        for (const Evidence *row = machines[i]->evidence; row && row->kind; row++)
-            if (matches(row, kind, value))
-                found[i] |= 1u << (row - machines[i]->evidence);
-}
-
 typedef struct Case {
     const Program *draft;
     const Clues *clues;
@@ -29,7 +22,38 @@ typedef struct Case {
     uint32_t
         found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
     bool has_rivals;
+    // A long program has many signs, so these two spare most of them a search of every row.
+    uint32_t top_bytes[256 / 32]; // a bit for the top byte of each number that some row looks for
+    struct {
+        uint32_t value;
+        uint8_t kind;
+    } recent[8];
 } Case;
+
+static void note_top_bytes(Case *the_case) {
+    for (const Machine *const *machine = machines; *machine; machine++) {
+        for (const Evidence *row = (*machine)->evidence; row && row->kind; row++) {
+            if (row->kind == EVIDENCE_SERVICE || row->kind == EVIDENCE_A0_SERVICE)
+                continue; // any number may be wanted, but the usual ones are small
+            for (uint32_t top = row->low >> 24; top <= MAX_OF(row->low, row->high) >> 24; top++)
+                the_case->top_bytes[top / 32] |= 1u << top % 32;
+        }
+    }
+}
+
+static void mark_rows(void *user, EvidenceKind kind, uint32_t value, uint32_t pc UNUSED) {
+    Case *the_case = user;
+    unsigned top = value >> 24, slot = (value + value / 4096 + kind) % COUNT_OF(the_case->recent);
+    if (!(the_case->top_bytes[top / 32] >> top % 32 & 1) ||
+        (the_case->recent[slot].value == value && the_case->recent[slot].kind == kind))
+        return;
+    the_case->recent[slot].value = value;
+    the_case->recent[slot].kind = kind;
+    for (unsigned i = 0; machines[i]; i++)
+        for (const Evidence *row = machines[i]->evidence; row && row->kind; row++)
+            if (matches(row, kind, value))
+                the_case->found[i] |= 1u << (row - machines[i]->evidence);
+}
 
 static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
     const Machine *machine = machines[index];
@@ -135,7 +159,8 @@ bool machine_choose(const Program *draft, const Clues *clues, const Machine **ma
         return true;
     }
     Case the_case = {.draft = draft, .clues = clues};
-    the_case.service_kind = scan_program(draft, mark_rows, the_case.found);
+    note_top_bytes(&the_case);
+    the_case.service_kind = scan_program(draft, mark_rows, &the_case);
     const Evidence *reasons[MOST_MACHINES] = {0};
     unsigned chosen = 0, candidates = weigh_all(&the_case, reasons, &chosen);
     if (candidates > 1) {

@@ -163,6 +163,14 @@ static void scan_bytes(Scan *scan, uint32_t address, const uint8_t *bytes, uint3
     }
 }
 
+// Most data is small numbers and text, which are passed over quickly.
+static void scan_data(const Scan *scan, const Chunk *chunk) {
+    for (uint32_t offset = -chunk->address % 4; offset + 4 <= chunk->size; offset += 4)
+        if (chunk->bytes[offset + 3] > INT8_MAX)
+            scan->found(scan->user, EVIDENCE_DATA, get_le32(chunk->bytes + offset),
+                        chunk->address + offset);
+}
+
 // A loaded program may have its code among its other bytes.
 static void scan_image(Scan *scan) {
     Chunk chunk;
@@ -170,6 +178,8 @@ static void scan_image(Scan *scan) {
         const Region *region = map_region_at(scan->program->map, chunk.address);
         if (region && region->access & REGION_EXECUTE)
             scan_bytes(scan, chunk.address, chunk.bytes, chunk.size);
+        else
+            scan_data(scan, &chunk);
     }
 }
 

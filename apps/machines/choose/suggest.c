@@ -1,6 +1,7 @@
 // After a run that went wrong: which other machine has something where the program expected it.
 #include "apps/machines/choose/choose.h"
 
+#include "apps/machines/choose/scan.h"
 #include "apps/machines/devices/device.h"
 #include "apps/machines/services/services.h"
 #include "apps/program/event.h"
@@ -41,16 +42,34 @@ static bool name_owners(const Guest *guest, uint32_t address) {
     return found;
 }
 
+static void find_rars_service(void *user, EvidenceKind kind, uint32_t number, uint32_t pc UNUSED) {
+    bool reads_console = (number >= 5 && number <= 9) || number == 12;
+    if (kind == EVIDENCE_SERVICE && (reads_console || (number >= 40 && number <= 56)))
+        *(bool *)user = true;
+}
+
+// Whether it asks for input, memory, a random number or a dialog as only RARS's programs do.
+static bool is_surely_for_rars(const Program *program) {
+    bool found = false;
+    scan_program(program, find_rars_service, &found);
+    return found;
+}
+
 static void suggest_for_fault(const Guest *guest) {
     Cause cause = guest->fault.cause;
     if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
         name_owners(guest, guest->fault.value))
         return;
-    if (guest->program->machine == machines[0])
-        event_diagnose(
-            &(Diagnostic){.severity = SEVERITY_NOTE,
-                          .message = "RARS stops here too; a program written for Ripes or Venus, "
-                                     "which allow this, needs --machine ripes or --machine venus"});
+    const Program *program = guest->program;
+    if (program->machine != machines[0] || !program->files || is_surely_for_rars(program))
+        return;
+    const Region *region = memory_region(guest, guest->fault.value);
+    bool in_text = cause == CAUSE_STORE_ACCESS && region && region->access & REGION_EXECUTE;
+    const char *message = in_text ? "RARS forbids this too; a program for bare metal or for Ripes "
+                                    "needs --machine virt or --machine ripes"
+                                  : "RARS forbids this too; a program for Ripes or Venus needs "
+                                    "--machine ripes or --machine venus";
+    event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});
 }
 
 // Whether the program stored something in a device's first words, outside its own data and heap.

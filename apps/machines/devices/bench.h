@@ -41,6 +41,7 @@ typedef struct Tty {
     uint64_t sent_due; // the step at which the last character has gone
     uint8_t key, idle_looks;
     bool key_ready, listening, found_empty, input_ended;
+    bool idle; // the last look found that nothing had been typed
 } Tty;
 
 // Bit n of each is pin n.
@@ -142,8 +143,9 @@ typedef struct Devices {
     SignalLog *log;      // or NULL
     Buffer notes;        // DeviceNotes
     uint32_t notes_told;
-    bool disturbed;  // a person or a real pin has changed an input
-    uint32_t stride; // instructions between looks at the real clock
+    uint64_t patient_until_us; // while a look for a key waits for a pipe; otherwise 0
+    bool disturbed;            // a person or a real pin has changed an input
+    uint32_t stride;           // instructions between looks at the real clock
     uint64_t looked_at_tick, looked_at_step;
     RecentAccess recent[LIMIT_RECENT_REGISTERS]; // by address
     Bench bench;

@@ -70,7 +70,10 @@ enum { MAX_DEVICES = 64 };
 typedef struct DeviceTable {
     const Device *rows; // the first that holds an address serves it; {0} ends the list
     Parts parts;        // what its bench has
-    uint32_t mtime_hz;  // 0 if mtime counts the ticks of the guest's clock
+    // A look for a key waits until piped input comes, as it does on every machine under `clock
+    // steps`. Otherwise, after a moment, the program goes on without.
+    bool waits_for_keys;
+    uint32_t mtime_hz; // 0 if mtime counts the ticks of the guest's clock
     // May be NULL. Sees every access first and may change it. False keeps it from the model: a load
     // then gives access->value, unless there is a refusal.
     bool (*gate)(Guest *guest, Access *access);

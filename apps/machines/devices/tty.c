@@ -11,10 +11,27 @@ enum {
     IGNORED_KEY_STEPS = 1000000, // the same, if a RARS handler leaves the key unread
     SEND_STEPS = 5,
     LOOKS_FOR_KEY = 3,
+    PATIENCE_US = 200000, // for a pipe that is open, and has sent nothing
 };
 
 static Tty *tty_of(const Guest *guest) {
     return &bench_of(guest)->tty;
+}
+
+// With the guest stopped to wait for a pipe: lets it sleep a moment, or else run on. The wait keeps
+// a run with piped input the same each time; its end lets one with an idle pipe run at all.
+static bool gives_up_waiting(Guest *guest) {
+    Devices *devices = guest->devices;
+    if (guest->stop != STOP_INPUT || devices->table->waits_for_keys || guest->csr.clock.by_steps)
+        return false;
+    guest_note_outside(guest);
+    if (!devices->patient_until_us)
+        devices->patient_until_us = port_time_us() + PATIENCE_US;
+    bool gives_up = tty_of(guest)->idle || port_time_us() >= devices->patient_until_us;
+    guest->stop = gives_up ? STOP_NONE : STOP_SLEEP;
+    guest->wake_at_us = devices->patient_until_us;
+    guest->wake_on_input = true;
+    return gives_up;
 }
 
 static void try_key(Guest *guest) {
@@ -24,6 +41,12 @@ static void try_key(Guest *guest) {
     if (guest->csr.live_inputs & LIVE_PERSON) // when a key comes is up to the person
         guest_note_outside(guest);
     int32_t key = services_poll_key(guest);
+    if (key == PORT_WAIT && gives_up_waiting(guest))
+        key = PORT_NO_KEY;
+    if (key != PORT_WAIT) {
+        tty->idle = key == PORT_NO_KEY;
+        guest->devices->patient_until_us = 0;
+    }
     if (key >= 0) {
         tty->key = (uint8_t)key;
         tty->key_ready = true;
@@ -73,7 +96,7 @@ void tty_poll(Guest *guest) {
         guest->services->reads_past_end++;
     if (tty->listening)
         return;
-    if (tty->found_empty && !tty->key_ready)
+    if (tty->found_empty && !tty->key_ready && !(tty->idle && clock_steps(guest) < tty->key_due))
         try_key(guest);
     tty->found_empty = !tty->key_ready;
 }

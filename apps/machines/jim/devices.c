@@ -187,5 +187,6 @@ const DeviceTable jim_devices = {
     .rows = rows,
     .parts = {.leds = 8, .buttons = 4, .first_button = 1},
     .gate = gate,
+    .waits_for_keys = true,
     .interrupts = interrupts,
 };

@@ -32,7 +32,6 @@ static const Evidence evidence[] = {
     CLUE_SIGN(GNU_DIRECTIVE, WEIGHT_HINT, "uses GNU's directives"),
     CLUE_SIGN(GNU_FORM, WEIGHT_HINT, "uses GNU's syntax"),
     SIGN(SERVICE, WEIGHT_HINT, 56, 56, "calls openat"),
-    SIGN(SERVICE, WEIGHT_HINT, 63, 64, "calls read or write"),
     // It needs what only the rars machine has: its services, its devices or a trap handler.
     SIGN(SERVICE, WEIGHT_AGAINST, 1, 16, NULL),
     SIGN(SERVICE, WEIGHT_AGAINST, 30, 34, NULL),

@@ -85,6 +85,7 @@ static void key_came(Guest *guest) {
 const DeviceTable rars_devices = {
     .rows = rows,
     .parts = {.digits = 2},
+    .waits_for_keys = true,
     .interrupts = any_line_is_high,
     .key_came = key_came,
     .keypad_changed = digital_lab_key_changed,
