@@ -4,12 +4,15 @@
 ENGINES_LAYOUT := __flash=0x80000000 __flash_size=0x200000 __ram=0x80200000 __ram_size=0x2000000 \
 	__stack_size=0x10000
 ENGINES_SOURCES := $(filter apps/isa/% apps/program/% apps/vm/% apps/machines/% apps/asm/dialects/wisc/layout.c apps/session/process/port.c \
-	kernel/lib/arena.c kernel/lib/bytes.c,$(PORTABLE_SOURCES)) tests/native/engines.c
+	kernel/lib/%,$(PORTABLE_SOURCES)) tests/native/engines.c \
+	tests/native/engines/sample.c
 ENGINES_IMAGES := $(BOARDS:%=build/%/engines.elf)
 
 $(ENGINES_IMAGES): build/%/engines.elf: $(addprefix build/%/obj/,$(ENGINES_SOURCES:.c=.o))
 	$(CROSS)gcc $(FIRMWARE_ARCH) --picolibc-buildtype=release --crt0=semihost --oslib=semihost \
 		$(ENGINES_LAYOUT:%=-Wl,--defsym=%) -Wl,--gc-sections $^ -lm -o $@
+
+build/native/engines: build/native/obj/tests/native/engines/sample.o
 
 test-images: $(ENGINES_IMAGES)
 

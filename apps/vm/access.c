@@ -247,6 +247,12 @@ static bool is_misaligned(const Guest *guest, uint32_t address, unsigned size, b
     return address & alignment_mask(size) && (device || !platform_of(guest)->allows_misaligned);
 }
 
+bool memory_is_device(const Guest *guest, uint32_t address, unsigned size) {
+    return is_device(guest, memory_region(guest, address), address) && !(address & (size - 1)) &&
+           !protection_forbids(guest, address, size, REGION_READ) &&
+           !protection_forbids(guest, address, size, REGION_WRITE);
+}
+
 static bool load_device(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
     uint32_t word = 0;
     bool done = device_load(guest, address, size, &word);

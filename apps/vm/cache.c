@@ -36,7 +36,8 @@ CacheState cache_refresh(Guest *guest, Cache *cache, size_t least, size_t wanted
 
 uint32_t cache_code_estimate(const Guest *guest) {
     const Program *program = guest->program;
-    bool code_in_image = guest->memory.code_marks || !program->text.size;
-    uint32_t bytes = program->text.size + (code_in_image ? program->image.size : 0);
+    bool code_in_image = program->map->mixed || !program->text.size;
+    uint32_t bytes =
+        program->text.size + (code_in_image ? MIN_OF(program->image.size, 1u << 20) : 0);
     return bytes / (program->compressed ? 2 : 4);
 }

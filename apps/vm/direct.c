@@ -67,7 +67,7 @@ INLINE bool with_immediate(Direct *direct) {
 INLINE bool locate(Direct *direct, char format, uint8_t **bytes) {
     uint32_t address = *RS1 + (uint32_t)isa_immediate(format, direct->word);
     return !(address & ((1u << FUNCT3(direct->word) % 4) - 1)) &&
-           windows_find(direct->guest, &direct->windows, address, format == 'S', bytes);
+           windows_find(direct->guest, &direct->windows, address, false, format == 'S', bytes);
 }
 
 INLINE bool load(Direct *direct) {

@@ -5,6 +5,12 @@
 #include "kernel/lib/arena.h"
 #include "kernel/limits.h"
 
+// A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
+typedef struct Window {
+    uint32_t low, size;
+    uint8_t *bytes;
+} Window;
+
 typedef struct Extent {
     Buffer bytes; // empty if the extent is unused
     uint32_t base;
@@ -23,4 +29,5 @@ typedef struct Memory {
     uint32_t narrowings; // counts the fetches that widened an extent's code range
     // A bit for each word that was fetched, hashed by address. NULL if no code can be written.
     uint8_t *code_marks;
+    Window found; // see windows_search
 } Memory;

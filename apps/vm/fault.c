@@ -119,6 +119,11 @@ static const char *explain_jump(const Guest *guest, const char *place, char *tex
 }
 
 static const char *explain_endless(const Guest *guest, char *text, size_t size) {
+    if (guest->fault.detail) {
+        snprintf(text, size, "endless wait: %s", guest->fault.detail);
+        return "check that the device's interrupt is enabled in the device, in the interrupt "
+               "controller and in mie";
+    }
     bool branches = guest_instruction_at(guest, guest->pc).kind == CLASS_BRANCH;
     snprintf(text, size, "endless loop: this %s goes to itself, and would do so for ever",
              branches ? "branch" : "jump");

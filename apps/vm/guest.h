@@ -106,6 +106,13 @@ struct CallStack {
     bool partial;             // the program's start was not seen
 };
 
+// What generated code shares with the C code that entered it. See translate/gates.c.
+typedef struct Native {
+    uint32_t sp, gp, tp, resume; // C's registers, and where it goes on
+    uint32_t count_at_no_fuel;   // the low word of guest->instructions when the fuel reaches 0
+    uint32_t called_size;        // of the instruction that generated code has called C for
+} Native;
+
 struct Guest {
     uint32_t x[32];
     uint32_t pc;
@@ -138,6 +145,8 @@ struct Guest {
     // The rest is the engines' own.
     Memory memory;
     Cache steps, blocks, traces;
+    Native native;
+    uint32_t waits; // events that have passed in the present wfi
     Readings readings;
     uint32_t discard;            // stands for x0 as a destination
     uint32_t decoded_mode;       // the CSR state that those caches were filled under

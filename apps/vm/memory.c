@@ -35,26 +35,8 @@ bool memory_is_text_in_place(const Guest *guest, uint32_t address) {
     return address - guest->program->map->text < text_in_place_size(guest);
 }
 
-Window memory_clip_window(const Guest *guest, Window window, uint32_t address, bool store) {
-    Range same;
-    if (!window.size ||
-        !(protection_at(guest, address, &same) & (store ? REGION_WRITE : REGION_READ)))
-        return (Window){0};
-    uint32_t low = MAX_OF(window.low, same.low),
-             last = MIN_OF(window.low + window.size - 1, same.last);
-    return (Window){low, last - low + 1, window.bytes + (low - window.low)};
-}
-
 bool memory_allows(const Guest *guest, const Region *region, unsigned access) {
     return region && (guest->smc || (region->access & access) == access);
-}
-
-Extent *memory_extent(const Guest *guest, uint32_t address) {
-    const Extent *extents = guest->memory.extents;
-    for (const Extent *extent = extents; extent < extents + guest->memory.count; extent++)
-        if (address - extent->base < extent->bytes.size)
-            return (Extent *)extent;
-    return NULL;
 }
 
 // The caches give way to memory, so what fits does not depend on the engine.

@@ -3,12 +3,6 @@
 
 #include "apps/vm/protection.h"
 
-// A range of guest addresses that lies in RAM. `low` and `size` are multiples of four.
-typedef struct Window {
-    uint32_t low, size;
-    uint8_t *bytes;
-} Window;
-
 // Cached code and windows stay valid for as long as this does not change, but see memory_fetch.
 static inline uint32_t memory_stamp(const Guest *guest) {
     return guest->arena->moves + guest->memory.changes;
@@ -18,41 +12,17 @@ static inline bool window_holds(Window window, uint32_t address) {
     return address - window.low < window.size;
 }
 
-// The part of an extent on the address's side of its code. Empty inside the code.
-static inline Window window_beside_code(const Extent *extent, uint32_t address) {
-    uint32_t below = extent->code_low - extent->base, above = below + extent->code_size;
-    if (address - extent->base < below)
-        return (Window){extent->base, below, extent->bytes.bytes};
-    if (address - extent->base < above)
-        return (Window){0};
-    return (Window){extent->base + above, extent->bytes.size - above, extent->bytes.bytes + above};
-}
-
-static inline Window unprotected_window(const Guest *guest, uint32_t address, bool store) {
+// The extent that holds an address, or NULL.
+static inline Extent *memory_extent(const Guest *guest, uint32_t address) {
     const Extent *end = guest->memory.extents + guest->memory.count;
-    for (const Extent *extent = guest->memory.extents; extent != end; extent++) {
-        if (address - extent->base >= extent->bytes.size)
-            continue;
-        if (!(extent->quick & (store ? REGION_WRITE : REGION_READ)))
-            return (Window){0};
-        if (store && extent->code_size)
-            return window_beside_code(extent, address);
-        return (Window){extent->base, extent->bytes.size, extent->bytes.bytes};
-    }
-    const Program *program = guest->program;
-    Window text = {program->map->text, program->text.size & ~3u, program->text.bytes};
-    return !store && guest->memory.text_in_place && window_holds(text, address) ? text
-                                                                                : (Window){0};
+    for (const Extent *extent = guest->memory.extents; extent != end; extent++)
+        if (address - extent->base < extent->bytes.size)
+            return (Extent *)extent;
+    return NULL;
 }
-
-// The part of a window that the guest's protection allows.
-Window memory_clip_window(const Guest *guest, Window window, uint32_t address, bool store);
 
 // Where an address can be loaded from, or stored to, with no further check. Empty if nowhere.
-static inline Window memory_window(const Guest *guest, uint32_t address, bool store) {
-    Window window = unprotected_window(guest, address, store);
-    return protection_applies(guest) ? memory_clip_window(guest, window, address, store) : window;
-}
+Window memory_window(const Guest *guest, uint32_t address, bool store);
 
 // The quick way to an aligned access of up to four bytes, or NULL: then use guest_peek.
 static inline uint8_t *memory_at(const Guest *guest, uint32_t address, bool store) {
@@ -73,7 +43,6 @@ bool memory_open_heap(Guest *guest, uint32_t end);
 bool memory_is_text_in_place(const Guest *guest, uint32_t address);
 
 bool memory_allows(const Guest *guest, const Region *region, unsigned access);
-Extent *memory_extent(const Guest *guest, uint32_t address);
 
 // Makes an extent hold the address, and as many of the `size` bytes from it as suits. NULL if the
 // arena is full.
@@ -97,6 +66,9 @@ bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value)
 // is misaligned, transparent, or between instructions. False, with nothing done, for any other.
 bool memory_try_load(const Guest *guest, uint32_t address, unsigned size, uint64_t *value);
 bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t value);
+
+// Whether memory_load and memory_store would only pass this access on to a device.
+bool memory_is_device(const Guest *guest, uint32_t address, unsigned size);
 
 // Decodes an instruction and notes that it is cached. False if the address holds no code. It never
 // allocates, but where code can be written it may narrow a window for stores.

@@ -114,7 +114,7 @@ INLINE bool quick_access(Observed *run, const Decoded *entry, Way way) {
     bool found =
         way == WAY_LOAD || way == WAY_STORE
             ? !(quick.address & entry->constant) &&
-                  windows_find(guest, &run->windows, quick.address, store, &quick.bytes)
+                  windows_find(guest, &run->windows, quick.address, false, store, &quick.bytes)
             : windows_locate(guest, &run->windows, quick.address, size, store, &quick.bytes);
     if (UNLIKELY(!found) || !quick_begin(run, quick))
         return false;

@@ -53,6 +53,9 @@ typedef struct BoundService {
 
 bool service_bind(Guest *guest, BoundService *bound);
 
+// The registers that the ecall about to run reads and writes: bit n is register n of isa.h.
+void service_registers(const Guest *guest, uint64_t *reads, uint64_t *writes);
+
 // Sends the standard output that is buffered.
 void services_flush(Guest *guest);
 

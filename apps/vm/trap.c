@@ -6,6 +6,7 @@
 #include "apps/vm/csr_access.h"
 #include "apps/vm/protection.h"
 #include "apps/vm/tallies.h"
+#include "kernel/facts.h"
 
 #define CAUSE_INTERRUPT 0x80000000u
 
@@ -255,17 +256,33 @@ static bool ends_wait(const Csrs *csr) {
            held_interrupts(csr) & (csr->machine.enabled ? csr->user.enabled : ~0u);
 }
 
+// Under `clock steps` a wait skips from event to event. A busy device, such as a PWM, can keep that
+// going although the interrupt never comes.
+static void wait_once(Guest *guest, const Outlook *outlook) {
+    if (guest->csr.clock.by_steps && ++guest->waits > LIMIT_EVENTS_IN_A_WAIT) {
+        guest_raise(guest, CAUSE_ENDLESS, guest->pc,
+                    "wfi waits for an interrupt that does not come");
+        guest->stop = STOP_FAULT;
+    } else if (guest->preempt || (!BOARD_HAS_INTERRUPTS && guest->waits % 4096 == 4095)) {
+        guest->preempt = false;
+        guest->stop = STOP_SLICE;
+    } else {
+        devices_wait(guest, outlook);
+    }
+}
+
 uint32_t trap_poll(Guest *guest) {
     Csrs *csr = &guest->csr;
     Outlook outlook = devices_update(guest);
     while (guest->stop == STOP_NONE && csr->waiting && !ends_wait(csr)) {
-        devices_wait(guest, &outlook);
+        wait_once(guest, &outlook);
         if (guest->stop == STOP_NONE)
             outlook = devices_update(guest);
     }
     if (guest->stop != STOP_NONE)
         return 1;
     csr->waiting = false;
+    guest->waits = 0;
     take_interrupt(guest);
     return devices_budget(guest, &outlook);
 }

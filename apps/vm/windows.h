@@ -13,39 +13,42 @@ typedef struct Windows {
     Window data, stack;
 } Windows;
 
-// An address this close above sp is taken to be on the stack.
-enum { FRAME_REACH = 2048 };
+// For an address that neither window holds: leaves its window in guest->memory.found, and says
+// what that is good for. The result goes through the Guest to keep the callers' frames small.
+typedef enum { FOUND_NOTHING, FOUND_DATA, FOUND_STACK, FOUND_READ_ONLY } Found;
+Found windows_search(Guest *guest, uint32_t address, bool store);
 
-// Finds the word that holds an address. False if no window does.
-INLINE bool windows_find(const Guest *guest, Windows *windows, uint32_t address, bool store,
-                         uint8_t **bytes) {
-    if (LIKELY(window_holds(windows->data, address))) {
+// A window holds whole words, so only a double can be partly in one.
+INLINE bool window_covers(Window window, uint32_t address, bool is_double) {
+    return window_holds(window, address) && (!is_double || window_holds(window, address + 4));
+}
+
+// Finds an aligned access in RAM. False if no window holds it.
+INLINE bool windows_find(Guest *guest, Windows *windows, uint32_t address, bool is_double,
+                         bool store, uint8_t **bytes) {
+    if (LIKELY(window_covers(windows->data, address, is_double))) {
         *bytes = windows->data.bytes + (address - windows->data.low);
         return true;
     }
-    if (LIKELY(window_holds(windows->stack, address))) {
+    if (LIKELY(window_covers(windows->stack, address, is_double))) {
         *bytes = windows->stack.bytes + (address - windows->stack.low);
         return true;
     }
-    Window window = memory_window(guest, address, true);
-    if (window.size && address - guest->x[REG_SP] < FRAME_REACH)
-        windows->stack = window;
-    else if (window.size)
-        windows->data = window;
-    else if (store || !(window = memory_window(guest, address, false)).size)
+    Found found = windows_search(guest, address, store);
+    if (found == FOUND_NOTHING)
         return false;
+    Window window = guest->memory.found;
+    if (found == FOUND_DATA)
+        windows->data = window;
+    else if (found == FOUND_STACK)
+        windows->stack = window;
     *bytes = window.bytes + (address - window.low);
-    return true;
+    return !is_double || window_holds(window, address + 4);
 }
 
-// The same for a whole access of 1, 2, 4 or 8 bytes, which must be aligned.
-INLINE bool windows_locate(const Guest *guest, Windows *windows, uint32_t address, unsigned size,
+// The same for an access of 1, 2, 4 or 8 bytes that may be misaligned, and then is not found.
+INLINE bool windows_locate(Guest *guest, Windows *windows, uint32_t address, unsigned size,
                            bool store, uint8_t **bytes) {
-    uint8_t *upper;
-    if (UNLIKELY(address & alignment_mask(size)) ||
-        !windows_find(guest, windows, address, store, bytes))
-        return false;
-    // A double that is not on a multiple of eight may lie in two extents.
-    return size < 8 ||
-           (windows_find(guest, windows, address + 4, store, &upper) && upper == *bytes + 4);
+    return LIKELY(!(address & alignment_mask(size))) &&
+           windows_find(guest, windows, address, size == 8, store, bytes);
 }

@@ -7,7 +7,7 @@
 // from all the others. An extent also takes up to one part in SLACK_SHARE of the free RAM ahead of
 // need, and after a long run LONG_RUN_SLACK bytes at least.
 #define LIMIT_MEMORY_GRANULE BY_RAM(32, 256, 1024)
-#define LIMIT_MEMORY_GAP BY_RAM(128, 4096, 65536)
+#define LIMIT_MEMORY_GAP BY_RAM(128, 4096, 262144)
 #define LIMIT_MEMORY_SLACK_SHARE BY_RAM(8, 4, 8)
 #define LIMIT_LONG_RUN_SLACK BY_RAM(0, 1024, 65536)
 // Not a power of two, so that regions do not start on the same mark.
@@ -26,3 +26,6 @@
 
 // How many instructions may run before a guest notices that its time slice is over.
 #define LIMIT_FUEL BY_RAM(8192, 16384, 131072)
+
+// Under `clock steps`: device events that may pass in one wfi before it counts as endless.
+#define LIMIT_EVENTS_IN_A_WAIT 2000000

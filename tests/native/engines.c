@@ -1,291 +1,148 @@
-// Runs seeded random programs by single steps, in the interpreter and in the translator, and
-// compares the guests at random step limits. It is also built for RISC-V, where the translator
-// runs. usage: engines FIRST_SEED COUNT
-#include "apps/machines/machines.h"
-#include "apps/vm/memory.h"
-
+// Runs seeded random programs by single steps and in each quicker engine, and compares the guests
+// at random step limits. It is also built for RISC-V, where the translator runs. usage: engines
+// FIRST_SEED COUNT
+#include "apps/machines/services/services.h"
+#include "apps/vm/calls.h"
+#include "apps/vm/observe.h"
+#include "apps/vm/tallies.h"
+#include "apps/vm/translate/translator.h"
 #include "apps/vm/trap.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
+
+#include "tests/native/engines/sample.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ARENA_BYTES = BY_RAM(8 << 10, 256 << 10, 3 << 20), PAUSES = 6 };
-enum { LONG_WORDS = BY_RAM(300, 1200, 1500), MOST_WORDS = LONG_WORDS + 32 };
-enum { STEPPED, INTERPRETED, TRANSLATED, RUNNERS };
-enum { CSR_FRM = 0x002, CSR_MTVEC = 0x305, CSR_MEPC = 0x341, CSR_INSTRET = 0xc02 };
+enum { ARENA_BYTES = BY_RAM(24 << 10, 448 << 10, 3 << 20), PAUSES = 6, BREAKS = 3 };
+enum { STEPPED, OBSERVED, INTERPRETED, TRANSLATED, RUNNERS };
+enum {
+    CSR_MSTATUS = 0x300,
+    CSR_MIE = 0x304,
+    CSR_MTVEC = 0x305,
+    CSR_PMPCFG0 = 0x3a0,
+    CSR_PMPADDR0 = 0x3b0
+};
 
-// Past the translator's warm-up, so that a short run is translated.
+// Past the translator's warm-up, so that a short run is translated. The count soon passes 2^32.
 #define FIRST_COUNT 0xfffff800u
 
-typedef struct Sample {
-    uint32_t words[MOST_WORDS], count, handler;
-    uint32_t x[32];
-    uint8_t pointers[4];
-    unsigned register_limit, wildness;
-    bool smc, compressed, floats, near_edges;
-    bool is_long; // and without inner loops, so that all of it gets hot
-} Sample;
+// What one engine's run has seen of its breaks. The stepped run also counts each instruction, to
+// compare the tallies with.
+typedef struct Witness {
+    Observer observer;
+    Breaks breaks;
+    uint32_t addresses[BREAKS];
+    uint64_t last_count;
+    uint32_t hits, digest;
+} Witness;
 
-static Sample sample;
-static uint64_t seed;
 static uint64_t memories[RUNNERS][ARENA_BYTES / 8];
+static Witness witnesses[RUNNERS];
+static uint32_t runs[2 * MOST_WORDS];
 
-static uint32_t random_word(void) {
-    seed = seed * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)(seed >> 32);
+// A break may be asked about twice, so only the first asking at a count is noted.
+static void note_break(Witness *witness, const Guest *guest) {
+    if (witness->last_count == guest->instructions)
+        return;
+    witness->last_count = guest->instructions;
+    witness->hits++;
+    witness->digest = crc32_update(witness->digest ^ guest->pc, guest->x, sizeof guest->x) +
+                      (uint32_t)guest->instructions;
 }
 
-static uint32_t below(uint32_t limit) {
-    return (uint32_t)((uint64_t)random_word() * limit >> 32);
+static bool reached(Breaks *breaks, Guest *guest) {
+    note_break((Witness *)((char *)breaks - offsetof(Witness, breaks)), guest);
+    return true;
 }
 
-static int32_t between(int32_t low, int32_t high) {
-    return low + (int32_t)below((uint32_t)(high - low + 1));
+static bool is_break(const Witness *witness, uint32_t pc) {
+    for (unsigned i = 0; sample.followed && i < BREAKS; i++)
+        if (witness->addresses[i] == pc)
+            return true;
+    return false;
 }
 
-static bool one_in(uint32_t n) {
-    return below(n) == 0;
+static bool before(Observer *self, Guest *guest, const Step *step) {
+    if (is_break((Witness *)self, step->pc))
+        note_break((Witness *)self, guest);
+    return true;
 }
 
-static bool rarely(void) {
-    return one_in(sample.wildness);
+static bool count_run(Observer *self, Guest *guest, const Step *step) {
+    (void)self, (void)guest;
+    if ((step->pc - SAMPLE_TEXT) / 2 < COUNT_OF(runs))
+        runs[(step->pc - SAMPLE_TEXT) / 2]++;
+    return true;
 }
 
-static Op op_between(Op first, Op last) {
-    return (Op)between((int32_t)first, (int32_t)last);
+static void plan(Observer *self, Guest *guest, Decoded *entry) {
+    (void)guest;
+    if (is_break((Witness *)self, entry->pc))
+        entry->way = WAY_STEP;
 }
 
-static unsigned any_register(void) {
-    return below(sample.register_limit);
+static void run_quickly(Observer *self, Guest *guest, uint32_t fuel) {
+    observe_run(guest, fuel, self, plan, NULL, NULL);
 }
 
-static unsigned pointer(void) {
-    return sample.pointers[below(COUNT_OF(sample.pointers))];
+static void follow(Guest *guest, Witness *witness, const uint32_t *breaks) {
+    uint32_t shift = sample.compressed ? 1 : 2, slots = 4 * sample.count >> shift;
+    guest->tallies = arena_alloc(guest->arena, sizeof(Tallies) + slots * sizeof(Tally));
+    if (guest->tallies)
+        *guest->tallies = (Tallies){
+            .base = SAMPLE_TEXT, .slots = slots, .shift = shift, .settled_at = FIRST_COUNT};
+    calls_begin(&guest->calls, arena_alloc(guest->arena, CALLS_STORAGE * sizeof(Call)), false);
+    memcpy(witness->addresses, breaks, sizeof witness->addresses);
+    witness->breaks = (Breaks){reached, witness->addresses, BREAKS};
+    guest->breaks = &witness->breaks;
 }
 
-static unsigned scratch(void) {
-    unsigned number = any_register();
-    return memchr(sample.pointers, (int)number, sizeof sample.pointers) ? scratch() : number;
+// U-mode may use everything but a piece of the data, which it may only read.
+static void enter_user_mode(Guest *guest) {
+    csr_poke(guest, CSR_PMPADDR0, (SAMPLE_DATA + 0x420) >> 2 | 3);
+    csr_poke(guest, CSR_PMPADDR0 + 1, UINT32_MAX);
+    csr_poke(guest, CSR_PMPCFG0, 0x1f19);
+    guest->csr.user_mode = true;
 }
 
-// One that keeps an address for a few instructions, and is not `other`.
-static unsigned holder(unsigned other) {
-    unsigned number = scratch();
-    return number == 0 || number == other ? holder(other) : number;
-}
-
-static uint32_t any_address(void) {
-    static const uint32_t usual[] = {0x10010000, 0x10010400, 0x10040000, 0x7fffe000, 0x7fffef00};
-    static const uint32_t edges[] = {0x10000180, 0x103ffe40, 0x7fc00180, 0x7ffffe40, 0x00400040};
-    return (sample.near_edges || rarely() ? edges : usual)[below(COUNT_OF(usual))] + 4 * below(16);
-}
-
-static uint32_t any_value(void) {
-    static const uint32_t edges[] = {0, 1, UINT32_MAX, 0x80000000, 0x7fffffff, 31, 32};
-    return one_in(3) ? edges[below(COUNT_OF(edges))] : random_word() >> below(32);
-}
-
-static void put(Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm) {
-    sample.words[sample.count++] = isa_encode(op, rd, rs1, rs2, imm);
-}
-
-static void put_constant(unsigned rd, uint32_t value) {
-    put(OP_LUI, rd, 0, 0, (int32_t)(value + 0x800));
-    put(OP_ADDI, rd, rd, 0, (int32_t)(value & 0xfff));
-}
-
-static void put_arithmetic(void) {
-    Op op = op_between(OP_SLTI, OP_ADD);
-    if (one_in(8))
-        put(op_between(OP_LUI, OP_AUIPC), scratch(), 0, 0, (int32_t)random_word());
-    else if (one_in(8))
-        put_constant(scratch(), any_value());
-    else
-        put(op, scratch(), any_register(), any_register(), (int32_t)any_value());
-}
-
-static void put_access_through(unsigned base) {
-    Op op = sample.floats && one_in(3) ? op_between(OP_FLW, OP_FSD) : op_between(OP_LB, OP_SW);
-    int32_t offset = !sample.near_edges && one_in(8) ? between(-512, 511) * 4 : between(-8, 8) * 4;
-    if (op == OP_LB || op == OP_SB || rarely())
-        offset += between(0, 3);
-    put(op, scratch(), base, any_register(), offset);
-}
-
-static void put_access(void) {
-    unsigned base = pointer();
-    for (unsigned count = 1 + below(3); count--;)
-        put_access_through(base);
-    if (one_in(sample.near_edges ? 2 : 8))
-        put(OP_ADDI, base, base, 0, 4 * between(-2, 3));
-}
-
-static void put_indexed_access(void) {
-    unsigned address = holder(0);
-    put(OP_ANDI, address, any_register(), 0, one_in(4) ? between(0x7d, 0x7f) : 0x7c);
-    if (one_in(2))
-        put(OP_SLLI, address, address, 0, between(0, one_in(2) ? 2 : 6));
-    put(OP_ADD, address, address, pointer(), 0);
-    put_access_through(address);
-}
-
-static void put_pointer_change(void) {
-    unsigned a = pointer(), b = pointer();
-    if (one_in(4)) {
-        put_constant(a, any_address());
-    } else if (one_in(3) && a != b) {
-        put(OP_XOR, a, a, b, 0);
-        put(OP_XOR, b, a, b, 0);
-        put(OP_XOR, a, a, b, 0);
-    } else {
-        put(OP_ADDI, a, a, 0, rarely() ? between(-99, 99) : 4 * between(-6, 6));
-    }
-}
-
-static int32_t any_distance(void) {
-    int32_t words =
-        !sample.is_long && one_in(8) ? -(int32_t)below(MIN_OF(sample.count, 12u) + rarely()) : 0;
-    return 4 * (words ? words : between(!rarely(), 6)) + 2 * one_in(8 * sample.wildness);
-}
-
-// Keeps a forward jump out of the middle of what follows, where a long program would get lost.
-static void put_landing(void) {
-    for (uint32_t end = sample.count + 8; sample.is_long && sample.count < end;)
-        put_arithmetic();
-}
-
-static void put_branch(void) {
-    if (one_in(6))
-        put(OP_JAL, scratch(), 0, 0, 4 * between(1, 4));
-    else
-        put(op_between(OP_BEQ, OP_BGEU), 0, any_register(), any_register(), any_distance());
-    put_landing();
-}
-
-static void put_switch(void) {
-    unsigned index = holder(0), base = holder(index);
-    put(OP_ANDI, index, any_register(), 0, rarely() ? 0x1f : 0x1c);
-    put(OP_AUIPC, base, 0, 0, 0);
-    put(OP_ADD, base, base, index, 0);
-    put(OP_JALR, scratch(), base, 0, 12);
-    put_landing();
-}
-
-// Two calls of one function that keeps its return address in memory.
-static void put_calls(void) {
-    unsigned link = holder(0), frame = pointer();
-    put(OP_JAL, link, 0, 0, 12);
-    put(OP_JAL, link, 0, 0, 8);
-    put(OP_JAL, 0, 0, 0, 20);
-    put(OP_SW, 0, frame, link, 8);
-    put(OP_XOR, link, link, any_register(), 0);
-    put(OP_LW, link, frame, 0, 8);
-    put(OP_JALR, 0, link, 0, 0);
-}
-
-static void put_float(void) {
-    for (unsigned count = sample.floats ? 1 + below(3) : 0; count--;) {
-        Op op = op_between(OP_FMADD_S, OP_COUNT - 1);
-        put(op, scratch(), any_register(), any_register(), 0);
-        sample.words[sample.count - 1] |= (one_in(2) ? 0x7000 : 0) & ~isa_ops[op].mask;
-    }
-}
-
-// Makes the addi that follows add something else.
-static void put_code_change(void) {
-    unsigned address = holder(0);
-    put(OP_AUIPC, address, 0, 0, 0);
-    put(OP_SB, 0, address, any_register(), 11);
-    put(OP_ADDI, scratch(), any_register(), 0, 1);
-}
-
-static void put_rare(void) {
-    switch (below(7)) {
-    case 0: put(op_between(OP_LR_W, OP_AMOMAXU_W), scratch(), pointer(), any_register(), 0); break;
-    case 1: put(OP_CSRRS, scratch(), 0, 0, CSR_INSTRET); break;
-    case 2: put(OP_CSRRWI, 0, below(rarely() ? 8 : 5), 0, CSR_FRM); break;
-    case 3: put(OP_FENCE_I, 0, 0, 0, 0); break;
-    case 4: sample.words[sample.count++] = random_word() & ~0x20u; break; // no SYSTEM instruction
-    case 5: put_access_through(any_register()); break;
-    default: put(OP_JALR, scratch(), any_register(), 0, 0); break;
-    }
-}
-
-static void put_compressed(void) {
-    uint32_t c_addi = 0x0001 | scratch() << 7 | below(32) << 2;
-    uint32_t c_add = 0x9002 | scratch() << 7 | (1 + below(31)) << 2;
-    sample.words[sample.count++] = c_addi | c_add << 16;
-}
-
-static void put_something(void) {
-    static void (*const usual[])(void) = {
-        put_arithmetic, put_arithmetic, put_arithmetic,     put_arithmetic,     put_access,
-        put_access,     put_branch,     put_branch,         put_pointer_change, put_float,
-        put_switch,     put_calls,      put_indexed_access, put_arithmetic,     put_branch};
-    if (rarely())
-        put_rare();
-    else if (sample.smc && one_in(20))
-        put_code_change();
-    else if (sample.compressed && one_in(4))
-        put_compressed();
-    else
-        usual[below(COUNT_OF(usual))]();
-}
-
-// An endless loop, then a trap handler that starts it again or skips the instruction.
-static void make_code(void) {
-    for (uint32_t length = sample.is_long ? LONG_WORDS : 4 + below(50); sample.count < length;)
-        put_something();
-    for (unsigned i = 0; i < 8; i++)
-        put(OP_JAL, 0, 0, 0, -4 * (int32_t)sample.count);
-    sample.handler = one_in(4) ? 0 : machine_rars.maps[0]->text + 4 * sample.count;
-    unsigned address = 5 + below(2) * 26;
-    put(OP_CSRRS, address, 0, 0, CSR_MEPC);
-    put(OP_ADDI, address, address, 0, 4);
-    if (!sample.is_long && one_in(2))
-        put_constant(address, machine_rars.maps[0]->text);
-    put(OP_CSRRW, 0, address, 0, CSR_MEPC);
-    put(OP_MRET, 0, 0, 0, 0);
-}
-
-static void make_sample(void) {
-    sample = (Sample){.register_limit = one_in(2) ? 32 : 12, .wildness = 8 << below(5)};
-    sample.is_long = one_in(200);
-    sample.wildness *= sample.is_long ? 1000 : 1;
-    sample.near_edges = one_in(4);
-    sample.smc = one_in(8);
-    sample.compressed = one_in(4);
-    sample.floats = one_in(4);
-    for (unsigned i = 1; i < 32; i++)
-        sample.x[i] = any_value();
-    for (unsigned i = 0; i < COUNT_OF(sample.pointers); i++) {
-        sample.pointers[i] = (uint8_t)(1 + below(sample.register_limit - 1));
-        sample.x[sample.pointers[i]] = any_address();
-    }
-    make_code();
-}
-
-static Guest *make_guest(unsigned runner) {
-    static Observer blind;
-    Arena *arena = arena_create(memories[runner], ARENA_BYTES);
-    Program *program = program_create(arena, &machine_rars, machine_rars.maps[0]);
-    buffer_append(arena, &program->text, sample.words, 4 * sample.count);
-    program_add_bytes(program, machine_rars.maps[0]->data, sample.words, 4 * sample.count);
-    program->entry = machine_rars.maps[0]->text;
-    program->compressed = sample.compressed;
-    Guest *guest = guest_create(program, sample.smc);
+static void set_state(Guest *guest) {
     memcpy(guest->x, sample.x, sizeof sample.x);
     for (unsigned i = 0; i < 32; i++)
-        guest->f[i] = (uint64_t)(i % 2 ? UINT32_MAX : sample.x[i]) << 32 | sample.words[i];
-    if (sample.handler)
-        csr_poke(guest, CSR_MTVEC, sample.handler);
+        guest->f[i] =
+            (uint64_t)(i % 4 ? UINT32_MAX : sample.x[i]) << 32 | (sample.x[i] ^ 0x40490000);
+    guest->csr.clock.by_steps = true;
+    guest->csr.clock.skipped = -(uint64_t)FIRST_COUNT; // so that mtime starts at 0
     guest->stop_at = guest->instructions = FIRST_COUNT;
+    csr_poke(guest, CSR_MTVEC, sample.handler);
+    csr_poke(guest, CSR_MIE, sample.interrupts ? MIP_TIMER : 0);
+    csr_poke(guest, CSR_MSTATUS, sample.interrupts ? MSTATUS_MIE : 0);
+    if (sample.user_mode)
+        enter_user_mode(guest);
+}
+
+static Guest *make_guest(unsigned runner, const uint32_t *breaks) {
+    const Machine *machine = sample_machine(&machine_rars);
+    Arena *arena = arena_create(memories[runner], ARENA_BYTES);
+    Program *program = program_create(arena, machine, machine->maps[0]);
+    buffer_append(arena, &program->text, sample.words, 4 * sample.count);
+    program_add_bytes(program, SAMPLE_DATA, sample.words, 4 * sample.count);
+    program->entry = SAMPLE_TEXT;
+    program->heap = machine->maps[0]->heap;
+    program->compressed = sample.compressed;
+    Guest *guest = guest_create(program, sample.smc);
+    set_state(guest);
     guest->engine = runner == TRANSLATED ? ENGINE_TRANSLATE : ENGINE_INTERPRET;
-    if (runner == STEPPED)
-        guest_observe(guest, &blind);
+    Witness *witness = &witnesses[runner];
+    *witness = (Witness){.observer = {.before = before,
+                                      .after = runner == STEPPED ? count_run : NULL,
+                                      .run = runner == OBSERVED ? run_quickly : NULL}};
+    if (sample.followed)
+        follow(guest, witness, breaks);
+    if (runner <= OBSERVED)
+        guest_observe(guest, &witness->observer);
     return guest;
 }
 
@@ -303,23 +160,59 @@ static bool holds_memory_of(const Guest *guest, const Guest *other) {
     return true;
 }
 
-static const char *difference(const Guest *a, const Guest *b, bool with_memory) {
+static bool calls_agree(const Calls *a, const Calls *b) {
+    return calls_depth(a) == calls_depth(b) && calls_known(a) == calls_known(b) &&
+           memcmp(a->first, b->first, calls_known(a) * sizeof(Call)) == 0;
+}
+
+// Code that changes, or is entered in the middle of an instruction, has no one count for a place.
+static bool tallies_are_right(Guest *guest) {
+    if (!guest->tallies || sample.smc || sample.compressed)
+        return true;
+    tallies_settle(guest);
+    for (uint32_t slot = 0; slot < guest->tallies->slots; slot++)
+        if (guest->tallies->each[slot].runs != runs[2 * slot])
+            return false;
+    return true;
+}
+
+static bool call_counts_agree(const Tallies *a, const Tallies *b) {
+    for (uint32_t slot = 0; a && b && !sample.smc && !sample.compressed && slot < a->slots; slot++)
+        if (a->each[slot].calls != b->each[slot].calls)
+            return false;
+    return true;
+}
+
+static const char *following_difference(Guest *a, Guest *b, unsigned runner) {
+    if (!calls_agree(&a->calls, &b->calls))
+        return "calls";
+    if (!tallies_are_right(a) || !tallies_are_right(b) ||
+        !call_counts_agree(a->tallies, b->tallies))
+        return "tallies";
+    return witnesses[STEPPED].digest == witnesses[runner].digest ? NULL : "breaks";
+}
+
+static const char *difference(Guest *guests[RUNNERS], unsigned runner, bool with_memory) {
+    Guest *a = guests[STEPPED], *b = guests[runner];
     if (a->stop != b->stop || a->pc != b->pc || a->instructions != b->instructions)
         return "stop, pc or count";
     if (memcmp(a->x, b->x, sizeof a->x) != 0 || memcmp(a->f, b->f, sizeof a->f) != 0)
         return "registers";
-    if (a->csr.fflags != b->csr.fflags ||
-        memcmp(&a->csr.machine, &b->csr.machine, sizeof a->csr.machine) != 0)
+    // mip is only brought up to date when it is read or matters.
+    if (a->csr.fflags != b->csr.fflags || a->csr.user_mode != b->csr.user_mode ||
+        memcmp(&a->csr.machine, &b->csr.machine, offsetof(TrapCsrs, pending)) != 0)
         return "CSRs";
     if (a->stop == STOP_FAULT &&
         (a->fault.cause != b->fault.cause || a->fault.value != b->fault.value))
         return "fault";
-    return !with_memory || (holds_memory_of(a, b) && holds_memory_of(b, a)) ? NULL : "memory";
+    if (with_memory && !(holds_memory_of(a, b) && holds_memory_of(b, a)))
+        return "memory";
+    return sample.followed ? following_difference(a, b, runner) : NULL;
 }
 
 static void show(const Guest *a, const Guest *b) {
     char text[ISA_TEXT_SIZE];
-    for (uint32_t i = 0, pc = machine_rars.maps[0]->text; i < sample.count; i++, pc += 4) {
+    for (uint32_t i = 0, pc = SAMPLE_TEXT; i < sample.count; i++, pc += 4) {
         Insn insn = isa_decode(sample.words[i]);
         isa_disassemble(text, &insn, pc);
         printf("%08x %s\n", pc, text);
@@ -331,18 +224,25 @@ static void show(const Guest *a, const Guest *b) {
             printf("%s %08x %08x\n", isa_register_names[i], a->x[i], b->x[i]);
 }
 
+// Counts of samples, but for the last three.
 typedef struct Totals {
-    uint32_t translated, most_words, faulted, trapped, instructions;
+    uint32_t translated, filled, faulted, trapped, interrupted, with_devices, with_floats;
+    uint32_t breaks, most_words, instructions;
 } Totals;
+
+static bool has_full_cache(const Guest *guest) {
+    return BOARD_HAS_TRANSLATOR && code_current(guest) && code_is_full(code_current(guest));
+}
 
 static bool compare_runs(Guest *guests[RUNNERS], uint32_t number) {
     for (unsigned pause = 1; pause <= PAUSES; pause++) {
         uint32_t steps = 1 + below(one_in(4) ? 100 : 30 * sample.count);
         for (unsigned runner = 0; runner < RUNNERS; runner++) {
             guests[runner]->stop_at += steps;
-            guest_run(guests[runner]);
-            const char *what =
-                runner ? difference(guests[STEPPED], guests[runner], pause == PAUSES) : NULL;
+            do
+                guest_run(guests[runner]);
+            while (guests[runner]->stop == STOP_SLICE || guests[runner]->stop == STOP_OBSERVER);
+            const char *what = runner ? difference(guests, runner, pause == PAUSES) : NULL;
             if (what) {
                 show(guests[STEPPED], guests[runner]);
                 printf("seed %u: engine %u differs in %s\n", number, runner, what);
@@ -353,20 +253,42 @@ static bool compare_runs(Guest *guests[RUNNERS], uint32_t number) {
     return true;
 }
 
-static bool try_seed(uint32_t number, Totals *totals) {
-    Guest *guests[RUNNERS];
-    seed = number * 0x9e3779b97f4a7c15u;
-    make_sample();
-    for (unsigned runner = 0; runner < RUNNERS; runner++)
-        guests[runner] = make_guest(runner);
-    bool same = compare_runs(guests, number);
-    Guest *guest = guests[TRANSLATED];
+static void add_to_totals(Totals *totals, const Guest *guest) {
     totals->translated += guest->generated != NULL;
-    totals->most_words = MAX_OF(totals->most_words, guest->generated_words);
+    totals->filled += has_full_cache(guest);
     totals->faulted += guest->stop == STOP_FAULT;
     totals->trapped += guest->csr.machine.epc != 0;
+    totals->interrupted += guest->csr.machine.cause >> 31;
+    totals->with_devices += guest->devices != NULL;
+    totals->with_floats += guest->csr.fflags != 0;
+    totals->breaks += witnesses[TRANSLATED].hits;
+    totals->most_words = MAX_OF(totals->most_words, guest->generated_words);
     totals->instructions += (uint32_t)(guest->instructions - FIRST_COUNT);
-    guest_discard(guest);
+}
+
+// A long sample gets the smallest trace cache that there can be, so that it fills.
+static void shrink_trace_cache(Guest *guest) {
+    size_t size = sizeof(Translator) + (12 << 10) + 8 * BOARD_CODE_PAGE_BYTES + 8;
+    cache_refresh(guest, &guest->traces, size & ~7u, size);
+    memset(guest->traces.buffer.bytes, 0, sizeof(Translator));
+    ((Translator *)guest->traces.buffer.bytes)->guest = guest;
+    guest->traces.stamp--;
+}
+
+static bool try_seed(uint32_t number, Totals *totals) {
+    Guest *guests[RUNNERS];
+    uint32_t breaks[BREAKS];
+    make_sample(number);
+    memset(runs, 0, 2 * sample.count * sizeof *runs);
+    for (unsigned i = 0; i < BREAKS; i++)
+        breaks[i] = SAMPLE_TEXT + 4 * below(sample.count);
+    for (unsigned runner = 0; runner < RUNNERS; runner++)
+        guests[runner] = make_guest(runner, breaks);
+    if (BOARD_HAS_TRANSLATOR && sample.is_long && one_in(2))
+        shrink_trace_cache(guests[TRANSLATED]);
+    bool same = compare_runs(guests, number);
+    add_to_totals(totals, guests[TRANSLATED]);
+    guest_discard(guests[TRANSLATED]);
     return same;
 }
 
@@ -374,17 +296,22 @@ int main(int argc, char **argv) {
     Totals totals = {0};
     if (argc < 3)
         return EXIT_FAILURE;
+#if defined(__riscv) && BOARD_HAS_FPU
+    __asm__ volatile("csrs mstatus, %0" : : "r"(MSTATUS_FS));
+#endif
     uint32_t first = strtoul(argv[argc - 2], NULL, 10), count = strtoul(argv[argc - 1], NULL, 10);
     for (uint32_t number = first; number < first + count; number++)
         if (!try_seed(number, &totals))
             return EXIT_FAILURE;
-    printf("agreed=%u translated=%u most_words=%u faulted=%u trapped=%u instructions=%u\n", count,
-           totals.translated, totals.most_words, totals.faulted, totals.trapped,
-           totals.instructions);
+    printf("agreed=%u translated=%u filled=%u faulted=%u trapped=%u interrupted=%u devices=%u "
+           "floats=%u breaks=%u most_words=%u instructions=%u\n",
+           count, totals.translated, totals.filled, totals.faulted, totals.trapped,
+           totals.interrupted, totals.with_devices, totals.with_floats, totals.breaks,
+           totals.most_words, totals.instructions);
     return EXIT_SUCCESS;
 }
 
-// The port of apps/process asks this for everything. These guests have no world outside.
+// The port of apps/session asks this for everything. These guests have no world outside.
 intptr_t sandbox_request(uintptr_t request, uintptr_t a, uintptr_t b, uintptr_t c) {
     (void)request, (void)a, (void)b, (void)c;
     return 0;

@@ -16,8 +16,8 @@ def totals(text):
     return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", text)}
 
 
-@pytest.mark.parametrize("board, first, count", [("virt", 0, 1000), ("pico2", 1000, 1000),
-                                                 ("hifive1", 2000, 1000)])
+@pytest.mark.parametrize("board, first, count", [("virt", 0, 700), ("pico2", 2000, 700),
+                                                 ("hifive1", 4000, 500)])
 def test_engines_agree_on_random_programs(board, first, count):
     result = subprocess.run(
         ["qemu-system-riscv32", "-M", "virt", "-display", "none", "-monitor", "none", "-serial",
@@ -26,6 +26,8 @@ def test_engines_agree_on_random_programs(board, first, count):
     seen = totals(result.stderr)
     assert seen.get("agreed") == count, result.stderr
     assert seen["faulted"] > count / 20 and seen["trapped"] > count / 5
+    assert min(seen["interrupted"], seen["devices"], seen["floats"]) > count / 20
+    assert seen["breaks"] > count and (board == "hifive1" or seen["filled"] > 0)
     assert board == "hifive1" or (seen["translated"] > count * 3 / 4 and seen["most_words"] > 4000)
 
 
@@ -39,6 +41,9 @@ def test_memory_behaves_as_a_flat_array_until_it_is_full():
 
 
 REGISTER_OPS = "add sub and or xor sll srl sra slt sltu mul mulh mulhsu mulhu div divu rem remu"
+BIT_OPS = "sh1add sh2add sh3add andn orn xnor max maxu min minu rol ror bclr bext binv bset"
+UNARY_OPS = "clz ctz cpop sext.b sext.h zext.h orc.b rev8"
+SHIFTS = "slli srli srai slli srli srai rori bclri bexti binvi bseti"
 ACCESS_SIZES = {"lb": 1, "lbu": 1, "lh": 2, "lhu": 2, "lw": 4, "sb": 1, "sh": 2, "sw": 4}
 AMOS = "swap add xor and or min max minu maxu"
 AREA_BYTES = 256
@@ -53,7 +58,9 @@ def random_instruction(rng):
         f"{rng.choice(REGISTER_OPS.split())} {rd}, {rs1}, {rs2}",
         f"{rng.choice('addi andi ori xori slti sltiu'.split())} {rd}, {rs1}, "
         f"{rng.choice([-2048, -1, 0, 1, 2047, rng.randrange(-2048, 2048)])}",
-        f"{rng.choice(['slli', 'srli', 'srai'])} {rd}, {rs1}, {rng.randrange(32)}",
+        rng.choice([f"{rng.choice(BIT_OPS.split())} {rd}, {rs1}, {rs2}",
+                    f"{rng.choice(UNARY_OPS.split())} {rd}, {rs1}"]),
+        f"{rng.choice(SHIFTS.split())} {rd}, {rs1}, {rng.randrange(32)}",
         f"{rng.choice(['lui', 'auipc'])} {rd}, {rng.choice([0x80000, rng.randrange(1 << 20)])}",
         f"{access} {rd}, {rng.randrange(0, AREA_BYTES, size)}(x31)",
         f"{access} {rd}, {rng.randrange(0, AREA_BYTES, size)}(x31)"])
@@ -74,8 +81,8 @@ def random_program(rng, loops):
     """Loops of random code. After each, the data and the registers go to standard output."""
     registers = range(1, 30)
     words = ", ".join(str(rng.randrange(1 << 31)) for _ in range(AREA_BYTES // 4))
-    lines = [".data", f"area: .word {words}", ".space 128", ".text", ".globl _start", "_start:",
-             "lui x31, 0x10010"]
+    lines = [".data", f"area: .word {words}", ".space 128", ".text", ".option arch, +zbb",
+             ".globl _start", "_start:", "lui x31, 0x10010"]
     for loop in range(loops):
         lines += [f"lw x{n}, {rng.randrange(0, AREA_BYTES, 4)}(x31)" for n in registers]
         lines += ["addi x30, x0, 100", f"loop{loop}:"]
@@ -92,13 +99,13 @@ def random_program(rng, loops):
 def test_random_programs_end_as_on_qemu(options, loops, tmp_path):
     source = random_program(random.Random(options[1]), loops)
     (tmp_path / "random.s").write_text(source)
-    subprocess.run([CROSS + "gcc", "-march=rv32ima", "-mabi=ilp32", "-nostdlib", "-mno-relax",
-                    "-Wl,-Ttext=0x400000,-Tdata=0x10010000", "random.s", "-o", "random"],
-                   cwd=tmp_path, check=True)
+    subprocess.run([CROSS + "gcc", "-march=rv32ima_zba_zbb_zbs", "-mabi=ilp32", "-nostdlib",
+                    "-mno-relax", "-Wl,-Ttext=0x400000,-Tdata=0x10010000", "random.s", "-o",
+                    "random"], cwd=tmp_path, check=True)
     expected = subprocess.run(["qemu-riscv32", "random"], cwd=tmp_path, capture_output=True,
                               check=True, timeout=60).stdout
     assert len(expected) == loops * (AREA_BYTES + 128)
-    assert run_source(source, *options).stdout == expected
+    assert run_source(source, "--machine", "rars", *options).stdout == expected
 
 
 @pytest.mark.parametrize("board", ["virt", "hifive1"])
@@ -155,7 +162,7 @@ inner:  addi a0, a0, 1
     ("nop\nnop\n", 0, 2),
     ("nop\nend: j end\n", 0, 1),
     ("nop\nend: beqz zero, end\n", 0, 1),
-    (".globl main\nhelper: nop\nmain: li a0, 7\nret\n", 7, 2)])
+    (".globl main\nhelper: ret\nmain: li a0, 7\nret\n", 7, 2)])
 def test_ways_to_end(source, status, instructions):
     result = run_source(source)
     assert (result.returncode, result.report["instructions"]) == (status, instructions)

@@ -1,3 +1,4 @@
+// Unsigned integers of many words, for exact conversion to and from decimal.
 #include "apps/vm/fpu/big.h"
 
 #include "apps/vm/fpu/number.h"

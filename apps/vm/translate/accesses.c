@@ -1,6 +1,9 @@
-// Loads and stores. Each is checked against the extent that it fell in when it was recorded. One
-// check serves all the later accesses through the same register.
-#include "apps/vm/translate/translator.h"
+// Loads and stores. Each is guarded to fall in the window that it fell in when it was recorded.
+//
+// The guard leaves a host pointer in a register. Later accesses through the same guest register
+// form a group with the first, and use that pointer with no guard of their own: a function that
+// saves five registers on its stack has one check, for the range of all five.
+#include "apps/vm/translate/emit.h"
 
 #include "kernel/lib/bytes.h"
 
@@ -20,28 +23,12 @@ typedef struct Group {
     unsigned mask; // the strictest alignment_mask
 } Group;
 
-static bool is_store(const Insn *insn) {
-    return insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE;
-}
-
-Window window_for(const Guest *guest, const Step *step) {
-    Window window = memory_window(guest, step->address, is_store(&step->insn));
-    bool fits = window_holds(window, step->address + step->insn.access - 1);
-    return fits && !(step->address & alignment_mask(step->insn.access)) ? window : (Window){0};
-}
-
-unsigned window_values(const Guest *guest, Window window) {
-    const Extent *extent = memory_extent(guest, window.low);
-    if (!extent || extent->bytes.size != window.size)
-        return 0;
-    return FIRST_EXTENT_VALUE + (unsigned)(extent - guest->memory.extents) * EXTENT_VALUES;
-}
-
-static void add_member(Group *group, unsigned index, const Step *step) {
+static void add_member(const Guest *guest, Group *group, unsigned index, const Step *step) {
     group->members |= (uint64_t)1 << index;
     group->low = MIN_OF(group->low, step->address);
     group->end = MAX_OF(group->end, step->address + step->insn.access);
-    group->mask |= alignment_mask(step->insn.access);
+    if (!BOARD_HAS_MISALIGNED || !platform_of(guest)->allows_misaligned)
+        group->mask |= alignment_mask(step->insn.access);
 }
 
 // Updates the set of registers that differ from the group's base register by a constant.
@@ -54,7 +41,7 @@ static uint32_t follow(uint32_t aliases, const Insn *insn) {
     return aliases & ~(1u << insn->rd);
 }
 
-// Looks ahead as far as the next call, which may change any pointer register.
+// Looks ahead as far as the next call of C, which may change any pointer register.
 static Group find_group(const Translator *translator, unsigned first, Window window) {
     const Trace *trace = &translator->trace;
     const Step *leader = &trace->steps[first].step;
@@ -62,26 +49,28 @@ static Group find_group(const Translator *translator, unsigned first, Window win
     Group group = {.low = leader->address};
     for (unsigned i = first; i < trace->count && aliases; i++) {
         const Step *step = &trace->steps[i].step;
-        if (step->insn.kind >= CLASS_FADD)
+        if (i != first && calls_c(&trace->steps[i]))
             break;
         if (step->insn.access && has_bit(aliases, step->insn.rs1) && !trace->steps[i].pointer &&
             step->address - leader->address + REACH < 2 * REACH &&
-            window_for(translator->guest, step).bytes == window.bytes)
-            add_member(&group, i, step);
+            trace->steps[i].window.bytes == window.bytes &&
+            trace->steps[i].window.size == window.size)
+            add_member(translator->guest, &group, i, step);
         aliases = follow(aliases, &step->insn);
     }
     return group;
 }
 
-// The pointer register that the fewest steps to come rely on. They lose it.
-static unsigned claim_pointer(Translator *translator, unsigned index) {
+// The pointer register, other than `kept`, that the fewest steps to come rely on. They lose it.
+static unsigned claim_pointer(Translator *translator, unsigned index, unsigned kept) {
     Trace *trace = &translator->trace;
     uint8_t users[32] = {0};
-    unsigned best = REG_A0;
+    unsigned best = kept == REG_A0 ? REG_A1 : REG_A0;
     for (unsigned i = index; i < trace->count; i++)
         users[trace->steps[i].pointer]++;
-    for (unsigned host = 1; host < 32; host++)
-        if (has_bit(translator->registers.unused, host) && users[host] < users[best])
+    for (unsigned host = 1; host < 32 && users[best]; host++)
+        if (has_bit(translator->registers.unused, host) && host != kept &&
+            users[host] < users[best])
             best = host;
     for (unsigned i = index; i < trace->count; i++)
         if (trace->steps[i].pointer == best)
@@ -98,8 +87,8 @@ static unsigned window_operand(Translator *translator, Window window, unsigned w
     return TEMP1;
 }
 
-// The guest address whose offset in the window is checked: the base register's own if that will do,
-// which saves an addition.
+// The anchor is the guest address that the group's pointer stands for. It is the base register's
+// own if that will do, which saves an addition.
 static uint32_t choose_anchor(const Step *leader, const Group *group, Window window) {
     uint32_t base = leader->address - (uint32_t)leader->insn.imm;
     bool single = group->end - group->low <= group->mask + 1;
@@ -109,7 +98,8 @@ static uint32_t choose_anchor(const Step *leader, const Group *group, Window win
     return group->low & ~group->mask;
 }
 
-// Leaves the anchor's offset in TEMP0. A misaligned one is made too large, so one branch does.
+// Leaves the anchor's offset in the window in TEMP0. Its misaligned bits are copied to the top,
+// which makes it too large, so one branch checks both range and alignment.
 static void emit_check(Translator *translator, unsigned index, const Group *group, Window window,
                        uint32_t anchor) {
     const Step *step = &translator->trace.steps[index].step;
@@ -131,14 +121,14 @@ static void emit_check(Translator *translator, unsigned index, const Group *grou
     unsigned limit = window_operand(translator, window, EXTENT_SIZE);
     if (beyond)
         emit(translator, OP_ADDI, TEMP1, limit, 0, -beyond);
-    emit_retry_guard(translator, OP_BGEU, TEMP0, beyond ? TEMP1 : limit, index);
+    emit_guard(translator, OP_BGEU, TEMP0, beyond ? TEMP1 : limit, guard_retry(translator, index));
 }
 
 static void check_group(Translator *translator, unsigned index, Window window) {
     Trace *trace = &translator->trace;
     Group group = find_group(translator, index, window);
-    bool alone = group.members == (uint64_t)1 << index;
-    unsigned pointer = alone ? TEMP0 : claim_pointer(translator, index);
+    bool alone = group.members == (uint64_t)1 << index && trace->steps[index].treatment != AS_PAINT;
+    unsigned pointer = alone ? TEMP0 : claim_pointer(translator, index, 0);
     uint32_t anchor = choose_anchor(&trace->steps[index].step, &group, window);
     emit_check(translator, index, &group, window, anchor);
     emit(translator, OP_ADD, pointer, TEMP0, window_operand(translator, window, EXTENT_BYTES), 0);
@@ -150,7 +140,7 @@ static void check_group(Translator *translator, unsigned index, Window window) {
 
 // An address that is the same on every pass needs no check.
 static Place fixed_place(Translator *translator, const uint8_t *bytes, unsigned size) {
-    if (size <= 4)
+    if (size <= 4 || BOARD_HAS_FPU)
         return (Place){TEMP0, emit_upper(translator, TEMP0, address_of(bytes))};
     emit_constant(translator, TEMP0, address_of(bytes));
     return (Place){TEMP0, 0};
@@ -160,8 +150,8 @@ static Place locate(Translator *translator, unsigned index) {
     const Recorded *recorded = &translator->trace.steps[index];
     const Step *step = &recorded->step;
     if (!recorded->pointer) {
-        Window window = window_for(translator->guest, step);
-        if (has_bit(translator->facts.known, step->insn.rs1))
+        Window window = recorded->window;
+        if (has_bit(translator->facts.known, step->insn.rs1) && recorded->treatment != AS_PAINT)
             return fixed_place(translator, window.bytes + (step->address - window.low),
                                step->insn.access);
         check_group(translator, index, window);
@@ -190,10 +180,34 @@ static void emit_float_load(Translator *translator, const Insn *insn, Place plac
     }
 }
 
+// Stores the value's bytes, but keeps the old byte wherever the new one is transparent.
+static void emit_paint(Translator *translator, unsigned index, Place place) {
+    const Insn *insn = &translator->trace.steps[index].step.insn;
+    unsigned mixed = claim_pointer(translator, index, place.base);
+    unsigned value = emit_source(translator, insn->rs2, TEMP1);
+    uint32_t transparent = translator->guest->program->map->transparent;
+    emit_constant(translator, TEMP0, insn->access == 1 ? transparent : transparent * 0x01010101);
+    emit(translator, OP_XOR, TEMP0, TEMP0, value, 0);
+    emit(translator, OP_ORC_B, TEMP0, TEMP0, 0, 0); // ones in each byte that is not transparent
+    emit(translator,
+         insn->access == 4   ? OP_LW
+         : insn->access == 2 ? OP_LH
+                             : OP_LB,
+         mixed, place.base, 0, place.offset);
+    emit(translator, OP_XOR, mixed, mixed, value, 0);
+    emit(translator, OP_ANDN, mixed, mixed, TEMP0, 0);
+    emit(translator, OP_XOR, mixed, mixed, value, 0);
+    emit(translator, insn->op, 0, place.base, mixed, place.offset);
+}
+
 void emit_access(Translator *translator, unsigned index) {
     const Insn *insn = &translator->trace.steps[index].step.insn;
     Place place = locate(translator, index);
-    if (insn->kind == CLASS_FLOAD) {
+    if (translator->trace.steps[index].treatment == AS_PAINT) {
+        emit_paint(translator, index, place);
+    } else if (BOARD_HAS_FPU && (insn->kind == CLASS_FLOAD || insn->kind == CLASS_FSTORE)) {
+        emit(translator, insn->op, insn->rd, place.base, insn->rs2, place.offset);
+    } else if (insn->kind == CLASS_FLOAD) {
         emit_float_load(translator, insn, place);
     } else if (insn->kind == CLASS_FSTORE) {
         emit_copy(translator, place, float_register(insn->rs2), insn->access);

@@ -1,21 +1,22 @@
-// The translator's cache: how its buffer is laid out, where a trace goes, and when it all starts
-// again. Nothing is ever removed but everything.
-#include "apps/vm/translate/translator.h"
+// The translator's cache: how its buffer is laid out, where a trace goes, and when it starts again.
+// Traces jump into each other, so they are never removed one by one. All are cleared together.
+#include "apps/vm/translate/emit.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
 
 enum {
-    // QEMU is slow to write to a page that holds code, and to jump from one page to another.
-    PAGED = BY_RAM(false, false, true),
-    PAGE_WORDS = PAGED ? 1024 : 1,
-    ZONE_BYTES = 256, // frugal traces that start this close together share a page
-    LEAST_BYTES = BY_RAM(24 << 10, 24 << 10, 64 << 10),
-    MOST_BYTES = BY_RAM(24 << 10, 128 << 10, 1 << 20), // a jal reaches across it
-    SPARE_SLOTS = 64,                                  // probing runs on into these
+    PAGE_WORDS = BOARD_CODE_PAGE_BYTES / sizeof(uint32_t),
+    ZONE_BYTES = 1024, // of guest text
+    LEAST_BYTES = sizeof(Translator) + (12 << 10) + 8 * BOARD_CODE_PAGE_BYTES,
+    USUAL_BYTES = 1 << 20,
+    BYTES_PER_INSTRUCTION = 128,
+    SPARE_SLOTS = 64, // a search of the heads runs on into these
     MOST_REMAPS = 6,
+    PATIENCE_PER_STEP = 4 * BOARD_TRANSLATION_COST,
 };
 
+// Makes new code visible to the CPU.
 static void publish(void) {
 #ifdef __riscv
     __asm__ volatile("fence.i" ::: "memory");
@@ -23,7 +24,7 @@ static void publish(void) {
 }
 
 static uint32_t *page_of(const void *pointer) {
-    return (uint32_t *)((uintptr_t)pointer & -(PAGE_WORDS * sizeof(uint32_t)));
+    return (uint32_t *)((uintptr_t)pointer & -(uintptr_t)BOARD_CODE_PAGE_BYTES);
 }
 
 static uint32_t slot_count(const Translator *translator) {
@@ -39,39 +40,46 @@ static void empty(Translator *translator) {
     if (translator->step_count) {
         clear_heads(translator);
         memset(translator->zones, 0, sizeof translator->zones);
-        for (uint32_t slot = 0; slot < slot_count(translator); slot++)
-            translator->spots[slot].covered = false;
     }
-    translator->head_count = translator->step_count = 0;
+    translator->generation = translator->generation % UINT8_MAX + 1;
+    translator->head_count = translator->step_count = translator->longest = translator->patience =
+        0;
     translator->unused = translator->start;
+    translator->call_outs = translator->end;
     translator->narrowings = translator->guest->memory.narrowings;
 }
 
-// The buffer holds the Translator, the heads, the spots, and then pages of code.
+// Code starts on a page of its own, since QEMU is slow to write data to a page that holds code.
 static void lay_out(Translator *translator, const Buffer *buffer) {
-    uint32_t wanted = MIN_OF(4 * cache_code_estimate(translator->guest) + 512, buffer->size / 64);
+    uint32_t instructions = cache_code_estimate(translator->guest);
+    uint32_t slots = power_of_two_below(MIN_OF(instructions + 1024, buffer->size / 64));
+    uint32_t spots = power_of_two_below(MIN_OF(2 * instructions + 256, buffer->size / 16));
     translator->self = translator;
-    for (translator->slot_bits = 0; 2 * slot_count(translator) <= wanted;)
-        translator->slot_bits++;
-    // At an odd multiple of 8, so that a lookup can take 4 from the low part of the address.
-    translator->heads = (Head *)(((uintptr_t)(translator + 1) + 15) & -(uintptr_t)16) + 1;
-    translator->spots = (Spot *)(translator->heads + slot_count(translator) + SPARE_SLOTS);
-    translator->start = page_of(translator->spots + slot_count(translator)) + PAGE_WORDS;
-    translator->end = page_of(buffer->bytes + buffer->size);
+    translator->slot_bits = (uint32_t)__builtin_ctz(slots);
+    translator->spot_mask = spots - 1;
+    translator->spot_shift = translator->guest->program->compressed ? 1 : 2;
+    translator->heads = (Head *)(translator + 1);
+    translator->spots = (Spot *)(translator->heads + slots + SPARE_SLOTS);
+    translator->start = page_of(translator->spots + spots) + PAGE_WORDS;
+    translator->end = (CallOut *)(buffer->bytes + buffer->size);
     clear_heads(translator);
-    memset(translator->spots, 0, slot_count(translator) * sizeof(Spot));
+    memset(translator->spots, 0, spots * sizeof(Spot));
 }
 
 Translator *code_refresh(Guest *guest) {
     const Buffer *buffer = &guest->traces.buffer;
-    CacheState state = cache_refresh(guest, &guest->traces, LEAST_BYTES, MOST_BYTES);
+    uint64_t wanted = USUAL_BYTES + (uint64_t)cache_code_estimate(guest) * BYTES_PER_INSTRUCTION;
+    CacheState state = cache_refresh(guest, &guest->traces, (LEAST_BYTES + 7) & ~7u,
+                                     (size_t)MIN_OF(wanted, (uint64_t)LIMIT_TRACE_CACHE_BYTES));
     if (state == CACHE_NONE) {
         guest_discard(guest);
         return NULL;
     }
     Translator *translator = (Translator *)buffer->bytes;
-    if (state == CACHE_NEW)
-        *translator = (Translator){.guest = guest};
+    if (state == CACHE_NEW) {
+        memset(translator, 0, offsetof(Translator, trace));
+        translator->guest = guest;
+    }
     if (translator->self != translator) {
         guest_discard(guest);
         lay_out(translator, buffer);
@@ -81,31 +89,35 @@ Translator *code_refresh(Guest *guest) {
 }
 
 // A trace that leaves values in memory is a reason to map the registers again: always while some
-// are free, and a few times more for a loop.
+// are free, and a few times more for a loop. Floats cannot be left in memory at all.
 static bool should_remap(Translator *translator, unsigned misses) {
     const Trace *trace = &translator->trace;
-    if (!registers_are_all_taken(&translator->registers))
+    const Registers *registers = &translator->registers;
+    if (registers->wanted_floats & ~registers->floats)
+        return true;
+    if (!registers_are_all_taken(registers))
         return misses != 0;
     return trace_loops(trace) && misses > trace->count / 2 && translator->remaps++ < MOST_REMAPS;
 }
 
-static bool is_full(const Translator *translator) {
-    return translator->end - translator->unused < TRACE_WORDS ||
+// Full means that the longest trace might not fit, with two call-outs for each step.
+bool code_is_full(const Translator *translator) {
+    const uint32_t *limit = page_of(translator->call_outs - 2 * LONGEST_TRACE);
+    return limit - translator->unused < TRACE_WORDS ||
            translator->head_count > slot_count(translator) / 2 ||
            translator->heads[slot_count(translator) + SPARE_SLOTS - 2].key;
 }
 
-// A zone is the next free word of a page.
 static uint32_t **zone_for(Translator *translator) {
     uint32_t zone = translator->trace.steps[0].step.pc / ZONE_BYTES % ZONES;
     return &translator->zones[is_frugal(translator) ? zone : 0];
 }
 
-// Sets the cursor to where there is room for about so many steps. Returns the room, in words.
-static unsigned begin_code(Translator *translator, unsigned steps) {
+// Sets the cursor to where there is room for about so many words. Returns the room, in words.
+static unsigned begin_code(Translator *translator, unsigned wanted) {
     uint32_t *next = *zone_for(translator);
     unsigned words = PAGED && next ? (unsigned)(page_of(next - 1) + PAGE_WORDS - next) : 0;
-    bool fits = words > RESERVE_WORDS + steps * USUAL_STEP_WORDS;
+    bool fits = words > RESERVE_WORDS + wanted;
     translator->cursor = fits ? next : translator->unused;
     return fits ? words : TRACE_WORDS;
 }
@@ -121,8 +133,8 @@ static void end_code(Translator *translator) {
 }
 
 static void start_again(Translator *translator) {
+    registers_assign(translator);
     empty(translator);
-    registers_assign(&translator->registers);
     begin_code(translator, 0);
     emit_gates(translator);
     end_code(translator);
@@ -130,26 +142,34 @@ static void start_again(Translator *translator) {
 
 static void add_head(Translator *translator) {
     uint32_t pc = translator->trace.steps[0].step.pc;
-    *head_for(translator, pc) = (Head){pc | 1, translator->cursor};
+    *head_for(translator, pc) = (Head){head_key(translator->guest, pc), translator->cursor};
     translator->head_count++;
 }
 
 static void note_steps(Translator *translator) {
     const Trace *trace = &translator->trace;
     for (unsigned i = 0; i < trace->count; i++)
-        spot_for(translator, trace->steps[i].step.pc)->covered = true;
+        spot_for(translator, trace->steps[i].step.pc)->covered = translator->generation;
     translator->step_count += trace->count;
+    translator->longest = MAX_OF(translator->longest, trace->count);
+}
+
+static unsigned likely_words(const Trace *trace) {
+    unsigned words = trace->count * USUAL_STEP_WORDS;
+    for (unsigned i = 0; i < trace->count; i++)
+        if (calls_c(&trace->steps[i]))
+            return words + CALL_WORDS;
+    return words;
 }
 
 void code_install(Translator *translator, Exit *from) {
     Trace *trace = &translator->trace;
-    if (should_remap(translator, registers_weigh(translator)) || is_full(translator) ||
-        translator->step_count == 0) {
+    if (should_remap(translator, registers_weigh(translator)) || translator->step_count == 0) {
         start_again(translator);
         from = NULL;
         trace->variant = 0;
     }
-    unsigned words = begin_code(translator, trace->count);
+    unsigned words = begin_code(translator, likely_words(trace));
     if (from)
         exit_link(from, translator->cursor);
     if (trace->variant == 0)
@@ -157,6 +177,8 @@ void code_install(Translator *translator, Exit *from) {
     compile_trace(translator, words);
     end_code(translator);
     note_steps(translator);
+    if (code_is_full(translator))
+        translator->patience = translator->step_count * PATIENCE_PER_STEP;
 }
 
 void code_link(Exit *from, const Head *to) {

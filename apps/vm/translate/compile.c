@@ -1,19 +1,21 @@
-// A recorded trace as native code. Guest and host share an ISA, so an instruction is mostly itself
-// with other registers; one whose inputs are constants becomes the result that was recorded.
-#include "apps/vm/fpu.h"
-#include "apps/vm/translate/translator.h"
+// A recorded trace as native code, step by step. An instruction whose inputs are all constants
+// needs no code: its result is the one that was recorded.
+#include "apps/vm/translate/emit.h"
 
-enum { EXIT_WORDS = 1 + sizeof(Exit) / sizeof(uint32_t) };
+enum { FIELD_MASK = 31, RD_SHIFT = 7, RS1_SHIFT = 15 };
 
 static bool inputs_are(uint32_t mask, const Insn *insn) {
     return has_bit(mask, insn->rs1) && has_bit(mask, insn->rs2);
 }
 
-// Whether the result's low two bits are the same on every pass.
+// Whether the result's low two bits are the same on every pass, so that an access through it needs
+// no check of alignment.
 static bool stays_aligned(const Facts *facts, const Insn *insn) {
     switch (insn->op) {
     case OP_SLLI: return insn->imm >= 2 || inputs_are(facts->aligned, insn);
     case OP_ANDI: return insn->imm % 4 == 0 || inputs_are(facts->aligned, insn);
+    case OP_SH2ADD:
+    case OP_SH3ADD: return has_bit(facts->aligned, insn->rs2);
     case OP_ADD:
     case OP_ADDI:
     case OP_SUB: return inputs_are(facts->aligned, insn);
@@ -44,19 +46,25 @@ static Op opposite(Op branch) {
 static void compile_branch(Translator *translator, unsigned index) {
     const Recorded *recorded = &translator->trace.steps[index];
     const Insn *insn = &recorded->step.insn;
-    uint32_t straight = recorded->step.pc + insn->size;
-    uint32_t target = recorded->step.pc + (uint32_t)insn->imm;
-    if (inputs_are(translator->facts.known, insn) || target == straight)
+    uint32_t pc = recorded->step.pc, straight = pc + insn->size, target = pc + (uint32_t)insn->imm;
+    if (target == straight)
         return;
     bool taken = recorded[1].step.pc == target;
-    emit_settle(translator);
-    unsigned rs1 = emit_source(translator, insn->rs1, TEMP0);
-    unsigned rs2 = emit_source(translator, insn->rs2, TEMP1);
-    emit_guard(translator, taken ? opposite(insn->op) : insn->op, rs1, rs2,
-               taken ? straight : target, index + 1);
+    if (!inputs_are(translator->facts.known, insn)) {
+        emit_settle(translator);
+        unsigned rs1 = emit_source(translator, insn->rs1, TEMP0);
+        unsigned rs2 = emit_source(translator, insn->rs2, TEMP1);
+        Guard other_way = {.pc = taken ? straight : target,
+                           .taken_from = taken ? NOT_TAKEN : pc,
+                           .completed = (uint8_t)(index + 1)};
+        emit_guard(translator, taken ? opposite(insn->op) : insn->op, rs1, rs2, other_way);
+    }
+    if (taken)
+        emit_taken(translator, pc);
 }
 
-// The trace goes on at the recorded target, so a jump is only its link, and a guard if indirect.
+// The trace goes on at the recorded target, so a jump only sets its link. An indirect one has a
+// guard.
 static void compile_jump(Translator *translator, unsigned index) {
     const Recorded *recorded = &translator->trace.steps[index];
     const Insn *insn = &recorded->step.insn;
@@ -64,51 +72,84 @@ static void compile_jump(Translator *translator, unsigned index) {
         emit_settle(translator);
         unsigned base = emit_source(translator, insn->rs1, TEMP0);
         emit_constant(translator, TEMP1, recorded->step.address - (uint32_t)insn->imm);
-        emit_retry_guard(translator, OP_BNE, base, TEMP1, index);
+        Guard elsewhere = guard_retry(translator, index);
+        elsewhere.looks_up = index == 0;
+        emit_guard(translator, OP_BNE, base, TEMP1, elsewhere);
     }
+    emit_follow_jump(translator, index, 0);
     set_constant(translator, insn->rd, recorded->result);
 }
 
-// It cannot fail: it did not when it was recorded, and the translator runs only while frm is valid.
+static uint32_t with_field(uint32_t word, unsigned shift, unsigned number) {
+    return (word & ~((uint32_t)FIELD_MASK << shift)) | number << shift;
+}
+
+// The guest's float registers are the CPU's, so only an integer register needs renaming.
 static void compile_float(Translator *translator, const Insn *insn) {
-    emit_park(translator);
+    uint32_t word = insn->word;
     if (insn->rs1 < REG_F0)
-        emit_spill(translator, insn->rs1);
-    emit(translator, OP_ADDI, REG_A0, STATE, 0, 0);
-    emit_constant(translator, REG_A1, insn->word);
-    int32_t low = emit_upper(translator, REG_RA, (uint32_t)(uintptr_t)fpu_execute);
-    emit(translator, OP_JALR, REG_RA, REG_RA, 0, low);
-    if (insn->rd == 0) {
-        emit(translator, OP_SW, 0, STATE, REG_ZERO, home_of(0));
-    } else if (insn->rd < REG_F0) {
-        emit(translator, OP_LW, destination(translator, insn->rd), STATE, 0, home_of(insn->rd));
+        word = with_field(word, RS1_SHIFT, emit_source(translator, insn->rs1, TEMP0));
+    if (insn->rd < REG_F0)
+        word = with_field(word, RD_SHIFT, destination(translator, insn->rd));
+    *translator->cursor++ = word;
+    if (insn->rd < REG_F0)
         emit_result(translator, insn->rd);
+}
+
+static void compile_csr_field(Translator *translator, const Recorded *recorded) {
+    const Insn *insn = &recorded->step.insn;
+    unsigned rd = destination(translator, insn->rd);
+    if (insn->op != OP_CSRRW) {
+        emit(translator, OP_LW, rd, STATE, 0, (int32_t)recorded->field);
+    } else {
+        emit(translator, OP_LW, TEMP1, STATE, 0, (int32_t)recorded->field);
+        emit(translator, OP_SW, 0, STATE, emit_source(translator, insn->rs1, TEMP0),
+             (int32_t)recorded->field);
+        emit(translator, OP_ADDI, rd, TEMP1, 0, 0);
     }
+    emit_result(translator, insn->rd);
 }
 
 static void compile_step(Translator *translator, unsigned index) {
     const Recorded *recorded = &translator->trace.steps[index];
     const Insn *insn = &recorded->step.insn;
-    if (insn->access)
+    if (recorded->breaks)
+        emit_break(translator, index);
+    if (recorded->treatment >= AS_TIME)
+        emit_call_out(translator, index);
+    else if (recorded->treatment == AS_CSR_FIELD)
+        compile_csr_field(translator, recorded);
+    else if (insn->access)
         emit_access(translator, index);
     else if (insn->kind == CLASS_BRANCH)
         compile_branch(translator, index);
     else if (insn->kind == CLASS_JUMP)
         compile_jump(translator, index);
     else if (insn->kind >= CLASS_FADD)
-        compile_float(translator, insn);
+        (BOARD_HAS_FPU ? compile_float : emit_soft_float)(translator, insn);
     else if (insn->kind != CLASS_FENCE)
         compile_operation(translator, recorded);
 }
 
+// The first step always has room: see likely_words in code.c.
+static bool has_room(const Translator *translator, unsigned index, const uint32_t *end) {
+    unsigned needed = RESERVE_WORDS + translator->facts.guard_count * exit_words(translator) +
+                      (calls_c(&translator->trace.steps[index]) ? CALL_WORDS : 0);
+    return index == 0 || translator->cursor + needed < end;
+}
+
 void compile_trace(Translator *translator, unsigned words) {
     Facts *facts = &translator->facts;
-    const uint32_t *limit = translator->cursor + words - RESERVE_WORDS;
+    Trace *trace = &translator->trace;
+    const uint32_t *end = translator->cursor + words;
     facts->known = facts->aligned = 1u << REG_ZERO;
-    facts->constant[REG_ZERO] = facts->pending = facts->guard_count = 0;
+    facts->constant[REG_ZERO] = facts->pending = facts->stored = facts->guard_count = 0;
+    Guard no_fuel = guard_step(translator, 0);
+    no_fuel.variant = VARIANT_NO_FUEL;
+    emit_guard(translator, OP_BLT, FUEL, REG_ZERO, no_fuel);
     unsigned index = 0;
-    while (index < translator->trace.count &&
-           translator->cursor + facts->guard_count * EXIT_WORDS < limit)
+    while (index < trace->count && has_room(translator, index, end))
         compile_step(translator, index++);
     emit_exits(translator, index);
+    trace->count = index;
 }

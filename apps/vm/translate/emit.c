@@ -1,6 +1,8 @@
-// Instructions and their operands. A constant is not put in its register until something needs it
-// there, so the auipc of an address that is used at once costs nothing.
-#include "apps/vm/translate/translator.h"
+// Emitting instructions and their operands.
+//
+// A constant is not put in its register until something needs it there: till then it is pending.
+// So the auipc of an address that is used at once costs nothing.
+#include "apps/vm/translate/emit.h"
 
 void emit(Translator *translator, Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm) {
     *translator->cursor++ = isa_encode(op, rd, rs1, rs2, imm);
@@ -21,6 +23,15 @@ void emit_constant(Translator *translator, unsigned host, uint32_t constant) {
         emit(translator, OP_ADDI, host, 0, 0, low);
     else if (emit_upper(translator, host, constant))
         emit(translator, OP_ADDI, host, host, 0, low);
+}
+
+uint32_t *emit_skip(Translator *translator, Op branch, unsigned rs1, unsigned rs2) {
+    emit(translator, branch, 0, rs1, rs2, 0);
+    return translator->cursor - 1;
+}
+
+void end_skip(Translator *translator, uint32_t *branch) {
+    *branch |= isa_place_immediate('B', 4 * (int32_t)(translator->cursor - branch));
 }
 
 unsigned emit_source(Translator *translator, unsigned value, unsigned temporary) {
@@ -45,15 +56,20 @@ unsigned destination(const Translator *translator, unsigned rd) {
     return host ? host : TEMP0;
 }
 
+static void forget(Facts *facts, unsigned number) {
+    uint32_t others = ~(1u << number);
+    facts->known &= others;
+    facts->pending &= others;
+    facts->aligned &= others;
+    facts->stored &= others;
+}
+
 void emit_result(Translator *translator, unsigned rd) {
-    Facts *facts = &translator->facts;
     if (rd == 0)
         return;
     if (!host_of(translator, rd))
         emit(translator, OP_SW, 0, STATE, TEMP0, home_of(rd));
-    facts->known &= ~(1u << rd);
-    facts->pending &= ~(1u << rd);
-    facts->aligned &= ~(1u << rd);
+    forget(&translator->facts, rd);
 }
 
 void set_constant(Translator *translator, unsigned rd, uint32_t constant) {
@@ -64,19 +80,35 @@ void set_constant(Translator *translator, unsigned rd, uint32_t constant) {
     facts->known |= 1u << rd;
     facts->pending |= 1u << rd;
     facts->aligned |= 1u << rd;
+    facts->stored &= ~(1u << rd);
 }
 
+// A constant that has no register stops being pending once it is in the Guest.
 void emit_spill(Translator *translator, unsigned number) {
-    if (host_of(translator, number) || has_bit(translator->facts.pending, number))
+    Facts *facts = &translator->facts;
+    if (number == REG_ZERO || has_bit(facts->stored, number))
+        return;
+    if (host_of(translator, number) || has_bit(facts->pending, number))
         emit(translator, OP_SW, 0, STATE, emit_source(translator, number, TEMP0), home_of(number));
+    if (!host_of(translator, number))
+        facts->pending &= ~(1u << number);
+    facts->stored |= 1u << number;
+}
+
+void emit_reload(Translator *translator, unsigned number) {
+    if (number == REG_ZERO)
+        return;
+    if (host_of(translator, number))
+        emit(translator, OP_LW, host_of(translator, number), STATE, 0, home_of(number));
+    forget(&translator->facts, number);
+    translator->facts.stored |= 1u << number;
 }
 
 void emit_settle(Translator *translator) {
     Facts *facts = &translator->facts;
     emit_unpark(translator);
-    for (unsigned number = 1; number < 32 && facts->pending >> number; number++) {
-        if (!has_bit(facts->pending, number))
-            continue;
+    for (uint32_t pending = facts->pending; pending; pending &= pending - 1) {
+        unsigned number = (unsigned)__builtin_ctz(pending);
         if (host_of(translator, number))
             emit_constant(translator, host_of(translator, number), facts->constant[number]);
         else

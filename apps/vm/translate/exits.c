@@ -1,92 +1,131 @@
-// The ways out of a trace. Fuel is charged here, for the instructions that were completed.
-#include "apps/vm/translate/translator.h"
+// The ways out of a trace. Each exit charges the fuel for the instructions that were completed.
+#include "apps/vm/translate/emit.h"
 
-enum { BRANCH_REACH = 4096 };
+enum { BRANCH_REACH = 1 << 12, JAL_REACH = 1 << 20 };
 
 static int32_t distance(const void *from, const void *to) {
     return (int32_t)(address_of(to) - address_of(from));
 }
 
-static void add_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2, Guard guard) {
-    guard.branch = translator->cursor;
+static bool reaches(int32_t offset, int32_t reach) {
+    return offset >= -reach && offset < reach;
+}
+
+void emit_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2, Guard guard) {
+    guard.branch = emit_skip(translator, branch, rs1, rs2);
     translator->facts.guards[translator->facts.guard_count++] = guard;
-    emit(translator, branch, 0, rs1, rs2, 0);
 }
 
-void emit_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2, uint32_t pc,
-                unsigned completed) {
-    add_guard(translator, branch, rs1, rs2, (Guard){.pc = pc, .completed = (uint8_t)completed});
+static Guard guard_before(const Translator *translator, unsigned index, unsigned variant) {
+    return (Guard){.pc = translator->trace.steps[index].step.pc,
+                   .taken_from = NOT_TAKEN,
+                   .completed = (uint8_t)index,
+                   .variant = (uint8_t)variant};
 }
 
-void emit_retry_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2,
-                      unsigned index) {
-    const Trace *trace = &translator->trace;
-    Guard guard = {.pc = trace->steps[index].step.pc, .completed = (uint8_t)index};
-    guard.variant = (uint8_t)(index == 0 ? trace->variant + 1 : 0);
-    add_guard(translator, branch, rs1, rs2, guard);
+Guard guard_retry(const Translator *translator, unsigned index) {
+    return guard_before(translator, index, index == 0 ? translator->trace.variant + 1 : 0);
 }
 
+Guard guard_step(const Translator *translator, unsigned index) {
+    return guard_before(translator, index, VARIANT_STEP);
+}
+
+// The two instructions that jump any distance, through TEMP0.
+static void set_far_jump(Exit *exit, unsigned rd, const uint32_t *target) {
+    int32_t offset = distance(exit->link, target);
+    exit->link[0] = isa_encode(OP_AUIPC, TEMP0, 0, 0, offset + 0x800);
+    exit->link[1] = isa_encode(OP_JALR, rd, TEMP0, 0, offset);
+}
+
+// A trace's first instruction checks the fuel. A near exit does that itself, and saves a jump.
 void exit_link(Exit *exit, const uint32_t *code) {
     int32_t offset = distance(exit->link, code);
-    if (offset >= -BRANCH_REACH && offset < BRANCH_REACH) {
-        exit->link[0] = isa_encode(OP_BGE, 0, FUEL, REG_ZERO, offset);
-    } else {
-        exit->link[0] = isa_encode(OP_BLT, 0, FUEL, REG_ZERO, sizeof exit->link);
+    if (reaches(offset + 4, BRANCH_REACH)) {
+        exit->link[0] = isa_encode(OP_BGE, 0, FUEL, REG_ZERO, offset + 4);
         exit->link[1] = isa_encode(OP_JAL, 0, 0, 0, offset - 4);
+    } else if (reaches(offset, JAL_REACH)) {
+        exit->link[0] = isa_encode(OP_JAL, 0, 0, 0, offset);
+    } else {
+        set_far_jump(exit, REG_ZERO, code);
     }
 }
 
+unsigned exit_words(const Translator *translator) {
+    return 1 + sizeof(Exit) / sizeof(uint32_t) + (translator->guest->tallies ? 4 : 0);
+}
+
 static void emit_exit(Translator *translator, Guard guard) {
+    if (guard.taken_from != NOT_TAKEN)
+        emit_taken(translator, guard.taken_from);
     if (guard.completed)
         emit(translator, OP_ADDI, FUEL, FUEL, 0, -guard.completed);
     Exit *exit = (Exit *)translator->cursor;
-    uint32_t nop = isa_encode(OP_ADDI, 0, 0, 0, 0);
-    uint32_t leave = isa_encode(OP_JAL, REG_A1, 0, 0, distance(&exit->leave, translator->leave));
-    *exit = (Exit){{nop, nop}, leave, guard.pc, guard.variant};
     translator->cursor = (uint32_t *)(exit + 1);
-    const Head *head = head_for(translator, guard.pc);
-    if (head->key && guard.variant == 0)
+    exit->pc = guard.pc;
+    exit->variant = guard.variant;
+    const Head *head = guard.variant ? NULL : head_for(translator, guard.pc);
+    if (head && head->key)
         exit_link(exit, head->code);
+    else
+        set_far_jump(exit, REG_A1, translator->leave); // which leaves the address of `pc` in a1
 }
 
-// Finds the target of the jalr that starts a trace among all the heads. If it is not there, or the
-// fuel is low, this falls through to an exit that has the jalr stepped.
-static void emit_lookup(Translator *translator) {
+// The rest of the trace's first step, a jalr, once the target's key and code have been found.
+static void emit_jump_to_found(Translator *translator, unsigned key, unsigned code) {
     const Step *step = &translator->trace.steps[0].step;
-    unsigned key = REG_A0, head = REG_A1, bits = translator->slot_bits;
-    translator->facts.known = 1;
-    unsigned target = emit_source(translator, step->insn.rs1, key);
-    if (step->insn.imm)
-        emit(translator, OP_ADDI, key, target, 0, step->insn.imm);
-    emit(translator, OP_ORI, key, step->insn.imm ? key : target, 0, 1);
-    emit(translator, OP_SLLI, head, key, 0, (int32_t)(31 - bits));
-    emit(translator, OP_SRLI, head, head, 0, (int32_t)(29 - bits)); // the slot's offset, plus 4
-    int32_t low = emit_upper(translator, TEMP0, address_of(translator->heads));
-    emit(translator, OP_ADD, head, head, TEMP0, 0);
-    uint32_t *probe = translator->cursor;
-    emit(translator, OP_LW, TEMP0, head, 0, low - 4);
-    uint32_t *other = translator->cursor++, *empty = translator->cursor++;
-    emit(translator, OP_LW, head, head, 0, low);
+    if (translator->guest->csr.user_mode) // address 0 has the key of an empty head
+        emit_guard(translator, OP_BEQ, key, REG_ZERO, guard_step(translator, 0));
+    if (is_followed(translator->guest, &step->insn)) {
+        emit(translator, OP_ANDI, key, key, 0, -2);
+        emit_follow_jump(translator, 0, key);
+    }
     set_constant(translator, step->insn.rd, step->pc + step->insn.size);
     emit_settle(translator);
     emit(translator, OP_ADDI, FUEL, FUEL, 0, -1);
-    emit(translator, OP_JALR, 0, head, 0, 0);
-    *other = isa_encode(OP_BNE, 0, TEMP0, key, distance(other, translator->cursor));
+    emit(translator, OP_JALR, 0, code, 0, 0);
+}
+
+// For a trace that starts with a jalr, such as a return: searches the heads for its target, as
+// head_for does, and jumps there. If there is no such trace this falls through.
+static void emit_lookup(Translator *translator) {
+    const Step *step = &translator->trace.steps[0].step;
+    Facts *facts = &translator->facts;
+    unsigned key = REG_A0, head = REG_A1, bits = translator->slot_bits;
+    facts->known = 1u << REG_ZERO; // as at the trace's start
+    facts->stored = 0;
+    unsigned target = emit_source(translator, step->insn.rs1, key);
+    if (step->insn.imm) {
+        emit(translator, OP_ADDI, key, target, 0, step->insn.imm);
+        target = key;
+    }
+    if (translator->guest->csr.user_mode)
+        emit(translator, OP_ANDI, key, target, 0, -2);
+    else
+        emit(translator, OP_ORI, key, target, 0, 1);
+    emit(translator, OP_SLLI, head, key, 0, (int32_t)(31 - bits));
+    emit(translator, OP_SRLI, head, head, 0, (int32_t)(32 - bits)); // the slot
+    int32_t low = emit_upper(translator, TEMP0, address_of(translator->heads));
+    emit(translator, OP_SH3ADD, head, head, TEMP0, 0);
+    uint32_t *probe = translator->cursor;
+    emit(translator, OP_LW, TEMP0, head, 0, low);
+    uint32_t *other = emit_skip(translator, OP_BNE, TEMP0, key);
+    emit(translator, OP_LW, head, head, 0, low + (int32_t)offsetof(Head, code));
+    emit_jump_to_found(translator, key, head);
+    end_skip(translator, other);
     emit(translator, OP_ADDI, head, head, 0, sizeof(Head));
     emit(translator, OP_BNE, 0, TEMP0, REG_ZERO, distance(translator->cursor, probe));
-    *empty = isa_encode(OP_BEQ, 0, FUEL, REG_ZERO, distance(empty, translator->cursor));
 }
 
 void emit_exits(Translator *translator, unsigned completed) {
     const Trace *trace = &translator->trace;
     emit_settle(translator);
-    Guard end = {.pc = trace->steps[completed].step.pc, .completed = (uint8_t)completed};
-    end.variant = (uint8_t)(completed == trace->count ? trace->exit_variant : 0);
-    emit_exit(translator, end);
+    emit_exit(translator, guard_before(translator, completed,
+                                       completed == trace->count ? trace->exit_variant : 0));
     for (unsigned i = 0; i < translator->facts.guard_count; i++) {
         Guard guard = translator->facts.guards[i];
-        *guard.branch |= isa_place_immediate('B', distance(guard.branch, translator->cursor));
-        if (guard.variant && trace->steps[0].step.insn.op == OP_JALR) {
+        end_skip(translator, guard.branch);
+        if (guard.looks_up) {
             emit_lookup(translator);
             guard.variant = VARIANT_STEP;
         }

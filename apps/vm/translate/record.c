@@ -1,34 +1,81 @@
-// Chooses a trace by running it. So the emitter knows which way each branch went, and which extent
-// each address fell in.
+// Chooses a trace by running it. So the compiler knows which way each branch went, which extent or
+// device each address fell in, and which service each ecall asked for.
+#include "apps/vm/calls.h"
+#include "apps/vm/csr_access.h"
 #include "apps/vm/translate/translator.h"
 
-// A short loop is recorded several times round, up to UNROLLED steps. A trace runs into another,
-// rather than repeat it, once it has WORTHWHILE steps.
-enum { UNROLLED = BY_RAM(16, 16, 32), WORTHWHILE = BY_RAM(8, 8, 16) };
+// A short loop is recorded several times round, up to UNROLLED steps. A trace that has WORTHWHILE
+// steps ends where another starts, and does not repeat it.
+enum { UNROLLED = 32, WORTHWHILE = 16 };
 
-static bool is_translatable(const Guest *guest, const Step *step) {
-    const Insn *insn = &step->insn;
-    if (!is_ordinary(guest, insn) || insn->kind == CLASS_BITS)
-        return false;
-    return !insn->access || memory_region(guest, step->address);
+static bool window_serves(const Guest *guest, Window window, const Step *step) {
+    bool any_alignment = BOARD_HAS_MISALIGNED && platform_of(guest)->allows_misaligned;
+    return window_holds(window, step->address + step->insn.access - 1) &&
+           (any_alignment || !(step->address & alignment_mask(step->insn.access)));
 }
 
-// False if the trace must end before the instruction at pc.
-static bool fetch_step(Guest *guest, Trace *trace, Step *step) {
-    Insn insn;
-    if (!memory_fetch(guest, guest->pc, &insn))
-        return false;
-    *step = guest_step_at_pc(guest, &insn);
-    if (!is_translatable(guest, step)) {
-        trace->exit_variant = insn.op == OP_ECALL ? VARIANT_ECALL : VARIANT_STEP;
-        return false;
+static bool paints(const Guest *guest, const Step *step) {
+    const Extent *extent = memory_extent(guest, step->address);
+    return step->insn.kind == CLASS_STORE && extent && extent->quick & REGION_TRANSPARENT &&
+           !protection_applies(guest);
+}
+
+static Treatment treat_access(const Guest *guest, Recorded *recorded) {
+    const Step *step = &recorded->step;
+    recorded->window = memory_window(guest, step->address, is_store(&step->insn));
+    if (window_serves(guest, recorded->window, step))
+        return AS_NATIVE;
+    recorded->window = memory_window(guest, step->address, false);
+    if (paints(guest, step) && window_serves(guest, recorded->window, step))
+        return AS_PAINT;
+    if (step->insn.kind != CLASS_LOAD && step->insn.kind != CLASS_STORE)
+        return AS_STEP;
+    return memory_is_device(guest, step->address, step->insn.access) ? AS_DEVICE : AS_ODD_ACCESS;
+}
+
+static Treatment treat_csr(const Guest *guest, Recorded *recorded) {
+    switch (csr_shortcut(guest, &recorded->step.insn, &recorded->field)) {
+    case SHORTCUT_FIELD: return AS_CSR_FIELD;
+    case SHORTCUT_TIME: return AS_TIME;
+    default: return AS_STEP;
     }
-    return !insn.access || window_for(guest, step).size;
+}
+
+static Treatment treat_ecall(Guest *guest, Recorded *recorded) {
+    if (platform_of(guest)->handler_takes_ecall || !service_bind(guest, &recorded->service))
+        return AS_STEP;
+    uint64_t reads, writes;
+    service_registers(guest, &reads, &writes);
+    recorded->number = guest->x[recorded->service.number_register];
+    recorded->writes = (uint32_t)writes | 1u << REG_A0;
+    return AS_SERVICE;
+}
+
+// Fills in all that must be known before the instruction runs. False if no trace can hold it.
+static bool prepare(Guest *guest, Recorded *recorded) {
+    const Step *step = &recorded->step;
+    const Insn *insn = &step->insn;
+    recorded->pointer = 0;
+    recorded->breaks = guest->breaks && step_breaks_at(guest, step->pc);
+    recorded->returns = guest->calls.top && is_indirect_jump(insn) &&
+                        calls_ended_by(&guest->calls, insn, step->address & ~1u) == 1;
+    if (insn->kind == CLASS_CSR)
+        recorded->treatment = treat_csr(guest, recorded);
+    else if (insn->op == OP_ECALL)
+        recorded->treatment = treat_ecall(guest, recorded);
+    else if (insn->kind == CLASS_ATOMIC)
+        recorded->treatment = AS_STEP;
+    else if (!is_ordinary(guest, insn) ||
+             (insn->op == OP_JALR && (step->address & ~1u) == step->pc))
+        return false;
+    else
+        recorded->treatment = insn->access ? treat_access(guest, recorded) : AS_NATIVE;
+    return true;
 }
 
 // How a step changes the number of calls that the trace has made and not returned from.
 static unsigned depth_after(const Insn *insn, unsigned depth) {
-    if (insn->kind == CLASS_JUMP && insn->rd)
+    if (is_call(insn))
         return depth + 1;
     return insn->op == OP_JALR && insn->rs1 == REG_RA && depth ? depth - 1 : depth;
 }
@@ -36,14 +83,15 @@ static unsigned depth_after(const Insn *insn, unsigned depth) {
 // A frugal trace ends at a call or a return, and where it joins code that has been translated.
 static bool should_end_frugally(const Translator *translator, const Step *last, uint32_t pc) {
     const Insn *insn = &last->insn;
-    if (insn->kind == CLASS_JUMP && (insn->rd || insn->op == OP_JALR))
+    if (is_call(insn) || insn->op == OP_JALR)
         return true;
     bool branched = insn->kind == CLASS_BRANCH || insn->kind == CLASS_JUMP;
-    return spot_for(translator, pc)->covered &&
-           (branched || !spot_for(translator, last->pc)->covered || head_for(translator, pc)->key);
+    return is_covered(translator, pc) &&
+           (branched || !is_covered(translator, last->pc) || head_for(translator, pc)->key);
 }
 
-// Another loop's top is a better place to start a trace than to pass through.
+// A jump backwards leads to another loop's top, which is a better place to start a trace than to
+// pass through.
 static bool should_end(const Translator *translator, const Step *last, unsigned depth) {
     uint32_t pc = translator->guest->pc;
     const Insn *insn = &last->insn;
@@ -54,37 +102,72 @@ static bool should_end(const Translator *translator, const Step *last, unsigned 
     return depth == 0 && translator->trace.count >= WORTHWHILE && head_for(translator, pc)->key;
 }
 
-static void begin(Trace *trace, uint32_t pc, unsigned variant) {
-    trace->count = trace->exit_variant = 0;
-    trace->variant = variant;
-    trace->steps[0].step.pc = pc;
+typedef struct Recording {
+    unsigned depth;
+    unsigned looped_at; // the count when the trace was last back at its start
+    bool go_on;         // as step_once answers
+} Recording;
+
+static bool is_long_enough(const Translator *translator, Recording *recording, const Step *last) {
+    const Trace *trace = &translator->trace;
+    recording->depth = depth_after(&last->insn, recording->depth);
+    if (!trace_loops(trace))
+        return trace->count == LONGEST_TRACE || should_end(translator, last, recording->depth);
+    unsigned lap = trace->count - recording->looped_at;
+    recording->looped_at = trace->count;
+    return trace->count + lap > UNROLLED;
+}
+
+// Runs the instruction at pc and adds it to the trace. False if the trace ends here.
+static bool record_step(Translator *translator, Recording *recording) {
+    Guest *guest = translator->guest;
+    Trace *trace = &translator->trace;
+    Recorded *recorded = &trace->steps[trace->count];
+    Insn insn;
+    trace->exit_variant = VARIANT_STEP; // unless the instruction gets into the trace
+    bool fetched = memory_fetch(guest, guest->pc, &insn);
+    if (fetched)
+        recorded->step = guest_step_at_pc(guest, &insn);
+    bool traps = fetched && insn.op == OP_ECALL && guest->csr.user_mode;
+    if (!fetched || traps || !prepare(guest, recorded)) {
+        recording->go_on = trace->count || step_once(guest);
+        return false;
+    }
+    bool may_allocate = calls_c(recorded);
+    if (recorded->breaks && !step_passes_break(guest)) {
+        trace->exit_variant = 0;
+        recording->go_on = false;
+        return false;
+    }
+    bool completed = step_execute(guest, &insn);
+    recording->go_on = step_conclude(guest, completed);
+    if (!completed || (may_allocate && !code_current(guest)))
+        return false;
+    if (recorded->treatment == AS_NATIVE)
+        recorded->result = guest->x[insn.rd % 32];
+    trace->exit_variant = 0;
+    trace->steps[++trace->count].step.pc = guest->pc;
+    return !is_long_enough(translator, recording, &recorded->step) && recording->go_on;
 }
 
 bool record_trace(Translator *translator, unsigned variant) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
-    unsigned depth = 0, looped_at = 0;
-    begin(trace, guest->pc, variant);
-    for (bool ended = false; !ended && trace->count < LONGEST_TRACE;) {
-        Recorded *recorded = &trace->steps[trace->count];
-        if (!fetch_step(guest, trace, &recorded->step))
-            break;
-        if (!step_decoded(guest, &recorded->step.insn))
-            return false;
-        recorded->result = guest->x[recorded->step.insn.rd % 32];
-        recorded->pointer = 0;
-        trace->steps[++trace->count].step.pc = guest->pc;
-        depth = depth_after(&recorded->step.insn, depth);
-        if (trace_loops(trace)) {
-            ended = 2 * trace->count - looped_at > UNROLLED;
-            looped_at = trace->count;
-        } else {
-            ended = should_end(translator, &recorded->step, depth);
-        }
+    bool user_mode = guest->csr.user_mode;
+    Recording recording = {.go_on = true};
+    trace->count = 0;
+    trace->variant = variant;
+    trace->steps[0].step.pc = guest->pc;
+    while (record_step(translator, &recording)) {
     }
-    if (looped_at) {
-        trace->count = looped_at;
+    if (!code_current(guest))
+        return recording.go_on;
+    if (guest->csr.user_mode !=
+        user_mode) { // a trap: the trace would be filed under the wrong mode
+        trace->count = 0;
+    } else if (recording.looped_at) {
+        trace->count = recording.looped_at;
         trace->exit_variant = 0;
     }
-    return trace->count ? true : step_once(guest);
+    return recording.go_on;
 }

@@ -1,5 +1,5 @@
 // Which host register holds which value, and the code that moves them between there and the Guest.
-#include "apps/vm/translate/translator.h"
+#include "apps/vm/translate/emit.h"
 
 #include "kernel/lib/bytes.h"
 
@@ -13,8 +13,12 @@ enum {
     C_REGISTERS = 1 << REG_SP | 1 << REG_GP | 1 << REG_TP,
     CALLEE_SAVED = 0x3ff << 18 | 1 << STATE | 1 << FUEL,
     ALWAYS_POINTERS = 1 << REG_A0 | 1 << REG_A1,
-    FRAME_BYTES = 128, // a word for each register
+    CSR_FFLAGS = 0x001,
+    CSR_FCSR = 0x003,
 };
+
+_Static_assert(!BOARD_HAS_TRANSLATOR || offsetof(Guest, decoded) < 2048,
+               "a load reaches all of it from STATE");
 
 int32_t home_of(unsigned value) {
     static const uint8_t fields[EXTENT_VALUES] = {
@@ -22,8 +26,10 @@ int32_t home_of(unsigned value) {
         [EXTENT_SIZE] = offsetof(Extent, bytes.size),
         [EXTENT_BYTES] = offsetof(Extent, bytes.bytes),
     };
-    if (value < FIRST_EXTENT_VALUE)
+    if (value < VALUE_CALLS_TOP)
         return (int32_t)(offsetof(Guest, x) + value * sizeof(uint32_t));
+    if (value == VALUE_CALLS_TOP)
+        return offsetof(Guest, calls.top);
     value -= FIRST_EXTENT_VALUE;
     return (int32_t)(offsetof(Guest, memory.extents) + value / EXTENT_VALUES * sizeof(Extent) +
                      fields[value % EXTENT_VALUES]);
@@ -34,136 +40,169 @@ unsigned host_of(const Translator *translator, unsigned value) {
     return translator->facts.parked && !has_bit(CALLEE_SAVED, host) ? 0 : host;
 }
 
+unsigned window_values(const Guest *guest, Window window) {
+    for (unsigned i = 0; i < guest->memory.count; i++) {
+        const Buffer *bytes = &guest->memory.extents[i].bytes;
+        if (bytes->bytes == window.bytes && bytes->size == window.size)
+            return FIRST_EXTENT_VALUE + i * EXTENT_VALUES;
+    }
+    return 0;
+}
+
+// These two give how many of the uses find no host register.
 static unsigned count_use(Registers *registers, unsigned value, unsigned weight) {
     registers->weight[value] = (uint16_t)MIN_OF(registers->weight[value] + weight, 0xffffu);
     return !registers->host[value];
 }
 
-static unsigned weigh_step(Translator *translator, const Step *step, unsigned weight) {
-    const uint8_t operands[] = {step->insn.rd, step->insn.rs1, step->insn.rs2};
-    unsigned misses = 0;
-    for (unsigned i = 0; i < COUNT_OF(operands); i++)
-        if (operands[i] && operands[i] < REG_F0)
-            misses += count_use(&translator->registers, operands[i], weight);
-    if (!step->insn.access)
+static inline unsigned count_operand(Registers *registers, unsigned number, unsigned weight) {
+    if (number < REG_F0)
+        return number ? count_use(registers, number, weight) : 0;
+    registers->wanted_floats |= (uint32_t)BOARD_HAS_FPU << (number - REG_F0);
+    return 0;
+}
+
+static unsigned weigh_step(Translator *translator, const Recorded *recorded, unsigned weight) {
+    Registers *registers = &translator->registers;
+    const Insn *insn = &recorded->step.insn;
+    unsigned misses =
+        count_operand(registers, insn->rd, weight) + count_operand(registers, insn->rs1, weight) +
+        count_operand(registers, insn->rs2, weight) + count_operand(registers, insn->rs3, weight);
+    if (!insn->access || recorded->treatment > AS_PAINT)
         return misses;
     // Several accesses often share one check, so its values count for less.
-    unsigned first = window_values(translator->guest, window_for(translator->guest, step));
+    unsigned first = window_values(translator->guest, recorded->window);
     for (unsigned i = 0; first && i < EXTENT_VALUES; i++)
-        misses += count_use(&translator->registers, first + i, weight / 2);
+        misses += count_use(registers, first + i, weight / 2);
     return misses;
 }
 
+static unsigned values_in_use(const Translator *translator) {
+    return FIRST_EXTENT_VALUE + translator->guest->memory.count * EXTENT_VALUES;
+}
+
+// Older traces count for ever less.
 unsigned registers_weigh(Translator *translator) {
     const Trace *trace = &translator->trace;
-    bool loops = trace_loops(trace);
-    unsigned misses = 0;
-    for (unsigned value = 0; value < VALUE_COUNT; value++)
-        translator->registers.weight[value] -= translator->registers.weight[value] / 32;
+    unsigned misses = 0, weight = trace_loops(trace) ? 64 : 16;
+    for (unsigned value = 0; translator->head_count % 8 == 0 && value < values_in_use(translator);
+         value++)
+        translator->registers.weight[value] -= translator->registers.weight[value] / 5;
     for (unsigned i = 0; i < trace->count; i++)
-        misses += weigh_step(translator, &trace->steps[i].step, loops ? 64 : 16);
+        misses += weigh_step(translator, &trace->steps[i], weight);
     return misses;
 }
 
 bool registers_are_all_taken(const Registers *registers) {
-    return memchr(registers->host, hosts[COUNT_OF(hosts) - 1], VALUE_COUNT) != NULL;
+    return has_bit(registers->mapped, hosts[COUNT_OF(hosts) - 1]);
 }
 
 // 0 if every value that is used has a register.
-static unsigned heaviest_unmapped(const Registers *registers) {
+static unsigned heaviest_unmapped(const Translator *translator) {
+    const Registers *registers = &translator->registers;
     unsigned heaviest = 0;
-    for (unsigned value = 1; value < VALUE_COUNT; value++)
+    for (unsigned value = 1; value < values_in_use(translator); value++)
         if (!registers->host[value] && registers->weight[value] > registers->weight[heaviest])
             heaviest = value;
     return heaviest;
 }
 
-void registers_assign(Registers *registers) {
+// Mapping only what is used keeps the gates short. But each new mapping throws the code away, so a
+// large program gets all that it may come to want at once.
+static void expect_every_register(Registers *registers) {
+    for (unsigned number = 1; number < 32; number++)
+        count_use(registers, number, number >= REG_S0 && number <= REG_A7 ? 2 : 1);
+    if (registers->wanted_floats)
+        registers->wanted_floats = UINT32_MAX;
+}
+
+void registers_assign(Translator *translator) {
+    Registers *registers = &translator->registers;
+    if (is_frugal(translator))
+        expect_every_register(registers);
     memset(registers->host, 0, sizeof registers->host);
     registers->unused = ALWAYS_POINTERS;
+    registers->mapped = 0;
+    registers->floats = registers->wanted_floats;
     for (unsigned i = 0; i < COUNT_OF(hosts); i++) {
-        unsigned value = heaviest_unmapped(registers);
-        if (value)
+        // follow.c has no temporary to spare for the top of the call stack.
+        unsigned value = i == 0 && translator->guest->calls.top ? VALUE_CALLS_TOP
+                                                                : heaviest_unmapped(translator);
+        if (value) {
             registers->host[value] = hosts[i];
-        else
+            registers->mapped |= 1u << hosts[i];
+        } else {
             registers->unused |= 1u << hosts[i] & ~(uint32_t)(C_REGISTERS | CALLEE_SAVED);
+        }
     }
 }
 
-static uint32_t mapped_hosts(const Registers *registers) {
-    uint32_t mask = 0;
-    for (unsigned value = 0; value < VALUE_COUNT; value++)
-        mask |= 1u << registers->host[value];
-    return mask & ~1u;
-}
-
-static void emit_move(Translator *translator, Op op, unsigned host, unsigned base, int32_t offset) {
-    emit(translator, op, host, base, host, offset);
-}
-
-// Loads or stores the values in some host registers. An extent's values never change here.
-static void move_values(Translator *translator, Op op, uint32_t mask) {
-    for (unsigned value = 1; value < (op == OP_SW ? FIRST_EXTENT_VALUE : VALUE_COUNT); value++) {
+static void load_values(Translator *translator, uint32_t hosts_mask) {
+    for (unsigned value = 1; value < values_in_use(translator); value++) {
         unsigned host = translator->registers.host[value];
-        if (host && has_bit(mask, host))
-            emit_move(translator, op, host, STATE, home_of(value));
+        if (host && has_bit(hosts_mask, host))
+            emit(translator, OP_LW, host, STATE, 0, home_of(value));
     }
 }
 
-static void move_c_registers(Translator *translator, Op op) {
-    uint32_t mask = mapped_hosts(&translator->registers) & C_REGISTERS;
-    if (mask)
-        emit_constant(translator, TEMP1, address_of(translator->c_registers));
+// An extent's values never change in generated code, so they need no storing.
+static void store_values(Translator *translator, uint32_t hosts_mask, uint32_t skipped) {
+    for (unsigned value = 1; value < FIRST_EXTENT_VALUE; value++) {
+        unsigned host = translator->registers.host[value];
+        if (host && has_bit(hosts_mask, host) &&
+            (value == VALUE_CALLS_TOP || !has_bit(skipped, value)))
+            emit(translator, OP_SW, 0, STATE, host, home_of(value));
+    }
     for (unsigned host = REG_SP; host <= REG_TP; host++)
-        if (has_bit(mask, host))
-            emit_move(translator, op, host, TEMP1, 4 * (int32_t)(host - REG_SP));
+        if (has_bit(translator->registers.mapped, host))
+            emit(translator, OP_LW, host, STATE, 0,
+                 (int32_t)(offsetof(Guest, native.sp) + 4 * (host - REG_SP)));
 }
 
-static void move_frame(Translator *translator, Op op) {
-    uint32_t mask = (mapped_hosts(&translator->registers) & CALLEE_SAVED) | 1 << STATE | 1 << FUEL |
-                    1 << REG_RA;
-    for (unsigned host = 1; host < 32; host++)
-        if (has_bit(mask, host))
-            emit_move(translator, op, host, REG_SP, 4 * (int32_t)host);
+void emit_load_values(Translator *translator) {
+    load_values(translator, UINT32_MAX);
 }
 
-static void emit_enter(Translator *translator) {
-    emit(translator, OP_ADDI, REG_SP, REG_SP, 0, -FRAME_BYTES);
-    move_frame(translator, OP_SW);
-    move_c_registers(translator, OP_SW);
-    emit_constant(translator, STATE, address_of(translator->guest));
-    emit(translator, OP_ADDI, FUEL, REG_A0, 0, 0);
-    move_values(translator, OP_LW, UINT32_MAX);
-    emit(translator, OP_JALR, 0, REG_A1, 0, 0);
+void emit_store_values(Translator *translator) {
+    store_values(translator, UINT32_MAX, 0);
 }
 
-// An Exit calls this with its return address in a1.
-static void emit_leave(Translator *translator) {
-    move_values(translator, OP_SW, UINT32_MAX);
-    emit(translator, OP_ADDI, REG_A0, FUEL, 0, 0);
-    move_c_registers(translator, OP_LW);
-    move_frame(translator, OP_LW);
-    emit(translator, OP_ADDI, REG_SP, REG_SP, 0, FRAME_BYTES);
-    emit(translator, OP_JALR, 0, REG_RA, 0, 0);
+static void move_floats(Translator *translator, Op op) {
+    for (unsigned number = 0; number < 32; number++)
+        if (has_bit(translator->registers.floats, number))
+            emit(translator, op, number, STATE, number, (int32_t)(offsetof(Guest, f) + 8 * number));
 }
 
-void emit_gates(Translator *translator) {
-    translator->enter = (Gate *)(uintptr_t)translator->cursor;
-    emit_enter(translator);
-    translator->leave = translator->cursor;
-    emit_leave(translator);
-}
-
-void emit_park(Translator *translator) {
-    if (translator->facts.parked)
+// The CPU's fcsr stands for the guest's too. The firmware itself has no use for either.
+void emit_load_floats(Translator *translator) {
+    if (!translator->registers.floats)
         return;
-    move_values(translator, OP_SW, ~(uint32_t)CALLEE_SAVED);
-    move_c_registers(translator, OP_LW);
-    translator->facts.parked = true;
+    move_floats(translator, OP_FLD);
+    emit(translator, OP_LBU, TEMP0, STATE, 0, offsetof(Guest, csr.frm));
+    emit(translator, OP_LBU, TEMP1, STATE, 0, offsetof(Guest, csr.fflags));
+    emit(translator, OP_SLLI, TEMP0, TEMP0, 0, 5);
+    emit(translator, OP_OR, TEMP0, TEMP0, TEMP1, 0);
+    emit(translator, OP_CSRRW, 0, TEMP0, 0, CSR_FCSR);
+}
+
+void emit_store_floats(Translator *translator) {
+    if (!translator->registers.floats)
+        return;
+    move_floats(translator, OP_FSD);
+    emit(translator, OP_CSRRS, TEMP0, 0, 0, CSR_FFLAGS);
+    emit(translator, OP_SB, 0, STATE, TEMP0, offsetof(Guest, csr.fflags));
+}
+
+// A pending constant is not in its register, so there is nothing of it to store.
+void emit_park(Translator *translator) {
+    Facts *facts = &translator->facts;
+    if (!facts->parked)
+        store_values(translator, ~(uint32_t)CALLEE_SAVED, facts->stored | facts->pending);
+    facts->parked = true;
 }
 
 void emit_unpark(Translator *translator) {
     if (translator->facts.parked)
-        move_values(translator, OP_LW, ~(uint32_t)CALLEE_SAVED);
+        load_values(translator, ~(uint32_t)CALLEE_SAVED);
     translator->facts.parked = false;
 }

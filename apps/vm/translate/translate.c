@@ -1,35 +1,18 @@
-// The translator's dispatcher: cold code is interpreted a block at a time, and an instruction that
-// is reached often enough becomes the head of a trace.
+// The translator's dispatcher. Cold code is interpreted a block at a time, and an instruction that
+// starts a block often enough becomes the head of a trace.
 #include "apps/vm/translate/translator.h"
 #include "kernel/lib/bytes.h"
 
 enum {
-    WARM_UP = BY_RAM(8192, 8192, 65536), // a shorter run is over sooner without the translator
+    WARM_UP = 65536, // instructions: a shorter run is over sooner without the translator
     HOT = 16,
-    // The guest earns the translation of a step by running STEP_COST instructions, and starts with
-    // CREDIT. Without credit, the interpreter runs INTERPRETED_RUN at a time.
-    STEP_COST = BY_RAM(512, 512, 128),
-    CREDIT = 8192 * STEP_COST,
-    INTERPRETED_RUN = 1024,
+    // The guest earns the translation of one step by running BOARD_TRANSLATION_COST instructions,
+    // and starts with CREDIT.
+    CREDIT = 8192 * BOARD_TRANSLATION_COST,
+    INTERPRETED_RUN = 1024, // instructions at a time, while nothing can be translated
 };
 
-// A 16 KiB board has no room for a cache that pays.
-#if defined(__riscv) && BY_RAM(0, 1, 1)
-enum { AVAILABLE = true };
-#else
-enum { AVAILABLE = false };
-#endif
-
-// NULL if the cache must be refreshed.
-static Translator *current(const Guest *guest) {
-    Translator *translator = (Translator *)guest->traces.buffer.bytes;
-    bool valid =
-        cache_is_valid(guest, &guest->traces) && translator->narrowings == guest->memory.narrowings;
-    return valid ? translator : NULL;
-}
-
-// Bounds the time lost to code that keeps changing, or that does not fit. The debugger may have
-// turned the count back.
+// Bounds the time lost to code that keeps changing. The debugger may have turned the count back.
 static bool has_credit(Translator *translator) {
     uint64_t now = translator->guest->instructions;
     if (translator->paid_until < now || translator->paid_until > now + 2 * CREDIT)
@@ -37,34 +20,54 @@ static bool has_credit(Translator *translator) {
     return translator->paid_until < now + CREDIT;
 }
 
+// A full cache keeps its traces for as long as a fair share of the run is in them. If the guest has
+// moved on to other code, it is emptied.
+static bool run_beside_full_cache(Translator *translator, uint32_t fuel) {
+    Guest *guest = translator->guest;
+    if (translator->patience < fuel)
+        guest->traces.stamp--;
+    else
+        translator->patience -= fuel;
+    return interpret(guest, fuel);
+}
+
+static bool run_and_record(Translator *translator, Exit *from) {
+    Guest *guest = translator->guest;
+    Spot *spot = spot_for(translator, guest->pc);
+    bool go_on = record_trace(translator, from ? from->variant : 0);
+    if (code_current(guest) && translator->trace.count) {
+        spot->heat = 0;
+        translator->paid_until += translator->trace.count * BOARD_TRANSLATION_COST;
+        code_install(translator, from);
+    }
+    return go_on;
+}
+
 // No trace starts at pc. Answers as step_once does.
 static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
     Guest *guest = translator->guest;
     Spot *spot = spot_for(translator, guest->pc);
-    if (spot->heat < HOT) {
+    uint32_t stretch = MIN_OF(fuel, (uint32_t)INTERPRETED_RUN);
+    if (fuel < LONGEST_TRACE)
+        return interpret(guest, fuel);
+    if (spot->heat < HOT && !translator->patience) {
         spot->heat++;
         return interpret_block(guest);
     }
-    if (!has_credit(translator))
-        return interpret(guest, MIN_OF(fuel, (uint32_t)INTERPRETED_RUN));
-    if (!record_trace(translator, from ? from->variant : 0))
-        return false;
-    if (current(guest) && translator->trace.count) {
-        spot->heat = 0;
-        translator->paid_until += translator->trace.count * STEP_COST;
-        code_install(translator, from);
-    }
-    return true;
+    if (code_is_full(translator))
+        return run_beside_full_cache(translator, stretch);
+    if (!has_credit(translator) || !head_key(guest, guest->pc))
+        return interpret(guest, stretch);
+    return run_and_record(translator, from);
 }
 
-// A trace is entered only with fuel for all of it. Returns the exit that it left by.
-static Exit *run_native(Translator *translator, const uint32_t *code, uint32_t fuel) {
+// A trace checks its fuel only where it starts, so it is given that much less.
+static Exit *run_trace(Translator *translator, const Head *head, uint32_t fuel, bool *go_on) {
     Guest *guest = translator->guest;
-    uint32_t spare = fuel - LONGEST_TRACE;
-    uint64_t result = translator->enter((int32_t)spare, code);
-    Exit *exit = (Exit *)(uintptr_t)((result >> 32) - offsetof(Exit, pc));
-    guest->instructions += spare - (uint32_t)result;
-    guest->pc = exit->pc;
+    uint32_t began = (uint32_t)guest->instructions;
+    Exit *exit = gate_run(translator, head->code, fuel - translator->longest, go_on);
+    if (exit && translator->patience && translator->patience < 4 * CREDIT)
+        translator->patience += ((uint32_t)guest->instructions - began) / 4;
     return exit;
 }
 
@@ -73,25 +76,27 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
     Guest *guest = translator->guest;
     Exit *exit = *from;
     *from = NULL;
-    if (exit && exit->variant >= VARIANT_STEP)
-        return exit->variant == VARIANT_ECALL ? step_ecall(guest) : step_once(guest);
+    if (exit && exit->variant == VARIANT_STEP)
+        return step_once(guest);
+    if (fuel < translator->longest)
+        return interpret(guest, fuel);
     const Head *head = head_for(translator, guest->pc);
     if (!head->key || (exit && exit->variant))
         return run_cold(translator, exit, fuel);
     if (exit)
         code_link(exit, head);
-    *from = run_native(translator, head->code, fuel);
-    return true;
+    bool go_on = true;
+    *from = run_trace(translator, head, fuel, &go_on);
+    return go_on;
 }
 
 bool translate(Guest *guest, uint32_t fuel) {
-    if (!AVAILABLE || fuel < 2 * LONGEST_TRACE || guest->instructions < WARM_UP ||
-        guest->csr.user_mode || guest->breaks || guest->tallies || guest->calls.top)
-        return false;
     uint32_t end = (uint32_t)guest->instructions + fuel;
+    if (!BOARD_HAS_TRANSLATOR || guest->instructions < WARM_UP || end < fuel)
+        return false;
     Exit *from = NULL;
-    for (uint32_t left = fuel; left >= LONGEST_TRACE; left = end - (uint32_t)guest->instructions) {
-        Translator *translator = current(guest);
+    for (uint32_t left = fuel; left; left = end - (uint32_t)guest->instructions) {
+        Translator *translator = code_current(guest);
         if (!translator && !(translator = code_refresh(guest)))
             return left != fuel;
         if (!dispatch(translator, &from, left))

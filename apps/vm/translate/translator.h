@@ -1,43 +1,108 @@
-// The translator's parts. It records the path that the guest takes from a hot instruction, and
-// re-emits that trace as native code with guards. Whatever a guard rejects is left to the
-// interpreter, so generated code never faults.
+// The translator turns hot guest code into the board's own instructions. Guest and board are both
+// RISC-V, so an instruction mostly becomes itself, with other registers.
+//
+// It works on traces. A trace is the path that the guest took once from a hot instruction, through
+// any branches and calls, recorded while it really ran. The generated code assumes the same path,
+// and checks each assumption with a guard: a branch to an exit.
+//
+//     guest                 generated
+//     loop: lw   a0, 0(a1)    blt  FUEL, zero, exit 0
+//                             sub  t0, s3, s5         s3 holds a1; s5 to s7 describe an extent
+//                             bgeu t0, s6, exit 1     a guard: is the address in that extent?
+//                             add  t0, t0, s7
+//                             lw   s2, 0(t0)
+//           bnez a0, loop     beq  s2, zero, exit 2   a guard: is the branch taken again?
+//                             addi FUEL, FUEL, -2
+//                             bge  FUEL, zero, loop
+//
+// An exit returns to the dispatcher with a pc. When a trace starts at that pc, the exit is linked:
+// rewritten to jump straight there. Whatever a guard rejects is run some other way, so generated
+// code never faults.
+//
+//     translate.c  the dispatcher                   compile.c    a trace, step by step
+//     record.c     chooses a trace                  accesses.c   loads and stores
+//     code.c       the cache                        call_outs.c  calls from generated code to C
+//     registers.c  which value is in which register follow.c     the call stack and tallies
+//     gates.c      the way in and out               exits.c      guards, exits and links
+//                                                   emit.c       instructions and operands
 #pragma once
 
 #include "apps/vm/engine.h"
+#include "kernel/facts.h"
 
-enum { LONGEST_TRACE = 64, FRUGAL_FROM = 1000, ZONES = BY_RAM(1, 1, 256) };
+enum { LONGEST_TRACE = 64 };
 
-// Host registers with a fixed job. The rest hold values, or pointers into guest memory.
+// While there is little code, traces overlap freely so that each is long. Beyond this many steps
+// the translator is frugal: making and finding so much code would cost more than it gains.
+enum { FRUGAL_FROM = 1000 };
+
+// Under QEMU a jump within a page is much quicker than one to another. So each page is given to a
+// zone: the traces that start close together in the guest's text.
+enum { PAGED = BOARD_CODE_PAGE_BYTES > 4, ZONES = PAGED ? 1024 : 1 };
+
+// Host registers with a fixed job: the Guest's address, the fuel, and two for passing use. The rest
+// hold values, or pointers into guest memory.
 enum { STATE = REG_S0, FUEL = REG_S1, TEMP0 = REG_T0, TEMP1 = REG_RA };
 
-// What may be kept in a host register: x0 to x31, then these three for each extent.
+// A value is a word of the Guest that may be kept in a host register: x0 to x31, the top of the
+// call stack, then three for each extent.
 enum { EXTENT_BASE, EXTENT_SIZE, EXTENT_BYTES, EXTENT_VALUES };
-enum { FIRST_EXTENT_VALUE = 32, VALUE_COUNT = FIRST_EXTENT_VALUE + LIMIT_EXTENTS * EXTENT_VALUES };
+enum { VALUE_CALLS_TOP = 32, FIRST_EXTENT_VALUE };
+enum { VALUE_COUNT = FIRST_EXTENT_VALUE + LIMIT_EXTENTS * EXTENT_VALUES };
 
 // One mapping serves all traces, so that they can jump straight into each other.
 typedef struct Registers {
-    uint8_t host[VALUE_COUNT]; // 0 for a value that stays in the Guest
-    uint16_t weight[VALUE_COUNT];
-    uint32_t unused; // bit n: host register n is free to be a pointer
+    uint8_t host[VALUE_COUNT];    // 0 for a value that stays in the Guest
+    uint16_t weight[VALUE_COUNT]; // how much recent traces have used it
+    uint32_t mapped;              // bit n: host register n holds a value
+    uint32_t unused;              // bit n: host register n is free to be a pointer
+    uint32_t floats;              // bit n: the guest's fn is in the CPU's fn
+    uint32_t wanted_floats;
 } Registers;
 
-// The way out of a trace, as it lies in the code. Its first three words are instructions.
+// The way out of a trace, as it lies in the code.
 typedef struct Exit {
-    uint32_t link[2]; // on to another trace if fuel is left; nops until there is one
-    uint32_t leave;
+    uint32_t link[2]; // instructions: a call of the leaving gate, or a jump to another trace
     uint32_t pc;
     uint32_t variant;
 } Exit;
 
-// When a trace's first guard fails, the trace for its pc is no use: it is this one. The exit gets a
-// variant of its own instead, and after so many of those the instruction is stepped. An exit
-// in front of an instruction that is never translated says so too.
-enum { VARIANT_STEP = 6, VARIANT_ECALL };
+// An exit's variant is usually 0: any trace for its pc will do. But when the guard of a trace's
+// first instruction fails, the trace for that pc is the very one that failed. That exit asks for
+// variant 1, a second trace that only it leads to; and so on. The variants from VARIANT_STEP up say
+// what the dispatcher is to do instead.
+enum { VARIANT_STEP = 6, VARIANT_NO_FUEL };
+
+// How a recorded instruction is to be compiled.
+typedef enum {
+    AS_NATIVE,
+    AS_PAINT,     // a store to a REGION_TRANSPARENT
+    AS_CSR_FIELD, // SHORTCUT_FIELD
+    // The rest call C: see call_outs.c.
+    AS_TIME,       // SHORTCUT_TIME
+    AS_SERVICE,    // an ecall with a BoundService
+    AS_DEVICE,     // a load or store of a device's register
+    AS_ODD_ACCESS, // one of memory that no window serves
+    AS_STEP,
+} Treatment;
 
 typedef struct Recorded {
     Step step;
-    uint32_t result;
+    union {
+        struct {
+            uint32_t result;
+            Window window; // of a load or store
+        };
+        struct {
+            BoundService service;
+            uint32_t number, writes; // the service's, and the registers that it sets
+        };
+        size_t field; // for AS_CSR_FIELD
+    };
+    uint8_t treatment;
     uint8_t pointer; // the host register that its address has been checked into, or 0
+    bool breaks;     // the guest's breaks have its address
+    bool returns;    // it ended the innermost call
 } Recorded;
 
 typedef struct Trace {
@@ -46,85 +111,114 @@ typedef struct Trace {
     unsigned exit_variant; // of the exit after the last step
 } Trace;
 
-// Generated code probes this table too: linearly, from slot pc / 2, until it finds key 0.
+// An entry of the hash table of traces. Generated code searches it too: from slot pc / 2 upwards,
+// until it finds key 0.
 typedef struct Head {
-    uint32_t key; // pc | 1
+    uint32_t key; // see head_key
     uint32_t *code;
 } Head;
 
-// What is known of the instructions whose pc has one slot.
+// What is known about an instruction, and any other that hashes to the same place.
 typedef struct Spot {
-    uint8_t heat : 7;    // how often a block started here in the interpreter
-    uint8_t covered : 1; // by some trace
+    uint8_t heat;    // how often a block started here in the interpreter
+    uint8_t covered; // equals Translator.generation if some trace has the instruction
 } Spot;
 
-// A branch that is waiting for its exit to be placed.
+enum { NOT_TAKEN = 1 }; // no pc is odd
+
+// A guard whose exit has not been placed yet.
 typedef struct Guard {
     uint32_t *branch;
     uint32_t pc;
-    uint8_t completed, variant;
+    uint32_t taken_from; // the pc of a branch that is taken by leaving, or NOT_TAKEN
+    uint8_t completed;   // instructions of the trace
+    uint8_t variant;
+    bool looks_up; // it is a jalr's, and generated code searches for the target's trace
 } Guard;
 
-// What the emitter knows part-way through a trace. A mask has a bit for each guest register.
+// What is known part-way through compiling a trace. A mask has a bit for each guest register.
 typedef struct Facts {
     uint32_t known;   // its value is constant[n]
     uint32_t pending; // and has not been put in the register yet
     uint32_t aligned; // its low two bits are as they were when recorded
+    uint32_t stored;  // the Guest's copy is up to date
     uint32_t constant[32];
-    uint32_t anchor[32]; // the guest address, as recorded, that a host pointer stands for
-    bool parked;         // after a call: values are in the Guest, not in registers that C may use
+    uint32_t anchor[32]; // by host register: the guest address, as recorded, that it points to
+    bool parked; // after a call of C: values are in the Guest, not in registers that C may use
     unsigned guard_count;
-    Guard guards[LONGEST_TRACE];
+    Guard guards[3 * LONGEST_TRACE + 4];
 } Facts;
 
-// Runs from `code` while the fuel is not negative. The low word of the result is the fuel that is
-// left, and the high word is the address of the Exit's pc.
-typedef uint64_t Gate(int32_t fuel, const uint32_t *code);
-
+// The start of the cache's buffer. The heads, the spots and the code follow it.
 typedef struct Translator {
-    struct Translator *self; // where it was before the arena moved it
+    struct Translator *self; // differs from the real address once the arena has moved the buffer
     Guest *guest;
     Registers registers;
     uint64_t paid_until; // see has_credit
-    uint32_t narrowings;
+    uint32_t patience;   // once it is full: how much more may be interpreted before it is emptied
+    uint32_t narrowings; // Memory.narrowings when it was emptied
     unsigned remaps;
-    uint32_t c_registers[3]; // sp, gp and tp, while generated code runs
-    Gate *enter;
-    uint32_t *leave;
-    uint32_t *start, *unused, *end; // of the code
-    uint32_t *zones[ZONES];
-    uint32_t *cursor; // where the emitter writes
+    uint32_t *enter, *leave;         // the gates
+    uint32_t *start, *unused;        // of the code, which grows upwards
+    struct CallOut *call_outs, *end; // these grow downwards
+    uint32_t *zones[ZONES];          // each one's next free word
+    uint32_t *cursor;                // where the emitter writes
     Head *heads;
     Spot *spots;
     uint32_t slot_bits, head_count;
+    uint32_t spot_mask, spot_shift;
     uint32_t step_count; // in all the traces
+    uint32_t longest;    // the most steps in one trace
+    uint8_t generation;
     Trace trace;
     Facts facts;
 } Translator;
 
-static inline uint32_t slot_of(const Translator *translator, uint32_t pc) {
-    return pc / 2 & ((1u << translator->slot_bits) - 1);
+// What call_outs.c keeps for each place where generated code calls C.
+typedef struct CallOut {
+    bool (*handler)(Guest *guest, const void *argument);
+    const void *argument;
+    uint32_t pc, address;
+    uint32_t size; // how far it moves pc
+    Insn insn;
+} CallOut;
+
+// Never 0, since U-mode code at address 0 is not translated.
+static inline uint32_t head_key(const Guest *guest, uint32_t pc) {
+    return cache_key(guest, pc) ^ 1;
 }
 
-static inline Spot *spot_for(const Translator *translator, uint32_t pc) {
-    return &translator->spots[slot_of(translator, pc)];
-}
-
-// While there is little code, traces overlap freely so that each is long. Beyond that, making and
-// finding so much code costs more than it gains.
-static inline bool is_frugal(const Translator *translator) {
-    return translator->step_count > FRUGAL_FROM;
-}
-
+// The head for a pc, or the empty one where it would go.
 static inline Head *head_for(const Translator *translator, uint32_t pc) {
-    Head *head = &translator->heads[slot_of(translator, pc)];
-    while (head->key && head->key != (pc | 1))
+    Head *head = &translator->heads[pc / 2 & ((1u << translator->slot_bits) - 1)];
+    while (head->key && head->key != head_key(translator->guest, pc))
         head++;
     return head;
 }
 
+static inline Spot *spot_for(const Translator *translator, uint32_t pc) {
+    return &translator->spots[pc >> translator->spot_shift & translator->spot_mask];
+}
+
+static inline bool is_covered(const Translator *translator, uint32_t pc) {
+    return spot_for(translator, pc)->covered == translator->generation;
+}
+
+static inline bool is_frugal(const Translator *translator) {
+    return translator->step_count > FRUGAL_FROM;
+}
+
 static inline bool trace_loops(const Trace *trace) {
     return trace->steps[trace->count].step.pc == trace->steps[0].step.pc;
+}
+
+static inline bool calls_c(const Recorded *recorded) {
+    return recorded->breaks || recorded->treatment >= AS_TIME ||
+           (!BOARD_HAS_FPU && recorded->step.insn.kind >= CLASS_FADD);
+}
+
+static inline bool is_store(const Insn *insn) {
+    return insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE;
 }
 
 static inline uint32_t address_of(const void *pointer) {
@@ -137,8 +231,17 @@ static inline bool has_bit(uint32_t mask, unsigned bit) {
 
 // code.c
 
+// The translator, if all its traces are still right; otherwise NULL.
+static inline Translator *code_current(const Guest *guest) {
+    Translator *translator = (Translator *)guest->traces.buffer.bytes;
+    bool valid =
+        cache_is_valid(guest, &guest->traces) && translator->narrowings == guest->memory.narrowings;
+    return valid ? translator : NULL;
+}
+
 // Empties the cache, after making it if need be. NULL without RAM to spare.
 Translator *code_refresh(Guest *guest);
+bool code_is_full(const Translator *translator);
 
 // Compiles the recorded trace, and links the exit that led to it, if any.
 void code_install(Translator *translator, Exit *from);
@@ -146,7 +249,8 @@ void code_link(Exit *from, const Head *to);
 
 // record.c
 
-// Steps the guest along a trace. Answers as step_once does; the trace may be empty.
+// Steps the guest along a trace, which may come out empty. Answers as step_once does. A step may
+// have moved the translator, so ask code_current afterwards.
 bool record_trace(Translator *translator, unsigned variant);
 
 // registers.c
@@ -156,67 +260,29 @@ unsigned registers_weigh(Translator *translator);
 bool registers_are_all_taken(const Registers *registers);
 
 // Maps the heaviest values. Code emitted before this is useless after it.
-void registers_assign(Registers *registers);
-void emit_gates(Translator *translator);
+void registers_assign(Translator *translator);
 
-// Moves values out of the registers that C may use, and back.
-void emit_park(Translator *translator);
-void emit_unpark(Translator *translator);
+// gates.c
 
-// The host register that holds a value now, or 0; and where the Guest has it.
-unsigned host_of(const Translator *translator, unsigned value);
-int32_t home_of(unsigned value);
+// Runs generated code until it exits or the fuel is negative, and keeps guest->pc and
+// guest->instructions. Gives the exit; or NULL if it left from a call-out, and then *go_on is as
+// step_once answers. The low word of the count must not overflow on the way.
+Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel, bool *go_on);
 
-// emit.c
+static inline void gate_set_count(Guest *guest, int32_t fuel) {
+    uint32_t low = guest->native.count_at_no_fuel - (uint32_t)fuel;
+    guest->instructions = guest->instructions >> 32 << 32 | low;
+}
 
-void emit(Translator *translator, Op op, unsigned rd, unsigned rs1, unsigned rs2, int32_t imm);
-void emit_constant(Translator *translator, unsigned host, uint32_t constant);
-
-// Puts all but the low 12 bits of a constant in a register, and returns what is to be added.
-int32_t emit_upper(Translator *translator, unsigned host, uint32_t constant);
-
-// The host register to read a value from, which may be `temporary`.
-unsigned emit_source(Translator *translator, unsigned value, unsigned temporary);
-
-// The host register to compute a guest register in, which may be TEMP0; then call emit_result.
-unsigned destination(const Translator *translator, unsigned rd);
-void emit_result(Translator *translator, unsigned rd);
-void set_constant(Translator *translator, unsigned rd, uint32_t constant);
-
-// Puts a guest register in the Guest, for C to read.
-void emit_spill(Translator *translator, unsigned number);
-
-// Puts everything where other traces expect it. It comes before any guard, and uses TEMP0.
-void emit_settle(Translator *translator);
-
-// exits.c
-
-// A branch that leaves the trace for `pc`, with so many instructions completed.
-void emit_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2, uint32_t pc,
-                unsigned completed);
-
-// The same, to try step `index` some other way.
-void emit_retry_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2,
-                      unsigned index);
-
-// The trace's own end, then the exits of its guards.
-void emit_exits(Translator *translator, unsigned completed);
-void exit_link(Exit *exit, const uint32_t *code);
-
-// accesses.c
-
-// The window that lets generated code make this access. Empty if there is none.
-Window window_for(const Guest *guest, const Step *step);
-
-// The first of the three values that describe the window, or 0 if it is not a whole extent.
-unsigned window_values(const Guest *guest, Window window);
-void emit_access(Translator *translator, unsigned index);
+// From a function that generated code called, with everything stored: makes gate_run return.
+_Noreturn void gate_abandon(Guest *guest, bool completed);
 
 // compile.c
 
 // No trace is longer than TRACE_WORDS, so that a branch reaches across it. RESERVE_WORDS is the
-// most that one more step, settling after it, the last exit and a lookup can come to.
-enum { TRACE_WORDS = 1024, RESERVE_WORDS = 240, USUAL_STEP_WORDS = 6 };
+// most that one more step, settling after it, the last exit and a lookup can come to; a call of C
+// may need CALL_WORDS more.
+enum { TRACE_WORDS = 1024, RESERVE_WORDS = 240, CALL_WORDS = 400, USUAL_STEP_WORDS = 4 };
 
-// Emits as much of the recorded trace as fits in so many words at the cursor.
+// Emits as much of the recorded trace as fits in so many words at the cursor, and cuts it to that.
 void compile_trace(Translator *translator, unsigned words);

@@ -67,7 +67,12 @@ handler:
         sub     a1, s10, a1
         jal     s11, put_word
         show    mcause
-        show    mtval
+        csrr    a1, mtval
+        csrr    t0, mcause
+        addi    t0, t0, -3
+        bnez    t0, 1f
+        li      a1, 0           # after ebreak it may be 0 or the pc, and versions of QEMU differ
+1:      jal     s11, put_word
         show    mstatus
         csrr    a1, mepc
         li      t0, NOWHERE

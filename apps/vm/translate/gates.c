@@ -1,0 +1,86 @@
+// The way from C into generated code, and back.
+//
+// Generated code may use every register, sp included. So C enters it through an asm statement that
+// declares them all lost, and keeps its own sp, gp and tp in the Guest. Two generated gates do the
+// rest: one loads the mapped values and jumps to a trace, and the other stores them and resumes C.
+#include "apps/vm/translate/emit.h"
+
+#ifdef __riscv
+// Gives the address of an Exit's pc and the fuel left; or 0, and whether a call-out completed.
+static inline uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_t *code,
+                               uint32_t *fuel) {
+    register Guest *s0 __asm__("s0") = guest;
+    register uint32_t s1 __asm__("s1") = *fuel;
+    register const uint32_t *a0 __asm__("a0") = gate;
+    register uint32_t a1 __asm__("a1") = address_of(code);
+    // clang-format off
+    __asm__ volatile("la t0, 1f\n"
+                     "sw t0, %[resume](s0)\n"
+                     "sw sp, %[sp](s0)\n"
+                     "sw gp, %[gp](s0)\n"
+                     "sw tp, %[tp](s0)\n"
+                     "jr a0\n"
+                     "1:"
+                     : "+r"(s0), "+r"(s1), "+r"(a0), "+r"(a1)
+                     : [resume] "i"(offsetof(Guest, native.resume)), [sp] "i"(offsetof(Guest, native.sp)),
+                       [gp] "i"(offsetof(Guest, native.gp)), [tp] "i"(offsetof(Guest, native.tp))
+                     : "ra", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "a2", "a3", "a4", "a5", "a6", "a7",
+                       "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "memory");
+    // clang-format on
+    *fuel = s1;
+    return a1;
+}
+
+void gate_abandon(Guest *guest, bool completed) {
+    register uint32_t s1 __asm__("s1") = completed;
+    register uint32_t a1 __asm__("a1") = 0;
+    __asm__ volatile("mv sp, %0\njr %1"
+                     :
+                     : "r"(guest->native.sp), "r"(guest->native.resume), "r"(s1), "r"(a1)
+                     : "memory");
+    __builtin_unreachable();
+}
+#else // there is no translator here, but its code is still checked
+static uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_t *code, uint32_t *fuel) {
+    (void)guest, (void)gate, (void)code, (void)fuel;
+    __builtin_trap();
+}
+
+void gate_abandon(Guest *guest, bool completed) {
+    (void)guest, (void)completed;
+    __builtin_trap();
+}
+#endif
+
+Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel, bool *go_on) {
+    Guest *guest = translator->guest;
+    guest->native.count_at_no_fuel = (uint32_t)guest->instructions + fuel;
+    uint32_t place = jump_in(guest, translator->enter, code, &fuel);
+    if (!place) {
+        if (fuel && guest->native.called_size) {
+            guest->pc += guest->native.called_size;
+            guest->instructions++;
+        }
+        *go_on = step_conclude(guest, fuel);
+        return NULL;
+    }
+    Exit *exit = (Exit *)(uintptr_t)(place - offsetof(Exit, pc));
+    gate_set_count(guest, (int32_t)fuel);
+    guest->pc = exit->pc;
+    return exit;
+}
+
+// The entering gate has the trace's address in a1, and the leaving gate an Exit's.
+void emit_gates(Translator *translator) {
+    translator->facts.parked = false;
+    translator->enter = translator->cursor;
+    emit_load_floats(translator);
+    emit_load_values(translator);
+    emit(translator, OP_JALR, 0, REG_A1, 0, 0);
+
+    translator->leave = translator->cursor;
+    emit_store_floats(translator);
+    emit_store_values(translator);
+    emit(translator, OP_LW, TEMP1, STATE, 0, offsetof(Guest, native.resume));
+    emit(translator, OP_JALR, 0, TEMP1, 0, 0);
+}
