@@ -5,6 +5,7 @@
 
 static Checker *checker;
 static uint8_t mode;   // CheckMode
+static uint8_t rules = RULES_USUAL;
 static uint8_t status; // that the findings since the last stop give the command
 
 CheckMode check_mode(void) {
@@ -22,6 +23,7 @@ void check_forget_past(Guest *guest) {
 
 static void stop_checking(Guest *guest) {
     guest_unobserve(guest, &checker->observer);
+    venus_detach(checker, guest);
     checker_release(checker, guest->arena);
     checker->observer.before = NULL;
 }
@@ -35,16 +37,21 @@ static bool start_checking(Guest *guest) {
     if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
         return !event_fail("check needs more RAM than this program leaves");
     checker->deadline = UINT64_MAX;
+    checker->rules = rules;
     checker_begin(checker, guest, guest->instructions != 0);
     guest_observe(guest, &checker->observer);
+    guest->services->keep_freed = true;
+    if (rules & RULE_VENUS && !venus_attach(checker, guest))
+        return !event_fail("check needs more RAM than this program leaves");
     return true;
 }
 
-bool check_set_mode(CheckMode wanted) {
+bool check_set_mode(CheckMode wanted, unsigned wanted_rules) {
     Guest *guest = session_current_guest();
     mode = (uint8_t)wanted;
-    if (mode == CHECK_OFF && is_checking())
+    if (is_checking() && (mode == CHECK_OFF || wanted_rules != rules))
         stop_checking(guest);
+    rules = (uint8_t)wanted_rules;
     return !guest || mode == CHECK_OFF || start_checking(guest);
 }
 
@@ -63,7 +70,6 @@ static bool start(Guest *guest) {
 }
 
 static void emit(const Guest *guest, Finding finding) {
-    finding.function = checker->frame.entry;
     event_emit(&(Event){EVENT_FINDING, guest, .finding = &finding});
 }
 
@@ -96,14 +102,26 @@ static bool resume(Guest *guest) {
     if (guest->muted)
         return true;
     if (finding.kind != FINDING_NONE) {
-        emit(guest, finding);
+        if (rules == RULES_USUAL || checker->findings <= LIMIT_ERRORS)
+            emit(guest, finding);
         status = STATUS_FAULT;
     }
-    return mode == CHECK_LIST && goes_on(guest, finding.kind);
+    return mode == CHECK_LIST && (rules != RULES_USUAL || goes_on(guest, finding.kind));
+}
+
+static void report_leaks(const Guest *guest) {
+    Finding leak;
+    for (unsigned i = 0; i < LIMIT_ERRORS && heap_next_leak(&checker->heap, &leak); i++) {
+        leak.is_advice = rules != RULES_USUAL;
+        emit(guest, leak);
+        if (!leak.is_advice)
+            status = STATUS_FAULT;
+    }
 }
 
 static void explain(Guest *guest, StoppedEvent *stopped) {
-    (void)guest;
+    if (is_checking() && rules & RULE_BLOCKS && stopped->reason == REASON_EXIT)
+        report_leaks(guest);
     if (status && stopped->reason == REASON_DONE)
         stopped->reason = REASON_CHECK;
     if (stopped->status == 0)
@@ -117,6 +135,7 @@ static void detach(void) {
 
 static void defaults(void) {
     mode = CHECK_OFF;
+    rules = RULES_USUAL;
 }
 
 const Tool tool_check = {

@@ -36,6 +36,13 @@ static int level_ended(const Checker *checker, const Insn *insn, uint32_t target
     return level_of(checker, target, insn->rs1 == REG_RA ? CALLS_SEARCHED : 1);
 }
 
+uint32_t check_blamed_pc(const Checker *checker, uint32_t pc, const Program *program) {
+    const CheckFrame *frame = &checker->frame;
+    for (; frame && frame->returns && program_is_library(program, pc); frame = caller_of(checker, frame))
+        pc = frame->link - 4;
+    return pc;
+}
+
 uint32_t check_stack_owner(const Checker *checker, uint32_t address) {
     const CheckFrame *frame = &checker->frame;
     while (address >= frame->sp && caller_of(checker, frame))

@@ -1,4 +1,5 @@
-// The checks on the stack and the heap.
+// The shadow bits, which tell which bytes of the stack and the heap were written, and the checks
+// that need no more than those.
 #include "apps/analysis/check/checker.h"
 #include "apps/analysis/debug/place.h"
 #include "kernel/lib/bytes.h"
@@ -24,42 +25,20 @@ static void begin_stack(Shadow *shadow, const Guest *guest, bool midway) {
 void shadow_begin(Shadow *shadow, const Guest *guest, bool midway) {
     const MemoryMap *map = guest->program->map;
     const Region *heap = map_region_at(map, guest->program->heap);
-    shadow->stack.size = shadow->heap.size = shadow->allocations.size = 0;
+    shadow->stack.size = shadow->heap.size = 0;
     shadow->heap_base = shadow->heap_break = guest->services->state.heap_break;
     shadow->heap_end = heap && heap != map_region_at(map, map->sp) ? heap->base + heap->size : 0;
     begin_stack(shadow, guest, midway);
 }
 
-static const Allocation *allocation_of(const Shadow *shadow, uint32_t address) {
-    const Allocation *allocation = (const Allocation *)shadow->allocations.bytes;
-    for (size_t left = shadow->allocations.size / sizeof *allocation; left > 1;
-         left--, allocation++)
-        if (address < allocation->end)
-            break;
-    return allocation;
-}
-
-// Until a program asks for a heap, that memory is ordinary data: a bitmap often lies there.
-bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size) {
+bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size, bool loads) {
     const Shadow *shadow = &checker->shadow;
     uint32_t sp = guest->x[REG_SP];
-    if (shadow_on_stack(shadow, address))
-        return address >= sp || !shadow_on_stack(shadow, sp - 1) ||
-               checker_find(checker, (Finding){.kind = FINDING_BELOW_SP,
-                                               0,
-                                               guest->pc,
-                                               checker->writers[REG_SP],
-                                               sp,
-                                               address});
-    if (address + size <= shadow->heap_break || address >= shadow->heap_end ||
-        shadow->allocations.size == 0)
-        return true;
-    return checker_find(checker, (Finding){.kind = FINDING_PAST_HEAP,
-                                           0,
-                                           guest->pc,
-                                           allocation_of(shadow, UINT32_MAX)->pc,
-                                           shadow->heap_break,
-                                           MAX_OF(address, shadow->heap_break)});
+    if (!shadow_on_stack(shadow, address))
+        return check_heap_access(checker, guest, address, size, loads);
+    return address >= sp || !shadow_on_stack(shadow, sp - 1) ||
+           checker_find(checker, (Finding){.kind = FINDING_BELOW_SP, 0, guest->pc,
+                                           checker->writers[REG_SP], sp, address});
 }
 
 // At most 8 bits.
@@ -72,6 +51,11 @@ static bool any_bit(const Buffer *bits, uint32_t first, uint32_t count) {
 
 static void fill_bits(Buffer *bits, uint32_t first, uint32_t end, bool value) {
     while (first < end) {
+        if (first % 8 == 0 && end - first >= 64) {
+            memset(&bits->bytes[first / 8], value ? 0xff : 0, (end - first) / 8);
+            first += (end - first) & ~7u;
+            continue;
+        }
         uint32_t count = MIN_OF(8 - first % 8, end - first);
         uint8_t mask = (uint8_t)(((1u << count) - 1) << first % 8), *byte = &bits->bytes[first / 8];
         *byte = value ? *byte | mask : *byte & ~mask;
@@ -103,9 +87,11 @@ bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint3
         return true;
     if (program_is_compiled(guest->program, guest->pc))
         return true;
+    const HeapBlock *block = stack ? NULL : heap_block_at(&checker->heap, address);
+    if (!stack && !block)
+        return true;
     FindingKind kind = stack ? FINDING_UNWRITTEN_STACK : FINDING_UNWRITTEN_HEAP;
-    uint32_t cause =
-        stack ? check_stack_owner(checker, address) : allocation_of(shadow, address)->pc;
+    uint32_t cause = stack ? check_stack_owner(checker, address) : block->allocated_at;
     return checker_find(checker, (Finding){.kind = kind, 0, guest->pc, cause, 0, address});
 }
 
@@ -126,15 +112,8 @@ void shadow_release_stack(Shadow *shadow, uint32_t from, uint32_t to) {
                   MIN_OF(shadow->stack_top - from, 8 * shadow->stack.size), false);
 }
 
-bool shadow_follow_break(Shadow *shadow, Guest *guest, uint32_t pc) {
-    Allocation latest = {guest->services->state.heap_break, pc};
-    bool grew = latest.end > shadow->heap_break;
-    shadow->heap_break = latest.end;
-    if (!grew)
-        return true;
-    Buffer *allocations = &shadow->allocations;
-    if (allocations->size != 0 &&
-        ((Allocation *)(allocations->bytes + allocations->size))[-1].pc == pc)
-        allocations->size -= sizeof latest;
-    return buffer_append(guest->arena, allocations, &latest, sizeof latest);
+void shadow_release_heap(Shadow *shadow, uint32_t from, uint32_t to) {
+    if (from >= shadow->heap_base)
+        fill_bits(&shadow->heap, from - shadow->heap_base,
+                  MIN_OF(to - shadow->heap_base, 8 * shadow->heap.size), false);
 }

@@ -2,8 +2,9 @@
 #include "apps/analysis/check/checker.h"
 
 #include "apps/analysis/debug/place.h"
+#include "kernel/lib/bytes.h"
 
-bool checker_find(Checker *checker, Finding finding) {
+bool checker_report(Checker *checker, Finding finding) {
     uint32_t key = finding.pc ^ (uint32_t)finding.kind << 28 ^ finding.reg << 22;
     for (unsigned i = 0; i < LIMIT_FINDINGS_REMEMBERED && i < checker->findings; i++)
         if (checker->reported[i] == key)
@@ -12,6 +13,22 @@ bool checker_find(Checker *checker, Finding finding) {
     checker->finding = finding;
     checker->refused = true;
     return false;
+}
+
+static unsigned rule_of(FindingKind kind) {
+    switch (kind) {
+    case FINDING_OUTSIDE_BLOCK:
+    case FINDING_FREED_BLOCK:
+    case FINDING_DOUBLE_FREE:
+    case FINDING_WILD_FREE: return RULE_BLOCKS;
+    default: return RULE_HABITS;
+    }
+}
+
+bool checker_find(Checker *checker, Finding finding) {
+    finding.pc = check_blamed_pc(checker, finding.pc, checker->program);
+    finding.function = checker->frame.entry;
+    return !(checker->rules & rule_of(finding.kind)) || checker_report(checker, finding);
 }
 
 static bool give_up(Checker *checker, uint32_t pc) {
@@ -50,18 +67,42 @@ static bool only_preserves(const Checker *checker, const Insn *insn, unsigned re
            (reg == REG_RA || (is_saved_register(reg) && checker->frame.returns));
 }
 
+// Whether an instruction takes its float operands as doubles.
+static bool reads_double(const Guest *guest, const Insn *insn) {
+    if (insn->op == OP_ECALL)
+        return service_reads_double(guest);
+    if (insn->op == OP_FCVT_S_D || insn->op == OP_FCVT_D_S)
+        return insn->op == OP_FCVT_S_D;
+    return insn->kind == CLASS_FSTORE ? insn->access == sizeof(double) : insn->word >> 25 & 1;
+}
+
+// A single fills the upper half of its register with ones, which makes a NaN of it as a double. The
+// other way round, the instruction sees a NaN or half of the bits.
+static bool check_precision(Checker *checker, const Guest *guest, const Step *step, unsigned reg) {
+    const Insn *insn = &step->insn;
+    bool holds_single = register_bits(guest, reg) >> 32 == UINT32_MAX;
+    bool copies_all = insn->op == OP_FSGNJ_D && is_move(insn);
+    bool is_fresh = register_bits(guest, reg) == 0 && checker->writers[reg] == checker->began_pc;
+    if (holds_single != reads_double(guest, insn) || is_fresh || copies_all || insn->op == OP_FMV_X_W ||
+        program_is_compiled(guest->program, step->pc))
+        return true;
+    FindingKind kind = holds_single ? FINDING_SINGLE_AS_DOUBLE : FINDING_DOUBLE_AS_SINGLE;
+    return checker_find(checker, (Finding){.kind = kind, reg, step->pc, checker->writers[reg]});
+}
+
 // A compiler knows which temporaries a callee leaves alone, and copies padding.
 static bool check_read(Checker *checker, const Guest *guest, const Step *step, unsigned reg) {
     RegisterState state = checker->states[reg];
-    if (state == REGISTER_USABLE || only_preserves(checker, &step->insn, reg) ||
+    if ((state == REGISTER_USABLE && reg < REG_F0) || only_preserves(checker, &step->insn, reg) ||
         ignores_operands(&step->insn))
         return true;
+    if (state == REGISTER_USABLE)
+        return check_precision(checker, guest, step, reg);
     checker->states[reg] = REGISTER_USABLE;
     if (program_is_compiled(guest->program, step->pc))
         return true;
     FindingKind kind = state == REGISTER_STALE ? FINDING_TEMPORARY : FINDING_UNWRITTEN_REGISTER;
-    return checker_find(checker,
-                        (Finding){.kind = kind, reg, step->pc, checker->writers[reg], 0, 0});
+    return checker_find(checker, (Finding){.kind = kind, reg, step->pc, checker->writers[reg], 0, 0});
 }
 
 static bool check_service_reads(Checker *checker, const Guest *guest, const Step *step) {
@@ -71,7 +112,8 @@ static bool check_service_reads(Checker *checker, const Guest *guest, const Step
     for (; reads; reads &= reads - 1)
         if (!check_read(checker, guest, step, (unsigned)__builtin_ctzll(reads)))
             return false;
-    return true;
+    heap_note_service(checker, guest);
+    return !checker->refused;
 }
 
 static bool check_reads(Checker *checker, const Guest *guest, const Step *step) {
@@ -79,7 +121,7 @@ static bool check_reads(Checker *checker, const Guest *guest, const Step *step) 
     const uint8_t *states = checker->states;
     if (insn->op == OP_ECALL)
         return check_service_reads(checker, guest, step);
-    return (states[insn->rs1] | states[insn->rs2] | states[insn->rs3]) == REGISTER_USABLE ||
+    return ((states[insn->rs1] | states[insn->rs2]) == REGISTER_USABLE && (insn->rs1 | insn->rs2) < REG_F0) ||
            (check_read(checker, guest, step, insn->rs1) &&
             check_read(checker, guest, step, insn->rs2) &&
             check_read(checker, guest, step, insn->rs3));
@@ -88,7 +130,9 @@ static bool check_reads(Checker *checker, const Guest *guest, const Step *step) 
 static bool check_access(Checker *checker, const Guest *guest, const Step *step) {
     const Insn *insn = &step->insn;
     bool loads = insn->kind != CLASS_STORE && insn->kind != CLASS_FSTORE && insn->op != OP_SC_W;
-    return check_bounds(checker, guest, step->address, insn->access) &&
+    if (checker->heap.call != HEAP_NONE)
+        return true;
+    return check_bounds(checker, guest, step->address, insn->access, loads) &&
            (!loads || check_written(checker, guest, step->address, insn->access));
 }
 
@@ -124,9 +168,10 @@ static inline bool is_safe_access(const Shadow *shadow, const Guest *guest, cons
     if (shadow_ignores(shadow, step->address))
         return true;
     WordBits word = shadow_word(shadow, step->address);
-    return word.byte &&
-           (step->address >= guest->x[REG_SP] || !shadow_on_stack(shadow, step->address)) &&
-           (step->insn.kind == CLASS_STORE || (*word.byte & word.mask) == word.mask);
+    bool is_written = word.byte && (*word.byte & word.mask) == word.mask;
+    if (!shadow_on_stack(shadow, step->address))
+        return is_written;
+    return step->address >= guest->x[REG_SP] && (step->insn.kind == CLASS_STORE || is_written);
 }
 
 // Most instructions pass here, without a call, which costs QEMU more than the checks do.
@@ -176,7 +221,18 @@ static bool follow_system(Checker *checker, Guest *guest, const Step *step) {
     for (uint64_t writes = checker->service_writes; writes; writes &= writes - 1)
         note_write(checker, (unsigned)__builtin_ctzll(writes), step->pc);
     checker->service_writes = 0;
-    return shadow_follow_break(&checker->shadow, guest, step->pc);
+    return heap_follow_break(checker, guest, step->pc) && heap_follow_service(checker, guest);
+}
+
+// Bytes outside the blocks in use must stay unwritten in the shadow: see check_heap.c.
+static bool follow_write(Checker *checker, Guest *guest, uint32_t address, uint32_t size) {
+    if (shadow_on_stack(&checker->shadow, address))
+        return shadow_write(&checker->shadow, guest->arena, address, size);
+    const HeapBlock *block = heap_block_at(&checker->heap, address);
+    if (!block || block->state == BLOCK_FREED || checker->heap.call != HEAP_NONE)
+        return true;
+    uint32_t end = block->state == BLOCK_FROM_SBRK ? address + size : block->address + block->size;
+    return address >= end || shadow_write(&checker->shadow, guest->arena, address, MIN_OF(size, end - address));
 }
 
 static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest, const Step *step) {
@@ -186,9 +242,9 @@ static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest,
     if (insn->rd == REG_SP && !checker->in_handler)
         follow_sp(checker, guest, step);
     if (insn->kind == CLASS_JUMP)
-        fits = checker->in_handler || check_follow_jump(checker, guest, step);
+        fits = (checker->in_handler || check_follow_jump(checker, guest, step)) && heap_follow_jump(checker, guest, step->pc);
     else if (insn_stores(insn))
-        fits = shadow_write(&checker->shadow, guest->arena, step->address, insn->access);
+        fits = follow_write(checker, guest, step->address, insn->access);
     else if (insn->kind == CLASS_SYSTEM)
         fits = follow_system(checker, guest, step);
     return fits ? !checker->refused : give_up(checker, step->pc);
@@ -198,7 +254,7 @@ static bool note_plain_store(Shadow *shadow, const Step *step) {
     if (shadow_ignores(shadow, step->address))
         return true;
     WordBits word = shadow_word(shadow, step->address);
-    if (!word.byte || step->insn.op != OP_SW)
+    if (!word.byte || step->insn.op != OP_SW || !shadow_on_stack(shadow, step->address))
         return word.byte && (*word.byte & word.mask) == word.mask;
     *word.byte |= word.mask;
     return true;
@@ -220,16 +276,14 @@ static bool after(Observer *self, Guest *guest, const Step *step) {
     return true;
 }
 
-// A service's own allocator writes to the heap that it has just added.
 static void before_write(Observer *self, Guest *guest, uint32_t address, uint32_t size) {
     Checker *checker = (Checker *)self;
-    if (checker->rewound)
+    if (checker->rewound || checker->heap.call != HEAP_NONE)
         return;
-    if (!shadow_follow_break(&checker->shadow, guest, guest->pc) ||
-        !shadow_write(&checker->shadow, guest->arena, address, size))
+    if (!follow_write(checker, guest, address, size))
         give_up(checker, guest->pc);
     else if (!checker->in_handler && !checker->refused)
-        check_bounds(checker, guest, address, size);
+        check_bounds(checker, guest, address, size, false);
 }
 
 // A handler follows no calling convention, so it is only watched for what it writes.
@@ -250,6 +304,7 @@ static void begin_registers(Checker *checker, const Guest *guest, bool midway) {
                                           : REGISTER_UNWRITTEN;
         checker->writers[reg] = guest->pc;
     }
+    checker->began_pc = guest->pc;
     checker->floats = midway;
     checker->ra_spent = false;
 }
@@ -260,6 +315,8 @@ void checker_begin(Checker *checker, Guest *guest, bool midway) {
                                    .write = before_write,
                                    .trap = before_trap,
                                    .next = checker->observer.next};
+    checker->program = guest->program;
+    heap_begin(&checker->heap, guest->program, midway);
     checker->next = guest->instructions;
     checker->rewound = checker->in_handler = false;
     checker->sp = guest->x[REG_SP];
@@ -278,5 +335,5 @@ void checker_release(Checker *checker, Arena *arena) {
     buffer_free(arena, &checker->stack);
     buffer_free(arena, &checker->shadow.stack);
     buffer_free(arena, &checker->shadow.heap);
-    buffer_free(arena, &checker->shadow.allocations);
+    buffer_free(arena, &checker->heap.blocks);
 }

@@ -38,6 +38,15 @@ static const Wording wordings[] = {
         {"lower sp before using the space, and raise it only afterwards: a call or "
          "an interrupt overwrites what is below it",
          "sp has had that value since here"},
+    [FINDING_SINGLE_AS_DOUBLE] = {"convert it with fcvt.d.s, or use the instruction or service for singles", "it was last written here"},
+    [FINDING_DOUBLE_AS_SINGLE] = {"convert it with fcvt.s.d, or use the instruction or service for doubles", "it was last written here"},
+    [FINDING_OUTSIDE_BLOCK] = {"ask for more bytes, or check the index: a word takes 4 of them, and a string 1 more than its length", "the block was allocated here"},
+    [FINDING_FREED_BLOCK] = {"free a block only when nothing will use it again", "the block was freed here"},
+    [FINDING_DOUBLE_FREE] = {"free each block once", "the block was freed here"},
+    [FINDING_WILD_FREE] = {"pass the very address that malloc returned", "the block was allocated here"},
+    [FINDING_LEAK] = {"free each block when the program has finished with it", NULL},
+    [FINDING_UNSAVED_WRITE] = {"save it on the stack with sw first, and load it again before ret", NULL},
+    [FINDING_UNSET_READ] = {"only the a registers go into a call, and only a0, sp and the s registers are left after it", NULL},
 };
 
 static void describe_return(char *text, size_t size, const Finding *finding,
@@ -55,6 +64,21 @@ static void describe_return(char *text, size_t size, const Finding *finding,
                  isa_register_names[finding->reg], function.text,
                  register_text(program, finding->reg, finding->expected).text,
                  register_text(program, finding->reg, finding->found).text);
+}
+
+static void describe_block(char *text, size_t size, const Finding *finding) {
+    uint32_t address = (uint32_t)finding->found, offset = address - (uint32_t)finding->expected;
+    const char *bytes = plural(finding->size);
+    if (finding->kind == FINDING_DOUBLE_FREE)
+        snprintf(text, size, "double free: the block at 0x%08x was freed already", address);
+    else if (finding->kind == FINDING_FREED_BLOCK)
+        snprintf(text, size, "use after free: 0x%08x is in a block of %u byte%s that was freed", address, finding->size, bytes);
+    else if (finding->kind == FINDING_WILD_FREE)
+        snprintf(text, size, "invalid free: 0x%08x is not the start of a block from malloc", address);
+    else if (finding->kind == FINDING_LEAK)
+        snprintf(text, size, "leak: %u byte%s in %u block%s allocated here %s never freed", finding->size, bytes, address, plural(address), finding->size == 1 ? "was" : "were");
+    else
+        snprintf(text, size, "heap overflow: 0x%08x is at offset %d of a block of %u byte%s", address, (int32_t)offset, finding->size, bytes);
 }
 
 static void describe(char *text, size_t size, const Finding *finding, const Program *program) {
@@ -79,25 +103,36 @@ static void describe(char *text, size_t size, const Finding *finding, const Prog
         snprintf(text, size, "0x%08x is %u byte%s below sp", address, limit - address,
                  plural(limit - address));
         break;
-    default: describe_return(text, size, finding, program); break;
+    case FINDING_SINGLE_AS_DOUBLE: snprintf(text, size, "%s holds a single, and is read as a double", reg); break;
+    case FINDING_DOUBLE_AS_SINGLE: snprintf(text, size, "%s holds a double, and is read as a single", reg); break;
+    case FINDING_UNSAVED_WRITE: snprintf(text, size, "%s is written, but has not been saved", reg); break;
+    case FINDING_UNSET_READ: snprintf(text, size, "%s is read, but is not set here", reg); break;
+    case FINDING_SAVED_REGISTER:
+    case FINDING_STACK_POINTER:
+    case FINDING_RETURN_LOST:
+    case FINDING_RETURN_WILD: describe_return(text, size, finding, program); break;
+    default: describe_block(text, size, finding); break;
     }
+}
+
+static void diagnose(const Program *program, const Finding *finding) {
+    const Wording *wording = &wordings[finding->kind];
+    Severity severity = finding->is_advice ? SEVERITY_WARNING : SEVERITY_ERROR;
+    char text[MESSAGE_SIZE + 20];
+    describe(text, sizeof text, finding, program);
+    event_diagnose_at(program, finding->pc, (Diagnostic){severity, .message = text, .help = wording->help});
+    if (wording->cause && (finding->kind != FINDING_WILD_FREE || finding->expected))
+        event_diagnose_at(program, finding->cause, (Diagnostic){SEVERITY_NOTE, .message = wording->cause});
 }
 
 void show_finding(const Guest *guest, const Finding *finding) {
     console_fresh_line();
-    if (finding->kind == FINDING_NO_ROOM) {
+    if (finding->kind == FINDING_NO_ROOM)
         shell_fail("check needs more RAM to follow this program any further");
-    } else if (finding->kind == FINDING_TOO_MANY) {
+    else if (finding->kind == FINDING_TOO_MANY)
         puts("check stopped the program; mend these first");
-    } else {
-        const Wording *wording = &wordings[finding->kind];
-        char text[MESSAGE_SIZE + 20];
-        describe(text, sizeof text, finding, guest->program);
-        event_diagnose_at(guest->program, finding->pc,
-                          (Diagnostic){.message = text, .help = wording->help});
-        event_diagnose_at(guest->program, finding->cause,
-                          (Diagnostic){SEVERITY_NOTE, .message = wording->cause});
-    }
+    else
+        diagnose(guest->program, finding);
 }
 
 static int check_call(void) {
@@ -107,21 +142,25 @@ static int check_call(void) {
     return check_begin_call(guest) ? 0 : STATUS_FAILED;
 }
 
+// `memory` and `venus` each choose a narrower set of rules, and may be given together.
 static int command_check(char *arguments) {
-    enum { CHOICE_CALL = CHECK_LIST + 1 };
-    static const char *const choices[] = {[CHECK_OFF] = "off",
-                                          [CHECK_STOP] = "on",
-                                          [CHECK_LIST] = "all",
-                                          [CHOICE_CALL] = "call",
-                                          NULL};
-    int choice = *arguments ? shell_choice(arguments, choices) : CHECK_STOP;
-    if (choice == CHOICE_CALL)
-        return check_call();
+    enum { CHOICE_CALL = CHECK_LIST + 1, CHOICE_MEMORY, CHOICE_VENUS };
+    static const char *const choices[] = {"off", "on", "all", "call", "memory", "venus", NULL};
+    CheckMode mode = CHECK_STOP;
+    unsigned rules = 0;
     if (!*arguments)
         puts("check is on: the program will stop at each finding");
-    return choice >= 0 && check_set_mode((CheckMode)choice) ? 0 : STATUS_FAILED;
+    for (const char *word; (word = shell_word(&arguments));) {
+        int choice = shell_choice(word, choices);
+        if (choice < 0 || choice == CHOICE_CALL)
+            return choice < 0 ? STATUS_FAILED : check_call();
+        if (choice == CHOICE_MEMORY || choice == CHOICE_VENUS) {
+            rules |= choice == CHOICE_MEMORY ? RULE_BLOCKS : RULE_VENUS;
+            choice = CHECK_LIST;
+        }
+        mode = (CheckMode)choice;
+    }
+    return check_set_mode(mode, rules ? rules : RULES_USUAL) ? 0 : STATUS_FAILED;
 }
 
-SHELL_COMMAND(check) = {
-    "check",       "[on|all|call|off]", "stop at, or list all, broken conventions and bad reads",
-    command_check, GROUP_RUN,           false};
+SHELL_COMMAND(check) = {"check", "[on|all|call|memory|venus|off]", "stop at, or list, broken conventions and bad uses of memory", command_check, GROUP_RUN, false};
