@@ -4,7 +4,7 @@
 #include "apps/session/session.h"
 
 static Checker *checker;
-static uint8_t mode;   // CheckMode
+static uint8_t mode; // CheckMode
 static uint8_t rules = RULES_USUAL;
 static uint8_t status; // that the findings since the last stop give the command
 

@@ -38,7 +38,8 @@ static int level_ended(const Checker *checker, const Insn *insn, uint32_t target
 
 uint32_t check_blamed_pc(const Checker *checker, uint32_t pc, const Program *program) {
     const CheckFrame *frame = &checker->frame;
-    for (; frame && frame->returns && program_is_library(program, pc); frame = caller_of(checker, frame))
+    for (; frame && frame->returns && program_is_library(program, pc);
+         frame = caller_of(checker, frame))
         pc = frame->link - 4;
     return pc;
 }

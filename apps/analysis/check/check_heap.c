@@ -12,8 +12,10 @@
 static const struct {
     char name[9];
     uint8_t call; // HeapCall
-} allocator[ALLOCATOR_ENTRIES] = {{"malloc", HEAP_MALLOC}, {"calloc", HEAP_CALLOC},
-                                  {"realloc", HEAP_REALLOC}, {"free", HEAP_FREE},
+} allocator[ALLOCATOR_ENTRIES] = {{"malloc", HEAP_MALLOC},
+                                  {"calloc", HEAP_CALLOC},
+                                  {"realloc", HEAP_REALLOC},
+                                  {"free", HEAP_FREE},
                                   {"memalign", HEAP_REALLOC}};
 
 enum { MEMALIGN = 4 };
@@ -61,7 +63,8 @@ static bool add_block(Heap *heap, Arena *arena, HeapBlock block) {
         return false;
     HeapBlock *blocks = blocks_of(heap);
     size_t end = blocks_up_to(heap, block.address + MAX_OF(block.size, 1u) - 1), first = end;
-    while (first > 0 && blocks[first - 1].address + MAX_OF(blocks[first - 1].size, 1u) > block.address)
+    while (first > 0 &&
+           blocks[first - 1].address + MAX_OF(blocks[first - 1].size, 1u) > block.address)
         first--;
     if (end != first + 1)
         memmove(&blocks[first + 1], &blocks[end], (block_count(heap) - end) * sizeof block);
@@ -80,10 +83,12 @@ bool heap_follow_break(Checker *checker, Guest *guest, uint32_t pc) {
     HeapBlock *last = heap_block_at(heap, old - 1);
     pc = check_blamed_pc(checker, pc, guest->program);
     if (!last || last->state != BLOCK_FROM_SBRK)
-        return add_block(heap, guest->arena, (HeapBlock){old, now - old, pc, .state = BLOCK_FROM_SBRK});
+        return add_block(heap, guest->arena,
+                         (HeapBlock){old, now - old, pc, .state = BLOCK_FROM_SBRK});
     last->size = MIN_OF(last->size, old - last->address); // brk may have lowered the break
     if (last->allocated_at != pc || last->address + last->size != old)
-        return add_block(heap, guest->arena, (HeapBlock){old, now - old, pc, .state = BLOCK_FROM_SBRK});
+        return add_block(heap, guest->arena,
+                         (HeapBlock){old, now - old, pc, .state = BLOCK_FROM_SBRK});
     last->size = now - last->address;
     return true;
 }
@@ -94,7 +99,8 @@ static bool find_in_block(Checker *checker, FindingKind kind, uint32_t pc, uint3
                           const HeapBlock *block) {
     bool blames_free = kind == FINDING_FREED_BLOCK || kind == FINDING_DOUBLE_FREE;
     uint32_t cause = blames_free ? block->freed_at : block->allocated_at;
-    return checker_find(checker, (Finding){.kind = kind, 0, pc, cause, block->address, address, block->size});
+    return checker_find(
+        checker, (Finding){.kind = kind, 0, pc, cause, block->address, address, block->size});
 }
 
 // Of the two blocks around an address that lies in neither, the one that it is nearer to.
@@ -115,8 +121,12 @@ bool check_heap_access(Checker *checker, const Guest *guest, uint32_t address, u
     const HeapBlock *block = heap_block_at(&checker->heap, address);
     if (block && block->state == BLOCK_FROM_SBRK)
         return address + size <= shadow->heap_break ||
-               checker_find(checker, (Finding){.kind = FINDING_PAST_HEAP, 0, guest->pc, block->allocated_at,
-                                  shadow->heap_break, MAX_OF(address, shadow->heap_break)});
+               checker_find(checker, (Finding){.kind = FINDING_PAST_HEAP,
+                                               0,
+                                               guest->pc,
+                                               block->allocated_at,
+                                               shadow->heap_break,
+                                               MAX_OF(address, shadow->heap_break)});
     uint32_t end = block ? block->address + block->size : 0;
     if (address >= end)
         return find_in_block(checker, FINDING_OUTSIDE_BLOCK, guest->pc, address,
@@ -141,7 +151,8 @@ static void check_free(Checker *checker) {
     else if (block && block->state != BLOCK_FROM_SBRK && address - block->address <= block->size)
         find_in_block(checker, FINDING_WILD_FREE, heap->called_at, address, block);
     else if (heap->is_whole)
-        checker_find(checker, (Finding){.kind = FINDING_WILD_FREE, .pc = heap->called_at, .found = address});
+        checker_find(checker,
+                     (Finding){.kind = FINDING_WILD_FREE, .pc = heap->called_at, .found = address});
 }
 
 static void begin_call(Checker *checker, HeapCall call, const uint32_t arguments[2], uint32_t pc) {
@@ -180,8 +191,10 @@ static bool end_call(Checker *checker, Guest *guest) {
     // A block from before the checks began has an unknown past.
     bool is_filled = call == HEAP_CALLOC || (heap->old_block && !kept);
     shadow_release_heap(&checker->shadow, address, address + heap->size);
-    return add_block(heap, guest->arena, (HeapBlock){address, heap->size, heap->called_at, .state = BLOCK_IN_USE}) &&
-           shadow_write(&checker->shadow, guest->arena, address, is_filled ? heap->size : MIN_OF(kept, heap->size));
+    return add_block(heap, guest->arena,
+                     (HeapBlock){address, heap->size, heap->called_at, .state = BLOCK_IN_USE}) &&
+           shadow_write(&checker->shadow, guest->arena, address,
+                        is_filled ? heap->size : MIN_OF(kept, heap->size));
 }
 
 static int entry_index(const Heap *heap, uint32_t address) {
@@ -201,7 +214,8 @@ bool heap_follow_jump(Checker *checker, Guest *guest, uint32_t pc) {
     // memalign(alignment, size) gives what realloc(NULL, size) would.
     uint32_t arguments[2] = {index == MEMALIGN ? 0 : guest->x[REG_A0], guest->x[REG_A1]};
     heap->link = guest->x[REG_RA];
-    begin_call(checker, allocator[index].call, arguments, check_blamed_pc(checker, pc, guest->program));
+    begin_call(checker, allocator[index].call, arguments,
+               check_blamed_pc(checker, pc, guest->program));
     return true;
 }
 
@@ -209,7 +223,8 @@ bool heap_follow_jump(Checker *checker, Guest *guest, uint32_t pc) {
 void heap_note_service(Checker *checker, const Guest *guest) {
     uint32_t arguments[2];
     HeapCall call = service_heap_call(guest, arguments);
-    bool is_wrapped = checker->frame.returns && entry_index(&checker->heap, checker->frame.entry) >= 0;
+    bool is_wrapped =
+        checker->frame.returns && entry_index(&checker->heap, checker->frame.entry) >= 0;
     if (call == HEAP_NONE)
         return;
     checker->heap.link = 0;
@@ -224,7 +239,8 @@ bool heap_next_leak(Heap *heap, Finding *finding) {
     *finding = (Finding){.kind = FINDING_LEAK};
     HeapBlock *end = blocks_of(heap) + block_count(heap);
     for (HeapBlock *block = blocks_of(heap); heap->is_whole && block != end; block++) {
-        if (block->state != BLOCK_IN_USE || block->is_reported || (finding->found && block->allocated_at != finding->pc))
+        if (block->state != BLOCK_IN_USE || block->is_reported ||
+            (finding->found && block->allocated_at != finding->pc))
             continue;
         block->is_reported = true;
         finding->pc = block->allocated_at;

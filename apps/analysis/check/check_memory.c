@@ -31,14 +31,17 @@ void shadow_begin(Shadow *shadow, const Guest *guest, bool midway) {
     begin_stack(shadow, guest, midway);
 }
 
-bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size, bool loads) {
+bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size,
+                  bool loads) {
     const Shadow *shadow = &checker->shadow;
     uint32_t sp = guest->x[REG_SP];
     if (!shadow_on_stack(shadow, address))
         return check_heap_access(checker, guest, address, size, loads);
     return address >= sp || !shadow_on_stack(shadow, sp - 1) ||
-           checker_find(checker, (Finding){.kind = FINDING_BELOW_SP, 0, guest->pc,
-                                           checker->writers[REG_SP], sp, address});
+           checker_find(
+               checker,
+               (Finding){
+                   .kind = FINDING_BELOW_SP, 0, guest->pc, checker->writers[REG_SP], sp, address});
 }
 
 // At most 8 bits.

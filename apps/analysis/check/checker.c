@@ -83,8 +83,8 @@ static bool check_precision(Checker *checker, const Guest *guest, const Step *st
     bool holds_single = register_bits(guest, reg) >> 32 == UINT32_MAX;
     bool copies_all = insn->op == OP_FSGNJ_D && is_move(insn);
     bool is_fresh = register_bits(guest, reg) == 0 && checker->writers[reg] == checker->began_pc;
-    if (holds_single != reads_double(guest, insn) || is_fresh || copies_all || insn->op == OP_FMV_X_W ||
-        program_is_compiled(guest->program, step->pc))
+    if (holds_single != reads_double(guest, insn) || is_fresh || copies_all ||
+        insn->op == OP_FMV_X_W || program_is_compiled(guest->program, step->pc))
         return true;
     FindingKind kind = holds_single ? FINDING_SINGLE_AS_DOUBLE : FINDING_DOUBLE_AS_SINGLE;
     return checker_find(checker, (Finding){.kind = kind, reg, step->pc, checker->writers[reg]});
@@ -102,7 +102,8 @@ static bool check_read(Checker *checker, const Guest *guest, const Step *step, u
     if (program_is_compiled(guest->program, step->pc))
         return true;
     FindingKind kind = state == REGISTER_STALE ? FINDING_TEMPORARY : FINDING_UNWRITTEN_REGISTER;
-    return checker_find(checker, (Finding){.kind = kind, reg, step->pc, checker->writers[reg], 0, 0});
+    return checker_find(checker,
+                        (Finding){.kind = kind, reg, step->pc, checker->writers[reg], 0, 0});
 }
 
 static bool check_service_reads(Checker *checker, const Guest *guest, const Step *step) {
@@ -121,7 +122,8 @@ static bool check_reads(Checker *checker, const Guest *guest, const Step *step) 
     const uint8_t *states = checker->states;
     if (insn->op == OP_ECALL)
         return check_service_reads(checker, guest, step);
-    return ((states[insn->rs1] | states[insn->rs2]) == REGISTER_USABLE && (insn->rs1 | insn->rs2) < REG_F0) ||
+    return ((states[insn->rs1] | states[insn->rs2]) == REGISTER_USABLE &&
+            (insn->rs1 | insn->rs2) < REG_F0) ||
            (check_read(checker, guest, step, insn->rs1) &&
             check_read(checker, guest, step, insn->rs2) &&
             check_read(checker, guest, step, insn->rs3));
@@ -232,7 +234,8 @@ static bool follow_write(Checker *checker, Guest *guest, uint32_t address, uint3
     if (!block || block->state == BLOCK_FREED || checker->heap.call != HEAP_NONE)
         return true;
     uint32_t end = block->state == BLOCK_FROM_SBRK ? address + size : block->address + block->size;
-    return address >= end || shadow_write(&checker->shadow, guest->arena, address, MIN_OF(size, end - address));
+    return address >= end ||
+           shadow_write(&checker->shadow, guest->arena, address, MIN_OF(size, end - address));
 }
 
 static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest, const Step *step) {
@@ -242,7 +245,8 @@ static __attribute__((noinline)) bool keep_books(Checker *checker, Guest *guest,
     if (insn->rd == REG_SP && !checker->in_handler)
         follow_sp(checker, guest, step);
     if (insn->kind == CLASS_JUMP)
-        fits = (checker->in_handler || check_follow_jump(checker, guest, step)) && heap_follow_jump(checker, guest, step->pc);
+        fits = (checker->in_handler || check_follow_jump(checker, guest, step)) &&
+               heap_follow_jump(checker, guest, step->pc);
     else if (insn_stores(insn))
         fits = follow_write(checker, guest, step->address, insn->access);
     else if (insn->kind == CLASS_SYSTEM)

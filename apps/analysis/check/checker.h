@@ -38,17 +38,17 @@ typedef enum { BLOCK_FROM_SBRK, BLOCK_IN_USE, BLOCK_FREED } BlockState;
 typedef struct HeapBlock {
     uint32_t address, size;
     uint32_t allocated_at, freed_at; // the calls
-    uint8_t state;    // BlockState
-    bool is_reported; // as a leak
+    uint8_t state;                   // BlockState
+    bool is_reported;                // as a leak
 } HeapBlock;
 
 enum { ALLOCATOR_ENTRIES = 5 }; // malloc, calloc, realloc, free and memalign
 
 typedef struct Heap {
-    Buffer blocks; // HeapBlocks by address, without overlaps
+    Buffer blocks;                       // HeapBlocks by address, without overlaps
     uint32_t entries[ALLOCATOR_ENTRIES]; // of the functions with those names, or 0
-    uint32_t last_found; // the index of a block, which is tried first
-    bool is_whole;       // it has been followed since the program's start
+    uint32_t last_found;                 // the index of a block, which is tried first
+    bool is_whole;                       // it has been followed since the program's start
     // The call to the allocator that is under way. Nothing is checked inside it.
     HeapCall call;
     uint32_t old_block, size; // its arguments
@@ -116,7 +116,8 @@ uint32_t check_stack_owner(const Checker *checker, uint32_t address);
 
 // check_memory.c
 void shadow_begin(Shadow *shadow, const Guest *guest, bool midway);
-bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size, bool loads);
+bool check_bounds(Checker *checker, const Guest *guest, uint32_t address, uint32_t size,
+                  bool loads);
 bool check_written(Checker *checker, const Guest *guest, uint32_t address, uint32_t size);
 bool shadow_write(Shadow *shadow, Arena *arena, uint32_t address, uint32_t size);
 void shadow_release_stack(Shadow *shadow, uint32_t from, uint32_t to);

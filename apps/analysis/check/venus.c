@@ -12,7 +12,7 @@ enum { KEPT_COUNT = 13 };
 
 typedef struct VenusCall {
     uint32_t link, entry;
-    uint32_t set, stored;       // the caller's
+    uint32_t set, stored;      // the caller's
     uint32_t kept[KEPT_COUNT]; // the values of KEPT_REGISTERS, in order
 } VenusCall;
 
@@ -58,8 +58,13 @@ static void follow_return(VenusChecker *venus, const Guest *guest, uint32_t pc) 
     const uint32_t *kept = call->kept;
     for (unsigned reg = 0; reg < REG_F0; reg++)
         if (KEPT_REGISTERS >> reg & 1 && guest->x[reg] != *kept++)
-            find(venus, (Finding){.kind = reg == REG_SP ? FINDING_STACK_POINTER : FINDING_SAVED_REGISTER,
-                                  reg, pc, venus->checker->writers[reg], kept[-1], guest->x[reg]});
+            find(venus,
+                 (Finding){.kind = reg == REG_SP ? FINDING_STACK_POINTER : FINDING_SAVED_REGISTER,
+                           reg,
+                           pc,
+                           venus->checker->writers[reg],
+                           kept[-1],
+                           guest->x[reg]});
     uint32_t survivors = KEPT_REGISTERS | 1u << REG_GP | 1u << REG_TP;
     venus->set = (call->set & survivors) | (venus->set & 1u << REG_A0);
     venus->stored = call->stored;
@@ -95,7 +100,8 @@ bool venus_attach(Checker *checker, Guest *guest) {
     VenusChecker *venus = checker->venus = arena_alloc(guest->arena, sizeof *venus);
     if (!venus)
         return false;
-    *venus = (VenusChecker){.observer.after = after, checker,
+    *venus = (VenusChecker){.observer.after = after,
+                            checker,
                             .set = 1u << REG_A0 | 1u << REG_A1 | 1u << REG_SP | 1u << REG_RA,
                             .stored = KEPT_REGISTERS};
     guest_observe(guest, &venus->observer);

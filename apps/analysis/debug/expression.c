@@ -11,6 +11,10 @@
 enum { VARIABLE_PC = REG_COUNT, FIRST_CSR };
 
 bool expression_names_place(const Guest *guest, const char *name, size_t length, Place *place) {
+    if (length > 1 && *name == '$') { // as GDB writes registers
+        name++;
+        length--;
+    }
     int reg = terms_of(guest->program)->find_register(name, length);
     int csr = isa_find_csr(name, length);
     if (reg >= 0)

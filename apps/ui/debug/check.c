@@ -38,15 +38,26 @@ static const Wording wordings[] = {
         {"lower sp before using the space, and raise it only afterwards: a call or "
          "an interrupt overwrites what is below it",
          "sp has had that value since here"},
-    [FINDING_SINGLE_AS_DOUBLE] = {"convert it with fcvt.d.s, or use the instruction or service for singles", "it was last written here"},
-    [FINDING_DOUBLE_AS_SINGLE] = {"convert it with fcvt.s.d, or use the instruction or service for doubles", "it was last written here"},
-    [FINDING_OUTSIDE_BLOCK] = {"ask for more bytes, or check the index: a word takes 4 of them, and a string 1 more than its length", "the block was allocated here"},
-    [FINDING_FREED_BLOCK] = {"free a block only when nothing will use it again", "the block was freed here"},
+    [FINDING_SINGLE_AS_DOUBLE] =
+        {"convert it with fcvt.d.s, or use the instruction or service for singles",
+         "it was last written here"},
+    [FINDING_DOUBLE_AS_SINGLE] =
+        {"convert it with fcvt.s.d, or use the instruction or service for doubles",
+         "it was last written here"},
+    [FINDING_OUTSIDE_BLOCK] = {"ask for more bytes, or check the index: a word takes 4 of them, "
+                               "and a string 1 more than its length",
+                               "the block was allocated here"},
+    [FINDING_FREED_BLOCK] = {"free a block only when nothing will use it again",
+                             "the block was freed here"},
     [FINDING_DOUBLE_FREE] = {"free each block once", "the block was freed here"},
-    [FINDING_WILD_FREE] = {"pass the very address that malloc returned", "the block was allocated here"},
+    [FINDING_WILD_FREE] = {"pass the very address that malloc returned",
+                           "the block was allocated here"},
     [FINDING_LEAK] = {"free each block when the program has finished with it", NULL},
-    [FINDING_UNSAVED_WRITE] = {"save it on the stack with sw first, and load it again before ret", NULL},
-    [FINDING_UNSET_READ] = {"only the a registers go into a call, and only a0, sp and the s registers are left after it", NULL},
+    [FINDING_UNSAVED_WRITE] = {"save it on the stack with sw first, and load it again before ret",
+                               NULL},
+    [FINDING_UNSET_READ] = {"only the a registers go into a call, and only a0, sp and the s "
+                            "registers are left after it",
+                            NULL},
 };
 
 static void describe_return(char *text, size_t size, const Finding *finding,
@@ -72,13 +83,18 @@ static void describe_block(char *text, size_t size, const Finding *finding) {
     if (finding->kind == FINDING_DOUBLE_FREE)
         snprintf(text, size, "double free: the block at 0x%08x was freed already", address);
     else if (finding->kind == FINDING_FREED_BLOCK)
-        snprintf(text, size, "use after free: 0x%08x is in a block of %u byte%s that was freed", address, finding->size, bytes);
+        snprintf(text, size, "use after free: 0x%08x is in a block of %u byte%s that was freed",
+                 address, finding->size, bytes);
     else if (finding->kind == FINDING_WILD_FREE)
-        snprintf(text, size, "invalid free: 0x%08x is not the start of a block from malloc", address);
+        snprintf(text, size, "invalid free: 0x%08x is not the start of a block from malloc",
+                 address);
     else if (finding->kind == FINDING_LEAK)
-        snprintf(text, size, "leak: %u byte%s in %u block%s allocated here %s never freed", finding->size, bytes, address, plural(address), finding->size == 1 ? "was" : "were");
+        snprintf(text, size, "leak: %u byte%s in %u block%s allocated here %s never freed",
+                 finding->size, bytes, address, plural(address),
+                 finding->size == 1 ? "was" : "were");
     else
-        snprintf(text, size, "heap overflow: 0x%08x is at offset %d of a block of %u byte%s", address, (int32_t)offset, finding->size, bytes);
+        snprintf(text, size, "heap overflow: 0x%08x is at offset %d of a block of %u byte%s",
+                 address, (int32_t)offset, finding->size, bytes);
 }
 
 static void describe(char *text, size_t size, const Finding *finding, const Program *program) {
@@ -103,9 +119,15 @@ static void describe(char *text, size_t size, const Finding *finding, const Prog
         snprintf(text, size, "0x%08x is %u byte%s below sp", address, limit - address,
                  plural(limit - address));
         break;
-    case FINDING_SINGLE_AS_DOUBLE: snprintf(text, size, "%s holds a single, and is read as a double", reg); break;
-    case FINDING_DOUBLE_AS_SINGLE: snprintf(text, size, "%s holds a double, and is read as a single", reg); break;
-    case FINDING_UNSAVED_WRITE: snprintf(text, size, "%s is written, but has not been saved", reg); break;
+    case FINDING_SINGLE_AS_DOUBLE:
+        snprintf(text, size, "%s holds a single, and is read as a double", reg);
+        break;
+    case FINDING_DOUBLE_AS_SINGLE:
+        snprintf(text, size, "%s holds a double, and is read as a single", reg);
+        break;
+    case FINDING_UNSAVED_WRITE:
+        snprintf(text, size, "%s is written, but has not been saved", reg);
+        break;
     case FINDING_UNSET_READ: snprintf(text, size, "%s is read, but is not set here", reg); break;
     case FINDING_SAVED_REGISTER:
     case FINDING_STACK_POINTER:
@@ -120,9 +142,11 @@ static void diagnose(const Program *program, const Finding *finding) {
     Severity severity = finding->is_advice ? SEVERITY_WARNING : SEVERITY_ERROR;
     char text[MESSAGE_SIZE + 20];
     describe(text, sizeof text, finding, program);
-    event_diagnose_at(program, finding->pc, (Diagnostic){severity, .message = text, .help = wording->help});
+    event_diagnose_at(program, finding->pc,
+                      (Diagnostic){severity, .message = text, .help = wording->help});
     if (wording->cause && (finding->kind != FINDING_WILD_FREE || finding->expected))
-        event_diagnose_at(program, finding->cause, (Diagnostic){SEVERITY_NOTE, .message = wording->cause});
+        event_diagnose_at(program, finding->cause,
+                          (Diagnostic){SEVERITY_NOTE, .message = wording->cause});
 }
 
 void show_finding(const Guest *guest, const Finding *finding) {
@@ -163,4 +187,9 @@ static int command_check(char *arguments) {
     return check_set_mode(mode, rules ? rules : RULES_USUAL) ? 0 : STATUS_FAILED;
 }
 
-SHELL_COMMAND(check) = {"check", "[on|all|call|memory|venus|off]", "stop at, or list, broken conventions and bad uses of memory", command_check, GROUP_RUN, false};
+SHELL_COMMAND(check) = {"check",
+                        "[on|all|call|memory|venus|off]",
+                        "stop at, or list, broken conventions and bad uses of memory",
+                        command_check,
+                        GROUP_RUN,
+                        false};

@@ -60,7 +60,7 @@ static void list_lines(const Guest *guest, SourceLine line, uint32_t count) {
 }
 
 // For code whose source was never there, or was not kept.
-static void list_instructions(const Guest *guest, uint32_t address, uint32_t count) {
+void list_instructions(const Guest *guest, uint32_t address, uint32_t count) {
     const Program *program = guest->program;
     uint32_t end = program->map->text + program->text.size;
     for (Insn insn; count > 0 && address != end && !console_interrupted() &&

@@ -7,6 +7,7 @@
 #include "kernel/lib/bytes.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef enum {
@@ -74,20 +75,28 @@ static uint32_t print_row(const Guest *guest, uint32_t address, uint32_t count, 
     }
     if (done == 0)
         return 0;
-    PlaceText label = label_text(guest->program, address);
+    PlaceText label = data_name_text(guest, address);
     if (format == AS_BYTES)
         print_characters(bytes, done, tables[format].per_row);
-    else if (label.text[0] && address < guest->program->data_end)
+    else if (label.text[0])
         printf("  %s", label.text);
     putchar('\n');
     return done;
+}
+
+// A device's register has a row to itself, so that it can be named.
+static uint32_t items_in_row(const Guest *guest, uint32_t address, uint32_t most, unsigned size) {
+    for (uint32_t i = 0; size == sizeof(uint32_t) && i < most; i++)
+        if (register_name_text(guest, address + i * size).text[0])
+            return MAX_OF(i, 1u);
+    return most;
 }
 
 static int print_table(const Guest *guest, uint32_t address, uint32_t count, Format format) {
     unsigned size =
         tables[format].size ? tables[format].size : terms_of(guest->program)->word_bytes;
     while (count > 0 && !console_interrupted()) {
-        uint32_t wanted = MIN_OF(count, tables[format].per_row);
+        uint32_t wanted = items_in_row(guest, address, MIN_OF(count, tables[format].per_row), size);
         uint32_t done = print_row(guest, address, wanted, format, size);
         address += done * size;
         if (done < wanted)
@@ -138,10 +147,38 @@ static const char *split_count(char *text) {
     return space + 1;
 }
 
+// GDB's `x/4xw`: a count, then letters for the format and the size, in any order.
+static int examine(const Guest *guest, char *arguments) {
+    char *letters = shell_word(&arguments) + 1, *end = letters;
+    uint32_t count = isdigit((unsigned char)*letters) ? (uint32_t)strtoul(letters, &end, 10) : 1,
+             address;
+    if (end[strspn(end, "xdcfsibhwg")] || !*arguments)
+        return shell_fail(
+            "expected a count, letters from xdcfsi and bhwg, and an address, as in x/4xw sp");
+    if (!parse_address(guest, arguments, &address))
+        return STATUS_FAILED;
+    if (strchr(end, 'i')) {
+        list_instructions(guest, address, count);
+        return 0;
+    }
+    if (strchr(end, 's'))
+        return print_strings(guest, address, count);
+    if (strchr(end, 'f'))
+        return print_table(guest, address, count, strchr(end, 'g') ? AS_DOUBLES : AS_FLOATS);
+    if (strpbrk(end, "bc"))
+        return print_table(guest, address, count, AS_BYTES);
+    if (strchr(end, 'h'))
+        return print_table(guest, address, count, AS_HALVES);
+    return print_table(guest, address, strchr(end, 'g') ? 2 * count : count,
+                       strchr(end, 'd') ? AS_INTS : AS_WORDS);
+}
+
 static int command_mem(char *arguments) {
     const Guest *guest = session_guest();
     if (!guest)
         return session_failure();
+    if (*arguments == '/')
+        return examine(guest, arguments);
     int named = split_keyword(arguments, format_names);
     const char *count_text = split_count(arguments);
     if (named < 0)

@@ -109,7 +109,10 @@ static int command_regs(char *arguments) {
 static void print_as_address(const Guest *guest, uint32_t address) {
     const Program *program = guest->program;
     const Region *region = map_region_at(program->map, address);
-    if (!region || !terms_of(program)->native || address < 256)
+    PlaceText name = register_name_text(guest, address);
+    if (name.text[0] && address >= 256)
+        printf("  <%s>", name.text);
+    if (name.text[0] || !region || !terms_of(program)->native || address < 256)
         return;
     PlaceText label = label_text(program, address);
     printf("  <%s>", label.text[0] ? label.text : region->name);
@@ -119,16 +122,31 @@ static void print_as_address(const Guest *guest, uint32_t address) {
         printf(", which holds %s", value_text(program, word).text);
 }
 
+// Decimal, hex and a character are shown anyway.
+static void print_as_asked(const char *format, uint32_t value) {
+    if (strchr(format, 'u'))
+        printf("  %u", value);
+    if (strchr(format, 'o'))
+        printf("  0%o", value);
+    if (strchr(format, 't')) {
+        fputs("  0b", stdout);
+        for (int bit = 31 - __builtin_clz(value | 1); bit >= 0; bit--)
+            putchar(value >> bit & 1 ? '1' : '0');
+    }
+}
+
 static int command_print(char *arguments) {
+    const char *format = *arguments == '/' ? shell_word(&arguments) : ""; // GDB's p/x
     if (!*arguments)
         return shell_fail("print what? For example a0, *(sp+4) or label+8");
     const Guest *guest = session_guest();
     if (!guest)
         return session_failure();
     const Terms *terms = terms_of(guest->program);
-    int reg = terms->find_register(arguments, strlen(arguments));
-    if (reg >= REG_F0) {
-        uint64_t bits = register_bits(guest, (unsigned)reg);
+    Place place;
+    if (expression_names_place(guest, arguments, strlen(arguments), &place) &&
+        place.kind == PLACE_REGISTER && place.where >= REG_F0) {
+        uint64_t bits = register_bits(guest, place.where);
         printf("%s = %s  0x%016llx\n", arguments, register_text(guest->program, REG_F0, bits).text,
                (unsigned long long)bits);
         return 0;
@@ -138,6 +156,7 @@ static int command_print(char *arguments) {
         return STATUS_FAILED;
     printf("%s = %d  0x%0*x", arguments, terms_signed(terms, value), terms_digits(terms),
            terms_unsigned(terms, value));
+    print_as_asked(format, terms_unsigned(terms, value));
     if (value < 128 && isprint((int)value))
         printf("  '%c'", (char)value);
     print_as_address(guest, value);

@@ -1,6 +1,7 @@
 // Values, places, source lines and errors as text.
 #include "apps/ui/debug/show.h"
 
+#include "apps/machines/devices/devices.h"
 #include "apps/ui/shell.h"
 #include "apps/ui/timing/report.h"
 #include "apps/vm/fpu.h"
@@ -47,6 +48,20 @@ PlaceText label_text(const Program *program, uint32_t address) {
     snprintf(result.text, sizeof result.text, offset ? "%.*s+%u" : "%.*s", length, label.name,
              offset);
     return result;
+}
+
+PlaceText register_name_text(const Guest *guest, uint32_t address) {
+    PlaceText result;
+    if (!device_register_name(guest, address, result.text, sizeof result.text))
+        result.text[0] = '\0';
+    return result;
+}
+
+PlaceText data_name_text(const Guest *guest, uint32_t address) {
+    PlaceText name = register_name_text(guest, address);
+    return name.text[0] || address >= guest->program->data_end
+               ? name
+               : label_text(guest->program, address);
 }
 
 static void put_address(PlaceText *place, const Program *program, uint32_t address) {

@@ -24,6 +24,12 @@ ValueText register_text(const Program *program, unsigned reg, uint64_t bits);
 // "label" or "label+8", or "" if no label is near.
 PlaceText label_text(const Program *program, uint32_t address);
 
+// The name of the device register at an address, such as "SIO.GPIO_OUT", or "".
+PlaceText register_name_text(const Guest *guest, uint32_t address);
+
+// That, or else the label of declared data, or "".
+PlaceText data_name_text(const Guest *guest, uint32_t address);
+
 // The label, or else the address.
 PlaceText name_text(const Program *program, uint32_t address);
 
@@ -65,6 +71,9 @@ bool show_hit(const Guest *guest, bool backwards);
 
 // reverse.c: why going back stopped short, if it did, and what it could not undo.
 void show_retreat(const Moved *moved);
+
+// listing.c: disassembly.
+void list_instructions(const Guest *guest, uint32_t address, uint32_t count);
 
 // check.c
 void show_finding(const Guest *guest, const struct Finding *finding);

@@ -44,15 +44,41 @@ static void list_changes(ItemList *list, LastStep step) {
         printf(" and %u more", words - WORDS_SHOWN);
 }
 
-// What the undo log does not name: a CSR's new value, and the way that a branch went.
-static void list_outcome(ItemList *list, uint32_t pc) {
+// A load may have overwritten its own base register.
+static uint32_t accessed_address(const Guest *guest, const Insn *insn, LastStep step) {
+    uint32_t base = guest->x[insn->rs1];
+    for (Changed changed; debug_next_change(&step, &changed);)
+        if (changed.place.kind == PLACE_REGISTER && changed.place.where == insn->rs1)
+            base = (uint32_t)changed.before;
+    return base + (uint32_t)insn->imm;
+}
+
+static void list_device_access(ItemList *list, const Insn *insn, const LastStep *step) {
+    const Guest *guest = list->guest;
+    PlaceText name = register_name_text(guest, accessed_address(guest, insn, *step));
+    if (!name.text[0])
+        return;
+    begin_item(list);
+    if (insn->kind != CLASS_STORE) {
+        printf("from %s", name.text);
+        return;
+    }
+    uint32_t value = guest->x[insn->rs2] & UINT32_MAX >> (32 - 8 * insn->access);
+    printf("%s <- 0x%x", name.text, value);
+}
+
+// What the undo log does not name: a CSR's new value, a device, and the way that a branch went.
+static void list_outcome(ItemList *list, const LastStep *step) {
+    uint32_t pc = step->pc;
     const Guest *guest = list->guest;
     Insn insn;
     uint64_t value;
     if (list->undoing || !fetch_instruction(guest, pc, &insn))
         return;
     const char *csr = insn.kind == CLASS_CSR ? isa_csr_name((uint32_t)insn.imm) : NULL;
-    if (insn.kind == CLASS_BRANCH) {
+    if (insn.access) {
+        list_device_access(list, &insn, step);
+    } else if (insn.kind == CLASS_BRANCH) {
         begin_item(list);
         fputs(guest->pc == pc + insn.size ? "not taken" : "taken", stdout);
     } else if (csr && place_read(guest, (Place){(uint32_t)insn.imm, PLACE_CSR, 0}, &value)) {
@@ -97,7 +123,7 @@ void show_last_step(const Guest *guest, StepStyle style) {
         begin_item(&list);
         fputs("then a trap, to the handler", stdout);
     } else if (native && step.kind == STEP_INSTRUCTION) {
-        list_outcome(&list, step.pc);
+        list_outcome(&list, &step);
     }
     if (named || list.printed)
         putchar('\n');

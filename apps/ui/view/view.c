@@ -2,6 +2,8 @@
 #include "apps/ui/view/view.h"
 
 #include "apps/analysis/debug/points.h"
+#include "apps/ui/commands.h"
+#include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/panel/panel.h"
 #include "apps/ui/shell.h"
@@ -12,13 +14,17 @@
 #include <string.h>
 
 enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, FRAME_MS = 100, SMOOTH_HZ = 20 };
-enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@' };
+enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@', KEY_RUB_OUT = 0x7f };
+enum { ANSWER_BYTES = 76 };
 
-static const char more_keys[] =
-    "i instruction  arrows move  [ ] data  Tab floats  + - speed  0 restart";
+static const char *const more_keys[] = {
+    "e edit  x format  g go to  = set a register  i instruction  0 restart  ? more",
+    "arrows move  [ ] scroll data  Tab floats  + - speed  Ctrl-L redraw"};
 
 static uint8_t columns, rows;
-static Buffer *storage; // in the guest's arena, since the sandbox may move the buffer
+static uint8_t format;    // ViewFormat: it outlives the view, which a restart replaces
+static uint8_t help_page; // of more_keys, for the next ?
+static Buffer *storage;   // in the guest's arena, since the sandbox may move the buffer
 
 // NULL while the guest is being replaced.
 static View *current_view(void) {
@@ -85,6 +91,7 @@ static View *create_view(Guest *guest) {
         return NULL;
     memset(view, 0, size);
     view->data = guest->program->map->data;
+    view->format = format;
     view->drawn_pc = ~guest->pc;
     *view_screen(view) = (Screen){.columns = columns, .rows = rows};
     return view;
@@ -163,6 +170,56 @@ static void toggle_floats(View *view, const Guest *guest) {
     view->changed = 0;
 }
 
+// Reads a line in the footer, after the text that `line` already holds. False if it was given up.
+static bool ask(View *view, const Guest *guest, char line[ANSWER_BYTES]) {
+    for (size_t start = strlen(line), length = start;;) {
+        view->message_size = (uint8_t)snprintf(view->message, sizeof view->message, "%s_", line);
+        draw(view, guest);
+        view->message_size = 0;
+        int key = shell_key(CONSOLE_FOREVER);
+        if (key == '\n' || key == KEY_ESCAPE || key < 0)
+            return key == '\n' && length > start;
+        if ((key == '\b' || key == KEY_RUB_OUT) && length > start)
+            length--;
+        else if (key >= ' ' && key < KEY_RUB_OUT && length + 1 < ANSWER_BYTES)
+            line[length++] = (char)key;
+        line[length] = '\0';
+    }
+}
+
+// A line or an instruction goes to the source pane, and any other address to the data pane.
+static void go_to(View *view, const Guest *guest) {
+    char line[ANSWER_BYTES] = "go to line, label or address: ", *place = line + strlen(line);
+    const Program *program = guest->program;
+    SourceLine source;
+    uint32_t address;
+    if (!ask(view, guest, line) ||
+        (parse_line(program, place, &source) && view_show_line(view, guest, source)) ||
+        !parse_address(guest, place, &address))
+        return;
+    if (terms_of(program)->native && address - program->map->text < program->text.size &&
+        (address < program->map->data || address >= program->data_end)) {
+        view_show_code(view, guest, address & (program->compressed ? ~1u : ~3u));
+    } else if (peek_anywhere(guest, address, &(uint8_t){0}, 1)) {
+        view->data = address;
+        view->wants_data = true;
+    } else {
+        fail_unmapped(guest, address);
+    }
+}
+
+static void set_value(View *view, const Guest *guest) {
+    char line[ANSWER_BYTES] = "set ";
+    if (ask(view, guest, line) && command_execute(line) == 0)
+        view_follow(current_view(), guest);
+}
+
+static void change_format(View *view) {
+    static const char *const names[FORMAT_COUNT] = {"hex", "signed", "unsigned", "characters"};
+    view->format = format = (format + 1) % FORMAT_COUNT;
+    printf("values are shown as %s\n", names[view->format]);
+}
+
 static void handle_key(View *view, Guest *guest, int key) {
     switch (key) {
     case 's':
@@ -187,7 +244,10 @@ static void handle_key(View *view, Guest *guest, int key) {
     case '+':
     case '-': change_speed(key == '+'); break;
     case '0': session_reset(); break;
-    case '?': puts(more_keys); break;
+    case 'x': change_format(view); break;
+    case 'g': go_to(view, guest); break;
+    case '=': set_value(view, guest); break;
+    case '?': puts(more_keys[help_page++ % COUNT_OF(more_keys)]); break;
     case KEY_REDRAW: view->code_rows = 0; break;
     default: break;
     }
@@ -208,6 +268,8 @@ static bool serve_keys(void) {
             return true;
         view->message_size = 0;
         view->message_complete = false;
+        if (key != '?')
+            help_page = 0;
         handle_key(view, guest, key);
         if (console_interrupted())
             console_clear_interrupt();
@@ -242,6 +304,7 @@ static int command_view(char *arguments) {
         return shell_fail("view needs a terminal of 80 by 24; this one is %u by %u", width, height);
     columns = (uint8_t)MIN_OF(width, (unsigned)LIMIT_VIEW_COLUMNS);
     rows = (uint8_t)MIN_OF(height, (unsigned)LIMIT_VIEW_ROWS);
+    format = FORMAT_HEX;
     bool fits = open_view() != NULL;
     if (fits) {
         bool trace = debug_settings()->trace;

@@ -1,8 +1,16 @@
-// The full-screen view: view.c reads the keys, and panes.c draws.
+// The full-screen view: view.c reads the keys, and panes.c lays out the panes.
 #pragma once
 
 #include "apps/analysis/debug/debug.h"
 #include "apps/ui/screen/screen.h"
+
+typedef enum {
+    FORMAT_HEX,
+    FORMAT_SIGNED,
+    FORMAT_UNSIGNED,
+    FORMAT_CHARACTERS,
+    FORMAT_COUNT
+} ViewFormat;
 
 // It lives in a buffer of the arena, followed by its Screen, so it moves whenever the guest runs.
 typedef struct View {
@@ -14,10 +22,13 @@ typedef struct View {
     uint32_t changed;   // bit n: the nth register shown is highlighted
     uint32_t shown[32]; // their values, folded to a word
     uint16_t output_size;
-    uint8_t code_rows, data_bytes;
+    uint16_t data_bytes; // that the data pane shows
+    uint8_t code_rows;
     uint8_t message_size;
     bool message_complete;
+    uint8_t format; // ViewFormat
     bool by_address, floats;
+    bool wants_data; // the user has asked for an address, so devices do not push that pane out
     bool running, animated; // the latter for a move that is longer than a step
     char message[LIMIT_VIEW_COLUMNS];
     char output[LIMIT_VIEW_OUTPUT_BYTES]; // the end of what the guest printed
@@ -34,3 +45,7 @@ void view_draw(View *view, const Guest *guest);
 
 // By so many rows; the pane scrolls with it.
 void view_move_cursor(View *view, const Guest *guest, int rows);
+
+// Moves the cursor to a line or an instruction. False if the source pane cannot show it.
+bool view_show_line(View *view, const Guest *guest, SourceLine line);
+void view_show_code(View *view, const Guest *guest, uint32_t address);

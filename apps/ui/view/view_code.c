@@ -4,7 +4,8 @@
 #include "apps/ui/view/panes.h"
 #include "kernel/lib/bytes.h"
 
-enum { MARGIN = 2 }; // rows kept in sight past the cursor
+enum { MARGIN = 2 };      // rows kept in sight past the cursor
+enum { NEAR_LABEL = 16 }; // bytes: the data pane starts at a label this near before a store
 
 static bool has_line(const View *view, const Program *program, uint32_t number) {
     size_t length;
@@ -50,18 +51,34 @@ static void scroll_to_cursor(View *view, const Guest *guest) {
         view->top = address_before(view, guest, view->cursor);
 }
 
-static void follow_pc(View *view, const Guest *guest) {
-    SourceLine line = {0};
-    size_t length;
-    uint32_t pc = guest->stop == STOP_FAULT ? guest_fault_pc(guest) : guest->pc;
-    if (!program_line_at(guest->program, pc, &line) && guest->stop == STOP_EXIT && view->code_rows)
-        return;
-    bool by_address = line.line == 0 || !program_line_text(guest->program, line, &length);
-    if (by_address != view->by_address || line.file != view->file || view->code_rows == 0)
-        view->top = by_address ? pc : 1;
+static void show_place(View *view, bool by_address, uint32_t file, uint32_t place) {
+    if (by_address != view->by_address || file != view->file || view->code_rows == 0)
+        view->top = by_address ? place : 1;
     view->by_address = by_address;
-    view->file = line.file;
-    view->cursor = by_address ? pc : line.line;
+    view->file = file;
+    view->cursor = place;
+}
+
+bool view_show_line(View *view, const Guest *guest, SourceLine line) {
+    size_t length;
+    bool has_text = program_line_text(guest->program, line, &length) != NULL;
+    if (has_text)
+        show_place(view, false, line.file, line.line);
+    return has_text;
+}
+
+void view_show_code(View *view, const Guest *guest, uint32_t address) {
+    SourceLine line;
+    if (!program_line_at(guest->program, address, &line) || !view_show_line(view, guest, line))
+        show_place(view, true, 0, address);
+}
+
+// A program that ran off its end keeps its last line in sight.
+static void follow_pc(View *view, const Guest *guest) {
+    uint32_t pc = guest->stop == STOP_FAULT ? guest_fault_pc(guest) : guest->pc;
+    if (guest->stop != STOP_EXIT || view->code_rows == 0 ||
+        program_line_at(guest->program, pc, &(SourceLine){0}))
+        view_show_code(view, guest, pc);
 }
 
 static void follow_registers(View *view, const Guest *guest) {
@@ -83,8 +100,12 @@ static void follow_store(View *view, const Guest *guest) {
         return;
     uint32_t address = changed.place.where;
     bool on_stack = address >= terms_to_guest(terms_of(guest->program), guest->x[REG_SP]);
-    if (!on_stack && address - view->data >= view->data_bytes)
-        view->data = address & ~15u;
+    SymbolInfo label;
+    if (on_stack || address - view->data < view->data_bytes)
+        return;
+    bool is_near_label =
+        program_label_at(guest->program, address, &label) && address - label.value < NEAR_LABEL;
+    view->data = is_near_label ? label.value : address;
 }
 
 void view_follow(View *view, const Guest *guest) {
