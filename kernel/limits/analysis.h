@@ -13,9 +13,11 @@
 // The debugger calls with less stack left than the assembler has.
 #define LIMIT_DEBUGGER_EXPRESSION_DEPTH BY_RAM(3, 16, 64)
 #define LIMIT_KEPT_INPUT_BYTES BY_RAM(256, 16u << 10, 16u << 20)
-#define LIMIT_BREAK_MARKS BY_RAM(16, 256, 2048) // the hash table of breakpoints' addresses
-#define LIMIT_LINE_CACHE BY_RAM(4, 256, 4096)   // addresses known to start a line, or not to
-#define LIMIT_SPRINT_DECODED BY_RAM(32, 1024, 16384)
+#define LIMIT_LINE_CACHE BY_RAM(4, 256, 4096) // addresses known to start a line, or not to
+#define LIMIT_CHECKPOINT_BYTES BY_RAM(0, 64u << 10, 32u << 20)
+#define LIMIT_LEAPS BY_RAM(1, 2, 8) // the newest checkpoints that are kept
+// Going back into a leap records so many of its last instructions at a time.
+#define LIMIT_RECORDED_OF_LEAP (LIMIT_HISTORY_CHANGES / 8)
 #define LIMIT_PLACE_TEXT_BYTES BY_RAM(48, 80, 80) // an address with its label
 #define LIMIT_VIEW_OUTPUT_BYTES BY_RAM(128, 4096, 16384)
 #define LIMIT_FINDINGS_REMEMBERED BY_RAM(4, 32, 32) // so that each is reported once

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "apps/analysis/check/check.h"
-#include "apps/analysis/debug/calls.h"
 #include "apps/machines/services/services.h"
+#include "apps/vm/calls.h"
 
 typedef enum {
     REGISTER_USABLE,

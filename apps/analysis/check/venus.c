@@ -101,7 +101,7 @@ bool venus_attach(Checker *checker, Guest *guest) {
     if (!venus)
         return false;
     *venus = (VenusChecker){.observer.after = after,
-                            checker,
+                            .checker = checker,
                             .set = 1u << REG_A0 | 1u << REG_A1 | 1u << REG_SP | 1u << REG_RA,
                             .stored = KEPT_REGISTERS};
     guest_observe(guest, &venus->observer);

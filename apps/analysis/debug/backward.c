@@ -1,73 +1,120 @@
-// Moving backwards, through the undo log.
+// Moving backwards: through the undo log and, where that ends, by running the program again.
 #include "apps/analysis/debug/debugger.h"
 #include "apps/analysis/debug/replay.h"
+#include "apps/analysis/profile/profile.h"
 #include "apps/analysis/timing/timing.h"
 #include "kernel/console.h"
 
 enum { STEPS_BETWEEN_POLLS = 4096 };
 
-// False if the log ran out first. Points stop only a free move: a count is undone exactly.
-static bool undo_steps(Debugger *debugger, Guest *guest, bool each_step, Moved *moved) {
-    for (uint32_t steps = 1;; steps++) {
-        if (each_step && (steps == 1 || debugger_between_instructions(debugger, guest)))
+// The state of a move, which outlives a guest that a replay replaces.
+typedef struct Retreat {
+    Goal goal;
+    bool each_step;
+    bool has_moved; // by a replay, to a place that has not been looked at
+    Moved *moved;
+} Retreat;
+
+static bool hits_point(Debugger *debugger, const Guest *guest, Hit *hit) {
+    Accessed accessed = {0};
+    if (debugger->probes.span != 0) {
+        Insn insn = guest_instruction_at(guest, guest->pc);
+        Step step = guest_step_at_pc(guest, &insn);
+        accessed = accessed_by(&step);
+    }
+    if (!probes_watch_hit(&debugger->probes, guest, accessed, hit))
+        return probes_break_hit(&debugger->probes, guest, hit);
+    *hit = (Hit){hit->after, hit->before, hit->number}; // we met the change the wrong way round
+    return true;
+}
+
+// Points stop only a free move: a count is undone exactly.
+static bool stops_here(Debugger *debugger, const Guest *guest, Moved *moved) {
+    if (!debugger_between_instructions(debugger, guest))
+        return false;
+    if (debugger->goal.kind == GOAL_NONE)
+        return hits_point(debugger, guest, &moved->hit);
+    if (debugger_reaches_goal(debugger, guest))
+        moved->end = MOVE_ARRIVED;
+    return moved->end == MOVE_ARRIVED;
+}
+
+// False if the log ran out first.
+static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat) {
+    if (retreat->has_moved && stops_here(debugger, guest, retreat->moved))
+        return true;
+    for (uint32_t steps = 0;; steps++) {
+        if (steps % STEPS_BETWEEN_POLLS == 0 && console_interrupted()) {
+            retreat->moved->run = RUN_INTERRUPTED;
+            return true;
+        }
+        if (retreat->each_step && (steps == 0 || debugger_between_instructions(debugger, guest)))
             debugger_emit_step(guest, true);
         if (!history_undo(&debugger->history, guest))
             return false;
         guest->stop = STOP_STEPS;
-        if (!debugger_between_instructions(debugger, guest))
-            continue;
-        if (debugger_reaches_goal(debugger, guest)) {
-            moved->end = MOVE_ARRIVED;
+        if (stops_here(debugger, guest, retreat->moved))
             return true;
-        }
-        if (debugger->goal.kind == GOAL_NONE &&
-            probes_hit(&debugger->probes, guest, true, &moved->hit))
-            return true;
-        if (steps % STEPS_BETWEEN_POLLS == 0 && console_interrupted()) {
-            moved->run = RUN_INTERRUPTED;
-            return true;
-        }
     }
 }
 
-// As undo_steps, counting the goal down, with all that comes before and after.
-static bool rewind_log(Debugger *debugger, Guest *guest, Goal *goal, bool each_step, Moved *moved) {
+// As undo_steps, with all that comes before and after. Out of line, to keep the stack short for a
+// replay.
+__attribute__((noinline)) static bool rewind_log(Debugger *debugger, Guest *guest,
+                                                 Retreat *retreat) {
     uint32_t outside_calls = guest->csr.outside_calls;
-    uint64_t instructions = guest->instructions;
-    debugger->goal = *goal;
+    debugger->goal = retreat->goal;
+    profile_rewinding(guest);
     history_rewinding(&debugger->history, guest);
-    bool is_done = undo_steps(debugger, guest, each_step, moved);
+    bool is_done = undo_steps(debugger, guest, retreat);
     history_rewound(&debugger->history, guest);
-    *goal = debugger->goal;
-    debugger->goal.kind = GOAL_NONE;
+    retreat->goal = debugger->goal;
+    debugger->goal = (Goal){0};
+    debugger->hit = retreat->moved->hit;
     debugger_pass(debugger, guest);
     timing_rewound();
-    moved->instructions += instructions - guest->instructions;
-    moved->passed_outside |= outside_calls != guest->csr.outside_calls;
-    // We met a watched value's change the wrong way round.
-    moved->hit = debugger->hit = (Hit){moved->hit.after, moved->hit.before, moved->hit.number};
+    retreat->moved->passed_outside |= outside_calls != guest->csr.outside_calls;
     return is_done;
 }
 
+// Makes more history, or sets moved->end.
+static DebugError look_further(Debugger *debugger, Guest *guest, Retreat *retreat) {
+    uint32_t index;
+    bool is_leap = history_take_leap(&debugger->history, &index);
+    Leap *leap = is_leap && guest->services->keep_input ? leap_at(debugger, index) : NULL;
+    retreat->has_moved = leap && leap->is_cut;
+    if (leap && !(leap->from_start && debugger->replayed)) {
+        retreat->moved->passed_outside |= leap->is_cut;
+        return replay_leap(leap, retreat->goal.kind == GOAL_NONE && !debugger->probes.watching);
+    }
+    bool is_unrecorded = !is_leap && guest->instructions == debugger->history.began_at;
+    if (is_leap)
+        history_release(&debugger->history, guest); // what it holds is before the leap
+    if (guest->instructions == 0)
+        retreat->moved->end = MOVE_AT_START;
+    else if (debugger->replayed || !(is_unrecorded || (is_leap && !replay_obstacle(guest))))
+        retreat->moved->end = MOVE_FORGOTTEN;
+    else
+        return replay(true);
+    return DEBUG_OK;
+}
+
 DebugError debug_backward(Move move, Moved *moved) {
-    Goal goal = {.count = move.count};
+    Retreat retreat = {{.count = move.count}, move.each_step, false, moved};
     if (move.kind != MOVE_FREELY)
-        goal.kind = move.kind == MOVE_INSTRUCTIONS ? GOAL_INSTRUCTIONS : GOAL_LINES;
+        retreat.goal.kind = move.kind == MOVE_INSTRUCTIONS ? GOAL_INSTRUCTIONS : GOAL_LINES;
     *moved = (Moved){MOVE_STOPPED, .run = RUN_STOPPED};
-    for (;;) {
+    DebugError error = DEBUG_OK;
+    while (!error && moved->end == MOVE_STOPPED) {
         Guest *guest;
         Debugger *debugger;
-        DebugError error = debugger_open(&guest, &debugger);
-        if (error || !probes_arm(&debugger->probes, guest))
-            return error ? error : DEBUG_NO_ROOM;
-        if (rewind_log(debugger, guest, &goal, move.each_step, moved))
-            return DEBUG_OK;
-        if (guest->instructions == 0 || guest->instructions != debugger->history.began_at ||
-            debugger->replayed) {
-            moved->end = guest->instructions == 0 ? MOVE_AT_START : MOVE_FORGOTTEN;
-            return DEBUG_OK;
-        }
-        if ((error = replay(LIMIT_HISTORY_CHANGES)))
+        if ((error = debugger_open(&guest, &debugger)))
             return error;
+        if (!probes_arm(&debugger->probes, guest))
+            return DEBUG_NO_ROOM;
+        if (rewind_log(debugger, guest, &retreat))
+            break;
+        error = look_further(debugger, guest, &retreat);
     }
+    return error;
 }

@@ -14,7 +14,9 @@ static uint32_t step_size(const Debugger *debugger, const Program *program) {
 
 bool debug_last_step(LastStep *step) {
     const Debugger *debugger = debugger_current();
-    uint32_t size = debugger ? step_size(debugger, session_current_program()) : 0;
+    uint32_t size = debugger && debugger->mode == MODE_RECORDING
+                        ? step_size(debugger, session_current_program())
+                        : 0;
     if (size == 0)
         return false;
     *step = (LastStep){.pc = history_change(&debugger->history, size - 1)->pc, .age = size};

@@ -66,7 +66,7 @@ typedef struct Moved {
     MoveEnd end;
     RunResult run;
     Hit hit;
-    uint64_t instructions, microseconds;
+    uint64_t instructions, microseconds; // of a move forwards
     // Going back passed something that stays done: a file, the time or another process; or an
     // access to one of the chip's real peripherals.
     bool passed_outside, passed_peripheral;

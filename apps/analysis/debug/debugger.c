@@ -5,8 +5,8 @@
 #include "apps/analysis/debug/points.h"
 #include "kernel/cpu.h"
 
-// A plain `run` that goes on from a stepped guest stops recording after so many instructions, and
-// gets the translator back.
+// A plain `run` that goes on from a stepped guest, and cannot leap, stops recording after so many
+// instructions.
 enum { RECORDED_UNASKED = 1000000 };
 
 static Debugger *current;
@@ -25,12 +25,15 @@ const Hit *debug_hit(void) {
     return current ? &current->hit : &none;
 }
 
+// Has the debugger record, whatever it was doing.
 static bool attach(Guest *guest) {
     if (!current && !(current = arena_alloc(guest->arena, sizeof *current)))
         return false;
-    if (current->attached)
+    if (current->mode == MODE_LEAPING)
+        leap_end(current, guest);
+    if (current->mode == MODE_RECORDING)
         return true;
-    current->attached = true;
+    current->mode = MODE_RECORDING;
     current->replayed = false;
     current->by_lines = !terms_of(guest->program)->native;
     debugger_pass(current, guest);
@@ -38,8 +41,18 @@ static bool attach(Guest *guest) {
         current->passed_count--; // so that `run` stops at a breakpoint on the first line
     debugger_init_observer(current);
     history_begin(&current->history, guest);
+    calls_begin(&guest->calls, current->calls, guest->instructions != 0);
     guest_observe(guest, &current->observer);
+    guest_forget_code(guest);
     return true;
+}
+
+static void let_go(Guest *guest) {
+    guest_unobserve(guest, &current->observer);
+    history_release(&current->history, guest);
+    calls_end(&guest->calls);
+    guest_forget_code(guest);
+    current->mode = MODE_DETACHED;
 }
 
 DebugError debugger_open(Guest **guest, Debugger **debugger) {
@@ -56,7 +69,7 @@ DebugError debug_attach(size_t room) {
     Debugger *debugger;
     DebugError error = debugger_open(&guest, &debugger);
     if (!error && arena_room(guest->arena) < room)
-        buffer_free(guest->arena, &debugger->sprint_cache.buffer);
+        buffer_free(guest->arena, &guest->steps.buffer);
     if (!error && arena_room(guest->arena) < room)
         history_release(&debugger->history, guest);
     return error;
@@ -70,12 +83,14 @@ static void show_step(const Guest *guest) {
 
 // A run that ends by itself does so after a step that the observer had no chance to stop at.
 static void finish_run(Guest *guest) {
+    if (current->mode == MODE_LEAPING)
+        leap_end(current, guest);
     history_settle(&current->history, guest);
     bool moved = current->passed_count != (uint32_t)guest->instructions;
     if (current->showing && (moved || guest->stop == STOP_EXIT))
         show_step(guest);
     current->showing = false;
-    current->goal.kind = GOAL_NONE;
+    current->goal = (Goal){0};
 }
 
 static Goal goal_of(Move move, int32_t depth) {
@@ -96,13 +111,13 @@ DebugError debug_forward(Move move, Moved *moved) {
     DebugError error = debugger_open(&guest, &debugger);
     if (error)
         return error;
-    const Calls *calls = &debugger->history.calls;
+    const Calls *calls = &guest->calls;
     if (move.kind == MOVE_OUT && !calls_can_return(calls) && !guest->program->entry_is_function)
         return DEBUG_NOT_IN_CALL;
     if (guest_has_ended(guest))
         return DEBUG_ENDED;
     uint64_t first = guest->instructions, began_us = session_elapsed_us();
-    debugger->goal = goal_of(move, calls->depth);
+    debugger->goal = goal_of(move, calls_depth(calls));
     debugger->showing = move.each_step;
     debugger->commanded = true;
     debugger->showing_us = 0;
@@ -138,21 +153,37 @@ static bool refuse_no_room(const Guest *guest) {
     return false;
 }
 
+// A replay passes every point, unless it is scanning for one.
+static bool arm(Guest *guest) {
+    Probes *probes = &current->probes;
+    if (guest->muted && !current->scan.end)
+        probes_clear(probes);
+    else if (!probes_arm(probes, guest))
+        return false;
+    if (current->goal.kind == GOAL_ADDRESS)
+        probes->breaks[probes->break_count++] = current->goal.address;
+    uint32_t planned =
+        crc32_update(probes->registers, probes->breaks, probes->break_count * sizeof(uint32_t));
+    if (planned != current->planned)
+        guest_forget_code(guest);
+    current->planned = planned;
+    return true;
+}
+
 static bool prepare(Guest *guest) {
-    if (guest->muted)
-        return true;
-    if (is_wanted() && !attach(guest))
+    bool is_followed = current && current->mode != MODE_DETACHED;
+    if (!guest->muted && (is_wanted() || is_followed) && !attach(guest))
         return refuse_no_room(guest);
     if (!current)
         return true;
-    if (!probes_arm(&current->probes, guest))
+    if (!arm(guest))
         return refuse_no_room(guest);
-    if (current->goal.kind == GOAL_ADDRESS)
-        probes_mark(&current->probes, current->goal.address);
-    current->showing |= settings.trace;
-    current->attentive =
-        current->showing || current->goal.kind != GOAL_NONE || current->probes.watching;
-    current->sprint_cache.stamp--; // Its decoded instructions have the old breakpoints built in.
+    if (current->mode == MODE_LEAPING)
+        debugger_aim_leap(current, guest);
+    debugger_postpone_leap(current, guest);
+    current->showing |= settings.trace && !guest->muted;
+    current->careful = true;
+    current->accessed.size = 0;
     current->hit.number = 0;
     current->arrived = false;
     current->run_began = (uint32_t)guest->instructions;
@@ -160,21 +191,38 @@ static bool prepare(Guest *guest) {
 }
 
 static void tick(Guest *guest) {
-    if (!current || !current->attached || guest->muted)
+    if (!current || current->mode == MODE_DETACHED)
         return;
-    if (guest_has_ended(guest)) {
+    if (guest_has_ended(guest) && !guest->muted)
         finish_run(guest);
-    } else if (!current->commanded && !is_wanted() &&
-               (uint32_t)guest->instructions - current->run_began > RECORDED_UNASKED) {
-        guest_unobserve(guest, &current->observer);
-        history_release(&current->history, guest);
-        current->attached = false;
+    else if (current->mode == MODE_LEAPING)
+        leap_tick(current, guest);
+    else if (!guest->muted && !current->commanded && !is_wanted() &&
+             (uint32_t)guest->instructions - current->run_began > RECORDED_UNASKED)
+        let_go(guest);
+}
+
+// A leap pauses when the guest uses the outside world, or returns to the goal's depth. Recording
+// pauses when it is time to leap. Neither happens while another tool is observing.
+static bool change_mode(Guest *guest) {
+    if (current->mode == MODE_LEAPING) {
+        leap_end(current, guest);
+        return true;
     }
+    if (guest->observers != &current->observer || current->observer.next ||
+        guest->instructions < current->leap_due)
+        return false;
+    if (!leap_begin(current, guest))
+        current->leap_due = guest->instructions + RECORDED_UNASKED;
+    return true;
 }
 
 static bool resume(Guest *guest) {
-    if (!current || !current->refused)
+    if (!current || current->mode == MODE_DETACHED)
         return false;
+    current->careful = true;
+    if (!current->refused)
+        return change_mode(guest);
     current->refused = false;
     history_settle(&current->history, guest);
     if (current->showing)

@@ -26,13 +26,13 @@ static bool reserve_ring(History *history, Arena *arena) {
 
 static void save(History *history, Guest *guest, Change change) {
     if (history->head >= history->ring.size) {
-        history->head = 0;
+        history->head = history->counted = 0;
         history->held = MIN_OF(history->held, history->ring.size);
         if (history->ring.size == 0 && !reserve_ring(history, guest->arena))
             return;
     }
     *(Change *)(history->ring.bytes + history->head) = change;
-    history->head += sizeof change;
+    history->counted = history->head += sizeof change;
     history->held += sizeof change;
 }
 
@@ -83,7 +83,20 @@ static void copy_devices(History *history, Guest *guest) {
         history->held = 0;
 }
 
+static void copy_hidden(History *history, Guest *guest) {
+    memcpy(&history->hidden.csr, &guest->csr, sizeof guest->csr);
+    memcpy(&history->hidden.services, &guest->services->state, sizeof guest->services->state);
+    if (guest->devices)
+        copy_devices(history, guest);
+}
+
 static void save_hidden(History *history, Guest *guest) {
+    // Nothing can be added to a leap. Its checkpoint has all that it overwrote.
+    if (history->held != 0 && history->ring.size != 0 &&
+        change_kind(history_change(history, 0)) == CHANGE_LEAP) {
+        copy_hidden(history, guest);
+        return;
+    }
     HiddenState *hidden = &history->hidden;
     save_differences(history, guest, TARGET(CHANGE_GUEST, offsetof(Guest, csr)), &hidden->csr,
                      &guest->csr, sizeof guest->csr);
@@ -98,18 +111,9 @@ static void save_hidden(History *history, Guest *guest) {
     }
 }
 
-static void copy_hidden(History *history, Guest *guest) {
-    memcpy(&history->hidden.csr, &guest->csr, sizeof guest->csr);
-    memcpy(&history->hidden.services, &guest->services->state, sizeof guest->services->state);
-    if (guest->devices)
-        copy_devices(history, guest);
-}
-
 void history_begin(History *history, Guest *guest) {
     history->ring.spare = true;
-    history->calls.depth = history->calls.known = 0;
     history->began_at = guest->instructions;
-    history->calls.partial = guest->instructions != 0;
     copy_hidden(history, guest);
 }
 
@@ -120,10 +124,10 @@ void history_release(History *history, Guest *guest) {
     history->held = 0;
 }
 
-static void begin_step(History *history, Guest *guest, OpenStep open, unsigned reg) {
+static void begin_step(History *history, Guest *guest, OpenStep open) {
     history->opened_at = (uint32_t)guest->instructions;
     history->open = open;
-    save(history, guest, first_change(guest, reg, guest->pc));
+    save(history, guest, first_change(guest, REG_ZERO, guest->pc));
     if ((uint32_t)guest->stall_cycles != 0)
         save_guest_word(history, guest, offsetof(Guest, stall_cycles));
 }
@@ -131,7 +135,7 @@ static void begin_step(History *history, Guest *guest, OpenStep open, unsigned r
 void history_open_forced(History *history, Guest *guest, ChangeKind why) {
     history_settle(history, guest);
     save_hidden(history, guest);
-    begin_step(history, guest, OPEN_FORCED, REG_ZERO);
+    begin_step(history, guest, OPEN_FORCED);
     save_mark(history, guest, why);
 }
 
@@ -144,39 +148,40 @@ void history_note_trap(History *history, Guest *guest) {
     save_mark(history, guest, CHANGE_INTERRUPT);
 }
 
-static void save_return(History *history, Guest *guest) {
-    if (history->calls.known == 0) {
-        save_mark(history, guest, CHANGE_RETURN_UNKNOWN);
-    } else {
-        const Call *call = calls_at(&history->calls, 0);
-        save(history, guest, return_state_change(call));
-        save(history, guest, return_change(call));
-    }
-    calls_pop(&history->calls);
+void history_add_leap(History *history, Guest *guest, uint32_t index) {
+    copy_hidden(history, guest);
+    save(history, guest, (Change){TARGET(CHANGE_LEAP, 0) | TARGET_FIRST, index, guest->pc});
 }
 
-static void open_jump(History *history, Guest *guest, const Step *step) {
+// Notes what the engine is about to do to the call stack.
+static void save_jump(History *history, Guest *guest, const Step *step) {
+    const Calls *calls = &guest->calls;
     Call call = call_made_by(guest, &step->insn, step->pc);
-    bool calls = is_call(&step->insn) && !calls_repeats(&history->calls, call);
-    uint32_t ended = is_indirect_jump(&step->insn)
-                         ? calls_ended_by(&history->calls, &step->insn, call.entry)
-                         : 0;
-    begin_step(history, guest, OPEN_PLAIN, step->insn.rd);
-    if (calls) {
-        save(history, guest, (Change){.target = TARGET(CHANGE_CALL, 0)});
-        calls_push(&history->calls, call);
+    if (is_call(&step->insn) && !calls_repeats(calls, call))
+        save_mark(history, guest, CHANGE_CALL);
+    uint32_t ended =
+        is_indirect_jump(&step->insn) ? calls_ended_by(calls, &step->insn, call.entry) : 0;
+    for (uint32_t level = 0; level < ended; level++) {
+        if (level >= calls_known(calls)) {
+            save_mark(history, guest, CHANGE_RETURN_UNKNOWN);
+        } else {
+            save(history, guest, return_state_change(calls_at(calls, level)));
+            save(history, guest, return_change(calls_at(calls, level)));
+        }
     }
-    for (; ended > 0; ended--)
-        save_return(history, guest);
 }
 
 static OpenStep reach_of(const Guest *guest, const Step *step) {
-    unsigned kind = step->insn.kind;
-    if ((kind >= CLASS_ATOMIC && kind <= CLASS_SYSTEM) ||
-        (step->insn.access && !memory_at(guest, step->address, false) &&
-         !memory_region(guest, step->address)))
-        return OPEN_HIDDEN;
-    return kind >= CLASS_FADD ? OPEN_FLOAT : OPEN_PLAIN;
+    switch (step->insn.kind) {
+    case CLASS_ATOMIC:
+    case CLASS_FENCE:
+    case CLASS_CSR:
+    case CLASS_SYSTEM: return OPEN_HIDDEN;
+    default: break;
+    }
+    if (step->insn.access)
+        return memory_at(guest, step->address, insn_stores(&step->insn)) ? OPEN_PLAIN : OPEN_HIDDEN;
+    return step->insn.kind >= CLASS_FADD ? OPEN_FLOAT : OPEN_PLAIN;
 }
 
 static void save_service_results(History *history, Guest *guest) {
@@ -192,22 +197,18 @@ void history_save_effects(History *history, Guest *guest, const Step *step) {
         history_save_register(history, guest, insn->rd);
     if (insn_stores(insn))
         history_save_memory(history, guest, step->address, insn->access);
+    if (insn->kind == CLASS_JUMP)
+        save_jump(history, guest, step);
     if (insn->op == OP_ECALL)
         save_service_results(history, guest);
 }
 
-static void open_other(History *history, Guest *guest, const Step *step) {
+void history_open(History *history, Guest *guest, const Step *step) {
     OpenStep reach = reach_of(guest, step);
     if (reach == OPEN_HIDDEN)
         save_hidden(history, guest); // what changed between instructions is the last step's
-    bool simple = step->insn.kind <= CLASS_LOAD;
-    begin_step(history, guest, reach, simple ? step->insn.rd : REG_ZERO);
-    if (!simple)
-        history_save_effects(history, guest, step);
-}
-
-void history_open(History *history, Guest *guest, const Step *step) {
-    (step->insn.kind == CLASS_JUMP ? open_jump : open_other)(history, guest, step);
+    begin_step(history, guest, reach);
+    history_save_effects(history, guest, step);
 }
 
 const Change *history_change(const History *history, uint32_t age) {
@@ -227,33 +228,17 @@ uint32_t history_reach(const History *history, uint32_t age) {
 static Change take(History *history) {
     const Change *change = history_change(history, 0);
     history->held = MIN_OF(history->held, history->ring.size) - sizeof(Change);
-    history->head = (uint32_t)((const uint8_t *)change - history->ring.bytes);
+    history->counted = history->head = (uint32_t)((const uint8_t *)change - history->ring.bytes);
     return *change;
 }
 
-static void undo_call_change(History *history, const Change *change) {
-    Calls *calls = &history->calls;
-    switch (change_kind(change)) {
-    case CHANGE_CALL: calls_pop(calls); break;
-    case CHANGE_RETURN_UNKNOWN: calls->depth++; break;
-    case CHANGE_RETURN: {
-        const Change *state = history_change(history, 0);
-        calls_push(calls, (Call){change->old, change->pc, state->old, state->pc});
-        break;
-    }
-    default: break;
-    }
-}
-
-// The instruction waited for input or faulted, so only our own record of calls has moved.
+// The instruction waited for input or faulted, so it changed nothing.
 static void drop_step(History *history) {
     uint32_t size = history_last_size(history);
     if (size == 0)
         history->held = 0;
-    for (; size > 0; size--) {
-        Change change = take(history);
-        undo_call_change(history, &change);
-    }
+    for (; size > 0; size--)
+        take(history);
 }
 
 void history_settle(History *history, Guest *guest) {
@@ -284,7 +269,14 @@ static void undo_change(History *history, Guest *guest, const Change *change) {
     case CHANGE_DEVICES: memcpy((uint8_t *)devices_state(guest) + location, &change->old, 4); break;
     case CHANGE_DEVICES_MADE: devices_reset(guest); break;
     case CHANGE_UNCOUNTED: guest->instructions++; break;
-    default: undo_call_change(history, change); break;
+    case CHANGE_CALL: calls_pop(&guest->calls); break;
+    case CHANGE_RETURN_UNKNOWN: guest->calls.forgotten++; break;
+    case CHANGE_RETURN: {
+        const Change *state = history_change(history, 0);
+        calls_push(&guest->calls, (Call){change->old, change->pc, state->old, state->pc});
+        break;
+    }
+    default: break;
     }
 }
 
@@ -298,6 +290,13 @@ bool history_undo(History *history, Guest *guest) {
         undo_change(history, guest, &change);
         guest->pc = change.pc;
     }
+    return true;
+}
+
+bool history_take_leap(History *history, uint32_t *index) {
+    if (history_reach(history, 0) == 0 || change_kind(history_change(history, 0)) != CHANGE_LEAP)
+        return false;
+    *index = take(history).old;
     return true;
 }
 

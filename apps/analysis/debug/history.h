@@ -1,9 +1,12 @@
-// An undo log: a ring of the words that each step overwrote. A step is an instruction, the entry
-// into a trap handler, or a change made at the prompt. It runs in the sandbox.
+// The undo log: a ring of changes, each the old value of a word that a step overwrote. A step is an
+// instruction, the entry into a trap handler, a change made from outside, or a leap (see leap.h).
+// It is written in the sandbox, before the step runs. The newest step is "open" until it is known
+// whether its instruction completed, and what it did to the hidden state below.
 #pragma once
 
-#include "apps/analysis/debug/calls.h"
 #include "apps/machines/services/services.h"
+#include "apps/vm/calls.h"
+#include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 
 typedef enum {
@@ -16,6 +19,7 @@ typedef enum {
     CHANGE_TRAP,      // it entered a trap handler
     CHANGE_INTERRUPT, // it did so after its instruction
     CHANGE_EDIT,      // it was made at the prompt
+    CHANGE_LEAP,      // it is the leap whose index is `old`
     CHANGE_CALL,
     CHANGE_RETURN,       // `old` and `pc` are the Call's link and entry
     CHANGE_RETURN_STATE, // comes just before that, with its sp and argument
@@ -50,18 +54,28 @@ typedef struct History {
     Buffer ring;
     uint32_t head;      // the offset of the next change
     uint32_t held;      // how many bytes before it are valid; may overstate a full ring
+    uint32_t counted;   // `head` when `held` was last brought up to date
     uint32_t opened_at; // guest->instructions when the open step began
     OpenStep open;
 
     HiddenState hidden;
     uint32_t *devices; // the copy of guest->devices, once there are any
-    Calls calls;
 } History;
 
 void history_begin(History *history, Guest *guest);
 
 // Forgets every step and gives the ring's memory back until the next one.
 void history_release(History *history, Guest *guest);
+
+// Quick hooks append whole steps at `head` and touch nothing else. Call this after them.
+static inline void history_catch_up(History *history, const Guest *guest) {
+    if (history->head == history->counted)
+        return;
+    history->held = MIN_OF(history->held, history->ring.size) + history->head - history->counted;
+    history->counted = history->head;
+    history->opened_at = (uint32_t)guest->instructions - 1;
+    history->open = OPEN_PLAIN;
+}
 
 // Closes the open step, and drops it if its instruction did not complete.
 void history_settle(History *history, Guest *guest);
@@ -76,6 +90,9 @@ void history_save_effects(History *history, Guest *guest, const Step *step);
 // follows, because the guest cannot be stopped between the two.
 void history_note_trap(History *history, Guest *guest);
 
+// Adds the step that stands for a leap, which has just ended.
+void history_add_leap(History *history, Guest *guest, uint32_t index);
+
 // Opens the step of an instruction.
 void history_open(History *history, Guest *guest, const Step *step);
 
@@ -84,18 +101,23 @@ void history_open(History *history, Guest *guest, const Step *step);
 // held.
 uint32_t history_reach(const History *history, uint32_t age);
 const Change *history_change(const History *history, uint32_t age); // 0 is the newest
+
+// False if no step is held, or if the newest is a leap. That is taken off by history_take_leap.
 bool history_undo(History *history, Guest *guest);
+bool history_take_leap(History *history, uint32_t *index);
 
 // Before and after a series of history_undo.
 void history_rewinding(History *history, Guest *guest);
 void history_rewound(History *history, Guest *guest);
 
-static inline uint32_t history_last_size(const History *history) {
-    return history_reach(history, 0);
-}
-
 static inline ChangeKind change_kind(const Change *change) {
     return change->target & TARGET_STATE ? change->target >> 2 & 15 : CHANGE_MEMORY;
+}
+
+// How many changes the newest step has; 0 if there is none, or if it is a leap.
+static inline uint32_t history_last_size(const History *history) {
+    uint32_t size = history_reach(history, 0);
+    return size != 0 && change_kind(history_change(history, 0)) == CHANGE_LEAP ? 0 : size;
 }
 
 // The address or the offset.

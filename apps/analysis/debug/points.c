@@ -35,6 +35,10 @@ bool points_exist(void) {
     return points_after(NULL) != NULL;
 }
 
+void points_set_trigger(const Point *point, Trigger trigger) {
+    points[point - points].trigger = (uint8_t)trigger;
+}
+
 void points_delete(const Point *point) {
     points[point - points].number = 0;
 }

@@ -5,11 +5,15 @@
 #include "apps/analysis/debug/debug.h"
 #include "kernel/limits.h"
 
+// What a watchpoint on memory stops at. Only an instruction's own accesses count for the last two.
+typedef enum { TRIGGER_CHANGE, TRIGGER_READ, TRIGGER_ACCESS } Trigger;
+
 typedef struct Point {
     // A breakpoint is a PLACE_PC with its address in `where`. A watchpoint is a register or memory.
     Place place;
-    uint8_t number; // from 1; the lowest free one is used again
-    bool unplaced;  // the text has been edited, and has not been assembled since
+    uint8_t number;  // from 1; the lowest free one is used again
+    uint8_t trigger; // Trigger
+    bool unplaced;   // the text has been edited, and has not been assembled since
     // A breakpoint's line, or 0, and a checksum of its file's name: an edit may renumber the files.
     uint32_t line, file;
     char expression[LIMIT_CONDITION_BYTES + 1]; // that gives its address, or "" if it stays put
@@ -28,6 +32,7 @@ static inline const Point *breakpoint_at(uint32_t address) {
     return points_at((Place){address, PLACE_PC, 0});
 }
 
+void points_set_trigger(const Point *point, Trigger trigger);
 void points_delete(const Point *point);
 void points_clear(void);
 extern bool points_held; // while session_edit assembles again

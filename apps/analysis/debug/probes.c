@@ -23,7 +23,10 @@ static void note_watched(Probes *probes, Place place) {
 }
 
 static bool arm(Probes *probes, const Point *point, const Guest *guest) {
-    Probe probe = {.place = point->place, .condition = NO_CONDITION, .number = point->number};
+    Probe probe = {.place = point->place,
+                   .condition = NO_CONDITION,
+                   .number = point->number,
+                   .trigger = point->trigger};
     if (point->condition[0]) {
         probe.condition = (uint16_t)(probes->conditions.size / sizeof(FormulaStep));
         if (expression_compile(guest, point->condition, &probes->conditions) != COMPILED)
@@ -31,15 +34,19 @@ static bool arm(Probes *probes, const Point *point, const Guest *guest) {
     }
     place_read(guest, probe.place, &probe.seen);
     if (probe.place.kind == PLACE_PC)
-        probes_mark(probes, probe.place.where);
+        probes->breaks[probes->break_count++] = probe.place.where;
     else
         note_watched(probes, probe.place);
     return buffer_append(guest->arena, &probes->list, &probe, sizeof probe);
 }
 
-bool probes_arm(Probes *probes, const Guest *guest) {
+void probes_clear(Probes *probes) {
     probes->list.size = probes->conditions.size = 0;
     memset(&probes->registers, 0, sizeof *probes - offsetof(Probes, registers));
+}
+
+bool probes_arm(Probes *probes, const Guest *guest) {
+    probes_clear(probes);
     EACH_POINT(point) {
         if (!arm(probes, point, guest))
             return false;
@@ -52,17 +59,25 @@ static bool holds(const Probes *probes, const Probe *probe, const Guest *guest) 
     return probe->condition == NO_CONDITION || expression_holds(guest, steps + probe->condition);
 }
 
+static bool is_triggered(const Probe *probe, uint64_t before, Accessed accessed) {
+    if (probe->trigger == TRIGGER_CHANGE)
+        return probe->seen != before;
+    bool overlaps =
+        accessed.size != 0 && accessed.address - probe->place.where + accessed.size - 1 <
+                                  probe->place.size + accessed.size - 1u;
+    return overlaps && (accessed.loads || probe->trigger == TRIGGER_ACCESS);
+}
+
 // Every watchpoint takes note of its new value, though only the first can be the hit.
-static __attribute__((noinline)) bool watch_hit(Probes *probes, const Guest *guest, bool memory,
-                                                Hit *hit) {
+bool probes_watch_hit(Probes *probes, const Guest *guest, Accessed accessed, Hit *hit) {
     Probe *end = (Probe *)(probes->list.bytes + probes->list.size);
     bool found = false;
-    for (Probe *probe = (Probe *)probes->list.bytes; probe != end; probe++) {
-        if (probe->place.kind == PLACE_PC || (probe->place.kind == PLACE_MEMORY && !memory))
+    for (Probe *probe = (Probe *)probes->list.bytes; probes->watching && probe != end; probe++) {
+        if (probe->place.kind == PLACE_PC)
             continue;
         uint64_t before = probe->seen;
         place_read(guest, probe->place, &probe->seen);
-        if (probe->seen != before && !found && holds(probes, probe, guest)) {
+        if (!found && is_triggered(probe, before, accessed) && holds(probes, probe, guest)) {
             *hit = (Hit){before, probe->seen, probe->number};
             found = true;
         }
@@ -70,9 +85,7 @@ static __attribute__((noinline)) bool watch_hit(Probes *probes, const Guest *gue
     return found;
 }
 
-bool probes_hit(Probes *probes, const Guest *guest, bool memory, Hit *hit) {
-    if (probes->watching && watch_hit(probes, guest, memory, hit))
-        return true;
+bool probes_break_hit(const Probes *probes, const Guest *guest, Hit *hit) {
     const Probe *end = (const Probe *)(probes->list.bytes + probes->list.size);
     for (const Probe *probe = (const Probe *)probes->list.bytes; probe != end; probe++) {
         if (probe->place.where == guest->pc && probe->place.kind == PLACE_PC &&

@@ -1,7 +1,8 @@
-// Runs the program again, silently, to where it stands.
+// Runs the program again, silently, from its start or from a checkpoint.
 #include "apps/analysis/debug/replay.h"
 
 #include "apps/analysis/debug/debugger.h"
+#include "apps/analysis/profile/profile.h"
 #include "apps/machines/devices/devices.h"
 #include "kernel/lib/bytes.h"
 
@@ -9,7 +10,7 @@
 
 enum { NOTICEABLE_INSTRUCTIONS = 10000000 };
 
-static DebugError find_obstacle(const Guest *guest) {
+DebugError replay_obstacle(const Guest *guest) {
     if (debugger_current() && debugger_current()->edited)
         return DEBUG_PAST_EDITED;
     if (guest->csr.outside_calls != 0)
@@ -33,7 +34,7 @@ static bool copy_buffer(Arena *arena, Buffer *to, const Buffer *from) {
 }
 
 // A new guest that has the old one's input still to read; the old one if there is no room for that.
-static Guest *restart(Guest *old) {
+__attribute__((noinline)) static Guest *restart(Guest *old) {
     Arena *arena = old->arena;
     Buffer input = {0};
     bool input_ended = old->services->input_ended;
@@ -49,29 +50,65 @@ static Guest *restart(Guest *old) {
     return guest;
 }
 
-// An ebreak on the way is no reason to stop.
-static RunResult run_to(Guest *guest, uint64_t instructions) {
+// Where a replay is to stop. A trap takes no instruction, so the count alone does not tell.
+typedef struct Destination {
+    uint64_t instructions;
+    uint32_t pc, digest;
+    bool ended;
+    bool is_exact; // otherwise only the count is known
+} Destination;
+
+static Destination where_it_stands(const Guest *guest) {
+    return (Destination){guest->instructions, guest->pc, digest(guest), guest_has_ended(guest),
+                         true};
+}
+
+// False if it was interrupted. An ebreak on the way is no reason to stop.
+static bool run_to(Guest *guest, uint64_t instructions) {
     RunResult result = RUN_STOPPED;
+    guest->muted = true;
     while (result == RUN_STOPPED && guest->instructions < instructions && !guest_has_ended(guest))
         result = session_run(guest, instructions - guest->instructions);
-    return result;
+    guest->muted = false;
+    return result == RUN_STOPPED;
 }
 
-static DebugError run_again(Guest *guest, uint64_t end, bool ended, uint64_t recorded) {
-    RunResult result = run_to(guest, end - MIN_OF(recorded, end));
-    Debugger *debugger = NULL;
-    if (recorded != 0 && debugger_open(&guest, &debugger))
-        return DEBUG_REPLAY_NO_ROOM;
-    if (result == RUN_STOPPED)
-        result = run_to(guest, ended ? end + 1 : end); // an exit or a fault is not counted
-    if (debugger && result != RUN_BROKEN) {
-        debugger->replayed = true;
+// An exit, a fault and the entry into a handler each come after the last instruction is counted.
+static bool take_last_step(Guest *guest, const Destination *to) {
+    Debugger *debugger = debugger_current();
+    if (to->ended)
+        return run_to(guest, to->instructions + 1);
+    if (!to->is_exact || guest->pc == to->pc || !debugger)
+        return true;
+    debugger->goal = (Goal){GOAL_ADDRESS, .address = to->pc};
+    guest->muted = true;
+    RunResult result = session_run(guest, 1);
+    guest->muted = false;
+    debugger->goal = (Goal){0};
+    return result == RUN_STOPPED;
+}
+
+// The guest may be leaping. If it has a debugger, the last `recorded` instructions are recorded.
+static DebugError run_again(Guest *guest, const Destination *to, uint64_t recorded) {
+    Debugger *debugger = debugger_current();
+    bool arrived = run_to(guest, to->instructions - MIN_OF(recorded, to->instructions));
+    if (debugger && debugger->mode == MODE_LEAPING)
+        leap_end(debugger, guest);
+    arrived = arrived && run_to(guest, to->instructions) && take_last_step(guest, to);
+    if (debugger) {
         history_settle(&debugger->history, guest);
+        debugger_pass(debugger, guest);
     }
-    return result == RUN_STOPPED ? DEBUG_OK : DEBUG_REPLAY_STOPPED;
+    if (!arrived)
+        return DEBUG_REPLAY_STOPPED;
+    if (!to->is_exact || digest(guest) == to->digest)
+        return DEBUG_OK;
+    session_reset();
+    return DEBUG_REPLAY_DIFFERED;
 }
 
-static void announce(uint64_t instructions) {
+// Out of line, like restart, to keep its buffer off the stack while the guest runs.
+__attribute__((noinline)) static void announce(uint64_t instructions) {
     char message[64];
     snprintf(message, sizeof message, "replaying %llu instructions; Ctrl-C gives up",
              (unsigned long long)instructions);
@@ -79,23 +116,62 @@ static void announce(uint64_t instructions) {
         event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = message});
 }
 
-DebugError replay(uint64_t recorded) {
-    Guest *old = session_current_guest();
-    DebugError error = find_obstacle(old);
-    if (error)
-        return error;
-    uint64_t end = old->instructions;
-    uint32_t expected = digest(old);
-    bool ended = guest_has_ended(old);
-    announce(end);
-    Guest *guest = restart(old);
-    if (!guest || guest->instructions != 0)
+static DebugError replay_from_start(const Destination *to, bool debugged) {
+    announce(to->instructions);
+    Guest *guest = restart(session_current_guest());
+    Debugger *debugger;
+    if (!guest || guest->instructions != 0 || (debugged && debugger_open(&guest, &debugger)))
         return DEBUG_REPLAY_NO_ROOM;
-    guest->muted = true;
-    error = run_again(guest, end, ended, recorded);
-    guest->muted = false;
-    if (error || digest(guest) == expected)
-        return error;
-    session_reset();
-    return DEBUG_REPLAY_DIFFERED;
+    if (!debugged)
+        return run_again(guest, to, 0);
+    bool leaps = to->instructions > LIMIT_RECORDED_OF_LEAP && leap_begin(debugger, guest);
+    debugger->replayed = !leaps || debugger->leaps[0].from_start;
+    return run_again(guest, to,
+                     debugger->replayed ? LIMIT_HISTORY_CHANGES : LIMIT_RECORDED_OF_LEAP);
+}
+
+DebugError replay(bool debugged) {
+    const Guest *guest = session_current_guest();
+    Destination to = where_it_stands(guest);
+    DebugError error = replay_obstacle(guest);
+    return error ? error : replay_from_start(&to, debugged);
+}
+
+static void return_to_checkpoint(Debugger *debugger, Guest *guest, const Leap *leap) {
+    profile_rewinding(guest);
+    checkpoint_restore(&leap->checkpoint, guest);
+    history_rewound(&debugger->history, guest);
+}
+
+// Runs through the leap at full speed, and gives the count just after its last breakpoint hit.
+static bool scan(Debugger *debugger, Guest *guest, const Leap *leap, uint64_t *end) {
+    return_to_checkpoint(debugger, guest, leap);
+    debugger->scan.end = *end;
+    debugger->scan.after_last_hit = leap->began_at;
+    leap_resume(debugger, guest);
+    bool finished = run_to(guest, *end);
+    *end = debugger->scan.after_last_hit;
+    debugger->scan.end = 0;
+    if (debugger->mode == MODE_LEAPING)
+        leap_end(debugger, guest);
+    return finished && history_take_leap(&debugger->history, &debugger->leap_count);
+}
+
+DebugError replay_leap(Leap *leap, bool to_last_hit) {
+    Guest *guest = session_current_guest();
+    Debugger *debugger = debugger_current();
+    Destination to =
+        leap->is_cut ? (Destination){.instructions = leap->repeats_to} : where_it_stands(guest);
+    if (leap->from_start)
+        return replay_from_start(&to, true);
+    debugger->leap_count = leap->index;
+    if (to_last_hit && !guest->observers->next && !leap->is_cut) {
+        to = (Destination){.instructions = to.instructions};
+        if (!scan(debugger, guest, leap, &to.instructions))
+            return DEBUG_REPLAY_STOPPED;
+    }
+    return_to_checkpoint(debugger, guest, leap);
+    if (to.instructions - leap->began_at > LIMIT_RECORDED_OF_LEAP)
+        leap_resume(debugger, guest);
+    return run_again(guest, &to, LIMIT_RECORDED_OF_LEAP);
 }

@@ -4,8 +4,6 @@
 
 #include "apps/analysis/debug/debug.h"
 
-#define REPLAY_ALL UINT64_MAX
-
-// Replaces the session's guest, with the debugger on for the last `recorded` instructions. After a
-// DEBUG_PAST_ error nothing has changed.
-DebugError replay(uint64_t recorded);
+// Replaces the session's guest. With `debugged`, the new one has a call stack and a history. After
+// a DEBUG_PAST_ error nothing has changed.
+DebugError replay(bool debugged);

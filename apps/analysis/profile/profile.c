@@ -1,39 +1,29 @@
 // The profile's counts, and its tool.
 #include "apps/analysis/profile/profile.h"
 
-#include "apps/analysis/debug/calls.h"
 #include "apps/analysis/debug/replay.h"
+#include "apps/program/c_lines.h"
+#include "apps/vm/tallies.h"
 
-typedef struct Tally {
-    uint32_t runs, calls;
-} Tally;
-
+// After going back, the counts are put aside until the guest is again where it had got to.
 typedef struct Profile {
-    Observer observer;
-    uint64_t counted;
-    uint32_t base, slots;
-    unsigned shift;
-    Tally tallies[];
+    Observer waiter;
+    Tallies *tallies;
+    uint64_t counted; // guest->instructions, up to which the counts go
 } Profile;
 
 static Profile *profile;
 static bool is_on;
 
-static Tally *tally_at(Profile *self, uint32_t address) {
-    uint32_t slot = (address - self->base) >> self->shift;
-    return slot < self->slots ? &self->tallies[slot] : NULL;
-}
-
-static bool after(Observer *observer, Guest *guest, const Step *step) {
+// In the sandbox.
+static bool wait_for_new_ground(Observer *observer, Guest *guest, const Step *step) {
     Profile *self = (Profile *)observer;
-    if (guest->instructions <= self->counted)
-        return true;
-    self->counted = guest->instructions;
-    Tally *tally = tally_at(self, step->pc);
-    if (tally)
-        tally->runs += tally->runs != UINT32_MAX;
-    if (is_call(&step->insn) && (tally = tally_at(self, guest->pc)))
-        tally->calls += tally->calls != UINT32_MAX;
+    if (guest->instructions >= self->counted) {
+        guest->tallies = self->tallies;
+        tallies_flow(guest->tallies, step->pc, 1);
+        guest_unobserve(guest, observer);
+        guest_forget_code(guest);
+    }
     return true;
 }
 
@@ -41,18 +31,41 @@ static bool start(Guest *guest) {
     if (!is_on)
         return true;
     const Program *program = guest->program;
-    unsigned shift = program->compressed ? 1 : 2;
-    uint32_t slots = program->text.size >> shift;
-    size_t size = sizeof *profile + slots * sizeof(Tally);
+    uint32_t shift = program->compressed ? 1 : 2, slots = program->text.size >> shift;
+    size_t size = sizeof *profile + sizeof(Tallies) + slots * sizeof(Tally);
     if (!(profile = arena_alloc(guest->arena, size))) {
         is_on = false;
         event_fail("a profile of this program needs more RAM, %u bytes; profile is off",
                    (unsigned)size);
         return true;
     }
-    *profile = (Profile){{.after = after}, 0, program->map->text, slots, shift};
-    guest_observe(guest, &profile->observer);
+    profile->waiter.before = wait_for_new_ground;
+    guest->tallies = profile->tallies = (Tallies *)(profile + 1);
+    *guest->tallies = (Tallies){.base = program->map->text, .slots = slots, .shift = shift};
+    guest_forget_code(guest);
     return true;
+}
+
+static bool prepare(Guest *guest) {
+    if (profile && !guest->tallies && !guest->muted)
+        guest_observe(guest, &profile->waiter);
+    return true;
+}
+
+static void settle(Guest *guest) {
+    if (guest && guest->tallies) {
+        tallies_settle(guest);
+        profile->counted = guest->instructions;
+    }
+}
+
+void profile_rewinding(Guest *guest) {
+    if (!profile)
+        return;
+    settle(guest);
+    guest->tallies = NULL;
+    guest_unobserve(guest, &profile->waiter);
+    guest_forget_code(guest);
 }
 
 void profile_switch(bool on) {
@@ -60,12 +73,11 @@ void profile_switch(bool on) {
 }
 
 DebugError profile_obtain(void) {
-    if (profile)
-        return DEBUG_OK;
     bool was_on = is_on;
     is_on = true;
-    DebugError error = session_guest() && !profile ? replay(0) : DEBUG_OK;
+    DebugError error = session_guest() && !profile ? replay(false) : DEBUG_OK;
     is_on = is_on && was_on;
+    settle(session_current_guest());
     return error || profile ? error : DEBUG_REPORTED;
 }
 
@@ -75,23 +87,32 @@ uint64_t profile_total(void) {
 
 static bool begins_row(ProfileKind kind, uint32_t address) {
     const Program *program = session_current_program();
-    if (kind == PROFILE_BY_LINE)
-        return starts_line(program, address);
-    return tally_at(profile, address)->calls != 0 || address == program->entry;
+    CLine line, previous;
+    if (kind == PROFILE_BY_FUNCTION)
+        return tally_at(profile->tallies, address)->calls != 0 || address == program->entry;
+    if (kind == PROFILE_BY_C_LINE && program_c_line_at(program, address, &line))
+        return !program_c_line_at(program, address - 2, &previous) || previous.line != line.line ||
+               previous.file != line.file;
+    return starts_line(program, address);
+}
+
+static uint32_t instruction_size(uint32_t address) {
+    const Guest *guest = session_current_guest();
+    return guest->program->compressed ? guest_instruction_at(guest, address).size : 4;
 }
 
 bool profile_next(ProfileKind kind, ProfileRow *row) {
     if (!profile)
         return false;
-    uint32_t address = row->end != row->address ? row->end : profile->base;
-    const Tally *tally = tally_at(profile, address);
+    uint32_t address = row->end != row->address ? row->end : profile->tallies->base;
+    const Tally *tally = tally_at(profile->tallies, address);
     if (!tally)
         return false;
     *row = (ProfileRow){address, address, tally->runs, tally->calls, 0};
     do {
         row->instructions += tally->runs;
-        row->end += 1u << profile->shift;
-    } while ((tally = tally_at(profile, row->end)) && !begins_row(kind, row->end));
+        row->end += instruction_size(row->end);
+    } while ((tally = tally_at(profile->tallies, row->end)) && !begins_row(kind, row->end));
     return true;
 }
 
@@ -117,4 +138,5 @@ static void defaults(void) {
     is_on = false;
 }
 
-const Tool tool_profile = {.defaults = defaults, .detach = detach, .start = start};
+const Tool tool_profile = {
+    .defaults = defaults, .detach = detach, .start = start, .prepare = prepare};

@@ -6,20 +6,26 @@
 // Whether guests are counted, from the next one that starts.
 void profile_switch(bool on);
 
-// Makes sure that the session's guest has counts, by running it again if need be. That replaces it.
+// Brings the counts up to date for the functions below. A guest that was not counted is run again,
+// which replaces it.
 DebugError profile_obtain(void);
+
+// Call before the guest goes back.
+void profile_rewinding(Guest *guest);
 
 // How many instructions were counted. Those that ran again after going back count once.
 uint64_t profile_total(void);
 
 typedef enum {
     PROFILE_BY_LINE,
+    PROFILE_BY_C_LINE,   // where the program has those, and elsewhere by line
     PROFILE_BY_FUNCTION, // from the target of a call to the next such target
 } ProfileKind;
 
 typedef struct ProfileRow {
     uint32_t address, end; // of its code
-    uint32_t runs, calls;  // of its first instruction; both stop at their maximum
+    uint64_t runs;         // of its first instruction
+    uint32_t calls;
     uint64_t instructions;
 } ProfileRow;
 

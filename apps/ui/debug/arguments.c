@@ -1,6 +1,7 @@
 // Reads the arguments of the debugger's commands.
 #include "apps/ui/debug/arguments.h"
 
+#include "apps/program/c_lines.h"
 #include "kernel/lib/numbers.h"
 
 #include <string.h>
@@ -44,6 +45,13 @@ bool parse_line(const Program *program, const char *text, SourceLine *line) {
     return !colon;
 }
 
+static bool parse_c_line(const Program *program, const char *text, uint32_t *address) {
+    const char *colon = strrchr(text, ':');
+    uint64_t line;
+    return number_from_word(colon + 1, &line) && line <= UINT32_MAX &&
+           program_c_address_of(program, text, (size_t)(colon - text), (uint32_t)line, address);
+}
+
 bool parse_code_address(const Guest *guest, char *text, uint32_t *address) {
     const Program *program = guest->program;
     SourceLine line;
@@ -51,7 +59,8 @@ bool parse_code_address(const Guest *guest, char *text, uint32_t *address) {
         return program_address_of(program, line, address) ||
                REFUSE("there is no instruction on or after line %u", line.line);
     if (strchr(text, ':'))
-        return REFUSE("%s is no line of a file of this program", text);
+        return parse_c_line(program, text, address) ||
+               REFUSE("%s is no line of a file of this program", text);
     if (!expression_evaluate(guest, text + (*text == '*'), address))
         return false;
     *address = terms_to_code(terms_of(program), *address);

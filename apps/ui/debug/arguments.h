@@ -13,7 +13,7 @@ bool parse_address(const Guest *guest, char *text, uint32_t *address);
 // LINE or FILE:LINE. Silent: false if the text is neither.
 bool parse_line(const Program *program, const char *text, SourceLine *line);
 
-// A line, or an address in code.
+// A line, a C line such as crash.c:3, or an address in code.
 bool parse_code_address(const Guest *guest, char *text, uint32_t *address);
 
 // A register, pc, a CSR, or else `size` bytes of memory at an address that may start with *.

@@ -26,11 +26,10 @@ static void print_name(const Point *point, const Program *program) {
 }
 
 static void print_point(const Point *point, const Program *program) {
-    SourceLine line;
     print_name(point, program);
     if (point->place.kind == PLACE_PC && !point->unplaced &&
-        program_line_at(program, point->place.where, &line))
-        printf(", %s", line_name(program, line).text);
+        source_text(program, point->place.where).text[0])
+        printf(", %s", source_text(program, point->place.where).text);
     if (point->place.kind == PLACE_MEMORY)
         printf(", %u byte%s", point->place.size, plural(point->place.size));
     printf("%s%s\n", point->condition[0] ? " if " : "", point->condition);

@@ -11,12 +11,15 @@ static void print_row(ProfileKind kind, const ProfileRow *row) {
     const Guest *guest = session_current_guest();
     unsigned tenths =
         (unsigned)((row->instructions * 1000 + profile_total() / 2) / profile_total());
-    printf("%12llu %3u.%u%% %10u", (unsigned long long)row->instructions, tenths / 10, tenths % 10,
-           kind == PROFILE_BY_LINE ? row->runs : row->calls);
-    if (kind == PROFILE_BY_LINE)
-        show_code(guest, row->address, "");
-    else
+    printf("%12llu %3u.%u%% %10llu", (unsigned long long)row->instructions, tenths / 10,
+           tenths % 10, (unsigned long long)(kind == PROFILE_BY_FUNCTION ? row->calls : row->runs));
+    PlaceText c_line = c_line_text(guest->program, row->address);
+    if (kind == PROFILE_BY_FUNCTION)
         printf("   %s\n", name_text(guest->program, row->address).text);
+    else if (c_line.text[0])
+        printf("   %s\n", c_line.text);
+    else
+        show_code(guest, row->address, "");
 }
 
 static void print_all(ProfileKind kind) {
@@ -45,7 +48,7 @@ static int report(void (*print_rows)(ProfileKind kind)) {
     puts("instructions  share      calls   function");
     print_rows(PROFILE_BY_FUNCTION);
     puts("instructions  share       runs   line");
-    print_rows(PROFILE_BY_LINE);
+    print_rows(PROFILE_BY_C_LINE);
     return 0;
 }
 

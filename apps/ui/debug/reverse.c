@@ -51,16 +51,13 @@ static int command_reverse(char *arguments) {
 static void print_frame(uint32_t level) {
     const Program *program = session_current_program();
     CallFrame frame;
-    SourceLine line;
     debug_frame(level, &frame);
     printf("#%-3u%s", level, name_text(program, frame.entry).text);
     if (frame.called && terms_of(program)->native)
         printf(" (a0 = %s)", value_text(program, frame.argument).text);
     // A caller stands just past its call.
-    if (program_line_at(program, level == 0 ? frame.pc : frame.pc - 2, &line))
-        printf(" at %s\n", line_name(program, line).text);
-    else
-        printf(" at %s\n", address_text(program, frame.pc).text);
+    PlaceText source = source_text(program, level == 0 ? frame.pc : frame.pc - 2);
+    printf(" at %s\n", source.text[0] ? source.text : address_text(program, frame.pc).text);
 }
 
 // The innermost calls, and the outermost if they are known.

@@ -2,6 +2,7 @@
 #include "apps/ui/debug/show.h"
 
 #include "apps/machines/devices/devices.h"
+#include "apps/program/c_lines.h"
 #include "apps/ui/shell.h"
 #include "apps/ui/timing/report.h"
 #include "apps/vm/fpu.h"
@@ -101,6 +102,24 @@ PlaceText line_name(const Program *program, SourceLine line) {
     return result;
 }
 
+PlaceText c_line_text(const Program *program, uint32_t address) {
+    PlaceText result = {""};
+    CLine line;
+    if (program_c_line_at(program, address, &line)) {
+        const char *slash = strrchr(line.file, '/');
+        snprintf(result.text, sizeof result.text, "%.32s:%u", slash ? slash + 1 : line.file,
+                 line.line);
+    }
+    return result;
+}
+
+PlaceText source_text(const Program *program, uint32_t address) {
+    PlaceText result = c_line_text(program, address);
+    SourceLine line;
+    return result.text[0] || !program_line_at(program, address, &line) ? result
+                                                                       : line_name(program, line);
+}
+
 PlaceText instruction_text(const Guest *guest, uint32_t address) {
     PlaceText result = {"(no memory here)"};
     Insn insn;
@@ -142,7 +161,10 @@ void show_code(const Guest *guest, uint32_t address, const char *marker) {
 }
 
 void show_position(const Guest *guest) {
+    PlaceText c_line = c_line_text(guest->program, guest->pc);
     console_fresh_line();
+    if (c_line.text[0])
+        printf("   at %s\n", c_line.text);
     show_code(guest, guest->pc, "=>");
     if (!starts_line(guest->program, guest->pc) && terms_of(guest->program)->native)
         printf("=>        0x%08x  %s\n", guest->pc, instruction_text(guest, guest->pc).text);

@@ -39,6 +39,12 @@ PlaceText address_text(const Program *program, uint32_t address);
 // "line 12" in the first file, "lib.s:12" in any other.
 PlaceText line_name(const Program *program, SourceLine line);
 
+// "crash.c:3" for code that has a C line, or "".
+PlaceText c_line_text(const Program *program, uint32_t address);
+
+// That, or else the name of its own line, or "".
+PlaceText source_text(const Program *program, uint32_t address);
+
 static inline const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }

@@ -1,8 +1,8 @@
 // The commands that move the guest forwards, and the switches that change how.
-#include "apps/analysis/debug/calls.h"
 #include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/timing/report.h"
+#include "apps/vm/calls.h"
 #include "kernel/console.h"
 
 enum { DIAGRAM_ROWS = 6, DIAGRAM_COLUMNS = 79 };

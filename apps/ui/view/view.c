@@ -17,6 +17,12 @@ enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, FRAME_MS = 100, SMOOTH_HZ = 20 };
 enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@', KEY_RUB_OUT = 0x7f };
 enum { ANSWER_BYTES = 76 };
 
+// The smallest board has little stack left while the guest runs, so what does not run it is kept
+// out of the frames that do.
+#define APART __attribute__((noinline))
+
+static Moved moved; // for the same reason
+
 static const char *const more_keys[] = {
     "e edit  x format  g go to  = set a register  i instruction  0 restart  ? more",
     "arrows move  [ ] scroll data  Tab floats  + - speed  Ctrl-L redraw"};
@@ -125,7 +131,6 @@ static void go_forwards(Guest *guest, MoveKind kind) {
     view->running = true;
     view->animated = kind != MOVE_LINES && kind != MOVE_INSTRUCTIONS;
     view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
-    Moved moved;
     if (debug_fail(debug_forward((Move){kind, .count = 1}, &moved)) == 0)
         session_report(guest, moved.run);
     if ((view = current_view()))
@@ -133,7 +138,6 @@ static void go_forwards(Guest *guest, MoveKind kind) {
 }
 
 static void go_backwards(MoveKind kind) {
-    Moved moved;
     DebugError error = debug_backward((Move){kind, .count = 1}, &moved);
     if (!open_view() || debug_fail(error) != 0)
         return;
@@ -141,7 +145,7 @@ static void go_backwards(MoveKind kind) {
     show_hit(session_current_guest(), true);
 }
 
-static void toggle_breakpoint(const View *view, const Guest *guest) {
+APART static void toggle_breakpoint(const View *view, const Guest *guest) {
     Place place = {view->cursor, PLACE_PC, 0};
     const Point *point;
     if (!view->by_address &&
@@ -188,7 +192,7 @@ static bool ask(View *view, const Guest *guest, char line[ANSWER_BYTES]) {
 }
 
 // A line or an instruction goes to the source pane, and any other address to the data pane.
-static void go_to(View *view, const Guest *guest) {
+APART static void go_to(View *view, const Guest *guest) {
     char line[ANSWER_BYTES] = "go to line, label or address: ", *place = line + strlen(line);
     const Program *program = guest->program;
     SourceLine source;
@@ -208,7 +212,7 @@ static void go_to(View *view, const Guest *guest) {
     }
 }
 
-static void set_value(View *view, const Guest *guest) {
+APART static void set_value(View *view, const Guest *guest) {
     char line[ANSWER_BYTES] = "set ";
     if (ask(view, guest, line) && command_execute(line) == 0)
         view_follow(current_view(), guest);

@@ -110,5 +110,6 @@ int main(void) {
     text = realloc(memcpy(text, "total", 6), 10 * seed);
     total += on_the_stack(seed) + list_total(seed) + (int)halves(64, seed) + (int)strlen(text);
     printf("%s %d\n", text, total);
+    free(text);
     return 0;
 }

@@ -1,0 +1,81 @@
+// Switches the debugger between recording and leaping: see leap.h.
+#include "apps/analysis/debug/debugger.h"
+#include "apps/machines/devices/devices.h"
+
+// A long leap is cut into several, each so many times longer than what going back records of it.
+enum { LEAP_TO_RECORDED = 32 };
+
+Leap *leap_at(Debugger *debugger, uint32_t index) {
+    Leap *leap = &debugger->leaps[index % LIMIT_LEAPS];
+    bool is_kept = leap->index == index && (leap->from_start || leap->checkpoint.size != 0);
+    return is_kept ? leap : NULL;
+}
+
+static Leap *open_leap(Debugger *debugger) {
+    return &debugger->leaps[debugger->leap_count % LIMIT_LEAPS];
+}
+
+static bool is_repeatable_now(const Guest *guest) {
+    return devices_repeatable(guest) && guest->services->keep_input;
+}
+
+void leap_resume(Debugger *debugger, Guest *guest) {
+    Leap *leap = open_leap(debugger);
+    leap->repeats_to = guest->instructions;
+    leap->outside_calls = guest->csr.outside_calls;
+    debugger->mode = MODE_LEAPING;
+    guest_unobserve(guest, &debugger->observer);
+    debugger_aim_leap(debugger, guest);
+}
+
+bool leap_begin(Debugger *debugger, Guest *guest) {
+    if (!is_repeatable_now(guest))
+        return false;
+    Leap *leap = open_leap(debugger);
+    history_rewinding(&debugger->history, guest);
+    leap->from_start = !checkpoint_save(&leap->checkpoint, guest);
+    if (leap->from_start && replay_obstacle(guest) != DEBUG_OK) {
+        leap->from_start = false;
+        return false;
+    }
+    if (leap->from_start)
+        history_release(&debugger->history, guest); // the engines can use its RAM
+    debugger->replayed = false;
+    leap->index = debugger->leap_count;
+    leap->began_at = guest->instructions;
+    leap_resume(debugger, guest);
+    return true;
+}
+
+// The engines pause straight after an instruction that used the outside world.
+void leap_end(Debugger *debugger, Guest *guest) {
+    Leap *leap = open_leap(debugger);
+    bool went_outside = leap->outside_calls != guest->csr.outside_calls;
+    leap->is_cut = went_outside || !is_repeatable_now(guest);
+    if (went_outside && guest->instructions > leap->repeats_to)
+        leap->repeats_to = guest->instructions - 1;
+    debugger->mode = MODE_RECORDING;
+    guest->breaks = NULL;
+    guest->pausing = false;
+    guest->calls.stop_depth = CALLS_NO_STOP;
+    guest_observe(guest, &debugger->observer);
+    guest_forget_code(guest);
+    history_add_leap(&debugger->history, guest, debugger->leap_count++);
+    debugger_postpone_leap(debugger, guest);
+}
+
+void leap_tick(Debugger *debugger, Guest *guest) {
+    Leap *leap = open_leap(debugger);
+    if (leap->outside_calls != guest->csr.outside_calls || !is_repeatable_now(guest)) {
+        leap_end(debugger, guest);
+        return;
+    }
+    leap->repeats_to = guest->instructions;
+    uint64_t longest =
+        (uint64_t)LEAP_TO_RECORDED * LIMIT_RECORDED_OF_LEAP + 8 * leap->checkpoint.size;
+    if (guest->instructions - leap->began_at > longest && !leap->from_start &&
+        guest->stop == STOP_SLICE && !debugger->scan.end) {
+        leap_end(debugger, guest);
+        leap_begin(debugger, guest);
+    }
+}
