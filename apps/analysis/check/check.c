@@ -18,7 +18,7 @@ static bool is_checking(void) {
 
 void check_forget_past(Guest *guest) {
     if (is_checking())
-        checker_begin(checker, guest, true);
+        checker_begin(checker, guest, true, false);
 }
 
 static void stop_checking(Guest *guest) {
@@ -34,11 +34,12 @@ static bool start_checking(Guest *guest) {
     if (!terms_of(guest->program)->native)
         return !event_fail(
             "the checks are of RISC-V's conventions, and this program is not RISC-V");
-    if (!checker && !(checker = arena_alloc(guest->arena, sizeof *checker)))
+    bool midway = guest->instructions != 0;
+    if ((!checker && !(checker = arena_alloc(guest->arena, sizeof *checker))) ||
+        !checker_begin(checker, guest, midway, !midway && guest->program->entry_is_function))
         return !event_fail("check needs more RAM than this program leaves");
     checker->deadline = UINT64_MAX;
     checker->rules = rules;
-    checker_begin(checker, guest, guest->instructions != 0);
     guest_observe(guest, &checker->observer);
     guest->services->keep_freed = true;
     if (rules & RULE_VENUS && !venus_attach(checker, guest))
@@ -56,12 +57,7 @@ bool check_set_mode(CheckMode wanted, unsigned wanted_rules) {
 }
 
 bool check_begin_call(Guest *guest) {
-    if (!start_checking(guest))
-        return false;
-    checker_begin(checker, guest, true);
-    checker->frame.returns = true;
-    checker->shortened = false;
-    return true;
+    return start_checking(guest) && checker_begin(checker, guest, true, true);
 }
 
 static bool start(Guest *guest) {
@@ -76,7 +72,6 @@ static void emit(const Guest *guest, Finding finding) {
 // Whether CHECK_LIST goes on after a finding. A broken convention can make a loop endless, and
 // nothing that follows a lost ra means anything.
 static bool goes_on(const Guest *guest, FindingKind kind) {
-    checker->wary = true;
     if (checker->deadline == UINT64_MAX)
         checker->deadline = guest->instructions + LIMIT_STEPS_AFTER_FINDING;
     if (kind != FINDING_RETURN_LOST && checker->findings % LIMIT_ERRORS != 0 &&

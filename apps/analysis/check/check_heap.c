@@ -1,8 +1,7 @@
 // The checks on the heap's blocks: overflow, use after free, bad frees and leaks.
 //
 // The checker learns of blocks by watching calls to the C library's allocator and to Venus's
-// services. Only bytes of a block in use ever have their shadow bit set, so an access to written
-// bytes needs no search; every other access to the heap comes here.
+// services.
 #include "apps/analysis/check/checker.h"
 #include "apps/program/build.h"
 #include "kernel/lib/bytes.h"
@@ -18,7 +17,8 @@ static const struct {
                                   {"free", HEAP_FREE},
                                   {"memalign", HEAP_REALLOC}};
 
-enum { MEMALIGN = 4 };
+enum { MEMALIGN = 4 }; // its row
+enum { MARKED_AHEAD = 128 };
 
 void heap_begin(Heap *heap, const Program *program, bool midway) {
     heap->blocks.size = heap->last_found = 0;
@@ -28,6 +28,7 @@ void heap_begin(Heap *heap, const Program *program, bool midway) {
         SymbolInfo symbol = {0};
         program_find_symbol(program, allocator[i].name, strlen(allocator[i].name), &symbol);
         heap->entries[i] = symbol.value;
+        heap->has_allocator |= program_is_library(program, symbol.value);
     }
 }
 
@@ -74,14 +75,15 @@ static bool add_block(Heap *heap, Arena *arena, HeapBlock block) {
 }
 
 // Blocks from one sbrk in a loop are kept as one, so that they cost no RAM.
-bool heap_follow_break(Checker *checker, Guest *guest, uint32_t pc) {
+bool follow_break(Checker *checker, Guest *guest, uint32_t pc) {
     Heap *heap = &checker->heap;
     uint32_t old = checker->shadow.heap_break, now = guest->services->state.heap_break;
+    shadow_clear(&checker->shadow, now, old);
     checker->shadow.heap_break = now;
     if (now <= old || heap->call != HEAP_NONE)
         return true;
     HeapBlock *last = heap_block_at(heap, old - 1);
-    pc = check_blamed_pc(checker, pc, guest->program);
+    pc = check_blamed_pc(checker, pc);
     if (!last || last->state != BLOCK_FROM_SBRK)
         return add_block(heap, guest->arena,
                          (HeapBlock){old, now - old, pc, .state = BLOCK_FROM_SBRK});
@@ -138,6 +140,20 @@ bool check_heap_access(Checker *checker, const Guest *guest, uint32_t address, u
            find_in_block(checker, FINDING_OUTSIDE_BLOCK, guest->pc, end, block);
 }
 
+// The bytes that follow are marked as in use too, so that their stores need no search.
+bool follow_heap_write(Checker *checker, Guest *guest, uint32_t address, uint32_t size) {
+    const HeapBlock *block = heap_block_at(&checker->heap, address);
+    if (!block || block->state == BLOCK_FREED || checker->heap.call != HEAP_NONE ||
+        address - block->address >= block->size)
+        return true;
+    uint32_t left = block->address + block->size - address;
+    uint32_t written = block->state == BLOCK_FROM_SBRK ? size : MIN_OF(size, left);
+    return shadow_set(&checker->shadow, guest->arena, address,
+                      address + MIN_OF(left, (uint32_t)MARKED_AHEAD), SHADOW_IN_USE) &&
+           shadow_set(&checker->shadow, guest->arena, address, address + written,
+                      SHADOW_WRITTEN | SHADOW_IN_USE);
+}
+
 // Calls to the allocator
 
 static void check_free(Checker *checker) {
@@ -174,7 +190,7 @@ static uint32_t release_block(Checker *checker, uint32_t address) {
         return 0;
     block->state = BLOCK_FREED;
     block->freed_at = checker->heap.called_at;
-    shadow_release_heap(&checker->shadow, address, address + block->size);
+    shadow_clear(&checker->shadow, address, address + block->size);
     return block->size;
 }
 
@@ -190,11 +206,12 @@ static bool end_call(Checker *checker, Guest *guest) {
         return true;
     // A block from before the checks began has an unknown past.
     bool is_filled = call == HEAP_CALLOC || (heap->old_block && !kept);
-    shadow_release_heap(&checker->shadow, address, address + heap->size);
+    shadow_clear(&checker->shadow, address, address + heap->size);
+    uint32_t filled = is_filled ? heap->size : MIN_OF(kept, heap->size);
     return add_block(heap, guest->arena,
                      (HeapBlock){address, heap->size, heap->called_at, .state = BLOCK_IN_USE}) &&
-           shadow_write(&checker->shadow, guest->arena, address,
-                        is_filled ? heap->size : MIN_OF(kept, heap->size));
+           shadow_set(&checker->shadow, guest->arena, address, address + filled,
+                      SHADOW_WRITTEN | SHADOW_IN_USE);
 }
 
 static int entry_index(const Heap *heap, uint32_t address) {
@@ -204,7 +221,11 @@ static int entry_index(const Heap *heap, uint32_t address) {
     return -1;
 }
 
-bool heap_follow_jump(Checker *checker, Guest *guest, uint32_t pc) {
+bool heap_cares_about(const Heap *heap, uint32_t target) {
+    return heap->call != HEAP_NONE ? target == heap->link : entry_index(heap, target) >= 0;
+}
+
+bool follow_heap_jump(Checker *checker, Guest *guest, uint32_t pc) {
     Heap *heap = &checker->heap;
     if (heap->call != HEAP_NONE)
         return guest->pc != heap->link || end_call(checker, guest);
@@ -214,24 +235,24 @@ bool heap_follow_jump(Checker *checker, Guest *guest, uint32_t pc) {
     // memalign(alignment, size) gives what realloc(NULL, size) would.
     uint32_t arguments[2] = {index == MEMALIGN ? 0 : guest->x[REG_A0], guest->x[REG_A1]};
     heap->link = guest->x[REG_RA];
-    begin_call(checker, allocator[index].call, arguments,
-               check_blamed_pc(checker, pc, guest->program));
+    begin_call(checker, allocator[index].call, arguments, check_blamed_pc(checker, pc));
     return true;
 }
 
 // Courses wrap each service in a function called malloc or free: its caller is the one to name.
-void heap_note_service(Checker *checker, const Guest *guest) {
+bool check_heap_service(Checker *checker, const Guest *guest) {
+    const CheckFrame *frame = innermost_frame(checker);
     uint32_t arguments[2];
     HeapCall call = service_heap_call(guest, arguments);
-    bool is_wrapped =
-        checker->frame.returns && entry_index(&checker->heap, checker->frame.entry) >= 0;
     if (call == HEAP_NONE)
-        return;
+        return true;
+    bool is_wrapped = frame_returns(frame) && entry_index(&checker->heap, frame->entry) >= 0;
     checker->heap.link = 0;
-    begin_call(checker, call, arguments, is_wrapped ? checker->frame.link - 4 : guest->pc);
+    begin_call(checker, call, arguments, is_wrapped ? frame->link - 4 : guest->pc);
+    return !checker->refused;
 }
 
-bool heap_follow_service(Checker *checker, Guest *guest) {
+bool follow_heap_service(Checker *checker, Guest *guest) {
     return checker->heap.call == HEAP_NONE || checker->heap.link != 0 || end_call(checker, guest);
 }
 

@@ -30,6 +30,11 @@ static inline uint64_t register_bits(const Guest *guest, unsigned reg) {
     return reg < REG_F0 ? guest->x[reg] : guest->f[reg - REG_F0];
 }
 
+static inline bool insn_loads(const Insn *insn) {
+    return insn->access && insn->kind != CLASS_STORE && insn->kind != CLASS_FSTORE &&
+           insn->op != OP_SC_W;
+}
+
 static inline bool insn_stores(const Insn *insn) {
     return insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE ||
            (insn->kind == CLASS_ATOMIC && insn->op != OP_LR_W);

@@ -40,10 +40,7 @@ static inline bool probes_break_at(const Probes *probes, uint32_t pc) {
 }
 
 static inline Accessed accessed_by(const Step *step) {
-    const Insn *insn = &step->insn;
-    bool only_stores =
-        insn->kind == CLASS_STORE || insn->kind == CLASS_FSTORE || insn->op == OP_SC_W;
-    return (Accessed){step->address, insn->access, !only_stores};
+    return (Accessed){step->address, step->insn.access, insn_loads(&step->insn)};
 }
 
 void probes_clear(Probes *probes);

@@ -37,7 +37,7 @@ static void move_to_front(uint32_t *set, uint32_t way) {
 
 // Empty ways are at the back, like the oldest line.
 static uint32_t choose_victim(CacheModel *cache, const uint32_t *set, uint32_t ways) {
-    if (cache->settings.replacement != REPLACE_RANDOM || !(set[ways - 1] & CACHE_VALID))
+    if (cache->settings.replacement != REPLACE_RANDOM || !(set[ways - 1] & LINE_VALID))
         return ways - 1;
     cache->random = cache->random * 1664525 + 1013904223;
     return cache->random >> 16 & (ways - 1);
@@ -46,18 +46,18 @@ static uint32_t choose_victim(CacheModel *cache, const uint32_t *set, uint32_t w
 static uint32_t access_line(CacheModel *cache, uint32_t line, bool write) {
     const CacheSettings *settings = &cache->settings;
     uint32_t *set = cache->tags + ((line & cache->set_mask) << settings->way_bits);
-    uint32_t ways = 1u << settings->way_bits, tag = line << CACHE_FLAG_BITS | CACHE_VALID, way = 0;
-    while (way < ways && (set[way] & ~CACHE_DIRTY) != tag)
+    uint32_t ways = 1u << settings->way_bits, tag = line << LINE_FLAG_BITS | LINE_VALID, way = 0;
+    while (way < ways && (set[way] & ~LINE_DIRTY) != tag)
         way++;
     bool hit = way < ways, fill = !hit && (!write || settings->write_allocate);
     uint32_t writes = write && (settings->write_through || !(hit || fill));
     if (fill) {
         way = choose_victim(cache, set, ways);
-        writes += (set[way] & CACHE_DIRTY) != 0;
+        writes += (set[way] & LINE_DIRTY) != 0;
         set[way] = tag;
     }
     if (write && !settings->write_through && (hit || fill))
-        set[way] |= CACHE_DIRTY;
+        set[way] |= LINE_DIRTY;
     if (fill || (hit && settings->replacement == REPLACE_LRU))
         move_to_front(set, way);
     count_one(&cache->accesses);

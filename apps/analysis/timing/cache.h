@@ -1,7 +1,7 @@
 // A set-associative cache that holds tags only.
 #pragma once
 
-#include "apps/analysis/timing/hot.h"
+#include "apps/analysis/timing/counter.h"
 #include "kernel/lib/arena.h"
 
 typedef enum { REPLACE_LRU, REPLACE_FIFO, REPLACE_RANDOM } Replacement;
@@ -25,7 +25,7 @@ typedef struct CacheModel {
     uint64_t misses, memory_writes;
 } CacheModel;
 
-enum { CACHE_VALID = 1, CACHE_DIRTY = 2, CACHE_FLAG_BITS = 2 };
+enum { LINE_VALID = 1, LINE_DIRTY = 2, LINE_FLAG_BITS = 2 };
 
 // False if the arena is full.
 bool cache_init(CacheModel *cache, Arena *arena);
@@ -35,9 +35,9 @@ void cache_clear(CacheModel *cache);
 INLINE bool cache_hits_at_once(CacheModel *cache, uint32_t address, uint32_t size, bool write) {
     uint32_t line = address >> cache->settings.line_bits;
     uint32_t tag = cache->tags[(line & cache->set_mask) << cache->settings.way_bits];
-    bool hit = (write ? tag : tag | CACHE_DIRTY) ==
-                   (line << CACHE_FLAG_BITS | CACHE_DIRTY | CACHE_VALID) &&
-               (address + size - 1) >> cache->settings.line_bits == line;
+    bool hit =
+        (write ? tag : tag | LINE_DIRTY) == (line << LINE_FLAG_BITS | LINE_DIRTY | LINE_VALID) &&
+        (address + size - 1) >> cache->settings.line_bits == line;
     if (hit)
         count_one(&cache->accesses);
     return hit;

@@ -1,25 +1,22 @@
 // The observer that times a guest, by remembering the answers of issue.c as transitions.
 #include "apps/analysis/timing/pipeline.h"
 
+#include "apps/analysis/debug/place.h"
+#include "apps/vm/observe.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
 
 #define MOST_TRANSITIONS 32768
 
-// These share a page, and reach each other by tail calls.
-#if BOARD_CODE_PAGE_BYTES > 4
-#define HOT __attribute__((section(".text.timing"), noinline))
-__asm__(".pushsection .text.timing, \"ax\"; .balign 4096; .popsection");
-#else
-#define HOT
-#endif
+// Transitions count their runs in 32 bits, so the totals take them over this often.
+#define UNSETTLED_INSTRUCTIONS (1u << 30)
 
 // One answer of the engine: an instruction, what it cost, and the state that it left.
 struct Transition {
     Transition *next[2]; // those that followed it lately; never NULL
     Transition *bucket, *chain;
-    Counter runs; // not yet in the totals
+    uint32_t runs; // not yet in the totals
     int32_t stall_cycles;
     // From here on, compared as bytes.
     uint32_t word;
@@ -62,11 +59,12 @@ static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
 }
 
 void pipeline_settle(Pipeline *pipeline) {
+    pipeline->settled_at = pipeline->passed;
     for (uint32_t i = 0; i < pipeline->used; i++) {
         Transition *transition = &pipeline->transitions[i];
-        if (count_of(transition->runs))
-            settle(pipeline, &transition->passage, count_of(transition->runs));
-        transition->runs = (Counter){0};
+        if (transition->runs)
+            settle(pipeline, &transition->passage, transition->runs);
+        transition->runs = 0;
     }
 }
 
@@ -121,7 +119,7 @@ static Transition *intern(Pipeline *pipeline) {
             return known;
     fresh->next[0] = fresh->next[1] = pipeline->transitions;
     fresh->stall_cycles = (int32_t)passage_cycles(&fresh->passage) - 1 - fresh->passage.trap;
-    fresh->runs = (Counter){0};
+    fresh->runs = 0;
     fresh->chain = *bucket;
     pipeline->used++;
     return *bucket = fresh;
@@ -161,137 +159,173 @@ static void time_trap(Observer *observer, Guest *guest) {
 
 // Observing
 
-INLINE bool pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
+INLINE void pass(Pipeline *pipeline, Guest *guest, Transition *transition) {
     pipeline->last = transition;
     pipeline->passages[pipeline->passed++ % LIMIT_DIAGRAM_ROWS] = &transition->passage;
-    count_one(&transition->runs);
+    transition->runs++;
     if (transition->stall_cycles)
         guest->stall_cycles += transition->stall_cycles;
+}
+
+INLINE bool matches(const Transition *transition, uint32_t pc, Outcome outcome) {
+    return transition->passage.pc == pc && transition->outcome.bits == outcome.bits;
+}
+
+static __attribute__((noinline)) Transition *
+find_next(Pipeline *pipeline, const Guest *guest, const Insn *insn, uint32_t pc, Outcome outcome) {
+    for (unsigned i = 0; i < 2; i++) {
+        Transition *next = pipeline->last->next[i];
+        if (matches(next, pc, outcome) && next->word == insn->word)
+            return next;
+    }
+    return work_out(pipeline, guest, &(Step){.insn = *insn, .pc = pc}, outcome);
+}
+
+INLINE Outcome branch_outcome(Predictor *predictor, const Insn *insn, uint32_t pc,
+                              uint32_t next_pc) {
+    Outcome outcome = {.taken = next_pc != pc + insn->size};
+    if (predictor->settings.kind != PREDICT_OFF)
+        outcome.penalty = predictor_branch(predictor, insn, pc, next_pc);
+    return outcome;
+}
+
+INLINE Outcome jump_outcome(Predictor *predictor, const Insn *insn, uint32_t pc, uint32_t next_pc) {
+    Outcome outcome = {.taken = true};
+    if (predictor->settings.kind != PREDICT_OFF)
+        outcome.penalty = predictor_jump(predictor, insn, pc, next_pc);
+    return outcome;
+}
+
+static bool is_device(const Guest *guest, uint32_t address) {
+    const Region *region = memory_region(guest, address);
+    return !region || region->access & REGION_UNDER_DEVICES;
+}
+
+INLINE Outcome access_outcome(Pipeline *pipeline, const Guest *guest, uint32_t address,
+                              unsigned size, bool stores) {
+    CacheModel *cache = &pipeline->dcache;
+    if (!cache->tags || cache_hits_at_once(cache, address, size, stores) ||
+        is_device(guest, address))
+        return (Outcome){.bits = 0};
+    return (Outcome){.extra_cycles = cache_access(cache, address, size, stores)};
+}
+
+// With no immediate, a step's `address` is a divide's dividend.
+static Outcome outcome_of(Pipeline *pipeline, const Guest *guest, const Step *step,
+                          uint32_t next_pc) {
+    const Insn *insn = &step->insn;
+    const Model *model = pipeline->model;
+    if (insn->op == OP_FENCE_I && model->fence_jumps) {
+        pipeline->predictor.loop = NOWHERE;
+        return jump_outcome(&pipeline->predictor, insn, step->pc, next_pc);
+    }
+    if (insn->kind == CLASS_JUMP)
+        return jump_outcome(&pipeline->predictor, insn, step->pc, next_pc);
+    if (issue_fuses(model, guest, step, &(Insn){0})) // and so is never mispredicted
+        return (Outcome){.taken = next_pc != step->pc + insn->size};
+    if (insn->kind == CLASS_BRANCH)
+        return branch_outcome(&pipeline->predictor, insn, step->pc, next_pc);
+    if (insn->kind == CLASS_DIV && model->divide_cycles)
+        return (Outcome){.extra_cycles =
+                             model->divide_cycles(insn->op, step->address, step->operand)};
+    if (insn->access)
+        return access_outcome(pipeline, guest, step->address, insn->access, insn_stores(insn));
+    return (Outcome){.bits = 0};
+}
+
+INLINE uint32_t fetch_cycles(CacheModel *cache, const Insn *insn, uint32_t pc) {
+    if (!cache->tags || cache_hits_at_once(cache, pc, insn->size, false))
+        return 0;
+    return cache_access(cache, pc, insn->size, false);
+}
+
+static void time_step(Pipeline *pipeline, Guest *guest, const Step *step, uint32_t next_pc) {
+    Outcome outcome = outcome_of(pipeline, guest, step, next_pc);
+    outcome.fetch_cycles = fetch_cycles(&pipeline->icache, &step->insn, step->pc);
+    pass(pipeline, guest, find_next(pipeline, guest, &step->insn, step->pc, outcome));
+}
+
+static bool after(Observer *observer, Guest *guest, const Step *step) {
+    Pipeline *pipeline = (Pipeline *)observer;
+    time_step(pipeline, guest, step, guest->pc);
+    if (pipeline->passed - pipeline->settled_at > UNSETTLED_INSTRUCTIONS)
+        pipeline_settle(pipeline);
     return true;
 }
 
-HOT static bool pass_new(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    return pass(pipeline, guest, work_out(pipeline, guest, step, outcome));
+// The quick hook does the commonest instructions in line. An entry's note says if it is not one.
+enum { NOTE_KIND };
+enum { COMMON, FETCHED_THROUGH_CACHE, UNCOMMON };
+
+static void plan(Observer *observer, Guest *guest, Decoded *entry) {
+    const Pipeline *pipeline = (const Pipeline *)observer;
+    const Step step = {.insn = entry->insn, .pc = entry->pc};
+    bool is_uncommon = step.insn.op == OP_FENCE_I ||
+                       (step.insn.kind == CLASS_DIV && pipeline->model->divide_cycles) ||
+                       issue_fuses(pipeline->model, guest, &step, &(Insn){0});
+    entry->note[NOTE_KIND] = pipeline->icache.tags ? FETCHED_THROUGH_CACHE : COMMON;
+    if (is_uncommon)
+        entry->note[NOTE_KIND] = UNCOMMON;
 }
 
-INLINE bool matches(const Transition *transition, const Step *step, Outcome outcome) {
-    return transition->passage.pc == step->pc && transition->word == step->insn.word &&
-           transition->outcome.bits == outcome.bits;
+static __attribute__((noinline)) void time_uncommon(Pipeline *pipeline, Guest *guest,
+                                                    const Decoded *entry, uint32_t next_pc) {
+    Step step = guest_step_at_pc(guest, &entry->insn);
+    step.pc = entry->pc;
+    time_step(pipeline, guest, &step, next_pc);
 }
 
-INLINE bool follow(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    Transition *next = pipeline->last->next[0];
-    if (!matches(next, step, outcome)) {
-        next = pipeline->last->next[1];
-        if (!matches(next, step, outcome))
-            return pass_new(pipeline, guest, step, outcome);
+INLINE Outcome quick_outcome(Pipeline *pipeline, const Guest *guest, Quick quick) {
+    const Decoded *entry = quick.entry;
+    switch (quick.way) {
+    case WAY_BRANCH:
+        return branch_outcome(&pipeline->predictor, &entry->insn, entry->pc, quick.next_pc);
+    case WAY_JUMP:
+        return jump_outcome(&pipeline->predictor, &entry->insn, entry->pc, quick.next_pc);
+    case WAY_LOAD:
+    case WAY_FLOAT_LOAD:
+        return access_outcome(pipeline, guest, quick.address, entry->insn.access, false);
+    case WAY_STORE:
+    case WAY_FLOAT_STORE:
+        return access_outcome(pipeline, guest, quick.address, entry->insn.access, true);
+    default: return (Outcome){.bits = 0};
     }
-    return pass(pipeline, guest, next);
 }
 
-HOT static bool time_known(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    return follow(pipeline, guest, step, outcome);
-}
-
-HOT static bool time_jump(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    outcome.taken = true;
-    if (pipeline->predictor.settings.kind != PREDICT_OFF)
-        outcome.penalty = predictor_jump(&pipeline->predictor, step, guest->pc);
-    return time_known(pipeline, guest, step, outcome);
-}
-
-HOT static bool time_fence(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    if (step->insn.op != OP_FENCE_I)
-        return time_known(pipeline, guest, step, outcome);
-    pipeline->predictor.loop = NOWHERE;
-    return time_jump(pipeline, guest, step, outcome);
-}
-
-HOT static bool time_guess(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    outcome.penalty = predictor_branch(&pipeline->predictor, step, guest->pc);
-    return time_known(pipeline, guest, step, outcome);
-}
-
-// A branch that is fused is never mispredicted.
-HOT static bool time_skip(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    if (issue_fuses(pipeline->model, guest, step, &(Insn){0}))
-        return time_known(pipeline, guest, step, outcome);
-    return time_guess(pipeline, guest, step, outcome);
-}
-
-INLINE bool time_branch(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    outcome.taken = guest->pc != step->pc + step->insn.size;
-    if (pipeline->predictor.settings.kind == PREDICT_OFF)
-        return time_known(pipeline, guest, step, outcome);
-    if (may_fuse(pipeline->model, &step->insn))
-        return time_skip(pipeline, guest, step, outcome);
-    return time_guess(pipeline, guest, step, outcome);
-}
-
-// With no immediate, a step's `address` is the dividend.
-HOT static bool time_divide(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    outcome.extra_cycles =
-        pipeline->model->divide_cycles(step->insn.op, step->address, step->operand);
-    return time_known(pipeline, guest, step, outcome);
-}
-
-INLINE bool writes_memory(const Insn *insn) {
-    return insn->kind != CLASS_LOAD && insn->kind != CLASS_FLOAD && insn->op != OP_LR_W;
-}
-
-HOT static bool time_search(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    if (step->address < guest->program->map->devices)
-        outcome.extra_cycles = cache_access(&pipeline->dcache, step->address, step->insn.access,
-                                            writes_memory(&step->insn));
-    return time_known(pipeline, guest, step, outcome);
-}
-
-HOT static bool time_varying(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    const Insn *insn = &step->insn;
-    if (insn->kind == CLASS_BRANCH)
-        return time_branch(pipeline, guest, step, outcome);
-    if (insn->kind == CLASS_JUMP)
-        return time_jump(pipeline, guest, step, outcome);
-    if (insn->kind == CLASS_FENCE)
-        return time_fence(pipeline, guest, step, outcome);
-    if (insn->kind == CLASS_DIV)
-        return time_divide(pipeline, guest, step, outcome);
-    if (cache_hits_at_once(&pipeline->dcache, step->address, insn->access, writes_memory(insn)))
-        return time_known(pipeline, guest, step, outcome);
-    return time_search(pipeline, guest, step, outcome);
-}
-
-INLINE bool time_fetched(Pipeline *pipeline, Guest *guest, const Step *step, Outcome outcome) {
-    if (pipeline->varying >> step->insn.kind & 1)
-        return time_varying(pipeline, guest, step, outcome);
-    return follow(pipeline, guest, step, outcome);
-}
-
-HOT static bool time_fetch(Pipeline *pipeline, Guest *guest, const Step *step) {
-    uint32_t cycles = cache_access(&pipeline->icache, step->pc, step->insn.size, false);
-    return time_fetched(pipeline, guest, step, (Outcome){.fetch_cycles = cycles});
-}
-
-HOT static bool time_plainly(Observer *observer, Guest *guest, const Step *step) {
-    return time_fetched((Pipeline *)observer, guest, step, (Outcome){.bits = 0});
-}
-
-HOT static bool time_with_icache(Observer *observer, Guest *guest, const Step *step) {
+// It does not compare the instruction's word, so `run` cuts the links between transitions when code
+// may have changed.
+INLINE bool quick_before(Observer *observer, Guest *guest, Quick quick) {
     Pipeline *pipeline = (Pipeline *)observer;
-    if (cache_hits_at_once(&pipeline->icache, step->pc, step->insn.size, false))
-        return time_plainly(observer, guest, step);
-    return time_fetch(pipeline, guest, step);
+    const Decoded *entry = quick.entry;
+    Outcome fetch = {.bits = 0};
+    if (UNLIKELY(entry->note[NOTE_KIND] != COMMON)) {
+        if (entry->note[NOTE_KIND] == UNCOMMON) {
+            time_uncommon(pipeline, guest, entry, quick.next_pc);
+            return true;
+        }
+        fetch.fetch_cycles = fetch_cycles(&pipeline->icache, &entry->insn, entry->pc);
+    }
+    Outcome outcome = {.bits = quick_outcome(pipeline, guest, quick).bits | fetch.bits};
+    Transition *next = pipeline->last->next[0];
+    if (UNLIKELY(!matches(next, entry->pc, outcome)) &&
+        !matches(next = pipeline->last->next[1], entry->pc, outcome))
+        next = find_next(pipeline, guest, &entry->insn, entry->pc, outcome);
+    pass(pipeline, guest, next);
+    return true;
+}
+
+__attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *observer, Guest *guest,
+                                                                uint32_t fuel) {
+    Pipeline *pipeline = (Pipeline *)observer;
+    if (pipeline->passed - pipeline->settled_at > UNSETTLED_INSTRUCTIONS)
+        pipeline_settle(pipeline);
+    for (uint32_t i = 0; pipeline->code_changes != guest->memory.changes && i < pipeline->used; i++)
+        pipeline->transitions[i].next[0] = pipeline->transitions[i].next[1] = pipeline->transitions;
+    pipeline->code_changes = guest->memory.changes;
+    observe_run(guest, fuel, observer, plan, quick_before, NULL);
 }
 
 // Starting and stopping
-
-static uint32_t varying_classes(const TimingSettings *settings) {
-    uint32_t memory = 1 << CLASS_LOAD | 1 << CLASS_STORE | 1 << CLASS_FLOAD | 1 << CLASS_FSTORE |
-                      1 << CLASS_ATOMIC;
-    return 1 << CLASS_BRANCH | 1 << CLASS_JUMP | (settings->dcache.size_bits ? memory : 0) |
-           (settings->model->divide_cycles ? 1 << CLASS_DIV : 0) |
-           (settings->model->fence_jumps ? 1 << CLASS_FENCE : 0);
-}
 
 // Two are enough to be right; more only add speed, so they get a small share of the RAM.
 static bool allocate_transitions(Pipeline *pipeline, const Guest *guest) {
@@ -307,7 +341,6 @@ Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
     if (!pipeline)
         return NULL;
     pipeline->model = settings->model;
-    pipeline->varying = varying_classes(settings);
     pipeline->predictor.settings = settings->predictor;
     pipeline->icache.settings = settings->icache;
     pipeline->dcache.settings = settings->dcache;
@@ -317,7 +350,8 @@ Pipeline *pipeline_attach(Guest *guest, const TimingSettings *settings) {
         return NULL;
     sites_init(&pipeline->sites, guest->program);
     pipeline_clear(pipeline);
-    pipeline->observer.after = pipeline->icache.tags ? time_with_icache : time_plainly;
+    pipeline->observer.after = after;
+    pipeline->observer.run = run;
     pipeline->observer.trap = pipeline->model->trap_cycles ? time_trap : NULL;
     guest_observe(guest, &pipeline->observer);
     return pipeline;

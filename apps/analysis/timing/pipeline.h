@@ -19,13 +19,15 @@ typedef struct Pipeline {
     Observer observer;
     const Model *model;
     Transition *last;
-    uint32_t varying; // bit n: an instruction of InsnClass n has an Outcome
-    uint32_t passed;  // instruction n is at passages[n % LIMIT_DIAGRAM_ROWS]
+    uint32_t passed; // instruction n is at passages[n % LIMIT_DIAGRAM_ROWS]
     const Passage *passages[LIMIT_DIAGRAM_ROWS];
     Predictor predictor;
     CacheModel icache, dcache;
     Transition *transitions;
     uint32_t capacity, used;
+    uint32_t settled_at; // `passed`
+    uint32_t
+        code_changes; // guest->memory.changes, when the transitions were last known to be right
     Passage kept[LIMIT_DIAGRAM_ROWS]; // for `passages`, when their transitions are forgotten
     // Up to date after pipeline_settle.
     struct {

@@ -1,7 +1,7 @@
 // Branch prediction: which branches and jumps cost a penalty.
 #pragma once
 
-#include "apps/analysis/timing/hot.h"
+#include "apps/analysis/timing/counter.h"
 #include "apps/vm/guest.h"
 
 typedef enum {
@@ -48,11 +48,11 @@ enum { NOWHERE = 1 }; // no instruction has an odd address
 enum { STRONGLY_NOT_TAKEN, WEAKLY_NOT_TAKEN, WEAKLY_TAKEN, STRONGLY_TAKEN };
 
 // Gives the guess, then learns the outcome.
-INLINE bool guess_direction(Predictor *predictor, const Step *step, bool taken) {
+INLINE bool guess_direction(Predictor *predictor, const Insn *insn, uint32_t pc, bool taken) {
     Prediction kind = predictor->settings.kind;
-    bool backward = step->insn.imm <= 0;
+    bool backward = insn->imm <= 0;
     if (kind == PREDICT_TWO_BIT || kind == PREDICT_ONE_BIT) {
-        uint8_t *history = &predictor->history[step->pc / 4 & (predictor->settings.entries - 1)];
+        uint8_t *history = &predictor->history[pc / 4 & (predictor->settings.entries - 1)];
         unsigned old = *history;
         if (kind == PREDICT_ONE_BIT)
             *history = taken ? WEAKLY_TAKEN : WEAKLY_NOT_TAKEN;
@@ -61,9 +61,9 @@ INLINE bool guess_direction(Predictor *predictor, const Step *step, bool taken) 
         return old >= WEAKLY_TAKEN;
     }
     if (kind == PREDICT_LOOP) {
-        bool guess = predictor->loop == step->pc && predictor->refetched != (step->pc & ~3u);
+        bool guess = predictor->loop == pc && predictor->refetched != (pc & ~3u);
         if (guess || (taken && backward))
-            predictor->loop = taken ? step->pc : NOWHERE;
+            predictor->loop = taken ? pc : NOWHERE;
         if (taken)
             predictor->refetched = NOWHERE;
         return guess;
@@ -76,14 +76,15 @@ INLINE Target *target_entry(const Predictor *predictor, uint32_t pc) {
 }
 
 // Learns from a branch that went on to `next`, and gives the cycles lost.
-INLINE uint32_t predictor_branch(Predictor *predictor, const Step *step, uint32_t next) {
-    bool taken = next != step->pc + step->insn.size;
-    bool guess = guess_direction(predictor, step, taken);
+INLINE uint32_t predictor_branch(Predictor *predictor, const Insn *insn, uint32_t pc,
+                                 uint32_t next) {
+    bool taken = next != pc + insn->size;
+    bool guess = guess_direction(predictor, insn, pc, taken);
     if (predictor->settings.targets) {
-        Target *entry = target_entry(predictor, step->pc);
-        guess &= entry->pc == step->pc;
+        Target *entry = target_entry(predictor, pc);
+        guess &= entry->pc == pc;
         if (taken)
-            *entry = (Target){step->pc, next};
+            *entry = (Target){pc, next};
     }
     count_one(&predictor->branches);
     if (guess == taken)
@@ -97,27 +98,27 @@ INLINE bool is_link(unsigned reg) {
     return reg == REG_RA || reg == REG_T0;
 }
 
-INLINE uint32_t guess_target(Predictor *predictor, const Step *step, uint32_t next) {
+INLINE uint32_t guess_target(Predictor *predictor, const Insn *insn, uint32_t pc, uint32_t next) {
     uint32_t *returns = predictor->returns;
-    if (is_link(step->insn.rs1) && !step->insn.rd) {
+    if (is_link(insn->rs1) && !insn->rd) {
         uint32_t guess = returns[0];
         returns[0] = returns[1];
         returns[1] = NOWHERE;
         return guess;
     }
-    if (is_link(step->insn.rd)) {
+    if (is_link(insn->rd)) {
         returns[1] = returns[0];
-        returns[0] = step->pc + step->insn.size;
+        returns[0] = pc + insn->size;
     }
-    Target *entry = target_entry(predictor, step->pc);
-    uint32_t guess = entry->pc == step->pc ? entry->target : NOWHERE;
-    *entry = (Target){step->pc, next};
+    Target *entry = target_entry(predictor, pc);
+    uint32_t guess = entry->pc == pc ? entry->target : NOWHERE;
+    *entry = (Target){pc, next};
     return guess;
 }
 
 // The same for a jump.
-INLINE uint32_t predictor_jump(Predictor *predictor, const Step *step, uint32_t next) {
+INLINE uint32_t predictor_jump(Predictor *predictor, const Insn *insn, uint32_t pc, uint32_t next) {
     predictor->refetched = next & ~3u;
-    bool foreseen = predictor->settings.targets && guess_target(predictor, step, next) == next;
+    bool foreseen = predictor->settings.targets && guess_target(predictor, insn, pc, next) == next;
     return foreseen ? 0 : predictor->settings.jump_penalty;
 }

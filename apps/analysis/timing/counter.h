@@ -1,10 +1,7 @@
-// For the code that runs once an instruction. Under QEMU a return, a jump to another page and a
-// memory access each cost as much as many other instructions.
+// A count for code that runs once an instruction, where a 64-bit addition would cost too much.
 #pragma once
 
-#include <stdint.h>
-
-#define INLINE static inline __attribute__((always_inline))
+#include "apps/vm/semantics.h"
 
 // A 64-bit count whose upper half is only touched by a carry.
 typedef struct Counter {
