@@ -38,8 +38,8 @@ static void before_uart_load(Guest *guest, const Touch *touch) {
         tty_poll(guest);
 }
 
-static void after_uart_load(Guest *guest, const Touch *touch) {
-    if (touch->id == DATA && bench_of(guest)->tty.key_ready)
+static void after_uart_load(Guest *guest, const Touch *touch UNUSED) {
+    if (bench_of(guest)->tty.key_ready)
         tty_take(guest);
 }
 
@@ -113,8 +113,7 @@ static void before_keyboard_load(Guest *guest, const Touch *touch) {
 }
 
 static void after_keyboard_load(Guest *guest UNUSED, const Touch *touch) {
-    if (touch->id == DATA)
-        fifo_drop(&((Keyboard *)touch->access->state)->codes);
+    fifo_drop(&((Keyboard *)touch->access->state)->codes);
 }
 
 static void after_keyboard_store(Guest *guest, const Touch *touch) {

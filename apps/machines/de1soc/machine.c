@@ -70,6 +70,7 @@ static const Platform platform = {
     .handler_takes_ecall = true,
     .time_is_mtime = true,
     .local_interrupts = PLATFORM_INTERRUPTS,
+    .allows_misaligned = true, // public labs leave words unaligned after a .byte
 };
 
 // FPGRARS has its keyboard where the LEDs are, but nothing at the other addresses.

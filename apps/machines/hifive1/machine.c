@@ -53,7 +53,7 @@ static bool gate(Guest *guest, Access *access) {
 static const DeviceTable devices = {.rows = rows,
                                     .parts = {.chip_pins = true},
                                     .mtime_hz = 32768,
-                                    .gate = gate,
+                                    .gate = BOARD_HAS_PERIPHERALS ? gate : NULL,
                                     .interrupts = plic_interrupts};
 
 static const Platform platform = {

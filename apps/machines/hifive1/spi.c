@@ -42,8 +42,7 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
 }
 
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
-    if (touch->id == rxdata)
-        fifo_drop(&((Spi *)touch->access->state)->received);
+    fifo_drop(&((Spi *)touch->access->state)->received);
 }
 
 static void after_store(Guest *guest UNUSED, const Touch *touch) {

@@ -22,19 +22,20 @@ void block_reset(Guest *guest UNUSED, const Unit *unit) {
 }
 
 // Fills in `touch`, and gives the register's row, or NULL if there is no register at the address.
-static const Register *find_register(Access *access, Touch *touch) {
+static inline const Register *find_register(Access *access, Touch *touch) {
     for (const Register *row = block_of(access->device)->registers; row->count; row++) {
         uint32_t distance = access->offset - row->offset;
-        if (distance >= (uint32_t)row->count * row->stride || distance % row->stride)
+        if (distance > row->last || distance % row->stride)
             continue;
-        *touch = (Touch){access, access->state, row->id, distance / row->stride, 0, 0};
-        touch->old = touch->words[row->id + (row->writable ? touch->index : 0)];
+        uint32_t *words = access->state, index = distance / row->stride;
+        uint32_t old = words[row->id + (row->writable ? index : 0)];
+        *touch = (Touch){access, words, row->id, index, old, 0};
         return row;
     }
     return NULL;
 }
 
-static uint32_t value_of(const Guest *guest, const Touch *touch) {
+static inline uint32_t value_of(const Guest *guest, const Touch *touch) {
     const Block *block = block_of(touch->access->device);
     return block->value ? block->value(guest, touch) : stored_word(touch);
 }
@@ -71,7 +72,7 @@ void blocks_catch_up(Guest *guest, const Block *block) {
 
 // Brings the peripheral up to the present and finds the register. NULL, after a note, if the
 // register is not modelled.
-static const Register *begin_access(Guest *guest, Access *access, Touch *touch) {
+static inline const Register *begin_access(Guest *guest, Access *access, Touch *touch) {
     if (access->device->model->uses & USES_TIMER)
         catch_up(guest, &(Unit){access->device, access->state});
     const Register *row = find_register(access, touch);
@@ -84,13 +85,16 @@ static const Register *begin_access(Guest *guest, Access *access, Touch *touch) 
 uint32_t block_load(Guest *guest, Access *access) {
     const Block *block = block_of(access->device);
     Touch touch;
-    if (!begin_access(guest, access, &touch))
+    const Register *row = begin_access(guest, access, &touch);
+    if (!row)
         return 0;
     if (block->before_load)
         block->before_load(guest, &touch);
     uint32_t value = value_of(guest, &touch);
-    if (block->after_load && guest->stop == STOP_NONE)
+    if (row->kind == LOAD_ACTS && guest->stop == STOP_NONE) {
         block->after_load(guest, &touch);
+        guest->resync |= guest->csr.machine.enabled || bench_of(guest)->eager; // a line may drop
+    }
     return value;
 }
 

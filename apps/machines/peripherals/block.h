@@ -18,6 +18,7 @@ typedef enum {
 // One register, or `count` alike that lie `stride` bytes apart.
 typedef struct Register {
     uint32_t offset, writable, reset;
+    uint16_t last; // from the first of them to the last, in bytes
     uint8_t id, count, stride, kind;
 } Register;
 
@@ -37,7 +38,7 @@ typedef struct Block {
     // What a load gives, with no side effect. The default is stored_word.
     uint32_t (*value)(const Guest *guest, const Touch *touch);
     void (*before_load)(Guest *guest, const Touch *touch); // may set guest->stop to try again
-    void (*after_load)(Guest *guest, const Touch *touch);
+    void (*after_load)(Guest *guest, const Touch *touch);  // of a register that is LOAD_ACTS
     void (*after_store)(Guest *guest, const Touch *touch);
 } Block;
 
@@ -60,15 +61,15 @@ typedef struct Block {
     id, id##_LAST = (id) + ((writable) ? (count)-1 : 0),
 #define NAME_OF_ONE(id, offset, ...) {offset, #id, 0, 0},
 #define NAME_OF_MANY(id, name, offset, count, stride, ...) {offset, name, count, stride},
-#define ROW_OF_ONE(id, offset, writable, reset, kind) {offset, writable, reset, id, 1, 4, kind},
+#define ROW_OF_ONE(id, offset, writable, reset, kind) {offset, writable, reset, 0, id, 1, 4, kind},
 #define ROW_OF_MANY(id, name, offset, count, stride, writable, reset, kind)                        \
-    {offset, writable, reset, id, count, stride, kind},
+    {offset, writable, reset, ((count)-1) * (stride), id, count, stride, kind},
 
 // Begins the initializer of a Block. `State` starts with uint32_t words[block_WORDS].
 #define BLOCK(block, State) BLOCK_WITH_RESET(block, State, block_reset)
 #define BLOCK_WITH_RESET(block, State, on_reset)                                                   \
     .model.state_size = sizeof(State), .model.reset = (on_reset), .model.peek = block_peek,        \
-    .model.load = block_load, .model.store = block_store,                                          \
+    .model.load = block_load, .model.quiet_loads = true, .model.store = block_store,               \
     .model.names = DEVICE_NAMES(block##_names), .registers = block##_registers
 
 void block_reset(Guest *guest, const Unit *unit);

@@ -7,14 +7,16 @@
 
 #include <string.h>
 
-// An input script stands for the world outside, so it is played to the models on every board.
-static bool on_its_chip(const Guest *guest) {
-    return BOARD_HAS_PERIPHERALS && !guest->devices->script.size &&
-           !strcmp(guest->program->machine->name, BOARD_CHIP);
-}
-
 static bool has_used_chip(const Guest *guest) {
     return BOARD_HAS_PERIPHERALS && bench_of(guest)->used & USES_REAL_PERIPHERALS;
+}
+
+// An input script stands for the world outside, so it is played to the models on every board.
+static bool on_its_chip(const Guest *guest) {
+    if (has_used_chip(guest))
+        return true;
+    return BOARD_HAS_PERIPHERALS && !guest->devices->script.size &&
+           !strcmp(guest->program->machine->name, BOARD_CHIP);
 }
 
 static unsigned lane_shift(const Access *access) {

@@ -7,7 +7,7 @@
 
 // For a DeviceTable's `gate`: whether the model is to serve the access. A model that decides what
 // the pins do is `shadowed`: it sees the stores that the chip takes, for the panel and the pin log.
-bool chip_gate(Guest *guest, Access *access, bool shadowed);
+bool chip_gate(Guest *guest, Access *access, bool shadowed); // only if BOARD_HAS_PERIPHERALS
 
 // For the debugger: the real register's word, or else `modelled`.
 uint32_t chip_peek(const Guest *guest, const Access *access, uint32_t modelled);

@@ -53,8 +53,6 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
 
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
     Plic *plic = touch->access->state;
-    if (touch->id != CLAIM)
-        return;
     uint64_t source = UINT64_C(1) << most_urgent(plic);
     plic->pending &= ~source;
     plic->claimed |= source;

@@ -100,8 +100,6 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
 
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
     Adc *adc = touch->access->state;
-    if (touch->id != FIFO)
-        return;
     if (!adc->results.count)
         adc->errors |= FCS_UNDER;
     fifo_drop(&adc->results);

@@ -35,7 +35,7 @@ const DeviceModel hazard3_controller = {.state_size = sizeof(Controller), .reset
 
 // NULL if memory is full.
 static Controller *controller_of(const Guest *guest) {
-    return devices_create((Guest *)guest) ? device_state_of(guest, &hazard3_controller) : NULL;
+    return devices_create((Guest *)guest) ? state_of_row(guest, ROW_CONTROLLER) : NULL;
 }
 
 static unsigned priority_of(const Controller *controller, unsigned line) {

@@ -28,16 +28,16 @@ static const uint64_t never = UINT64_MAX;
 
 // PWM comes before IO_BANK0, so that the latter's update sees the edges that the former's makes.
 static const Device rows[] = {
+    [ROW_RESETS] = ALIASED_ROW("RESETS", 0x40020000, rp2350_resets, .config = NULL),
+    [ROW_PWM] = ALIASED_ROW("PWM", 0x400a8000, rp2350_pwm, .line = 8),
+    [ROW_IO] = ALIASED_ROW("IO_BANK0", IO_BANK0_BASE, rp2350_io, .line = 21),
+    [ROW_PADS] = ALIASED_ROW("PADS_BANK0", PADS_BANK0_BASE, rp2350_pads, .config = NULL),
+    [ROW_CONTROLLER] = {"HAZARD3", 0, 0, &hazard3_controller, .config = NULL},
     {"SIO.MTIME", SIO + 0x1b0, 8, &device_mtime, .config = NULL},
     {"SIO.MTIMECMP", SIO + 0x1b8, 8, &device_mtimecmp, .config = &never},
     BLOCK_ROW("SIO", SIO, 0x1000, rp2350_sio, .config = NULL),
-    ALIASED_ROW("RESETS", 0x40020000, rp2350_resets, .config = NULL),
-    ALIASED_ROW("PWM", 0x400a8000, rp2350_pwm, .line = 8),
-    ALIASED_ROW("IO_BANK0", IO_BANK0_BASE, rp2350_io, .line = 21),
     ALIASED_ROW("TIMER0", 0x400b0000, rp2350_timer, .line = 0),
     ALIASED_ROW("UART0", 0x40070000, rp2350_uart, &serial_console, .line = 33),
-    {"HAZARD3", 0, 0, &hazard3_controller, .config = NULL},
-    ALIASED_ROW("PADS_BANK0", PADS_BANK0_BASE, rp2350_pads, .config = NULL),
     ALIASED_ROW("TIMER1", 0x400b8000, rp2350_timer, .line = 4),
     ALIASED_ROW("UART1", 0x40078000, rp2350_uart, .line = 34),
     ALIASED_ROW("SPI0", 0x40080000, rp2350_spi, &spi0_pins, .line = 31),
@@ -93,7 +93,7 @@ static bool gate(Guest *guest, Access *access) {
         widen_store(access);
     if (access->device->alias_bits && !rp2350_is_released(guest, access))
         return false;
-    return chip_gate(guest, access, decides_pins(access->device->model));
+    return !BOARD_HAS_PERIPHERALS || chip_gate(guest, access, decides_pins(access->device->model));
 }
 
 static const DeviceTable devices = {

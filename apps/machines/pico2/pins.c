@@ -7,7 +7,7 @@
 #define IO_REGISTERS(ONE, MANY)                                                                    \
     MANY(CTRL, "GPIO%u_CTRL", 0x004, RP2350_PINS, 8, 0x3003f01f, 0x1f, PLAIN)                      \
     MANY(STATUS, "GPIO%u_STATUS", 0x000, RP2350_PINS, 8, 0, 0, PLAIN)                              \
-    MANY(INTR, "INTR%u", 0x230, 4, 4, 0xcccccccc, 0, WRITE_1_CLEARS)                               \
+    MANY(INTR, "INTR%u", 0x230, 4, 4, 0, 0, PLAIN)                                                 \
     MANY(INTE, "PROC0_INTE%u", 0x248, 4, 4, ALL_BITS, 0, PLAIN)                                    \
     MANY(INTF, "PROC0_INTF%u", 0x260, 4, 4, ALL_BITS, 0, PLAIN)                                    \
     MANY(INTS, "PROC0_INTS%u", 0x278, 4, 4, 0, 0, PLAIN)                                           \
@@ -21,7 +21,8 @@ REGISTERS(pads, PADS_REGISTERS);
 
 enum { FUNCSEL = 0x1f, OUTOVER_SHIFT = 12, OEOVER_SHIFT = 14, INOVER_SHIFT = 16 };
 enum { PULL_DOWN = 1 << 2, PULL_UP = 1 << 3, INPUT_ON = 1 << 6, OUTPUT_OFF = 1 << 7, ISO = 1 << 8 };
-enum { LEVEL_LOW = 1, LEVEL_HIGH = 2, EDGE_LOW = 4, EDGE_HIGH = 8, PINS_A_WORD = 8, INT_WORDS = 4 };
+enum { LEVEL_LOW = 1, LEVEL_HIGH = 2, EDGE_LOW = 4, EDGE_HIGH = 8, ANY_EVENT = 0xf };
+enum { PINS_A_WORD = 8, INT_WORDS = 4 };
 
 // Set-up takes a few stores in any order. A pin that is still cut off this long after is a slip.
 enum { SETTLING_STEPS = 200 };
@@ -42,13 +43,14 @@ typedef struct Io {
     uint32_t words[io_WORDS];
     Wiring wiring;
     uint32_t sio_outputs, sio_levels, pwm_levels;
-    uint32_t seen; // the input levels that INTR last took its edges from
+    uint32_t seen;       // the input levels when they were last looked at
+    uint32_t rose, fell; // the edges that INTR shows
     uint32_t explained;
     uint64_t explain_at; // a step, or 0
 } Io;
 
 static Io *io_of(const Guest *guest) {
-    return device_state_of(guest, &rp2350_io.model);
+    return state_of_row(guest, ROW_IO);
 }
 
 static uint32_t overridden(Override override, uint32_t bits) {
@@ -83,11 +85,18 @@ static uint32_t flags_of(uint32_t pins, unsigned word, uint32_t flag) {
     return flags;
 }
 
-// The pins that have any flag in `words`.
-static uint32_t pins_of(const uint32_t *words) {
+// The reverse: the pins that have one of `flags` in that word.
+static uint32_t pins_flagged(uint32_t value, unsigned word, uint32_t flags) {
     uint32_t pins = 0;
-    for (unsigned pin = 0; pin < RP2350_PINS; pin++)
-        pins = with_bit(pins, pin, words[pin / PINS_A_WORD] >> 4 * (pin % PINS_A_WORD) & 0xf);
+    for (unsigned pin = PINS_A_WORD * word; value; value >>= 4, pin++)
+        pins = with_bit(pins, pin, value & flags);
+    return pins;
+}
+
+static uint32_t pins_of(const uint32_t words[INT_WORDS]) {
+    uint32_t pins = 0;
+    for (unsigned word = 0; word < INT_WORDS; word++)
+        pins |= pins_flagged(words[word], word, ANY_EVENT);
     return pins;
 }
 
@@ -95,17 +104,16 @@ static void catch_edges(Guest *guest, Io *io) {
     Pins *pins = &bench_of(guest)->pins;
     uint32_t now = rp2350_pins_in(guest);
     uint32_t pulsed = pins->rose & pins->fell & io->wiring.inputs_on;
-    uint32_t rose = pulsed | (now & ~io->seen), fell = pulsed | (~now & io->seen);
-    for (unsigned word = 0; word < INT_WORDS && rose | fell; word++)
-        io->words[INTR + word] |= flags_of(rose, word, EDGE_HIGH) | flags_of(fell, word, EDGE_LOW);
+    io->rose |= pulsed | (now & ~io->seen);
+    io->fell |= pulsed | (~now & io->seen);
     io->seen = now;
     pins->rose = pins->fell = 0;
 }
 
 static uint32_t raw_interrupts(const Io *io, unsigned word) {
     uint32_t low = ~io->seen & ((1u << RP2350_PINS) - 1);
-    return io->words[INTR + word] | flags_of(io->seen, word, LEVEL_HIGH) |
-           flags_of(low, word, LEVEL_LOW);
+    return flags_of(io->rose, word, EDGE_HIGH) | flags_of(io->fell, word, EDGE_LOW) |
+           flags_of(io->seen, word, LEVEL_HIGH) | flags_of(low, word, LEVEL_LOW);
 }
 
 static uint32_t interrupts(const Io *io, unsigned word) {
@@ -114,10 +122,10 @@ static uint32_t interrupts(const Io *io, unsigned word) {
 }
 
 static uint32_t interrupting_pins(const Io *io) {
-    uint32_t words[INT_WORDS], any = 0;
+    uint32_t pins = 0;
     for (unsigned word = 0; word < INT_WORDS; word++)
-        any |= words[word] = interrupts(io, word);
-    return any ? pins_of(words) : 0;
+        pins |= pins_flagged(interrupts(io, word), word, ANY_EVENT);
+    return pins;
 }
 
 // Outputs
@@ -186,7 +194,7 @@ void rp2350_pins_explain(Guest *guest) {
              "still isolates the pad, so the pin does not change: clear its bit 8 (ISO)");
 }
 
-void rp2350_pins_look(Guest *guest) {
+void rp2350_pins_look(Guest *guest, const Access *access) {
     Io *io = io_of(guest);
     const Wiring *wiring = &io->wiring;
     if (wiring->to_pwm)
@@ -196,9 +204,9 @@ void rp2350_pins_look(Guest *guest) {
     uint32_t deaf = wiring->to_sio & ~io->sio_outputs & ~wiring->inputs_on;
     note_pad(guest, deaf, "makes the pin read as 0: set its bit 6 (IE) and clear bit 8 (ISO)");
     if (!deaf && !wiring->inputs_on)
-        device_note_at(guest, PADS_BANK0_BASE,
-                       "aside, no pad is set up, so every pin reads as 0: in the pin's register "
-                       "there, set bit 6 (IE) and clear bit 8 (ISO)");
+        device_note(guest, access,
+                    "shows every pin as 0, since no pad's input is on: in PADS_BANK0, set the "
+                    "pin's bit 6 (IE) and clear bit 8 (ISO)");
 }
 
 void rp2350_pins_expect(Guest *guest, const Access *access, uint32_t pins, unsigned function) {
@@ -234,7 +242,7 @@ static uint32_t io_value(const Guest *guest, const Touch *touch) {
 
 static void before_io_load(Guest *guest, const Touch *touch) {
     if (touch->id == STATUS || touch->id == INTR || touch->id == INTS)
-        rp2350_pins_look(guest);
+        rp2350_pins_look(guest, touch->access);
 }
 
 static void wire_function(Wiring *wiring, unsigned pin, uint32_t control) {
@@ -252,6 +260,10 @@ static void after_io_store(Guest *guest, const Touch *touch) {
         wire_function(&io->wiring, touch->index, touch->stored);
         drive(guest, io);
         guest->resync = true; // a PWM may now be seen
+    } else if (touch->id == INTR) {
+        catch_edges(guest, io);
+        io->rose &= ~pins_flagged(touch->access->value, touch->index, EDGE_HIGH);
+        io->fell &= ~pins_flagged(touch->access->value, touch->index, EDGE_LOW);
     } else if (touch->id == INTE) {
         bench_of(guest)->pins.watched = pins_of(&io->words[INTE]);
         pins_read(guest);
@@ -311,7 +323,7 @@ static void after_pad_store(Guest *guest, const Touch *touch) {
 
 void rp2350_pins_rewire(Guest *guest) {
     Io *io = io_of(guest);
-    const uint32_t *pads = device_state_of(guest, &rp2350_pads.model);
+    const uint32_t *pads = state_of_row(guest, ROW_PADS);
     for (unsigned pin = 0; pin < RP2350_PINS; pin++)
         wire_pad(&io->wiring, pin, pads[PAD + pin]);
     if (bench_of(guest)->used & USES_PINS)

@@ -40,11 +40,21 @@ static const Resettable *resettable_among(const Device *device, uint32_t bits) {
     return NULL;
 }
 
+typedef struct Resets {
+    uint32_t words[resets_WORDS];
+    uint64_t free_rows; // bit n: row n of the machine's table has been found not to be held
+} Resets;
+
 bool rp2350_is_released(Guest *guest, const Access *access) {
-    const uint32_t *words = device_state_of(guest, &rp2350_resets.model);
-    const Resettable *held = resettable_among(access->device, words[RESET]);
+    Resets *resets = state_of_row(guest, ROW_RESETS);
+    uint64_t row = UINT64_C(1) << (access->device - guest->devices->table->rows);
+    if (resets->free_rows & row)
+        return true;
+    const Resettable *held = resettable_among(access->device, resets->words[RESET]);
     if (held)
         device_note_block(guest, access, held->advice);
+    else
+        resets->free_rows |= row;
     return !held;
 }
 
@@ -56,6 +66,7 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
 static void after_store(Guest *guest, const Touch *touch) {
     if (touch->id != RESET)
         return;
+    ((Resets *)touch->access->state)->free_rows = 0;
     clock_now(guest);
     for (const Device *row = guest->devices->table->rows; row->model; row++) {
         if (resettable_among(row, touch->old ^ touch->stored) && row->model->reset)
@@ -65,5 +76,4 @@ static void after_store(Guest *guest, const Touch *touch) {
     guest->resync = true;
 }
 
-const Block rp2350_resets = {BLOCK(resets, uint32_t[resets_WORDS]), .value = value,
-                             .after_store = after_store};
+const Block rp2350_resets = {BLOCK(resets, Resets), .value = value, .after_store = after_store};

@@ -18,6 +18,13 @@ extern const Block rp2350_uart, rp2350_spi, rp2350_i2c, rp2350_pio;
 extern const Block rp2350_resets, rp2350_clocks, rp2350_xosc, rp2350_pll, rp2350_ticks;
 extern const Block rp2350_watchdog;
 
+// The places in the machine's table of the rows whose state other models need.
+enum { ROW_RESETS, ROW_PWM, ROW_IO, ROW_PADS, ROW_CONTROLLER };
+
+static inline void *state_of_row(const Guest *guest, unsigned row) {
+    return guest->devices->units[row].state;
+}
+
 // pins.c: the way from a peripheral, through a pin's function and its pad, to the bench.
 
 // What a peripheral would like its pins to do. Only those with its function follow.
@@ -27,8 +34,8 @@ void rp2350_pins_from_pwm(Guest *guest, uint32_t levels);
 void rp2350_pins_rewire(Guest *guest); // after a reset of any block
 
 uint32_t rp2350_pins_with(const Guest *guest, unsigned function);
-uint32_t rp2350_pins_in(const Guest *guest); // the levels that the peripherals see
-void rp2350_pins_look(Guest *guest);         // before a load of those levels
+uint32_t rp2350_pins_in(const Guest *guest);               // the levels that the peripherals see
+void rp2350_pins_look(Guest *guest, const Access *access); // before a load of those levels
 
 // Gives a note if a pin that the program has tried to drive is cut off from it.
 void rp2350_pins_explain(Guest *guest);

@@ -44,12 +44,11 @@ static uint32_t value(const Guest *guest, const Touch *touch) {
 
 static void before_load(Guest *guest, const Touch *touch) {
     if (touch->id == GPIO_IN)
-        rp2350_pins_look(guest);
+        rp2350_pins_look(guest, touch->access);
 }
 
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
-    if (touch->id == SPINLOCK)
-        touch->words[SPINLOCK_ST] |= 1u << touch->index;
+    touch->words[SPINLOCK_ST] |= 1u << touch->index;
 }
 
 // Applies a store to GPIO_OUT or GPIO_OE, or to one of the three registers listed before it.

@@ -43,8 +43,6 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
 
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
     Spi *spi = touch->access->state;
-    if (touch->id != SSPDR)
-        return;
     fifo_drop(&spi->received);
     if (!spi->received.count)
         spi->words[SSPRIS] &= ~TIMED_OUT;

@@ -72,8 +72,7 @@ static uint32_t value(const Guest *guest, const Touch *touch) {
 // Reading TIMELR keeps the high word that goes with it.
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
     Timer *timer = touch->access->state;
-    if (touch->id == TIMELR)
-        timer->words[TIMEHR] = (uint32_t)(timer->count >> 32);
+    timer->words[TIMEHR] = (uint32_t)(timer->count >> 32);
 }
 
 static void after_store(Guest *guest UNUSED, const Touch *touch) {

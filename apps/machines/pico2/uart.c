@@ -56,8 +56,7 @@ static void before_load(Guest *guest, const Touch *touch) {
 }
 
 static void after_load(Guest *guest, const Touch *touch) {
-    if (touch->id == UARTDR)
-        serial_drop(guest, serial_of(touch->access->device, touch->access->state));
+    serial_drop(guest, serial_of(touch->access->device, touch->access->state));
 }
 
 // The console needs no set-up, since the firmware has done it.

@@ -62,6 +62,7 @@ static uint32_t load(Guest *guest, Access *access) {
         tty_take(guest);
     else if (number == IIR && interrupt_cause(guest, uart) == IIR_SENT)
         uart->sent_unseen = false;
+    guest->resync |= uart->bytes[IER] && number != LSR; // its line may drop
     return value << 8 * (number % 4);
 }
 
@@ -98,6 +99,7 @@ static const RegisterName names[] = {
     {MSR, "MSR", 0, 0},      {SCR, "SCR", 0, 0}, {0}};
 
 const DeviceModel virt_uart = {.state_size = sizeof(Uart),
+                               .quiet_loads = true,
                                .reset = reset,
                                .peek = peek,
                                .load = load,
