@@ -87,14 +87,44 @@ static const struct {
     {0x3b0, "pmpaddr0"},  {0xb00, "mcycle"},        {0xb02, "minstret"},   {0xb80, "mcycleh"},
     {0xb82, "minstreth"}, {0xc00, "cycle"},         {0xc01, "time"},       {0xc02, "instret"},
     {0xc80, "cycleh"},    {0xc81, "timeh"},         {0xc82, "instreth"},   {0xf11, "mvendorid"},
-    {0xf12, "marchid"},   {0xf13, "mimpid"},        {0xf14, "mhartid"},
+    {0xf12, "marchid"},   {0xf13, "mimpid"},        {0xf14, "mhartid"},    {0x102, "sedeleg"},
+    {0x103, "sideleg"},   {0x30a, "menvcfg"},       {0x7a0, "tselect"},    {0x7b0, "dcsr"},
+    {0x7b1, "dpc"},       {0xf15, "mconfigptr"},
 };
+
+// Numbered sets. Each counter has a high word too, whose name ends in h.
+enum { FIRST_COUNTER = 0xb00, HIGH_WORD = 0x80 };
+
+// clang-format off
+static const struct {
+    char stem[12];
+    uint16_t base;
+    uint8_t first, last;
+} csr_sets[] = {
+    {"mhpmevent", 0x320, 3, 31},   {"pmpcfg", 0x3a0, 0, 3},  {"pmpaddr", 0x3b0, 0, 15},
+    {"tdata", 0x7a0, 1, 3},        {"dscratch", 0x7b2, 0, 1},
+    {"mhpmcounter", 0xb00, 3, 31}, {"hpmcounter", 0xc00, 3, 31},
+};
+// clang-format on
+
+static int find_in_set(const char *name, size_t length) {
+    for (size_t i = 0; i < COUNT_OF(csr_sets); i++) {
+        size_t stem = strlen(csr_sets[i].stem);
+        if (length <= stem || strncasecmp(name, csr_sets[i].stem, stem) != 0)
+            continue;
+        bool is_high = csr_sets[i].base >= FIRST_COUNTER && lower(name[length - 1]) == 'h';
+        int index = register_number(name + stem, length - stem - (is_high ? 1 : 0));
+        if (index >= csr_sets[i].first && index <= csr_sets[i].last)
+            return csr_sets[i].base + index + (is_high ? HIGH_WORD : 0);
+    }
+    return -1;
+}
 
 int isa_find_csr(const char *name, size_t length) {
     for (size_t i = 0; i < COUNT_OF(csrs); i++)
         if (is_named(name, length, csrs[i].name))
             return csrs[i].number;
-    return -1;
+    return find_in_set(name, length);
 }
 
 const char *isa_csr_name(uint32_t number) {

@@ -22,6 +22,7 @@ MEANINGS = {
         ("sw t1 -4 s0\nori a0 a0 0xfff", "sw t1, -4(s0)\nori a0, a0, -1"),
         ("f: call f\nli a0 0x10000", "auipc ra, 0\njalr ra, ra, 0\nlui a0, 0x10"),
         (".data\n.byte 1\n.half 2\n.align 8\n.byte 3", ".data\n.byte 1, 2, 0:6, 3"),
+        (".data\n.byte 1\n.align 5, 7\n.byte 3", ".data\n.byte 1, 7:2, 3"),
     ],
     "fpgrars": [
         ("j l\nl: j l\nl: j l", "j a\na: j a\nb: j b"),
@@ -53,7 +54,9 @@ def test_a_capital_s_file_is_preprocessed(tmp_path):
         #define CHIP_H
         #define BASE 0x100 /* of the
                               registers */
-        #define OUT (BASE + 4) // output
+        #define OUT (BASE + \\
+                     4) // output
+        #define UNUSED(x) x
         #ifndef __ASSEMBLER__
         void f(void);
         #endif
@@ -68,7 +71,7 @@ def test_a_capital_s_file_is_preprocessed(tmp_path):
         #else
         #error no chip
         #endif""")
-    (tmp_path / "b.S").write_text("#define TWICE(x) x x")
+    (tmp_path / "b.S").write_text("#define TWICE(x) x; x\nTWICE(nop)")
     good, refused = assemble_files([[tmp_path / "a.S"], [tmp_path / "b.S"]], "--gnu")
     assert (good.messages, good.words) == ("", [0x10400513])
     assert "gcc -E" in refused.messages

@@ -102,6 +102,7 @@ static void explain_failure(Assembler *as, bool after_semicolon) {
         parser_help(&as->parser, "; separates statements; a comment starts with #");
     }
     dialect_suggest(as);
+    preprocess_advise(as);
 }
 
 static void assemble_statements(Assembler *as) {
@@ -175,6 +176,12 @@ static size_t take_bytes(Assembler *as, const char *bytes, size_t size) {
     as->input.frame.file.offset += used;
     if (as->line.ready && !as->line.went_on)
         count_file_line(as);
+    Line *line = &as->line;
+    if (line->ready && line->is_note && as->file.preprocessed &&
+        line->text[line->length - 1] == '\\') {
+        line->text[line->length - 1] = ' '; // the preprocessor joins the next line on
+        line->ready = false;
+    }
     return used;
 }
 
@@ -218,6 +225,7 @@ static void read_block(Assembler *as) {
 static bool take_last_line(Assembler *as) {
     if (as->line.length || as->line.went_on) {
         take_bytes(as, "\r", 1);
+        as->line.ready = true;
         return true;
     }
     if (reader_in_comment(as)) {

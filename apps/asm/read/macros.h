@@ -59,5 +59,6 @@ bool substitute_texts(Assembler *as); // in the line
 
 // preprocess.c
 void preprocess_begin(Assembler *as, const char *file_name);
-void preprocess_note(Assembler *as); // leaves in the line what is still to be assembled
+void preprocess_note(Assembler *as);   // leaves in the line what is still to be assembled
+void preprocess_advise(Assembler *as); // about a line that has failed
 bool was_defined_in_comment(Assembler *as, Span name);

@@ -36,6 +36,31 @@ void preprocess_begin(Assembler *as, const char *file_name) {
     define_all(as, as->options->defines);
 }
 
+// A #define that has no effect is remembered, as if it were a purged macro, to explain later
+// errors.
+typedef enum {
+    NOT_DEFINED,
+    DEFINED_IN_COMMENT,
+    DEFINED_IN_CAPITAL_S,
+    DEFINED_WITH_PARAMETERS
+} Unheeded;
+
+static bool keep_name(Assembler *as, Span name, Unheeded how) {
+    if (symbol_find(as, name, SPACE_MACROS))
+        return true;
+    Symbol *symbol = symbol_enter(as, name, SPACE_MACROS);
+    if (symbol) {
+        symbol->value = NO_DEFINITION;
+        symbol->flavour = how;
+    }
+    return symbol != NULL;
+}
+
+static Unheeded how_defined(const Assembler *as, Span name) {
+    const Symbol *symbol = symbol_find(as, name, SPACE_MACROS);
+    return symbol ? symbol->flavour : NOT_DEFINED;
+}
+
 static bool define(Assembler *as) {
     Parser *parser = &as->parser;
     Span name;
@@ -43,10 +68,8 @@ static bool define(Assembler *as) {
         return true;
     if (!parser_name(parser, &name))
         return false;
-    if (*span_end(name) == '(') {
-        parser_fail(parser, name, "a #define with parameters needs the C preprocessor");
-        return parser_help(parser, "use .macro, or run gcc -E first");
-    }
+    if (*span_end(name) == '(')
+        return keep_name(as, name, DEFINED_WITH_PARAMETERS);
     const char *start = parser->token.text.start;
     return define_text(as, name, trimmed(start, start + strcspn(start, "#")), true);
 }
@@ -124,33 +147,35 @@ static bool obey(Assembler *as, Span word) {
            parser_fail(&as->parser, word, "%s", as->parser.token.text.start);
 }
 
-// Where #define is a comment, its name is kept like a purged macro's, to explain an error later.
 static void remember(Assembler *as, Span word) {
     Token next = as->parser.token;
-    as->choice.needs_preprocessor |=
-        as->file.is_capital_s && span_equals(word, "include") && next.kind == TOKEN_STRING;
-    if (!span_equals(word, "define") || next.kind != TOKEN_NAME ||
-        symbol_find(as, next.text, SPACE_MACROS))
-        return;
-    Symbol *symbol = symbol_enter(as, next.text, SPACE_MACROS);
-    if (symbol) {
-        symbol->value = NO_DEFINITION;
-        symbol->variable = true;
-        symbol->local = as->file.is_capital_s;
-    }
+    if (span_equals(word, "include") && next.kind == TOKEN_STRING)
+        as->choice.needs_preprocessor |= as->file.is_capital_s;
+    else if (span_equals(word, "define") && next.kind == TOKEN_NAME)
+        keep_name(as, next.text, as->file.is_capital_s ? DEFINED_IN_CAPITAL_S : DEFINED_IN_COMMENT);
 }
 
+// An error may be found at the link, so every file is searched.
 bool was_defined_in_comment(Assembler *as, Span name) {
     uint32_t scope = as->names.scope;
-    const Symbol *symbol = NULL;
-    for (as->names.scope = 0; as->names.scope <= scope && !(symbol && symbol->variable);
-         as->names.scope++)
-        symbol = symbol_find(as, name, SPACE_MACROS);
+    Unheeded how = NOT_DEFINED;
+    for (as->names.scope = 0; as->names.scope <= scope && !how; as->names.scope++)
+        how = how_defined(as, name);
     as->names.scope = scope;
-    if (!symbol || !symbol->variable)
-        return false;
-    as->choice.needs_preprocessor |= symbol->local;
-    return true;
+    as->choice.needs_preprocessor |= how == DEFINED_IN_CAPITAL_S;
+    return how != NOT_DEFINED;
+}
+
+void preprocess_advise(Assembler *as) {
+    for (const char *next = as->line.text, *end; *next; next = *end ? end + 1 : end) {
+        end = skip_name(next);
+        if (*end != '(' || how_defined(as, span_between(next, end)) != DEFINED_WITH_PARAMETERS)
+            continue;
+        as->parser.problem.help[0] = '\0';
+        parser_help(&as->parser,
+                    "a #define with parameters is not expanded: use .macro, or gcc -E");
+        return;
+    }
 }
 
 // note = "rvbox" ":" "machine" NAME

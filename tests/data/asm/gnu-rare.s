@@ -16,6 +16,9 @@ top:    .insn r 0x33, 0, 0, a0, a1, a2
         .insn 0x00700593
         .insn 4, 0x13
         .nop
+        .irp name, pmpaddr15, pmpcfg3, mhpmcounter31h, hpmcounter3, tdata1, dcsr
+        csrr a0, \name
+        .endr
         sext.b a0, a1
         .option arch, +zbb
         sext.b a0, a1

@@ -71,6 +71,14 @@ int jim_find_register(const Assembler *as, Span name) {
     return alias && alias->kind == KIND_REGISTER ? (int)alias->value : -1;
 }
 
+int jim_find_csr(Span name) {
+    enum { SATP = 0x180 };
+    for (uint32_t i = 0; i < name.length; i++)
+        if (!char_is(name.start[i], CHAR_CAPITAL | CHAR_DIGIT))
+            return -1;
+    return span_equals(name, "SAT") ? SATP : isa_find_csr(name.start, name.length);
+}
+
 static bool refuse_parentheses(Parser *parser) {
     parser_fail(parser, parser->token.text, "a base register goes in square brackets");
     return parser_help(parser, "write [sp] or 4[sp]");

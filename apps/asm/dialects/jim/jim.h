@@ -49,9 +49,6 @@ bool jim_constant(Assembler *as, uint32_t first_guess, uint32_t *number); // nee
 uint8_t jim_character(const char **cursor);                               // of a string
 Span jim_digits(Span number);                                             // without leading zeros
 
-// csr.c. -1 unless the name is in upper case.
-int jim_find_csr(Span name);
-
 // instruction.c
 typedef struct JimInstruction {
     Mnemonic mnemonic;
@@ -61,6 +58,7 @@ typedef struct JimInstruction {
 
 bool jim_find_instruction(Assembler *as, Span name, JimInstruction *found); // `as` may be NULL
 int jim_find_register(const Assembler *as, Span name);                      // or -1
+int jim_find_csr(Span name); // in upper case, a CSR's name is a constant; else -1
 bool jim_instruction(Assembler *as, Span name, JimInstruction instruction);
 
 // memory.c

@@ -203,6 +203,21 @@ static bool parse_alignment(Parser *parser, bool in_bytes, unsigned *power) {
            parser_fail(parser, lex_since(parser, start), "an alignment must be a power of two");
 }
 
+// Any number of bytes will do. Padding in code must still be whole instructions.
+static bool align_as_ripes(Assembler *as, Span where) {
+    int64_t boundary, fill = 0, most = 0;
+    if (!parse_constant(&as->parser, 0, 1 << LARGEST_ALIGNMENT, &boundary) ||
+        !optional_constant(&as->parser, 0, 255, &fill) ||
+        !optional_constant(&as->parser, 0, INT32_MAX, &most))
+        return false;
+    uint32_t unit = MAX_OF(boundary, 1), size = (unit - as->section.pc % unit) % unit;
+    if (most && size > most)
+        return true;
+    padding(as, __builtin_ctz(unit));
+    return in_code(as) ? pad_with_nops(as, where, size + (-(as->section.pc + size) & 3))
+                       : section_fill(as, where, size, &fill, 1);
+}
+
 // align = boundary ["," [fill] ["," most]]
 bool align_directive(Assembler *as, int style) {
     Parser *parser = &as->parser;
@@ -212,7 +227,7 @@ bool align_directive(Assembler *as, int style) {
     uint32_t unit = MAX_OF((style & (FILL_HALVES | FILL_WORDS)) / 2, 1);
     style &= ~(FILL_HALVES | FILL_WORDS);
     if (style == ALIGN_PLAIN && parser_means(parser, MEANS_ALIGN_BYTES))
-        style = ALIGN_BYTES;
+        return align_as_ripes(as, where);
     if (!parse_alignment(parser, style == ALIGN_BYTES, &power) ||
         !optional_constant(parser, unit > 1 ? INT32_MIN : -128, unit > 1 ? UINT32_MAX : 255,
                            &fill) ||
