@@ -77,6 +77,9 @@ typedef enum {
     PROGRAM_ASSEMBLED,
     PROGRAM_REFUSED,       // with a count of its errors
     PROGRAM_ERRORS_HIDDEN, // a count of those that came too fast to be reported
+    PROGRAM_REPLACED,      // the count is 1 if `undo` can bring the old one back
+    PROGRAM_TEXT_LOST,     // the RAM that kept it was needed
+    PROGRAM_UNDO_LOST,
 } ProgramNews;
 
 typedef enum {

@@ -20,7 +20,8 @@ void options_reset(void) {
                                        .map = machines[0]->maps[0],
                                        .machines = machines,
                                        .choose = machine_choose,
-                                       .files = session.files,
+                                       .files = &text_file_system,
+                                       .kept_text = text_kept,
                                        .report = source_report,
                                        .interrupted = console_interrupted}};
     receive_set_flow(FLOW_AUTO);

@@ -177,6 +177,7 @@ RunResult session_run(Guest *guest, uint64_t instructions) {
     uint64_t began_us = timer_now_us(),
              began_count = session.options.count ? cpu_instructions() : 0;
     options_apply(guest);
+    session.source.has_run = true;
     session.foreground.job = process_of_prompt()->job;
     session.foreground.began_us = began_us - session.elapsed_us;
     RunResult result = run_prompts_job(guest, goal);

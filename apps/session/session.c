@@ -16,7 +16,7 @@ void session_init(const FrontEnd *front) {
 
 void session_start_afresh(void) {
     processes_kill_all();
-    source_discard();
+    source_forget_all();
     options_reset();
     EACH_TOOL(tool) {
         if (tool->defaults)

@@ -6,6 +6,7 @@
 #include "apps/load/build.h"
 #include "apps/session/options.h"
 #include "apps/session/process/process.h"
+#include "apps/session/text/text.h"
 #include "apps/session/tool.h"
 #include "apps/vm/port.h"
 
@@ -19,14 +20,23 @@ typedef struct FrontEnd {
     uint32_t (*pins)(uint32_t outputs, uint32_t levels); // as port_pins
 } FrontEnd;
 
-typedef enum { SOURCE_EMPTY, SOURCE_OPEN, SOURCE_READY, SOURCE_FAILED } SourceState;
+typedef enum {
+    SOURCE_EMPTY,
+    SOURCE_OPEN,  // more may come
+    SOURCE_STALE, // the text has changed since it was assembled
+    SOURCE_READY,
+    SOURCE_FAILED,
+} SourceState;
 
-// The program while it is being made; private to source.c.
+// The program while it is being made; see source.h.
 typedef struct Source {
     Build build;
-    Buffer held; // diagnostics that wait for a paste to end
+    const Machine *machine; // that this text was last assembled for, or NULL
     uint8_t state, errors, hidden_errors;
     bool lost_input, feeding_console;
+    bool by_hand;                          // the last change was typed, not pasted
+    bool has_run;                          // since it was assembled
+    char saved_as[LIMIT_SAVED_NAME_BYTES]; // where typed text was last saved, or ""
 } Source;
 
 // The job that a command is waiting for. It alone may read the console, and the limits are its.
@@ -44,8 +54,9 @@ typedef struct Foreground {
 
 typedef struct Session {
     const FrontEnd *front;
-    const FileSystem *files; // what guests open
+    const FileSystem *files; // the board's or the host's
     Options options;
+    Text text;
     Source source;
     const Program *program; // NULL unless the source has assembled
     Guest *guest;           // NULL until a command needs one
@@ -91,9 +102,6 @@ Guest *session_guest(void);
 // The status for a command that got NULL: STATUS_ASSEMBLY_ERROR or STATUS_FAILED.
 int session_failure(void);
 
-// The program for its source text alone, even if it has errors; NULL if there is none.
-const Program *session_source(void);
-
 // Either of them if it exists already; silent.
 static inline const Program *session_current_program(void) {
     return session.program;
@@ -105,9 +113,6 @@ static inline Guest *session_current_guest(void) {
 
 // Discards the guest; the next session_guest starts the program afresh.
 void session_reset(void);
-
-// Replaces a line of a one-file program and assembles it again. Returns 0 or an ExitStatus.
-int session_edit(uint32_t line, const char *text);
 
 // Why session_run came back.
 typedef enum {

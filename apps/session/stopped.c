@@ -5,8 +5,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void note(const Guest *guest, const char *message) {
-    event_diagnose_at(guest->program, guest->pc, (Diagnostic){SEVERITY_NOTE, .message = message});
+static void note(const Guest *guest, const char *message, const char *help) {
+    event_diagnose_at(guest->program, guest->pc,
+                      (Diagnostic){SEVERITY_NOTE, .message = message, .help = help});
 }
 
 static StoppedEvent explain_limit(const Guest *guest, StopReason reason, const char *what,
@@ -14,7 +15,8 @@ static StoppedEvent explain_limit(const Guest *guest, StopReason reason, const c
     char message[72];
     snprintf(message, sizeof message, "stopped at the %s limit of %" PRIu64 " %s", what, limit,
              unit);
-    const char *help = guest->stop == STOP_INPUT ? "the program was waiting for input" : NULL;
+    const char *help = guest->stop == STOP_INPUT ? "the program was waiting for input"
+                                                 : guest_advise_on_loop(guest);
     event_diagnose_at(guest->program, guest->pc, (Diagnostic){.message = message, .help = help});
     return (StoppedEvent){reason, .status = STATUS_LIMIT};
 }
@@ -24,10 +26,12 @@ static StoppedEvent explain_guest(const Guest *guest) {
     case STOP_EXIT: return (StoppedEvent){.reason = REASON_EXIT};
     case STOP_FAULT:
         scheduler_report_fault(guest, guest->program);
+        if (guest_is_stuck(guest))
+            return (StoppedEvent){REASON_STEP_LIMIT, .status = STATUS_LIMIT};
         return (StoppedEvent){REASON_FAULT, .status = STATUS_FAULT};
     case STOP_EBREAK:
         if (!session.options.quiet)
-            note(guest, "stopped here, after an ebreak");
+            note(guest, "stopped here, after an ebreak", NULL);
         return (StoppedEvent){.reason = REASON_EBREAK};
     default: return (StoppedEvent){.reason = REASON_DONE};
     }
@@ -37,7 +41,7 @@ static StoppedEvent explain(const Guest *guest, RunResult result) {
     const Options *options = &session.options;
     switch (result) {
     case RUN_INTERRUPTED:
-        note(guest, "interrupted here");
+        note(guest, "interrupted here", guest_advise_on_loop(guest));
         return (StoppedEvent){.reason = REASON_INTERRUPTED};
     case RUN_STEP_LIMIT:
         return explain_limit(guest, REASON_STEP_LIMIT, "step", options->max_steps, "instructions");
@@ -51,7 +55,8 @@ static StoppedEvent explain(const Guest *guest, RunResult result) {
 
 StoppedEvent session_stopped(Guest *guest, RunResult result) {
     if (result == RUN_BROKEN)
-        source_discard();
+        source_forget_all();
+    text_notice_losses();
     if (result == RUN_BROKEN || result == RUN_CANCELLED)
         return (StoppedEvent){.status = STATUS_FAILED};
     StoppedEvent stopped = explain(guest, result);

@@ -2,54 +2,61 @@
 #include "apps/ui/commands.h"
 
 #include "kernel/console.h"
+#include "kernel/lib/bytes.h"
+#include "kernel/lib/numbers.h"
+#include "kernel/lib/spelling.h"
 #include "kernel/limits.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 static const char BLANKS[] = " \t";
 
+// GDB's, less those that are mnemonics, such as b.
+static const struct {
+    char word[4];
+    const char *name;
+} short_forms[] = {{"s", "step"},   {"n", "next"},     {"c", "continue"},   {"si", "stepi"},
+                   {"ni", "nexti"}, {"fin", "finish"}, {"bt", "backtrace"}, {"p", "print"},
+                   {"x", "mem"},    {"l", "list"},     {"r", "run"}};
+
+// A format may follow with no blank, as in x/4w.
 size_t command_word_length(const char *line) {
-    return strcspn(line, BLANKS);
+    return strcspn(line, " \t/");
 }
 
+static bool is_word(const char *name, const char *word, size_t length) {
+    return name[0] == tolower((unsigned char)word[0]) && strncasecmp(name, word, length) == 0 &&
+           name[length] == '\0';
+}
+
+// Every unindented line of a paste comes here, so first letters are compared before anything else.
 const Command *command_find(const char *word, size_t length) {
-    int first = tolower((unsigned char)word[0]); // every unindented line of a paste comes here
+    for (size_t i = 0; length < sizeof short_forms[0].word && i < COUNT_OF(short_forms); i++) {
+        if (is_word(short_forms[i].word, word, length)) {
+            word = short_forms[i].name;
+            length = strlen(word);
+        }
+    }
+    int first = tolower((unsigned char)word[0]);
     EACH_COMMAND(command) {
-        if (command->name[0] == first && strncasecmp(command->name, word, length) == 0 &&
-            command->name[length] == '\0')
+        if (command->name[0] == first && is_word(command->name, word, length))
             return command;
     }
     return NULL;
-}
-
-// One letter wrong, missing or extra, or two swapped.
-static bool one_slip_apart(const char *word, size_t length, const char *name) {
-    for (; length != 0 && *word == *name; length--) {
-        word++;
-        name++;
-    }
-    size_t rest = strlen(name);
-    if (length == rest + 1)
-        return memcmp(word + 1, name, rest) == 0;
-    if (length + 1 == rest)
-        return memcmp(word, name + 1, length) == 0;
-    if (length != rest || length == 0)
-        return false;
-    size_t skip = length > 1 && word[0] == name[1] && word[1] == name[0] ? 2 : 1;
-    return memcmp(word + skip, name + skip, length - skip) == 0;
 }
 
 const Command *command_near(const char *word, size_t length) {
+    Spelling spelling = {.word = word, .length = length};
+    const Command *nearest = NULL;
     EACH_COMMAND(command) {
-        if (command->group != GROUP_HOST && one_slip_apart(word, length, command->name))
-            return command;
+        if (command->group != GROUP_HOST &&
+            spelling_consider(&spelling, command->name, strlen(command->name)))
+            nearest = command;
     }
-    return NULL;
+    return nearest;
 }
 
 static char *trim(char *text) {
@@ -110,12 +117,7 @@ char *shell_word(char **arguments) {
 }
 
 bool shell_number(const char *word, uint64_t *value) {
-    if (!word || !isdigit((unsigned char)word[0]))
-        return false;
-    char *end;
-    errno = 0;
-    *value = strtoull(word, &end, tolower((unsigned char)word[1]) == 'x' ? 16 : 10);
-    return *end == '\0' && errno == 0;
+    return number_from_word(word, value);
 }
 
 int shell_choice(const char *word, const char *const *choices) {

@@ -100,6 +100,11 @@ static int read_key(uint64_t deadline_us) {
     return byte == ESCAPE ? read_sequence() : byte;
 }
 
+// xterm adds 1 to a set of bits: 1 for Shift, 2 for Alt and 4 for Ctrl.
+unsigned shell_key_modifiers(void) {
+    return parameter(true) == 0 ? 0 : parameter(true) - 1;
+}
+
 const char *shell_key_bytes(size_t *size) {
     *size = sequence_size;
     return sequence;
@@ -111,11 +116,15 @@ int shell_key(uint64_t deadline_us) {
     return key != CONSOLE_NONE ? key : read_key(deadline_us);
 }
 
-bool shell_key_waiting(uint64_t deadline_us) {
+int shell_peek_key(uint64_t deadline_us) {
     int key = shell_key(deadline_us);
     // The console repeats these two for as long as they hold.
     held_key = key == CONSOLE_INTERRUPTED || key == CONSOLE_END ? CONSOLE_NONE : key;
-    return key != CONSOLE_NONE;
+    return key;
+}
+
+bool shell_key_waiting(uint64_t deadline_us) {
+    return shell_peek_key(deadline_us) != CONSOLE_NONE;
 }
 
 size_t shell_text(char *text, size_t room, bool echo) {

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 static void print_stop(const Guest *guest, StopReason reason) {
-    bool is_cut_short = reason == REASON_FAULT || reason == REASON_INTERRUPTED || session.at_limit;
+    bool is_cut_short =
+        guest->stop == STOP_FAULT || reason == REASON_INTERRUPTED || session.at_limit;
     if (session.options.quiet || (reason != REASON_EXIT && !is_cut_short))
         return;
     console_fresh_line();
@@ -21,10 +22,24 @@ static void print_stop(const Guest *guest, StopReason reason) {
 
 static void print_program_news(const ProgramEvent *program) {
     unsigned count = program->count;
+    console_fresh_line();
     switch (program->news) {
     case PROGRAM_ASSEMBLED: break;
     case PROGRAM_REFUSED:
         printf("%u error%s; nothing was run\n", count, count == 1 ? "" : "s");
+        if (session.at_prompt && console_is_terminal() && !session.text.lost)
+            puts("   help: the text is kept; list shows it, and edit changes it");
+        break;
+    case PROGRAM_REPLACED:
+        puts(count ? "(a new program begins; undo brings back the old one)"
+                   : "(a new program begins; this board had no RAM to keep the old one for undo)");
+        break;
+    case PROGRAM_TEXT_LOST:
+        puts("(the text no longer fits in this board's RAM: it can run, but not be edited or "
+             "saved)");
+        break;
+    case PROGRAM_UNDO_LOST:
+        puts("(this board needed the RAM that undo had: earlier changes are final)");
         break;
     case PROGRAM_ERRORS_HIDDEN: printf("(%u more errors came too fast to show)\n", count); break;
     }

@@ -13,14 +13,14 @@
 
 static void start_afresh(void) {
     session_start_afresh();
-    editor_forget_history();
+    line_forget_history();
     link_forget_input();
     shell_drop_key();
     console_clear_interrupt();
 }
 
 static int execute_frame(const Frame *frame) {
-    char *line = prompt_editor.line;
+    char *line = prompt_line.line;
     if (frame->size > LIMIT_COMMAND_BYTES)
         return command_refuse_too_long((const char *)frame->payload);
     memcpy(line, frame->payload, frame->size);
@@ -44,7 +44,7 @@ static int command_prompt(char *arguments) {
     (void)arguments;
     if (session.at_prompt)
         return shell_fail("this is the prompt already");
-    session.files = session.options.assembler.files = &files_host_then_board;
+    session.files = &files_host_then_board;
     int status = prompt_loop();
     if (console_is_terminal()) {
         console_fresh_line();

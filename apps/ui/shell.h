@@ -56,11 +56,6 @@ void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size));
 // Prints a diagnostic and passes it to the host's report.
 void shell_diagnose(const Diagnostic *diagnostic);
 
-// The same, placed at the source line of the instruction at `pc`, in the prompt's program or
-// another.
-void shell_diagnose_in(const Program *program, uint32_t pc, Diagnostic diagnostic);
-void shell_diagnose_at(uint32_t pc, Severity severity, const char *message, const char *help);
-
 // One member of the host's JSON report; nothing at a terminal. A dot in the name nests
 // ("registers.a0"). The value is a number if it reads as one, else a string.
 void shell_value(const char *name, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -74,11 +69,16 @@ enum { KEY_UP = 256, KEY_DOWN, KEY_RIGHT, KEY_LEFT, KEY_HOME, KEY_END, KEY_DELET
 enum { KEY_PAGE_UP = 264, KEY_PAGE_DOWN, KEY_PASTE_BEGIN, KEY_PASTE_END, KEY_ESCAPE, KEY_UNKNOWN };
 int shell_key(uint64_t deadline_us);
 
+// What was held down with the last key above UINT8_MAX.
+enum { WITH_SHIFT = 1, WITH_ALT = 2, WITH_CONTROL = 4 };
+unsigned shell_key_modifiers(void);
+
 // The bytes that the last key above UINT8_MAX came as, for when they turn out to be text. Take them
 // before asking for another key.
 const char *shell_key_bytes(size_t *size);
 
-// Whether shell_key has something to give by the deadline. The key is left for it.
+// What shell_key has to give by the deadline, or whether it has anything. The key is left for it.
+int shell_peek_key(uint64_t deadline_us);
 bool shell_key_waiting(uint64_t deadline_us);
 void shell_drop_key(void);
 

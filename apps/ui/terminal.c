@@ -16,6 +16,7 @@ static uint8_t line[LIMIT_TYPED_LINE_BYTES]; // a longer one is handed over in p
 static uint16_t line_length;
 static uint8_t escape_left; // bytes of the last key that have not been handed over
 static bool line_complete;
+static bool line_begun; // a guest has had part of a line, and not its end
 
 void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
     capture_output = capture;
@@ -37,6 +38,12 @@ static bool forget_line(Guest *guest) {
 }
 
 const Tool tool_terminal = {.start = forget_line};
+
+bool terminal_take_begun_line(void) {
+    bool was_begun = line_begun;
+    line_begun = false;
+    return was_begun;
+}
 
 static bool is_plain_pipe(void) {
     return !console_is_terminal() && !session.at_prompt;
@@ -61,6 +68,8 @@ static int next_byte(void) {
     while (escape_left == 0) {
         int key = shell_key(0);
         session.foreground.lost_input |= key == CONSOLE_LOST;
+        if (key >= 0)
+            line_begun = key != '\n' && key != END_OF_INPUT;
         if (key <= UINT8_MAX)
             return key == END_OF_INPUT ? CONSOLE_END : key;
         shell_key_bytes(&size);

@@ -10,3 +10,6 @@ int32_t terminal_read(uint8_t *bytes, size_t size, InputMode mode);
 void terminal_write(int descriptor, const uint8_t *bytes, size_t size);
 
 bool terminal_has_input(void);
+
+// Whether a guest has stopped in the middle of a line since the last call.
+bool terminal_take_begun_line(void);

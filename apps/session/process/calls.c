@@ -62,6 +62,8 @@ static int32_t call_wait(const Process *parent) {
 Guest *process_load(Arena *arena, const char *path, int32_t *error) {
     AsmOptions assembler = session.options.assembler;
     assembler.entry = NULL;
+    assembler.files = session.files;
+    assembler.kept_text = NULL;
     assembler.report = event_diagnose;
     Build build = {.arena = arena, .options = &assembler};
     *error = build_add_file(&build, path);

@@ -152,7 +152,7 @@ static void wait_until(uint64_t deadline_us, bool input_wakes) {
 }
 
 void scheduler_turn(uint64_t deadline_us) {
-    bool input_wakes = session.foreground.job == 0;
+    bool input_wakes = session.foreground.job == 0, can_wake = false;
     size_t first = session.last_turn + (session.processes[session.last_turn].turn_left <= 0);
     for (size_t i = 0; i < LIMIT_PROCESSES; i++) {
         Process *process = &session.processes[(first + i) % LIMIT_PROCESSES];
@@ -168,12 +168,16 @@ void scheduler_turn(uint64_t deadline_us) {
                 run_slice(process);
             return;
         }
+        can_wake |= when < deadline_us;
         deadline_us = MIN_OF(deadline_us, when);
         input_wakes |= wants_input(process);
         if (stops_the_clock(process))
             break;
     }
-    wait_until(deadline_us, input_wakes);
+    if (session.options.times_waiting_only && session.options.timeout_ms != 0 && !can_wake && !input_wakes && scheduler_is_busy())
+        session.foreground.waited_us = session.options.timeout_ms * 1000ull; // no need to sit it out
+    else
+        wait_until(deadline_us, input_wakes);
 }
 
 bool scheduler_is_busy(void) {

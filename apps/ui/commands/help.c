@@ -48,7 +48,8 @@ static void list_commands(void) {
         [GROUP_INSPECT] = "Looking",           [GROUP_DEVICES] = "Devices",
         [GROUP_FILES] = "Files and processes", [GROUP_SETTINGS] = "Settings"};
     puts("Paste or type a program, then run. A line that is not a command is source;\n"
-         "a leading colon always makes a command. Ctrl-C brings the prompt back.");
+         "a leading colon always makes a command. Ctrl-C brings the prompt back.\n"
+         "GDB's short forms work: s, n, c, si, ni, fin, bt, p, x, l and r.");
     for (size_t group = 0; group < COUNT_OF(titles); group++) {
         printf("\n%s\n", titles[group]);
         for (const Command *command = next_by_name(group, ""); command;

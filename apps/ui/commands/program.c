@@ -29,10 +29,27 @@ SHELL_COMMAND(assemble) = {
     "assemble",    "",   "finish the program without running it", command_assemble,
     GROUP_PROGRAM, false};
 
+// A slip in a name must not cost the program, nor its guest.
+__attribute__((noinline)) static int check_first_file(const char *arguments) {
+    char path[LIMIT_PATH_BYTES], *rest = path;
+    snprintf(path, sizeof path, "%s", arguments);
+    const char *first = shell_word(&rest);
+    int32_t handle = session.files->open(first, FILE_SOURCE);
+    if (handle < 0)
+        return shell_fail("cannot read %s: %s", first, file_error_text(handle));
+    session.files->close(handle);
+    return 0;
+}
+
 static int command_load(char *arguments) {
     if (*arguments == '\0')
         return event_fail("load needs a file; ls lists them");
-    source_discard();
+    if (check_first_file(arguments) != 0)
+        return STATUS_FAILED;
+    if (source_is_open() && !session.text.lost)
+        source_invalidate(); // so that the files do not join it
+    else if (source_is_open())
+        source_discard();
     int status = command_source(arguments);
     return status != 0 ? status : command_assemble(NULL);
 }

@@ -93,42 +93,6 @@ static int command_rename(char *arguments) {
 }
 SHELL_COMMAND(rename) = {"rename", "OLD NEW", "rename a file", command_rename, GROUP_FILES, false};
 
-static int write_source(const Program *program, const char *name) {
-    const FileSystem *files = store_files();
-    int32_t handle = files->open(name, FILE_WRITE);
-    if (handle < 0)
-        return files_check(handle, "save", name);
-    const char *text;
-    size_t length;
-    for (SourceLine line = {0, 1}; (text = program_line_text(program, line, &length));
-         line.line++) {
-        files->write(handle, text, length);
-        files->write(handle, "\n", 1);
-    }
-    int status = files_check(files->close(handle), "save", name);
-    if (!status && program_file_name(program, 1))
-        printf("saved %s alone, without the program's other files\n",
-               program_file_name(program, 0));
-    return status;
-}
-
-static int command_save(char *arguments) {
-    const char *name;
-    if (files_take_names(arguments, &name, 1, "save FILE"))
-        return STATUS_FAILED;
-    if (!store_disk())
-        return files_check(FILE_NO_STORE, "save", name);
-    const Program *program = session_source();
-    program = program ? program : session_current_program();
-    if (!program)
-        return shell_fail("cannot save %s: there is no program", name);
-    if (!program_line_text(program, (SourceLine){0, 1}, &(size_t){0}))
-        return shell_fail("cannot save %s: the board does not hold this program's source", name);
-    return write_source(program, name);
-}
-SHELL_COMMAND(save) = {"save",       "FILE",      "keep the program's source in flash",
-                       command_save, GROUP_FILES, false};
-
 static int command_df(char *arguments) {
     if (files_take_names(arguments, NULL, 0, "df") || files_check_disk())
         return STATUS_FAILED;

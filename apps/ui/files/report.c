@@ -1,3 +1,4 @@
+// Explains why a file command failed.
 #include "apps/ui/files/report.h"
 
 #include "apps/ui/shell.h"
@@ -22,14 +23,14 @@ int files_check(int32_t result, const char *verb, const char *name) {
     if (result >= 0)
         return 0;
     if (result == FILE_DAMAGED && disk_trouble())
-        return shell_fail("cannot %s %s: %s; `format yes` erases it", verb, name, disk_trouble());
+        return event_fail("cannot %s %s: %s; `format yes` erases it", verb, name, disk_trouble());
     if (result == FILE_BAD_NAME)
-        return shell_fail("cannot %s %s: a name is 1 to %d bytes, with no control characters", verb,
+        return event_fail("cannot %s %s: a name is 1 to %d bytes, with no control characters", verb,
                           name, STORE_NAME_SIZE - 1);
     if (result == FILE_FULL && store_disk() && store_disk()->count == LIMIT_DISK_FILES)
-        return shell_fail("cannot %s %s: the disk is full, at %d files", verb, name,
+        return event_fail("cannot %s %s: the disk is full, at %d files", verb, name,
                           LIMIT_DISK_FILES);
-    return shell_fail("cannot %s %s: %s", verb, name, file_error_text(result));
+    return event_fail("cannot %s %s: %s", verb, name, file_error_text(result));
 }
 
 int files_take_names(char *arguments, const char **names, int count, const char *usage) {

@@ -70,7 +70,7 @@ static void offer_all(Completion *completion, const Command *command, bool first
         offer_operands(completion);
 }
 
-bool editor_complete(Editor *editor) {
+bool line_complete(LineEditor *editor) {
     const char *line = editor->line + (editor->line[0] == ':');
     const char *end = editor->line + editor->cursor, *word = end;
     while (word > line && !strchr(" ,(+-*=", word[-1]))
@@ -85,15 +85,15 @@ bool editor_complete(Editor *editor) {
     bool first_argument = word == line + first_length + 1;
     offer_all(&completion, command, first_argument);
     for (size_t i = completion.prefix_length; i < completion.common_length; i++)
-        editor_insert(editor, completion.common[i]);
+        line_insert(editor, completion.common[i]);
     if (completion.matches == 1) {
-        editor_insert(editor, ' ');
+        line_insert(editor, ' ');
     } else if (completion.matches > 1 && completion.common_length == completion.prefix_length) {
         putchar('\n');
         completion.listing = true;
         offer_all(&completion, command, first_argument);
         puts(completion.matches > MOST_LISTED ? "..." : "");
-        editor_redraw(editor);
+        line_redraw(editor);
     }
     return command || completion.matches != 0;
 }

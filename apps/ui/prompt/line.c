@@ -1,7 +1,9 @@
+// Editing keys, echo and history for the line at the prompt.
 #include "apps/ui/prompt/line.h"
 
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
+#include "kernel/lib/utf8.h"
 
 #include <string.h>
 
@@ -11,24 +13,24 @@ enum { RUBOUT = 0x7f };
 // The newest line first, each with its NUL; old ones fall off the end.
 static char history[LIMIT_RECALL_BYTES];
 
-void editor_clear(Editor *editor) {
+void line_clear(LineEditor *editor) {
     editor->length = editor->cursor = editor->recalled = 0;
     editor->line[0] = '\0';
 }
 
-void editor_echo(char byte) {
+void line_echo(char byte) {
     bool is_control = (uint8_t)byte < ' ' && byte != '\t' && byte != '\n';
     console_put(is_control ? '?' : byte);
 }
 
-static void print_start(const Editor *editor, size_t length) {
+static void print_start(const LineEditor *editor, size_t length) {
     fputs("\r" PROMPT, stdout);
     for (size_t i = 0; i < length; i++)
-        editor_echo(editor->line[i]);
+        line_echo(editor->line[i]);
 }
 
 // Printing the start again puts the cursor right, whatever tabs and UTF-8 do to columns.
-void editor_redraw(const Editor *editor) {
+void line_redraw(const LineEditor *editor) {
     if (!editor->echo)
         return;
     print_start(editor, editor->length);
@@ -37,7 +39,7 @@ void editor_redraw(const Editor *editor) {
         print_start(editor, editor->cursor);
 }
 
-bool editor_insert(Editor *editor, char byte) {
+bool line_insert(LineEditor *editor, char byte) {
     if (editor->length == LIMIT_COMMAND_BYTES)
         return false;
     char *place = &editor->line[editor->cursor];
@@ -47,13 +49,13 @@ bool editor_insert(Editor *editor, char byte) {
     *place = byte;
     editor->line[editor->length] = '\0';
     if (after != 0)
-        editor_redraw(editor);
+        line_redraw(editor);
     else if (editor->echo)
-        editor_echo(byte);
+        line_echo(byte);
     return true;
 }
 
-void editor_take_text(Editor *editor, bool echo) {
+void line_take_text(LineEditor *editor, bool echo) {
     if (editor->cursor != editor->length)
         return;
     size_t room = LIMIT_COMMAND_BYTES - editor->length;
@@ -61,25 +63,21 @@ void editor_take_text(Editor *editor, bool echo) {
     editor->line[editor->length] = '\0';
 }
 
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
-}
-
-static size_t character_before(const Editor *editor) {
+static size_t character_before(const LineEditor *editor) {
     size_t place = editor->cursor;
-    while (place > 0 && continues_character(editor->line[--place]))
+    while (place > 0 && utf8_continues(editor->line[--place]))
         continue;
     return place;
 }
 
-static size_t character_after(const Editor *editor) {
+static size_t character_after(const LineEditor *editor) {
     size_t place = editor->cursor;
-    while (place < editor->length && continues_character(editor->line[++place]))
+    while (place < editor->length && utf8_continues(editor->line[++place]))
         continue;
     return place;
 }
 
-static size_t word_before(const Editor *editor) {
+static size_t word_before(const LineEditor *editor) {
     size_t place = editor->cursor;
     while (place > 0 && editor->line[place - 1] == ' ')
         place--;
@@ -88,7 +86,7 @@ static size_t word_before(const Editor *editor) {
     return place;
 }
 
-static void erase(Editor *editor, size_t from, size_t to) {
+static void erase(LineEditor *editor, size_t from, size_t to) {
     memmove(editor->line + from, editor->line + to, editor->length - to + 1);
     editor->length -= to - from;
     editor->cursor = from;
@@ -107,7 +105,7 @@ static const char *history_line(size_t number) {
     return line;
 }
 
-static void recall(Editor *editor, size_t number) {
+static void recall(LineEditor *editor, size_t number) {
     const char *line = history_line(number);
     if (!line)
         return;
@@ -116,11 +114,16 @@ static void recall(Editor *editor, size_t number) {
     memcpy(editor->line, line, editor->length + 1);
 }
 
-void editor_recall_last(Editor *editor) {
+const char *line_last_remembered(void) {
+    const char *line = history_line(1);
+    return line ? line : "";
+}
+
+void line_recall_last(LineEditor *editor) {
     recall(editor, 1);
 }
 
-void editor_remember(const Editor *editor) {
+void line_remember(const LineEditor *editor) {
     size_t size = editor->length + 1u;
     if (size == 1 || size > sizeof history || strncmp(history, editor->line, size) == 0)
         return;
@@ -128,11 +131,11 @@ void editor_remember(const Editor *editor) {
     memcpy(history, editor->line, size);
 }
 
-void editor_forget_history(void) {
+void line_forget_history(void) {
     history[0] = '\0';
 }
 
-void editor_edit(Editor *editor, int key) {
+void line_edit(LineEditor *editor, int key) {
     switch (key) {
     case RUBOUT:
     case '\b': erase(editor, character_before(editor), editor->cursor); break;
@@ -151,5 +154,5 @@ void editor_edit(Editor *editor, int key) {
     case KEY_DOWN: recall(editor, editor->recalled - (editor->recalled != 0)); break;
     default: return;
     }
-    editor_redraw(editor);
+    line_redraw(editor);
 }

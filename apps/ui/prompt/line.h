@@ -9,32 +9,34 @@
 
 #define PROMPT "rvbox> "
 
-typedef struct Editor {
+typedef struct LineEditor {
     uint16_t length, cursor;
     uint16_t recalled; // how many lines back the history is showing
     bool echo;
-    char line[LIMIT_COMMAND_BYTES + 1]; // always terminated
-} Editor;
+    char line[LIMIT_COMMAND_BYTES + 3]; // always terminated, with room to add a CRLF
+} LineEditor;
 
-void editor_clear(Editor *editor);
-void editor_redraw(const Editor *editor);
+void line_clear(LineEditor *editor);
+void line_redraw(const LineEditor *editor);
 
 // Shows a byte of source, with a ? for one that would control the terminal.
-void editor_echo(char byte);
+void line_echo(char byte);
 
 // False if the line is full.
-bool editor_insert(Editor *editor, char byte);
+bool line_insert(LineEditor *editor, char byte);
 // Adds the text that is already waiting, if the cursor is at the end of the line.
-void editor_take_text(Editor *editor, bool echo);
+void line_take_text(LineEditor *editor, bool echo);
 
 // A key that moves, deletes or recalls; any other is ignored.
-void editor_edit(Editor *editor, int key);
+void line_edit(LineEditor *editor, int key);
 
-void editor_remember(const Editor *editor);
-void editor_forget_history(void);
+void line_remember(const LineEditor *editor);
+void line_forget_history(void);
+
+const char *line_last_remembered(void);
 
 // Puts the last remembered line in the editor, silently.
-void editor_recall_last(Editor *editor);
+void line_recall_last(LineEditor *editor);
 
 // Completes the word before the cursor. False if the line is not a command, or the start of one.
-bool editor_complete(Editor *editor);
+bool line_complete(LineEditor *editor);

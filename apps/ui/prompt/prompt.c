@@ -1,10 +1,10 @@
-// The prompt: tells commands from source, and keeps up with a paste.
-#include "apps/ui/prompt/prompt.h"
-
+// The prompt: reads keys into lines, runs those that are commands, and passes on the others.
 #include "apps/session/process/scheduler.h"
 #include "apps/session/session.h"
 #include "apps/session/source.h"
 #include "apps/ui/commands.h"
+#include "apps/ui/prompt/state.h"
+#include "apps/ui/terminal.h"
 #include "kernel/board.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
@@ -12,41 +12,18 @@
 
 #include <string.h>
 
-enum { END_OF_PASTE = 0x04 };
-enum {
-    NEXT_BYTE_US = 2000, // in a paste the next byte comes sooner than this
-    TYPED_US = 40000,    // a key with nothing after it for this long was typed
-    PAUSE_US = 150000,   // a paste does not stop for this long
-    PASTE_OVER_US = 500000,
-};
-
-Editor prompt_editor;
-static Editor *const editor = &prompt_editor;
-
-static struct {
-    uint16_t unechoed_lines;
-    uint16_t pasted_length; // of the line, if a paste stopped in it
-    uint8_t status;         // of the first command that failed
-    bool in_paste;          // the line began straight after the one before
-    bool overlong;          // the start of this line has gone to the assembler already
-    bool too_long;          // this command did not fit
-    bool repeats, leaving;
-    uint8_t blank_lines; // before a program's first line; they count, but start no program
-} prompt;
+LineEditor prompt_line;
+Prompt prompt;
+static LineEditor *const editor = &prompt_line;
 
 // Faults and limits are what a debugging script is about; its own mistakes are not.
-static void note_status(int status) {
+void prompt_note_status(int status) {
     if (prompt.status == 0 && (status == STATUS_FAILED || status == STATUS_ASSEMBLY_ERROR))
         prompt.status = (uint8_t)status;
 }
 
-static bool more_comes_within(uint32_t us) {
+bool prompt_more_comes_within(uint32_t us) {
     return shell_key_waiting(0) || shell_key_waiting(timer_now_us() + us);
-}
-
-// Echo is the first thing to go when input gets ahead.
-static bool can_echo(void) {
-    return console_is_terminal() && console_can_print(LIMIT_RECEIVE_BYTES / 2);
 }
 
 static void resume_echo(void) {
@@ -58,8 +35,8 @@ static void resume_echo(void) {
 }
 
 // A terminal may have been attached at any time, so it is asked for bracketed paste often.
-static void show_prompt(void) {
-    editor_clear(editor);
+void prompt_show(void) {
+    line_clear(editor);
     prompt.in_paste = false;
     prompt.pasted_length = 0;
     editor->echo = console_is_terminal();
@@ -71,127 +48,35 @@ static void show_prompt(void) {
 
 static void end_paste_with_errors(void) {
     session_program();
-    show_prompt();
+    prompt_show();
 }
 
 static void cancel(void) {
     bool dropped_input = console_clear_interrupt();
     shell_drop_key();
     puts("^C");
-    if ((dropped_input || prompt.overlong) && source_is_open()) {
-        source_discard();
+    if ((dropped_input || prompt.overlong) && source_is_open() && !session.source.by_hand) {
+        source_abandon_paste();
         puts("the unfinished paste was thrown away");
     }
     unsigned killed = processes_kill_runaways();
     if (killed != 0)
         printf("ended %u processes that had reached the limit\n", killed);
-    prompt.overlong = prompt.too_long = prompt.repeats = false;
+    prompt.overlong = prompt.too_long = prompt.repeats = prompt.first_line_held = false;
+    prompt.rest = REST_NONE;
     prompt.unechoed_lines = 0;
-    show_prompt();
+    prompt_show();
 }
 
-static void spill_line(void) {
-    source_feed(editor->line, editor->length);
-    editor_clear(editor);
-    prompt.overlong = true;
-}
-
-static void take_escape_as_text(void) {
-    size_t size;
-    const char *bytes = shell_key_bytes(&size);
-    spill_line();
-    source_feed(bytes, size);
-}
-
-// All up to Ctrl-D or the closing bracket is source.
-static int take_paste(void) {
-    unsigned lines = 0;
-    bool echo = can_echo(), line_open = editor->length != 0;
-    int key;
-    while ((key = shell_key(CONSOLE_FOREVER)) != END_OF_PASTE && key != KEY_PASTE_END &&
-           key != CONSOLE_END && key != CONSOLE_INTERRUPTED) {
-        if (key == CONSOLE_LOST)
-            source_mark_lost();
-        if (key > UINT8_MAX) {
-            take_escape_as_text();
-            line_open = true;
-        }
-        if (key < 0 || key > UINT8_MAX)
-            continue;
-        editor->line[editor->length++] = (char)key;
-        if (echo)
-            editor_echo((char)key);
-        line_open = key != '\n';
-        editor->cursor = editor->length;
-        if (line_open && editor->length < LIMIT_COMMAND_BYTES)
-            editor_take_text(editor, echo);
-        if (!line_open || editor->length >= LIMIT_COMMAND_BYTES)
-            spill_line();
-        lines += !line_open;
-        echo = echo && (line_open || can_echo());
-    }
-    if (key == CONSOLE_INTERRUPTED)
-        return 0;
-    if (line_open) {
-        spill_line();
-        source_feed("\n", 1);
-    }
-    prompt.overlong = prompt.repeats = false;
-    lines += line_open;
-    console_fresh_line();
-    if (console_is_terminal())
-        printf("(%u line%s pasted)\n", lines, lines == 1 ? "" : "s");
-    return source_has_errors() && !session_program() ? session_failure() : 0;
-}
-
-static int command_paste(char *arguments) {
-    (void)arguments;
-    if (console_is_terminal())
-        puts("everything up to Ctrl-D is source");
-    editor_clear(editor);
-    return take_paste();
-}
-
-SHELL_COMMAND(paste) = {
-    "paste", "", "take everything up to Ctrl-D as source", command_paste, GROUP_PROGRAM, false};
-
-// What follows the word shows that `run : nop` and `list = 4` define it.
-static bool defines_first_word(const char *line, size_t length) {
-    const char *next = line + length + strspn(line + length, " \t");
-    return (*next == ':' && (next[1] == '\0' || next[1] == ' ' || next[1] == '\t')) || *next == '=';
-}
-
-// After an error, such as an .include that failed, these are likelier to be the program's macros.
-static bool may_be_lost_macro(const Command *command) {
-    return source_has_errors() &&
-           (strcmp(command->name, "exit") == 0 || strcmp(command->name, "print") == 0);
-}
-
-static bool is_command(const char *line) {
-    if (prompt.overlong || line[0] == ':')
-        return !prompt.overlong;
-    size_t length = command_word_length(line);
-    const Command *command = length ? command_find(line, length) : NULL;
-    if (!command || command->group == GROUP_HOST || defines_first_word(line, length) ||
-        may_be_lost_macro(command))
-        return false;
-    if (!source_defines_word(line, length))
-        return true;
-    if (editor->echo && !more_comes_within(TYPED_US))
-        printf("note: the program defines %s, so this line is source; :%s is the command\n",
-               command->name, command->name);
-    return false;
-}
-
-// A slip such as `stpe` would otherwise start a new program, and so throw this one away.
+// For a slip such as `stpe`, the nearest command is better advice than the assembler's.
 static bool is_mistyped_command(const char *line) {
     size_t length = command_word_length(line);
     return editor->echo && !prompt.overlong && length > 2 && !shell_key_waiting(0) &&
            line[0] != '.' && !strpbrk(line, ":,#") && command_near(line, length) &&
-           !source_claims_word(line, length) && !more_comes_within(TYPED_US);
+           !source_claims_word(line, length) && !prompt_more_comes_within(TYPED_US);
 }
 
-// An answer typed when the program is not asking would do the same.
+// An answer that was typed when the program was not asking.
 static bool is_stray_number(const char *line) {
     line += line[0] == '-';
     return editor->echo && !prompt.overlong && session_current_program() && line[0] != '\0' &&
@@ -201,48 +86,28 @@ static bool is_stray_number(const char *line) {
 static void take_command(void) {
     const char *name = editor->line + (editor->line[0] == ':');
     const Command *command = command_find(name, command_word_length(name));
-    editor_remember(editor);
+    line_remember(editor);
+    text_begin_step();
     prompt.repeats = command && command->repeats && editor->length < LIMIT_RECALL_BYTES;
     int status = prompt.too_long ? command_refuse_too_long(name) : command_execute(editor->line);
-    prompt.too_long = false;
+    text_notice_losses();
+    prompt.too_long = prompt.first_line_held = false;
     prompt.blank_lines = 0;
     if (prompt.overlong || prompt.leaving)
         return; // Ctrl-C cut a paste short, and `cancel` comes next
-    note_status(status);
+    prompt_note_status(status);
     if (link_stopped())
         shell_drop_key();
+    if (terminal_take_begun_line() && !link_stopped())
+        prompt.rest = shell_key_waiting(0) ? REST_WAITING : REST_POSSIBLE;
     console_clear_interrupt();
-    show_prompt();
-}
-
-static void take_source_line(void) {
-    bool blank = !prompt.overlong && editor->line[strspn(editor->line, " \t")] == '\0';
-    bool in_paste = more_comes_within(editor->echo ? NEXT_BYTE_US : 0);
-    if (!in_paste)
-        editor_remember(editor);
-    editor->line[editor->length] = '\n';
-    if (blank && !source_is_open()) {
-        prompt.blank_lines = in_paste ? prompt.blank_lines + 1 : 0;
-    } else {
-        for (; prompt.blank_lines != 0; prompt.blank_lines--)
-            source_feed("\n", 1);
-        source_feed(editor->line, editor->length + 1u);
-    }
-    prompt.overlong = prompt.repeats = false;
-    prompt.unechoed_lines += !editor->echo;
-    prompt.in_paste = in_paste;
-    prompt.pasted_length = 0;
-    editor_clear(editor);
-    if (editor->echo && !in_paste)
-        show_prompt();
-    else
-        editor->echo = editor->echo && can_echo();
+    prompt_show();
 }
 
 // A file with no final newline leaves its last line open, and `run` is then typed onto its end.
 static void split_off_typed_command(void) {
     size_t pasted = prompt.pasted_length;
-    if (pasted == 0 || pasted >= editor->length || !is_command(editor->line + pasted))
+    if (pasted == 0 || pasted >= editor->length || !intake_is_command(editor->line + pasted))
         return;
     if (strchr(" \t,", editor->line[pasted - 1]))
         return; // the paste only stalled, in the middle of `j exit`
@@ -252,19 +117,36 @@ static void split_off_typed_command(void) {
     memmove(editor->line, editor->line + pasted, editor->length + 1u);
 }
 
+// A command is let through, since a game that ends at one key is often followed by one. So is a
+// paste.
+static bool drops_rest_of_line(void) {
+    RestOfLine rest = prompt.rest;
+    prompt.rest = REST_NONE;
+    if (rest == REST_NONE || prompt.overlong || intake_is_command(editor->line) ||
+        (rest == REST_POSSIBLE && prompt_more_comes_within(PAUSE_US)))
+        return false;
+    if (editor->length != 0)
+        puts("(the program did not read the rest of that line)");
+    return true;
+}
+
 static void take_line(void) {
     if (editor->echo)
         putchar('\n');
-    split_off_typed_command();
-    if (editor->length == 0 && prompt.repeats)
-        editor_recall_last(editor);
-    if (is_stray_number(editor->line)) {
-        shell_fail("the program is not reading input now");
-        show_prompt();
+    if (drops_rest_of_line()) {
+        prompt_show();
         return;
     }
-    if (!is_command(editor->line) && !is_mistyped_command(editor->line)) {
-        take_source_line();
+    split_off_typed_command();
+    if (editor->length == 0 && prompt.repeats)
+        line_recall_last(editor);
+    if (is_stray_number(editor->line)) {
+        shell_fail("the program is not reading input now");
+        prompt_show();
+        return;
+    }
+    if (!intake_is_command(editor->line) && !is_mistyped_command(editor->line)) {
+        intake_line();
         return;
     }
     if (!editor->echo && console_is_terminal()) {
@@ -275,24 +157,24 @@ static void take_line(void) {
 }
 
 static void take_byte_alone(char byte) {
-    if (editor_insert(editor, byte))
+    if (line_insert(editor, byte))
         return;
-    if (is_command(editor->line)) {
+    if (intake_is_command(editor->line)) {
         prompt.too_long = true;
         return;
     }
-    spill_line();
-    editor_insert(editor, byte);
+    intake_spill_line();
+    line_insert(editor, byte);
 }
 
 static void take_byte(char byte) {
     take_byte_alone(byte);
-    editor_take_text(editor, editor->echo);
+    line_take_text(editor, editor->echo);
 }
 
 static bool completes(void) {
     return editor->echo && !prompt.overlong && editor->length != 0 &&
-           !more_comes_within(TYPED_US) && editor_complete(editor);
+           !prompt_more_comes_within(TYPED_US) && line_complete(editor);
 }
 
 static bool is_in_string(const char *line) {
@@ -318,7 +200,7 @@ static bool take_as_text(int key) {
     bool is_quoted = is_in_string(editor->line) && key != 0x7f && key != '\b';
     if (console_is_terminal() &&
         !(editor->cursor == editor->length && (prompt.in_paste || is_quoted) &&
-          (key == KEY_UNKNOWN || more_comes_within(NEXT_BYTE_US))))
+          (key == KEY_UNKNOWN || prompt_more_comes_within(NEXT_BYTE_US))))
         return false;
     for (size_t i = 0; i < size; i++)
         take_byte_alone(bytes[i]);
@@ -331,18 +213,18 @@ static void take_key(int key) {
     } else if ((key >= ' ' && key <= UINT8_MAX && key != 0x7f) || (key == '\t' && !completes())) {
         take_byte((char)key);
     } else if (key == KEY_PASTE_BEGIN) {
-        note_status(take_paste());
-        if (!console_interrupted())
-            show_prompt();
+        prompt_note_status(intake_paste(true));
+        if (!console_interrupted() && editor->length == 0)
+            prompt_show();
     } else if (key == CONSOLE_LOST) {
         source_mark_lost();
-        spill_line();
+        intake_spill_line();
     } else if (key == CONSOLE_INTERRUPTED) {
         cancel();
     } else if (key == END_OF_PASTE && editor->length == 0 && link_attached()) {
         prompt.leaving = true;
     } else if (!take_as_text(key)) {
-        editor_edit(editor, key);
+        line_edit(editor, key);
     }
 }
 
@@ -387,7 +269,7 @@ int prompt_loop(void) {
     bool hosted = link_attached();
     memset(&prompt, 0, sizeof prompt);
     session.at_prompt = true;
-    show_prompt();
+    prompt_show();
     while (!prompt.leaving && link_attached() == hosted) {
         int key = shell_key(0);
         if (key == CONSOLE_NONE)

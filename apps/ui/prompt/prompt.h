@@ -4,7 +4,7 @@
 #include "apps/ui/prompt/line.h"
 
 // The host's commands use its line too.
-extern Editor prompt_editor;
+extern LineEditor prompt_line;
 
 // Greets, runs the power-on file, and serves the terminal and any host for ever.
 void shell_main(void);

@@ -16,7 +16,13 @@ typedef enum {
     STYLE_HEADING,
     STYLE_CURRENT,
     STYLE_CHANGED,
-    STYLE_BREAK
+    STYLE_BREAK,
+    // Colours of source text. A blank looks the same in all of them.
+    STYLE_COMMENT,
+    STYLE_LABEL,
+    STYLE_OPERATION,
+    STYLE_REGISTER,
+    STYLE_LITERAL,
 } Style;
 
 typedef uint16_t Cell; // the style above an 11-bit code point; 0 is a plain space
@@ -49,7 +55,12 @@ typedef unsigned RowPrinter(void *context);
 void screen_draw_foreign(Screen *screen, unsigned y, unsigned columns, RowPrinter *print,
                          void *context);
 
+// Moves the rows from `top` to `bottom` down by that many, or up, as the terminal can do by itself.
+void screen_shift_rows(Screen *screen, unsigned top, unsigned bottom, int by);
+
+// Sends what is waiting, and leaves the cursor in the top corner or at a place.
 void screen_end_frame(Screen *screen);
+void screen_end_frame_at(Screen *screen, unsigned x, unsigned y);
 
 // UTF-8. Tabs count from where the text starts; what may not be one column wide becomes "?".
 void row_put(Row *row, Style style, const char *text, size_t length);

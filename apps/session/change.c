@@ -1,0 +1,242 @@
+// Changes that a person makes to the text. Each new line is tried first, so that a mistake changes
+// nothing: where there is room, the trial has an arena of its own and even the guest is untouched.
+#include "apps/session/source.h"
+#include "kernel/lib/bytes.h"
+
+#include <string.h>
+
+enum { ROOM_FOR_ASSEMBLER = 3072 };
+
+static Source *const source = &session.source;
+static Text *const text = &session.text;
+
+// Passes on the errors of one line, with the notes that follow them, and swallows the rest.
+typedef struct Trial {
+    Listener listener;
+    int file; // or -1 for any
+    uint32_t line;
+    bool after_error, refused, is_quoting;
+} Trial;
+
+static bool is_at_line(const Trial *trial, const Diagnostic *diagnostic) {
+    return trial->file < 0 || (diagnostic->file && diagnostic->line == trial->line &&
+                               text_find(diagnostic->file) == trial->file);
+}
+
+// The assembler quotes the kept text, which does not have the new line yet.
+static void quote_new_line(Trial *trial, Diagnostic diagnostic) {
+    diagnostic.text = text->preview->bytes + strspn(text->preview->bytes, "\r\n");
+    diagnostic.text_length = strcspn(diagnostic.text, "\r\n");
+    trial->is_quoting = true;
+    event_diagnose(&diagnostic);
+    trial->is_quoting = false;
+}
+
+static bool hear_trial(Listener *self, const Event *event) {
+    Trial *trial = (Trial *)self;
+    if (event->kind != EVENT_DIAGNOSTIC)
+        return false;
+    const Diagnostic *diagnostic = event->diagnostic;
+    if (diagnostic->severity != SEVERITY_NOTE)
+        trial->after_error =
+            diagnostic->severity == SEVERITY_ERROR && is_at_line(trial, diagnostic);
+    trial->refused |= trial->after_error;
+    if (trial->after_error && text->preview && is_at_line(trial, diagnostic) && !trial->is_quoting) {
+        quote_new_line(trial, *diagnostic);
+        return true;
+    }
+    return !trial->after_error;
+}
+
+// An arena inside a buffer of the program's, or NULL. Nothing may be allocated outside it
+// meanwhile.
+static Arena *borrow_arena(Buffer *room, size_t needed) {
+    size_t size = arena_room(text->arena);
+    size = size > 8 * needed ? size / 2 : size & ~(size_t)7;
+    return size >= needed && buffer_reserve(text->arena, room, size)
+               ? arena_create(room->bytes, size)
+               : NULL;
+}
+
+// Assembles a line by itself, or with none the kept text. Whether the trial's line passed.
+static bool passes_trial(Trial *trial, Arena *arena, const char *line, size_t size) {
+    AsmOptions options = session.options.assembler;
+    options.report = event_diagnose;
+    if (line) {
+        options.kept_text = NULL;
+    } else if (options.choose && source->machine && source->machine != options.machine) {
+        options.choose = NULL; // a trial does not get as far as choosing
+        options.machine = source->machine;
+        options.map = source->machine->maps[0];
+        options.dialect = asm_find_dialect(source->machine->dialect);
+    }
+    Build build = {.arena = arena, .options = &options};
+    trial->listener.hear = hear_trial;
+    event_listen(&trial->listener);
+    if (!line)
+        source_feed_roots(&build);
+    else if (build_begin_source(&build, "input"))
+        asm_feed(build.assembler, line, size);
+    if (build.assembler)
+        asm_check(build.assembler);
+    event_unlisten(&trial->listener);
+    return !trial->refused;
+}
+
+static bool passes_in_text(const Splice *splice, uint32_t line) {
+    Buffer room = {0};
+    Arena *arena =
+        session.guest ? borrow_arena(&room, ROOM_FOR_ASSEMBLER + 2 * text->files->size) : NULL;
+    if (!arena)
+        source_invalidate();
+    text->preview = splice;
+    bool passed = passes_trial(&(Trial){.file = splice->file, .line = line},
+                               arena ? arena : text->arena, NULL, 0);
+    text->preview = NULL;
+    buffer_free(text->arena, &room);
+    if (!arena)
+        source_invalidate();
+    return passed;
+}
+
+// With no room for a trial, only the first word is looked at.
+static bool passes_alone(const char *line, size_t size) {
+    Buffer room = {0};
+    Arena *arena = borrow_arena(&room, ROOM_FOR_ASSEMBLER);
+    if (arena) {
+        bool passed = passes_trial(&(Trial){.file = -1}, arena, line, size);
+        buffer_free(text->arena, &room);
+        return passed;
+    }
+    line += strspn(line, " \t");
+    size_t length = strcspn(line, " \t\n.:#=;");
+    if (length == 0 || strpbrk(line, ".:=;") || asm_is_mnemonic(line, length))
+        return true;
+    event_fail("'%.*s' is neither a command nor an instruction", (int)length, line);
+    return false;
+}
+
+// A program that is being written goes on after `list` or a failed `run`, until it has run.
+static bool is_being_written(void) {
+    const TextFile *last = text_file(text_last_file());
+    return last && last->typed && !source->has_run &&
+           text_line_start(last, last->size) == last->size &&
+           (source->by_hand || source->state == SOURCE_READY);
+}
+
+LineVerdict source_type_line(const char *line, size_t size) {
+    text_notice_losses();
+    if (!source_is_open() && is_being_written()) {
+        const TextFile *last = text_file(text_last_file());
+        Splice splice = {text_last_file(), last->size, .bytes = line, .size = size};
+        if (!passes_in_text(&splice, text_count_lines(last) + 1))
+            return LINE_REFUSED;
+        source_reopen();
+    } else if (!source_is_open()) {
+        if (!passes_alone(line, size))
+            return LINE_REFUSED;
+        if (source->state != SOURCE_EMPTY)
+            return LINE_WOULD_REPLACE;
+    }
+    return source_add_line(line, size) ? LINE_TAKEN : LINE_REFUSED;
+}
+
+// The whole path, or its end after a slash.
+static bool names_file(const char *path, const char *name) {
+    size_t length = strlen(path), size = strlen(name);
+    return size <= length && strcmp(path + length - size, name) == 0 &&
+           (size == length || path[length - size - 1] == '/');
+}
+
+// The assembler has its own copy of an included file, so the Session needs none until now. The
+// program's names lie in blocks, which do not move.
+static int keep_included_file(const char *path) {
+    if (text_add_file(path))
+        text_copy_next_open();
+    char chunk[64];
+    int32_t handle = text_file_system.open(path, FILE_SOURCE), count = handle;
+    while (count >= 0 && (count = text_file_system.read(handle, chunk, sizeof chunk)) > 0)
+        continue;
+    if (handle >= 0)
+        text_file_system.close(handle);
+    TextFile *file = text_file(text_last_file());
+    if (count < 0 && file) {
+        text->files->size = (uint32_t)((uint8_t *)file - text->files->bytes);
+        event_fail("cannot read %s: %s", path, file_error_text(count));
+        return -1;
+    }
+    text_notice_losses();
+    return text_last_file();
+}
+
+// The full name of one of the program's files, or NULL.
+static const char *full_name(const char *name) {
+    const TextFile *file = text_file(text_find(name));
+    for (int index = 0; !file && text_file(index); index++)
+        if (names_file(text_file(index)->name, name))
+            file = text_file(index);
+    if (file)
+        return file->name;
+    if (source->state == SOURCE_STALE)
+        source_assembles();
+    const Program *draft = source->build.draft;
+    const char *path = NULL;
+    for (uint32_t i = 0; draft && (path = program_file_name(draft, i)) && !names_file(path, name);
+         i++)
+        continue;
+    return path;
+}
+
+bool source_has_file(const char *name) {
+    return full_name(name) != NULL;
+}
+
+static int find_among_files(const char *name) {
+    const char *path = full_name(name);
+    if (!path) {
+        event_fail("%s is not a file of this program", name);
+        return -1;
+    }
+    return text_find(path) >= 0 ? text_find(path) : keep_included_file(path);
+}
+
+int source_find_file(const char *name) {
+    text_notice_losses();
+    const char *problem = NULL;
+    if (text->lost)
+        problem = "this program's text did not fit in this board's RAM, so it was not kept";
+    else if (!text_file(0))
+        problem = "there is no program: paste one, type edit, or load FILE";
+    else if (text_file(0)->absent)
+        problem = "this program was not made from source";
+    if (!problem)
+        return name ? find_among_files(name) : 0;
+    event_fail("%s", problem);
+    return -1;
+}
+
+int source_change(const Splice *splice, uint32_t line) {
+    if (line != 0 && !passes_in_text(splice, line))
+        return STATUS_ASSEMBLY_ERROR;
+    source_invalidate();
+    text_begin_step();
+    bool fits = text_file(splice->file) && text_splice(splice);
+    text_begin_step();
+    text_notice_losses();
+    source->by_hand = true;
+    return fits ? 0 : event_fail("the text would no longer fit in this board's RAM");
+}
+
+bool source_undo(bool redo, TextPlace *place) {
+    text_notice_losses();
+    if ((redo ? text->redo : text->undo)->size == 0)
+        return !event_fail("there is nothing to %s", redo ? "redo" : "undo");
+    source_invalidate();
+    if (!text_undo(redo, place))
+        return !event_fail("this board has no RAM for that");
+    if (place->file == TEXT_ALL_FILES)
+        source_forget_program();
+    if (!text_file(0))
+        source->state = SOURCE_EMPTY;
+    return true;
+}
