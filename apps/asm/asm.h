@@ -53,6 +53,12 @@ int32_t asm_add_file(Assembler *as, const char *path);
 // While `choose` has not been asked, messages are held back. This lets them out from now on.
 void asm_flush(Assembler *as);
 
+// Holds them back for a caller's own reasons. With no `choose`, it must call asm_flush itself.
+void asm_hold(Assembler *as);
+
+// The errors so far, held or not.
+unsigned asm_error_count(const Assembler *as);
+
 // The program so far. It holds the source text, even after an error.
 const Program *asm_draft(const Assembler *as);
 

@@ -35,6 +35,14 @@ static bool hold(Assembler *as, const Diagnostic *diagnostic, SourceLine line) {
     return true;
 }
 
+void asm_hold(Assembler *as) {
+    as->report.is_holding = true;
+}
+
+unsigned asm_error_count(const Assembler *as) {
+    return as->report.errors;
+}
+
 void asm_flush(Assembler *as) {
     Buffer *held = &as->report.held;
     for (const char *next = (const char *)held->bytes;

@@ -41,7 +41,8 @@ static bool hear_trial(Listener *self, const Event *event) {
         trial->after_error =
             diagnostic->severity == SEVERITY_ERROR && is_at_line(trial, diagnostic);
     trial->refused |= trial->after_error;
-    if (trial->after_error && text->preview && is_at_line(trial, diagnostic) && !trial->is_quoting) {
+    if (trial->after_error && text->preview && is_at_line(trial, diagnostic) &&
+        !trial->is_quoting) {
         quote_new_line(trial, *diagnostic);
         return true;
     }

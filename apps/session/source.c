@@ -75,7 +75,8 @@ void source_report(const Diagnostic *diagnostic) {
         event_diagnose(diagnostic);
 }
 
-// Errors wait for a paste to end: printing them would hold up reception, and they would scroll away.
+// Errors wait for a paste to end: printing them would hold up reception, and they would scroll
+// away.
 static void begin_holding_errors(void) {
     source->feeding_console = source->build.assembler != NULL;
     if (source->feeding_console)
@@ -140,7 +141,8 @@ bool source_is_open(void) {
 }
 
 bool source_has_errors(void) {
-    return source_is_open() && source->build.assembler && asm_error_count(source->build.assembler) != 0 && !source->lost_input;
+    return source_is_open() && source->build.assembler &&
+           asm_error_count(source->build.assembler) != 0 && !source->lost_input;
 }
 
 bool source_claims_word(const char *word, size_t length) {

@@ -20,9 +20,9 @@
 // Sizes of buffers, which users do not meet
 #define LIMIT_MESSAGE_BYTES BY_RAM(200, 768, 1280) // an error's sentence, with a path in it
 #define LIMIT_PROCESS_NAME_BYTES BY_RAM(2, 32, 32)
-#define LIMIT_TYPED_LINE_BYTES BY_RAM(40, 256, 1024)     // a guest gets a longer one in pieces
-#define LIMIT_TEXT_FRAME_BYTES BY_RAM(40, 512, 8192)     // the prompt's text in one frame
-#define LIMIT_INPUT_FRAME_BYTES BY_RAM(48, 1024, 32768)  // the host's input, read ahead
+#define LIMIT_TYPED_LINE_BYTES BY_RAM(40, 256, 1024)    // a guest gets a longer one in pieces
+#define LIMIT_TEXT_FRAME_BYTES BY_RAM(40, 512, 8192)    // the prompt's text in one frame
+#define LIMIT_INPUT_FRAME_BYTES BY_RAM(48, 1024, 32768) // the host's input, read ahead
 #define LIMIT_ASIDE_BYTES BY_RAM(32, 128, 128)
 #define LIMIT_COPY_CHUNK_BYTES BY_RAM(128, 1024, 4096)
 #define LIMIT_SCREEN_CHUNK_CELLS BY_RAM(8, 1, 1) // of a screen's row, that share one hash

@@ -65,7 +65,7 @@ def test_breakpoints_outlive_reset_and_edit_but_not_the_program(ask):
     assert line_of(ask("break main", "break 18", "run")) == 7
     assert line_of(ask("run")) == 18
     assert line_of(ask("edit 9 li s2, 100000", "delete 1", "run")) == 18
-    assert "error" in ask("edit 8 frob") and line_of(ask("run")) == 18
+    assert "error" in ask("edit 8 frob") and line_of(ask("reset", "run")) == 18
     assert "sum: 100285" in ask("continue")
     assert ask("new", "break") == "no breakpoints or watchpoints\n"
 

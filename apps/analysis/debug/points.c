@@ -43,11 +43,7 @@ void points_delete(const Point *point) {
     points[point - points].number = 0;
 }
 
-bool points_held;
-
 void points_clear(void) {
-    if (points_held)
-        return;
     memset(points, 0, sizeof points);
 }
 

@@ -35,7 +35,6 @@ static inline const Point *breakpoint_at(uint32_t address) {
 void points_set_trigger(const Point *point, Trigger trigger);
 void points_delete(const Point *point);
 void points_clear(void);
-extern bool points_held; // while session_edit assembles again
 bool points_exist(void);
 
 #define EACH_POINT(point)                                                                          \

@@ -123,12 +123,22 @@ static int32_t explain_failure(const char *path, int32_t error) {
     return error != 0 ? NO_ENTRY : BAD_FORMAT;
 }
 
+// The assembler may include source from anywhere, but a guest may run only what it could read.
+static bool is_out_of_bounds(const char *path) {
+    int32_t handle = session.files->open(path, FILE_READ);
+    if (handle >= 0)
+        session.files->close(handle);
+    return handle == FILE_REFUSED;
+}
+
 // The new program is built in another arena, so that a failure leaves the caller whole.
 static int32_t call_exec(Process *caller) {
     Strings strings = {.count = 0};
     int32_t error = copy_arguments(caller->guest, &strings);
     if (error != 0)
         return error;
+    if (is_out_of_bounds(strings.each[0]))
+        return explain_failure(strings.each[0], FILE_REFUSED);
     Arena *arena;
     Process *successor = process_reserve(&arena);
     if (!successor)

@@ -174,8 +174,10 @@ void scheduler_turn(uint64_t deadline_us) {
         if (stops_the_clock(process))
             break;
     }
-    if (session.options.times_waiting_only && session.options.timeout_ms != 0 && !can_wake && !input_wakes && scheduler_is_busy())
-        session.foreground.waited_us = session.options.timeout_ms * 1000ull; // no need to sit it out
+    if (session.options.times_waiting_only && session.options.timeout_ms != 0 && !can_wake &&
+        !input_wakes && scheduler_is_busy())
+        session.foreground.waited_us =
+            session.options.timeout_ms * 1000ull; // no need to sit it out
     else
         wait_until(deadline_us, input_wakes);
 }

@@ -10,7 +10,8 @@ static Text *const text = &session.text;
 // an engine that allocates walks the arena's list of buffers from inside the sandbox.
 void text_init(void *memory, size_t size) {
     Buffer *buffers = memset(memory, 0, 3 * sizeof *buffers);
-    *text = (Text){arena_create(buffers + 3, size - 3 * sizeof *buffers), .files = &buffers[0], .undo = &buffers[1], .redo = &buffers[2]};
+    *text = (Text){arena_create(buffers + 3, size - 3 * sizeof *buffers), .files = &buffers[0],
+                   .undo = &buffers[1], .redo = &buffers[2]};
 }
 
 static size_t record_size(const TextFile *file) {

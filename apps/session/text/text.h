@@ -46,7 +46,7 @@ typedef struct TextReader {
 
 typedef struct Text {
     Arena *arena;
-    Buffer *files;      // TextFiles, one after another
+    Buffer *files;       // TextFiles, one after another
     Buffer *undo, *redo; // see undo.c
     TextReader readers[LIMIT_INCLUDE_DEPTH + 2];
     const Splice *preview; // text_file_system shows the text as if this had been made

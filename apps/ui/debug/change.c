@@ -98,29 +98,6 @@ static int command_do(char *arguments) {
     return guest->stop == STOP_EXIT ? session_report(guest, run) : status;
 }
 
-static int command_edit(char *arguments) {
-    const Program *program = session_program();
-    if (!program)
-        return session_failure();
-    char *text = arguments + strcspn(arguments, " \t");
-    if (*text)
-        *text++ = '\0';
-    SourceLine line;
-    if (!parse_line(program, arguments, &line))
-        return shell_fail("edit which line? For example: edit 12 addi sp, sp, -8");
-    if (!*text && show_line(program, line, "")) {
-        printf("type `edit %u` and the new text; `edit %u #` empties it\n", line.line, line.line);
-        return 0;
-    }
-    points_follow_edit(&(LineChange){program_file_name(program, 0), line.line, 1, 1});
-    points_held = true;
-    int status = session_edit(line.line, text);
-    points_held = false;
-    if (status == 0)
-        show_line(session_current_program(), line, "");
-    return status;
-}
-
 SHELL_COMMAND(set) = {"set",
                       "REGISTER|*ADDRESS VALUE [WIDTH]",
                       "change a register, pc, a CSR or memory",
@@ -129,5 +106,3 @@ SHELL_COMMAND(set) = {"set",
                       false};
 SHELL_COMMAND(do) = {"do",       "INSTRUCTION", "execute one instruction now",
                      command_do, GROUP_INSPECT, false};
-SHELL_COMMAND(edit) = {"edit",       "LINE TEXT",   "replace a line, and assemble again",
-                       command_edit, GROUP_PROGRAM, false};

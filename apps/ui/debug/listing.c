@@ -1,5 +1,7 @@
 // The list and symbols commands.
 #include "apps/analysis/debug/points.h"
+#include "apps/session/source.h"
+#include "apps/ui/commands/text.h"
 #include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "apps/ui/shell.h"
@@ -107,6 +109,8 @@ static void list_here(const Guest *guest) {
 }
 
 static int command_list(char *arguments) {
+    if (!source_assembles())
+        return text_command_list(arguments);
     const Guest *guest = session_guest();
     if (!guest)
         return session_failure();
