@@ -19,8 +19,7 @@ PORTABLE_SOURCES := $(sort $(shell find apps kernel -name '*.c' -not -path 'kern
 
 # $(call optimise,SOURCE,BOARD) gives -O2 or -Os. Code that runs once a command is built for size,
 # which also compiles quicker. A board that is short of room names its <board>_HOT sources instead.
-COLD_SOURCES := apps/load/% apps/asm/dialects/jim/% apps/asm/dialects/wisc/% apps/asm/libc/% \
-	kernel/store/% \
+COLD_SOURCES := apps/load/% apps/asm/libc/% kernel/store/% \
 	$(filter-out apps/ui/prompt/% apps/ui/keys.c,$(filter apps/ui/%,$(PORTABLE_SOURCES)))
 is_hot = $(if $($2_HOT),$(filter $($2_HOT),$1),$(filter-out $(COLD_SOURCES),$1))
 optimise = $(if $(call is_hot,$1,$2),-O2,-Os)

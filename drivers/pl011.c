@@ -36,23 +36,23 @@ size_t pl011_read(const SerialPort *port, uint8_t *bytes, size_t room, bool *los
         REG32(base + INTERRUPT_CLEAR) = ON_OVERRUN;
         *lost = true;
     }
-    size_t count = 0;
-    while (count < room && !(REG32(base + FLAGS) & RX_EMPTY)) {
+    uint8_t *next = bytes, *end = bytes + room;
+    while (next != end && !(REG32(base + FLAGS) & RX_EMPTY)) {
         uint32_t data = REG32(base + DATA);
-        if (data & DATA_GARBLED)
+        if (__builtin_expect(data & DATA_GARBLED, 0))
             *lost = true;
         else
-            bytes[count++] = data;
+            *next++ = (uint8_t)data;
     }
-    return count;
+    return (size_t)(next - bytes);
 }
 
 size_t pl011_write(const SerialPort *port, const uint8_t *bytes, size_t size) {
     uintptr_t base = port->base;
-    size_t count = 0;
-    while (count < size && !(REG32(base + FLAGS) & TX_FULL))
-        REG32(base + DATA) = bytes[count++];
-    return count;
+    const uint8_t *next = bytes, *end = bytes + size;
+    while (next != end && !(REG32(base + FLAGS) & TX_FULL))
+        REG32(base + DATA) = *next++;
+    return (size_t)(next - bytes);
 }
 
 // Without the timeout, input below the FIFO's level would wait unseen.

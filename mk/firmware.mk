@@ -25,13 +25,12 @@ COLD_CFLAGS := -msave-restore -malign-data=natural -mtune=size -mstrict-align
 FIRMWARE_LDFLAGS := $(FIRMWARE_ARCH) -nostartfiles -T linker.ld -Wl,--gc-sections,--no-warn-rwx-segments
 
 # picolibc has a small build, which works on memory a byte at a time, and a quick one. The firmware
-# takes these functions from the quick one, and the rest from the small. A board may have its own.
-QUICK_FUNCTIONS := memcpy memmove memset memchr memcmp strlen
+# takes these functions from the quick one, and the rest from the small. boot/copy.c has memcpy.
+QUICK_FUNCTIONS := memmove memset memchr memcmp strlen
 build/quick-libc.o: mk/firmware.mk
 	@mkdir -p $(@D)
 	$(CROSS)gcc $(FIRMWARE_ARCH) --picolibc-buildtype=release -nostartfiles -r -T /dev/null \
 		$(QUICK_FUNCTIONS:%=-Wl,-u,%) -lc -o $@
-	$(CROSS)objcopy --weaken $@
 
 include $(BOARDS:%=boot/%/board.mk)
 

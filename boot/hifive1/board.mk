@@ -1,7 +1,8 @@
 hifive1_DRIVERS := plic sifive_uart
 
 # The core runs from flash through a 16 KiB cache, so small code is quick code, bar the engines.
-hifive1_HOT := apps/vm/interpret% apps/vm/direct.c apps/vm/step.c apps/vm/block.c kernel/receive.c drivers/%
+hifive1_HOT := apps/vm/interpret% apps/vm/direct.c apps/vm/step.c apps/vm/block.c kernel/receive.c \
+	boot/copy.c drivers/%
 # Loads from the flash are not cached, so a jump table costs a microsecond or two.
 hifive1_HOT_CFLAGS := -fno-jump-tables
 

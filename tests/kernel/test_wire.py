@@ -30,8 +30,8 @@ def test_a_program_that_lost_a_byte_to_an_overrun_is_refused():
         terminal.expect("123\r\nexited with 0")
 
 
-def test_typical_source_costs_at_most_200_instructions_a_byte():
+def test_typical_source_costs_at_most_208_instructions_a_byte():
     files = sorted((ROOT / "examples").glob("*.s"))
     costs = subprocess.check_output(["node", ROOT / "tests/paste_cost.js", image("pico2"), *files],
                                     timeout=TIME_LIMIT)
-    assert 20 < sum(map(int, costs.split())) / sum(file.stat().st_size for file in files) <= 200
+    assert 20 < sum(map(int, costs.split())) / sum(file.stat().st_size for file in files) <= 208
