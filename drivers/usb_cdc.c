@@ -14,7 +14,9 @@ enum {
     DATA_OUT = 2,
     DATA_IN = USB_IN | 2
 };
-enum { COMMAND_INTERFACE, DATA_INTERFACE, INTERFACES };
+// The first two make the serial port. The third is Raspberry Pi's own, which picotool looks for.
+enum { COMMAND_INTERFACE, DATA_INTERFACE, RESET_INTERFACE, INTERFACES };
+enum { RESET_TO_BOOT_LOADER = 1, RESET_TO_FLASH = 2 };
 
 enum { KIND_BITS = 0x60, STANDARD = 0x00, CLASS = 0x20 };
 enum { RECIPIENT_BITS = 0x1f, TO_DEVICE = 0, TO_INTERFACE = 1, TO_ENDPOINT = 2 };
@@ -33,7 +35,7 @@ enum {
     SET_CONTROL_LINES = 0x22,
 };
 enum { DEVICE = 1, CONFIGURATION, STRING, INTERFACE, ENDPOINT, ASSOCIATION = 11, FUNCTION = 0x24 };
-enum { ENDPOINT_HALT = 0, DTR = 1, CONFIGURATION_BYTES = 75 };
+enum { ENDPOINT_HALT = 0, DTR = 1, CONFIGURATION_BYTES = 84, SERIAL_DIGITS = 16 };
 
 #define WORD(value) ((value)&0xff), ((value) >> 8)
 
@@ -41,12 +43,12 @@ enum { ENDPOINT_HALT = 0, DTR = 1, CONFIGURATION_BYTES = 75 };
 static const uint8_t device_descriptor[] = {
     18, DEVICE, WORD(0x0200), 0xef, 2, 1, USB_PACKET, // its functions are in association descriptors
     WORD(0x2e8a), WORD(0x0009), WORD(0x0100),         // Raspberry Pi's id for an RP2350 serial port
-    1, 2, 0, 1,                                       // strings; one configuration
+    1, 2, 3, 1,                                       // strings; one configuration
 };
 
 static const uint8_t configuration_descriptor[] = {
     9, CONFIGURATION, WORD(CONFIGURATION_BYTES), INTERFACES, 1, 0, 0x80, 125, // 250 mA from the bus
-    8, ASSOCIATION, COMMAND_INTERFACE, INTERFACES, 2, 2, 0, 0,
+    8, ASSOCIATION, COMMAND_INTERFACE, 2, 2, 2, 0, 0,
     9, INTERFACE, COMMAND_INTERFACE, 0, 1, 2, 2, 0, 0, // abstract control model, no AT commands
     5, FUNCTION, 0, WORD(0x0120),                      // header
     5, FUNCTION, 1, 0, DATA_INTERFACE,                 // call management: none
@@ -56,17 +58,20 @@ static const uint8_t configuration_descriptor[] = {
     9, INTERFACE, DATA_INTERFACE, 0, 2, 10, 0, 0, 0,
     7, ENDPOINT, DATA_OUT, USB_BULK, WORD(USB_PACKET), 0,
     7, ENDPOINT, DATA_IN, USB_BULK, WORD(USB_PACKET), 0,
+    9, INTERFACE, RESET_INTERFACE, 0, 0, 0xff, 0, 1, 0,
 };
 // clang-format on
 _Static_assert(sizeof configuration_descriptor == CONFIGURATION_BYTES, "wTotalLength");
 
 // A string descriptor is its length and type, then UTF-16.
+static uint16_t serial_number[1 + SERIAL_DIGITS];
 static const uint16_t *const strings[] = {
     u"\x0304\x0409", // the one language, US English
     u"\x030c"
     u"rvbox",
     u"\x031c"
     u"rvbox console",
+    serial_number,
 };
 
 // Where the control transfer stands. No reply is a multiple of USB_PACKET long, so none needs an
@@ -80,6 +85,15 @@ static uint8_t address, configuration;
 static uint8_t line_coding[7] = {WORD(SERIAL_BAUD & 0xffff), WORD(SERIAL_BAUD >> 16), 0, 0, 8};
 static bool terminal_is_open, suspended;
 static size_t bytes_read; // of the packet in DATA_OUT
+
+static void (*reboot_board)(bool to_boot_loader);
+
+void usb_cdc_init(uint64_t id, void (*reboot)(bool to_boot_loader)) {
+    reboot_board = reboot;
+    serial_number[0] = STRING << 8 | sizeof serial_number;
+    for (size_t digit = SERIAL_DIGITS; digit > 0; digit--, id >>= 4)
+        serial_number[digit] = "0123456789ABCDEF"[id % 16];
+}
 
 static void continue_reply(void) {
     size_t size = MIN(reply_left, USB_PACKET);
@@ -128,9 +142,12 @@ static void restart_endpoint(uint8_t endpoint) {
 }
 
 static void restart_interface(unsigned interface) {
-    restart_endpoint(interface == COMMAND_INTERFACE ? NOTIFY : DATA_OUT);
-    if (interface == DATA_INTERFACE)
+    if (interface == COMMAND_INTERFACE) {
+        restart_endpoint(NOTIFY);
+    } else if (interface == DATA_INTERFACE) {
+        restart_endpoint(DATA_OUT);
         restart_endpoint(DATA_IN);
+    }
 }
 
 static void configure(uint8_t value) {
@@ -199,10 +216,17 @@ static bool class_request(const UsbSetup *setup) {
     }
 }
 
+static bool reset_request(const UsbSetup *setup) {
+    if (setup->request != RESET_TO_BOOT_LOADER && setup->request != RESET_TO_FLASH)
+        return false;
+    reboot_board(setup->request == RESET_TO_BOOT_LOADER);
+    return acknowledge();
+}
+
 // False for a request that the device does not know.
 static bool answer(const UsbSetup *setup) {
     if ((setup->type & KIND_BITS) == CLASS)
-        return class_request(setup);
+        return setup->index == RESET_INTERFACE ? reset_request(setup) : class_request(setup);
     switch (setup->type & (KIND_BITS | RECIPIENT_BITS)) {
     case STANDARD | TO_DEVICE: return device_request(setup);
     case STANDARD | TO_INTERFACE: return interface_request(setup);

@@ -4,6 +4,11 @@
 
 #include "drivers/serial.h"
 
+// Call before the controller is started. `id` becomes the serial number, by which a computer tells
+// two boards apart. `reboot` serves `picotool -f`, and must leave a few milliseconds for the
+// answer.
+void usb_cdc_init(uint64_t id, void (*reboot)(bool to_boot_loader));
+
 // Answers the host's requests. Call it on the controller's interrupt.
 void usb_cdc_serve(void);
 

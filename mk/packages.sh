@@ -1,6 +1,6 @@
 #!/bin/sh
 # packages.sh GROUP...   Makes sure that the Debian packages of each group are there. A group is `run`, a board,
-# `wasm`, `test`, `lint`, `fuzz` or `distros`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
+# `wasm`, `web`, `test`, `lint`, `fuzz` or `distros`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
 set -eu
 
 # One row a package: group, name, and a command that succeeds if it is there.
@@ -24,6 +24,10 @@ wasm lld ld.lld --version
 wasm wasi-libc test -d /usr/lib/wasm32-wasi
 wasm libclang-rt-dev-wasm32 has_wasm_builtins
 wasm binaryen wasm-opt --version
+web nodejs node --version
+web npm command -v npm
+test chromium chromium --version
+test fonts-dejavu-core test -d /usr/share/fonts/truetype/dejavu
 test qemu-user qemu-riscv32 --version
 test gdb-multiarch gdb-multiarch --version
 test lcov lcov --version

@@ -19,7 +19,8 @@ if [ "$1" = --probe ]; then
     need openocd
     config=$root/boot/$board/openocd.cfg
     [ -f "$config" ] || { echo "$0: $board exists only as an emulator" >&2; exit 125; }
-    ports="gdb_port pipe; telnet_port disabled; tcl_port disabled"
+    # The Pico 2's configuration has two cores to choose from, and a pipe serves only one.
+    ports="set USE_CORE rv0; gdb_port pipe; telnet_port disabled; tcl_port disabled"
     exec "$GDB" "$image" -ex "target extended-remote | openocd -c '$ports' -f '$config'" "$@"
 fi
 

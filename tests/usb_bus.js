@@ -6,6 +6,7 @@
 //   out ADDRESS ENDPOINT TOGGLE HEX          ack | nak | stall | silent | wrong-toggle
 //   in ADDRESS ENDPOINT                      data TOGGLE HEX | nak | stall | silent
 //   uart HEX                                 sends to the UART; what it has said since, in hex
+//   reboot                                   the kind of boot that the ROM has set up, or none
 'use strict';
 
 const readline = require('readline');
@@ -103,6 +104,10 @@ class Controller {
 const board = new Board(process.argv[2], { countCycles: true });
 const usb = new Controller(board.chip), said = [];
 const uart = new HeldUart(board, (byte) => said.push(byte));
+const OTP_DATA = 0x40130, CHIP_ID = [0x89abcdef, 0x01234567];
+const BOOT_MAGIC_SCRATCH = 0x1c, BOOT_TYPE_SCRATCH = 0x24, BOOT_MAGIC = 0xb007c0d3;
+board.chip.peripherals[OTP_DATA].readUint32 = (offset) => CHIP_ID[offset / 4] ?? 0;
+const scratch = (offset) => board.chip.watchdog.readUint32(offset) >>> 0;
 
 function settle(instructions) {
   board.slept += FRAME_US;
@@ -118,6 +123,7 @@ const commands = {
   setup: (address, _, hex) => usb.setup(+address, hex),
   in: (address, endpoint) => usb.in(+address, +endpoint),
   out: (address, endpoint, toggle, hex = '') => usb.out(+address, +endpoint, +toggle, hex),
+  reboot: () => (scratch(BOOT_MAGIC_SCRATCH) === BOOT_MAGIC ? scratch(BOOT_TYPE_SCRATCH) : 'none'),
   uart: (hex = '') => {
     uart.send(Buffer.from(hex, 'hex'));
     settle(1e5);

@@ -17,14 +17,14 @@ enum { SEMIHOST_EXIT = 0x18, APPLICATION_EXIT = 0x20026 };
 enum { QEMU_PAGE = 4096 };
 enum { UART0_SOURCE = 3, LAST_SOURCE = 52 };
 
-static const SerialPort real_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, false};
-static const SerialPort emulated_uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, true};
-static const SerialPort *const real_ports[] = {&real_uart, NULL};
-static const SerialPort *const emulated_ports[] = {&emulated_uart, NULL};
+// Not constant, so that they lie in RAM: every byte that comes or goes reads them, and loads from
+// the flash are not cached.
+static SerialPort uart = {"uart", SERIAL_DRIVER(sifive_uart), UART0, false};
+static const SerialPort *ports[] = {&uart, NULL};
 
 Board board = {.name = "hifive1",
                .description = "SiFive HiFive1 Rev B (FE310-G002)",
-               .ports = real_ports,
+               .ports = ports,
                .cpu_hz = CPU_HZ,
                .safe_pins = SAFE_PINS,
                .led_pins = LED_PINS};
@@ -36,14 +36,14 @@ void board_init(void) {
     timer_init(is_emulated() ? clock_emulated_timer_hz() : BOARD_TIMER_HZ);
     if (is_emulated()) {
         board.description = "SiFive HiFive1 Rev B (FE310-G002), emulated";
-        board.ports = emulated_ports;
+        uart.holds_sender = true;
         board.cpu_hz = 0;
         // QEMU checks in software each access to a page that PMP splits.
         board.slow_below = bss_end + -(uintptr_t)bss_end % QEMU_PAGE;
     }
     plic_init(PLIC, LAST_SOURCE);
     plic_enable(PLIC, UART0_SOURCE);
-    sifive_uart_init(board.ports[0], CPU_HZ);
+    sifive_uart_init(&uart, CPU_HZ);
     pins_init();
 }
 

@@ -63,6 +63,7 @@ void board_init(void) {
     uart.holds_sender = REG32(FROM_RUNNER) == RUNNER_HOLDS_SENDER;
     pins_init();
     pl011_init(&uart, CPU_HZ);
+    usb_cdc_init(rom_chip_id(), rom_reboot);
     rp2_usb_init();
 
     CSR_WRITE(0xbe5, NO_IRQ_IN_PROGRESS); // meicontext: a restart may come from a handler

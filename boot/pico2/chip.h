@@ -46,4 +46,9 @@ void clock_init(void);
 // Bit n is the level of interrupt line n, whether or not it is enabled.
 uint64_t pending_interrupts(void);
 
+void *rom_routine(const char code[2]);
+uint64_t rom_chip_id(void);
+// Returns, and the watchdog restarts the chip a moment later.
+void rom_reboot(bool to_boot_loader);
+
 extern const Flash file_flash;

@@ -11,10 +11,9 @@
 #define XIP 0x10000000
 #define QSPI_PADS 0x40040004
 #define XIP_READ_MODE 0x400d000c // QMI window 0: timing, read format, read command
-#define ROM_LOOKUP 0x7dfa
 
 enum { FILES_START = 1 << 20, FLASH_BYTES = 4 << 20, SECTOR = 4096, PAGE = 256 };
-enum { PAD_COUNT = 6, READ_MODE_WORDS = 3, RISCV_ROUTINE = 1, SECTOR_ERASE = 0x20 };
+enum { PAD_COUNT = 6, READ_MODE_WORDS = 3, SECTOR_ERASE = 0x20 };
 
 typedef void RomRoutine(uint32_t, uint32_t, uint32_t, uint32_t);
 
@@ -23,11 +22,6 @@ typedef struct Operation {
     RomRoutine *work;
     uint32_t arguments[4];
 } Operation;
-
-static void *rom_routine(const char code[2]) {
-    uintptr_t lookup = *(volatile const uint16_t *)ROM_LOOKUP;
-    return ((void *(*)(uint32_t, uint32_t))lookup)(code[0] | code[1] << 8, RISCV_ROUTINE);
-}
 
 // The flash cannot be read meanwhile, so this lies in RAM and calls only the ROM. The ROM leaves a
 // slow read mode behind; the one that it found at boot is put back.

@@ -172,7 +172,9 @@ def test_the_pico2s_pins_as_seen_from_outside(tmp_path, monkeypatch):
 
 
 def test_the_uf2_holds_the_image_for_the_rp2350s_risc_v_cores():
-    blocks = list(struct.iter_unpack("<8I476sI", (BUILD / "pico2" / "hardware.uf2").read_bytes()))
+    first, *blocks = struct.iter_unpack("<8I476sI", (BUILD / "pico2" / "hardware.uf2").read_bytes())
+    assert first[2:8] == (0xA000, 0x10FFFF00, 256, 0, 2, 0xE48BFF57)  # for erratum E10
+    assert first[8].rstrip(b"\0") == b"\xef" * 256 + bytes.fromhex("04e35799")
     for number, block in enumerate(blocks):
         assert block[:8] + block[9:] == (0x0A324655, 0x9E5D5157, 0x2000, 0x10000000 + 256 * number,
                                          256, number, len(blocks), 0xE48BFF5A, 0x0AB16F30)

@@ -125,19 +125,20 @@ def split(descriptors):
 
 def check_device(data):
     assert struct.unpack("<BBHBBBBHHHBBBB", data) == (
-        18, DEVICE, 0x0200, 0xEF, 2, 1, PACKET, 0x2E8A, 0x0009, 0x0100, 1, 2, 0, 1)
+        18, DEVICE, 0x0200, 0xEF, 2, 1, PACKET, 0x2E8A, 0x0009, 0x0100, 1, 2, 3, 1)
 
 
 def check_configuration(data):
     assert list(split(data)) == [
-        (CONFIGURATION, len(data), 0, 2, 1, 0, 0x80, 125),
+        (CONFIGURATION, len(data), 0, 3, 1, 0, 0x80, 125),
         (ASSOCIATION, 0, 2, 2, 2, 0, 0),
         (INTERFACE, 0, 0, 1, 2, 2, 0, 0),
         (CS_INTERFACE, 0, 0x20, 0x01), (CS_INTERFACE, 1, 0, 1), (CS_INTERFACE, 2, 2),
         (CS_INTERFACE, 6, 0, 1),
         (ENDPOINT, 0x81, 3, 16, 0, 255),
         (INTERFACE, 1, 0, 2, 10, 0, 0, 0),
-        (ENDPOINT, DATA, 2, PACKET, 0, 0), (ENDPOINT, 0x80 | DATA, 2, PACKET, 0, 0)]
+        (ENDPOINT, DATA, 2, PACKET, 0, 0), (ENDPOINT, 0x80 | DATA, 2, PACKET, 0, 0),
+        (INTERFACE, 2, 0, 0, 0xFF, 0, 1, 0)]
 
 
 def read_configuration(host):
@@ -191,10 +192,10 @@ def test_a_reply_can_be_cut_short_or_abandoned(opened):
 
 
 @pytest.mark.parametrize("fields", [
-    (0x80, GET_DESCRIPTOR, STRING << 8 | 3, ENGLISH, 255), (0xC0, 1, 0, 0, 8),
+    (0x80, GET_DESCRIPTOR, STRING << 8 | 4, ENGLISH, 255), (0xC0, 1, 0, 0, 8),
     (0x80, GET_DESCRIPTOR, CONFIGURATION << 8 | 1, 0, 9), (0x00, SET_CONFIGURATION, 2, 0, 0),
-    (0x01, SET_INTERFACE, 1, 1, 0), (0x81, GET_INTERFACE, 0, 2, 1), (0x82, GET_STATUS, 0, 0x85, 2),
-    (0x21, SET_LINE_CODING, 0, 0, 64)])
+    (0x01, SET_INTERFACE, 1, 1, 0), (0x81, GET_INTERFACE, 0, 3, 1), (0x82, GET_STATUS, 0, 0x85, 2),
+    (0x21, SET_LINE_CODING, 0, 0, 64), (0x21, 3, 0, 2, 0)])
 def test_an_unknown_request_stalls_and_the_next_works(opened, fields):
     opened.setup(*fields)
     with pytest.raises(Stall):
@@ -220,3 +221,13 @@ def test_output_to_a_host_that_has_gone_does_not_hold_up_the_uart(opened, leave)
     leave(opened)
     said = b"".join(bytes.fromhex("".join(opened.token("uart", "0d"))) for _ in range(10))
     assert b"rvbox> " in said
+
+
+def test_the_serial_number_is_the_chips_own(opened):
+    assert opened.string(3) == "0123456789ABCDEF"
+
+
+def test_picotools_request_has_the_rom_reboot_to_its_boot_loader(opened):
+    assert opened.token("reboot") == ["none"]
+    opened.set(0x21, 1, 0, 2)
+    assert opened.token("reboot") == ["2"]
