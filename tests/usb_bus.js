@@ -104,9 +104,7 @@ class Controller {
 const board = new Board(process.argv[2], { countCycles: true });
 const usb = new Controller(board.chip), said = [];
 const uart = new HeldUart(board, (byte) => said.push(byte));
-const OTP_DATA = 0x40130, CHIP_ID = [0x89abcdef, 0x01234567];
 const BOOT_MAGIC_SCRATCH = 0x1c, BOOT_TYPE_SCRATCH = 0x24, BOOT_MAGIC = 0xb007c0d3;
-board.chip.peripherals[OTP_DATA].readUint32 = (offset) => CHIP_ID[offset / 4] ?? 0;
 const scratch = (offset) => board.chip.watchdog.readUint32(offset) >>> 0;
 
 function settle(instructions) {

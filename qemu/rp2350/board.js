@@ -12,6 +12,9 @@ const CYCLES_PER_US = 150, FLASH_START = 0x10000000, BOOT_STEPS = 20e6;
 // Watchdog scratch registers, as in boot/pico2/board.c.
 const TO_FIRMWARE = 0x0c, FROM_FIRMWARE = 0x10, HOLDS_SENDER = 0x686f6c64, STOP = 0x73746f70;
 
+// The first words of OTP, from which the boot ROM takes the chip's id.
+const OTP_DATA = 0x40130, CHIP_ID = [0x89abcdef, 0x01234567];
+
 class Board {
   slept = 0;
 
@@ -21,6 +24,8 @@ class Board {
     this.chip = new RP2350({ coreArch: 'riscv' });
     this.chip.logger = { debug: ignore, info: ignore, warn: ignore, error: ignore };
     attachFlash(this.chip, disk);
+    const otp = this.chip.peripherals[OTP_DATA], readOtp = otp.readUint32.bind(otp);
+    otp.readUint32 = (offset) => CHIP_ID[offset / 4] ?? readOtp(offset);
     this.chip.loadFirmware(image);
     this.runBootRom(image);
     const start = performance.now();
