@@ -1,10 +1,12 @@
 // Changes made to a guest from outside. Each is a step of the history, so it can be undone.
 #include "apps/analysis/check/check.h"
 #include "apps/analysis/debug/debugger.h"
+#include "apps/analysis/timing/timing.h"
 #include "apps/vm/trap.h"
 #include "kernel/console.h"
 
 static void begin_edit(Debugger *debugger, Guest *guest) {
+    timing_forget_code();
     history_settle(&debugger->history, guest);
     if (guest_has_ended(guest))
         guest->stop = STOP_STEPS;

@@ -14,7 +14,7 @@ Diagram diagram_of(const Pipeline *pipeline, unsigned rows) {
 // Row 0 is the top one.
 static const Passage *passage_of(const Diagram *diagram, uint32_t row) {
     const Pipeline *pipeline = diagram->pipeline;
-    return pipeline->passages[(pipeline->passed - diagram->count + row) % LIMIT_DIAGRAM_ROWS];
+    return &pipeline->passages[(pipeline->passed - diagram->count + row) % LIMIT_DIAGRAM_ROWS];
 }
 
 uint64_t diagram_origin(const Diagram *diagram) {

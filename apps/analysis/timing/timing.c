@@ -49,6 +49,11 @@ const Pipeline *timing_pipeline(void) {
     return pipeline;
 }
 
+void timing_forget_code(void) {
+    if (pipeline)
+        pipeline_forget(pipeline);
+}
+
 void timing_rewound(void) {
     if (pipeline)
         pipeline_clear(pipeline);

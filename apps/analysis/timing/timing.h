@@ -27,5 +27,8 @@ PredictorSettings timing_predictor(const Model *model, PredictorWish wish);
 // The guest's pipeline with its totals up to date, or NULL.
 const Pipeline *timing_pipeline(void);
 
+// Call before code may be changed from outside.
+void timing_forget_code(void);
+
 // A model cannot run backwards, so it counts afresh from where history has moved the guest.
 void timing_rewound(void);
