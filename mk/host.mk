@@ -3,7 +3,8 @@
 
 HOST_OS ?= $(if $(filter Linux,$(shell uname -s)),linux,posix)
 HOST_SOURCES := $(filter-out tools/os/%,$(wildcard tools/*.c tools/*/*.c)) kernel/frame.c \
-	$(addprefix kernel/lib/,bytes.c numbers.c utf8.c) apps/isa/names.c apps/session/option_table.c
+	$(addprefix kernel/lib/,bytes.c numbers.c utf8.c) $(addprefix apps/isa/,isa.c compressed.c names.c operands.c) \
+	apps/session/option_table.c
 HOST_OBJECTS := $(HOST_SOURCES:%.c=build/host/%.o)
 HOST_CFLAGS := $(COMMON_CFLAGS) -pthread -DBOARD_NAMES='"$(subst $() ,|,$(sort $(BOARDS) native))"'
 HOST_LIBS := -lcjson -lserialport -lpng -lm

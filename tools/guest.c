@@ -27,8 +27,8 @@ bool guest_get_memory(Link *link, uint32_t address, uint32_t size, Text *bytes) 
     return remote_fetch(link, bytes, "peek 0x%x %u", address, size) == 0;
 }
 
-bool guest_set_memory(Link *link, uint32_t address, const Text *bytes) {
-    enum { COMMAND_OVERHEAD = 16, LONGEST_COMMAND = 1024 };
+bool guest_write(Link *link, const char *command, uint32_t address, const Text *bytes) {
+    enum { COMMAND_OVERHEAD = 24, LONGEST_COMMAND = 1024 };
     size_t step = (MIN_OF(link->max_payload, LONGEST_COMMAND) - COMMAND_OVERHEAD) / 2;
     Text hex = {0};
     int status = 0;
@@ -36,7 +36,7 @@ bool guest_set_memory(Link *link, uint32_t address, const Text *bytes) {
         text_clear(&hex);
         for (size_t i = offset; i < MIN_OF(offset + step, bytes->size); i++)
             text_print(&hex, "%02x", (uint8_t)bytes->bytes[i]);
-        status = link_command(link, "poke 0x%x %s", (uint32_t)(address + offset), hex.bytes);
+        status = link_command(link, "%s 0x%x %s", command, (uint32_t)(address + offset), hex.bytes);
     }
     text_free(&hex);
     return status == 0;

@@ -9,4 +9,6 @@ bool guest_set_register(Link *link, const char *name, uint64_t value);
 
 // `bytes` comes back short if the range runs into unmapped memory.
 bool guest_get_memory(Link *link, uint32_t address, uint32_t size, Text *bytes);
-bool guest_set_memory(Link *link, uint32_t address, const Text *bytes);
+
+// `command` is "poke", or "query write" for a change that going back can undo.
+bool guest_write(Link *link, const char *command, uint32_t address, const Text *bytes);

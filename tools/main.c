@@ -21,6 +21,13 @@ const Subcommand subcommands[] = {
     {"console", "[FILE...] [-- ARG...]", "open the board's prompt, with FILE loaded",
      "Piped commands run in order, and then the console exits. At a terminal, Ctrl-D leaves.",
      FOR_CONSOLE, subcommand_console},
+    {"gdb", "FILE... [-- ARG...]", "debug a program in GDB, with its symbols and source",
+     "GDB starts attached, before the first instruction. The program uses GDB's console.", FOR_GDB,
+     subcommand_gdb},
+    {"gdbserver", "FILE... [-- ARG...]", "serve GDB's remote protocol for a program",
+     "Without --listen it speaks on standard input and output. In GDB:\n"
+     "  target extended-remote | rvbox gdbserver sum.s",
+     FOR_GDBSERVER, subcommand_gdbserver},
     {"test", "CASES [PROGRAM|CLASS...]", "grade programs against expected results",
      "CASES is a folder of NAME.in, NAME.out and NAME.case files, or has one called cases. Each\n"
      "source file and each folder in a CLASS folder is a submission. With neither PROGRAM nor\n"

@@ -9,10 +9,11 @@
 #include <string.h>
 
 enum {
-    BY_HAND = FOR_RUN | FOR_CONSOLE,
+    DEBUGGING = FOR_GDB | FOR_GDBSERVER,
+    BY_HAND = FOR_RUN | FOR_CONSOLE | DEBUGGING,
     RUNNING = BY_HAND | FOR_TEST | FOR_CASE,
     ASSEMBLING = RUNNING | FOR_ASM,
-    LINKED = FOR_RUN | FOR_ASM | FOR_CONSOLE | FOR_TEST | FOR_RARS,
+    LINKED = BY_HAND | FOR_ASM | FOR_TEST | FOR_RARS,
 };
 
 static void allow_folder(Settings *settings, const char *folder) {
@@ -28,6 +29,15 @@ static void choose_source(Settings *settings, const char *name) {
 
 static void set_timeout(Settings *settings, const char *seconds) {
     strings_add(&settings->setup, "option timeout %.0f", ceil(strtod(seconds, NULL) * 1000));
+}
+
+static void add_gdb_command(Settings *settings, const char *command) {
+    strings_add(&settings->gdb_words, "--eval-command=%s", command);
+}
+
+static void make_gdb_batch(Settings *settings, const char *unused) {
+    (void)unused;
+    strings_add(&settings->gdb_words, "--batch");
 }
 
 // Option.field is one more than the offset, so that 0 can mean that there is no field.
@@ -69,6 +79,12 @@ static const Option own_options[] = {
     {"project", NULL, FOR_TEST, "take a folder as one program, not as a class", FIELD(project)},
     {"source", "NAME", FOR_TEST | FOR_CASE, "assemble only this file of a folder; may be repeated", .apply = choose_source},
     {"quiet", NULL, FOR_TEST, "print the marks without the reasons", FIELD(quiet)},
+
+    {"listen", "PORT", FOR_GDBSERVER, "wait for GDB on 127.0.0.1; 0 takes any free port", FIELD(listen)},
+    {"input", "FILE", DEBUGGING, "the program's standard input", FIELD(input)},
+    {"gdb", "PROGRAM", FOR_GDB, "the GDB to start; gdb-multiarch unless given", FIELD(gdb)},
+    {"ex", "COMMAND", FOR_GDB, "a command for GDB to run first; may be repeated", .apply = add_gdb_command},
+    {"batch", NULL, FOR_GDB, "leave GDB after those commands", .apply = make_gdb_batch},
 
     {"openocd", NULL, FOR_FLASH, "use a debug probe, even for a board that takes UF2 files", FIELD(openocd)},
     {"drive", "DIR", FOR_FLASH, "where the board's UF2 drive is mounted; found unless given", FIELD(drive)},
@@ -190,7 +206,7 @@ void options_parse(const char *subcommand, Use use, char **words, Settings *sett
     Strings *rest = NULL;
     for (; *words; words++) {
         if (!rest && !strcmp(*words, "--"))
-            rest = use & (FOR_RUN | FOR_CONSOLE) ? &settings->arguments : &settings->operands;
+            rest = use & BY_HAND ? &settings->arguments : &settings->operands;
         else if (!rest && is_option(*words, use))
             words = parse_option(subcommand, use, words, settings);
         else

@@ -17,6 +17,8 @@ typedef enum {
     FOR_RARS = 1 << 6,
     FOR_CP = 1 << 7,
     FOR_CASE = 1 << 8, // may also be a line of a test case
+    FOR_GDB = 1 << 9,
+    FOR_GDBSERVER = 1 << 10,
 } Use;
 
 typedef struct Settings {
@@ -25,10 +27,10 @@ typedef struct Settings {
     Strings arguments; // the guest's, after --
     Strings allowed;   // folders
     Strings setup;     // firmware commands, sent before the sources
-    Strings chosen_sources;
+    Strings chosen_sources, gdb_words;
     const char *output, *format, *section;
     const char *json, *junit, *csv, *bitmap, *pins_in, *pins_out;
-    const char *timeout, *jobs, *drive;
+    const char *timeout, *jobs, *drive, *listen, *input, *gdb;
     bool timing_lines, project, quiet, openocd;
 } Settings;
 

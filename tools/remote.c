@@ -57,6 +57,7 @@ static int offer_files(FileServer *files, const Settings *settings, const String
 }
 
 static void declare_files(const Settings *settings) {
+    input_note(settings->input, INPUT_FIXED);
     input_note(settings->pins_in, INPUT_FIXED);
     input_note(settings->target.disk, INPUT_FIXED);
     output_declare(settings->output);

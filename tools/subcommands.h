@@ -19,6 +19,8 @@ int subcommand_asm(Settings *settings);
 int subcommand_explain(Settings *settings);
 int subcommand_test(Settings *settings);
 int subcommand_rars(Settings *settings);
+int subcommand_gdb(Settings *settings);
+int subcommand_gdbserver(Settings *settings);
 int subcommand_cp(Settings *settings);
 int subcommand_flash(Settings *settings);
 

@@ -29,16 +29,7 @@ static int make_flat(Link *link, const Format *format, const Settings *settings,
 
 static int make_elf(Link *link, const Format *format, const Settings *settings, Text *out) {
     (void)format, (void)settings;
-    Image image;
-    int status = image_fetch(link, &image);
-    cJSON *symbols = status ? NULL : remote_query(link, "symbols");
-    if (symbols)
-        format_elf(out, &image, symbols);
-    else if (!status)
-        status = STATUS_FAILED;
-    cJSON_Delete(symbols);
-    image_free(&image);
-    return status;
+    return elf_fetch(link, out);
 }
 
 // The board prints these itself: see apps/ui/host/export.c.

@@ -1,9 +1,11 @@
-// An ELF executable: headers, the segments, symbols, names, and last the section headers.
+// An ELF executable: headers, the segments, DWARF, symbols, names, and last the section headers.
 #include "tools/export/image.h"
 
 #include "apps/load/elf_format.h"
-#include "tools/link/report.h"
+#include "tools/export/dwarf.h"
+#include "tools/remote.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are written as they lie");
@@ -98,6 +100,29 @@ static void add_symbol_table(ElfWriter *writer, const Image *image, const cJSON 
     text_free(&table);
 }
 
+static void add_debug_section(ElfWriter *writer, const char *name, Text *bytes) {
+    add_section(writer, name, (Elf32_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = 1}, bytes);
+    text_free(bytes);
+}
+
+static void add_dwarf(ElfWriter *writer, const Image *image, const cJSON *symbols,
+                      const cJSON *lines) {
+    const char *source = cJSON_GetStringValue(cJSON_GetArrayItem(cJSON_GetArrayItem(lines, 0), 2));
+    if (!source)
+        return;
+    Text section = {0};
+    Functions functions;
+    dwarf_frames(&section, image, symbols, &functions);
+    add_debug_section(writer, ".debug_frame", &section);
+    dwarf_abbreviations(&section);
+    add_debug_section(writer, ".debug_abbrev", &section);
+    dwarf_info(&section, image, symbols, &functions, source);
+    add_debug_section(writer, ".debug_info", &section);
+    dwarf_lines(&section, image, lines);
+    add_debug_section(writer, ".debug_line", &section);
+    free(functions.starts);
+}
+
 static void finish(ElfWriter *writer, const Image *image) {
     pad(writer->file, 0, 4);
     size_t section_count = writer->sections.size / sizeof(Elf32_Shdr);
@@ -120,7 +145,7 @@ static void finish(ElfWriter *writer, const Image *image) {
     memcpy(writer->file->bytes + sizeof header, writer->programs.bytes, writer->programs.size);
 }
 
-void format_elf(Text *out, const Image *image, const cJSON *symbols) {
+static void format_elf(Text *out, const Image *image, const cJSON *symbols, const cJSON *lines) {
     ElfWriter writer = {.file = out};
     text_pad(out, sizeof(Elf32_Ehdr) + (1 + image->data_count) * sizeof(Elf32_Phdr));
     add_name(&writer, "");
@@ -128,9 +153,25 @@ void format_elf(Text *out, const Image *image, const cJSON *symbols) {
     add_segment(&writer, &image->text, true);
     for (size_t i = 0; i < image->data_count; i++)
         add_segment(&writer, &image->data[i], false);
+    add_dwarf(&writer, image, symbols, lines);
     add_symbol_table(&writer, image, symbols);
     finish(&writer, image);
     text_free(&writer.programs);
     text_free(&writer.sections);
     text_free(&writer.names);
+}
+
+int elf_fetch(Link *link, Text *out) {
+    Image image;
+    int status = image_fetch(link, &image);
+    cJSON *symbols = status ? NULL : remote_query(link, "symbols");
+    cJSON *lines = symbols ? remote_query(link, "lines") : NULL;
+    if (lines)
+        format_elf(out, &image, symbols, lines);
+    else if (!status)
+        status = STATUS_FAILED;
+    cJSON_Delete(symbols);
+    cJSON_Delete(lines);
+    image_free(&image);
+    return status;
 }

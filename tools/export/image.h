@@ -27,8 +27,8 @@ bool format_hex(Text *out, const Segment *segments, size_t count);
 bool format_short_hex(Text *out, const Segment *segments, size_t count);
 bool format_ihex(Text *out, const Segment *segments, size_t count);
 
-// `symbols` is the answer to `query symbols`.
-void format_elf(Text *out, const Image *image, const cJSON *symbols);
+// The board's program as an ELF file, with symbols and DWARF. Returns 0 or an ExitStatus.
+int elf_fetch(Link *link, Text *out);
 
 enum { IHEX_DATA = 0, IHEX_END = 1, IHEX_UPPER_ADDRESS = 4 };
 void ihex_record(Text *out, uint8_t type, uint16_t address, const uint8_t *bytes, uint8_t size);

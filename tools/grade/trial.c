@@ -99,7 +99,7 @@ static bool apply_preset(Trial *trial, const Place *place) {
     if (!place->in_memory)
         return set_register(trial, place->name, &value);
     return evaluate(trial, place->name, &address) &&
-           (guest_set_memory(trial->link, address, &value.bytes) || refused(trial));
+           (guest_write(trial->link, "poke", address, &value.bytes) || refused(trial));
 }
 
 // Strings and arrays go on the caller's stack, and the value becomes their address.
@@ -108,7 +108,7 @@ static bool push(Trial *trial, Value *value) {
     if (!evaluate(trial, "sp", &sp))
         return false;
     sp = (sp - value->bytes.size - STACK_ALIGNMENT) & -STACK_ALIGNMENT;
-    bool pushed = guest_set_memory(trial->link, sp, &value->bytes) &&
+    bool pushed = guest_write(trial->link, "poke", sp, &value->bytes) &&
                   guest_set_register(trial->link, "sp", sp);
     *value = (Value){.kind = VALUE_INTEGER, .integer = sp};
     return pushed || refused(trial);

@@ -64,7 +64,10 @@ static void transmit(Link *link) {
 bool sink_write(const Sink *sink, const void *bytes, size_t size) {
     if (sink->text)
         text_add(sink->text, bytes, size);
-    return sink->text || !sink->descriptor || write_all(sink->descriptor, bytes, size);
+    else if (sink->write)
+        sink->write(bytes, size);
+    return sink->text || sink->write || !sink->descriptor ||
+           write_all(sink->descriptor, bytes, size);
 }
 
 static void lose_stream(Link *link, const char *why) {
@@ -104,7 +107,7 @@ static void take_want(Link *link, uint32_t count) {
     link->wanted = MIN_OF(count, link->max_payload);
     if (streams->before_input)
         streams->before_input();
-    if (streams->reads_stdin)
+    if (streams->reads_stdin || link_stop_wanted)
         return;
     size_t size = MIN_OF(link->wanted, streams->input_size);
     send_input(link, streams->input, size);
@@ -196,7 +199,8 @@ static void pump(Link *link, int64_t until) {
     transmit(link);
     struct pollfd waits[] = {{link->wire.from_board, POLLIN, 0},
                              {link->wanted ? STDIN_FILENO : -1, POLLIN, 0},
-                             {link->outgoing.size ? link->wire.to_board : -1, POLLOUT, 0}};
+                             {link->outgoing.size ? link->wire.to_board : -1, POLLOUT, 0},
+                             {link->streams.on_peer ? link->streams.peer : -1, POLLIN, 0}};
     int64_t left = until - now();
     if (link->error || poll(waits, COUNT_OF(waits), MAX_OF(left, 0)) <= 0)
         return;
@@ -204,6 +208,8 @@ static void pump(Link *link, int64_t until) {
         receive(link);
     if (waits[1].revents && link->wanted)
         forward_stdin(link);
+    if (waits[3].revents && link->streams.on_peer)
+        link->streams.on_peer();
 }
 
 static void send_hello(Link *link) {

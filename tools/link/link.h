@@ -9,19 +9,22 @@
 #include <signal.h>
 #include <stdarg.h>
 
-// Where bytes go: to `text` if there is one, else to `descriptor`, and nowhere if that is 0.
+// Where bytes go: to `text`, `write` or `descriptor`, whichever is set first; or else nowhere.
 typedef struct Sink {
     int descriptor;
     Text *text;
+    void (*write)(const void *bytes, size_t size);
 } Sink;
 
 // What a command reads and writes. Zeroed, it has no input and drops everything.
 typedef struct Streams {
     Sink output, errors, messages, data, events;
     bool reads_stdin;
-    void (*before_input)(void); // called before standard input is waited for
+    void (*before_input)(void); // called when the board wants input; it may set `input`
     const char *input;          // what is left of the input, unless it is standard input
     size_t input_size;
+    void (*on_peer)(void); // if not NULL, it is called whenever `peer` can be read
+    int peer;
     cJSON *report; // gains the command's values and diagnostics
 } Streams;
 

@@ -45,6 +45,11 @@ double json_number(const cJSON *object, const char *name) {
     return cJSON_IsNumber(member) ? member->valuedouble : 0;
 }
 
+uint32_t json_element(const cJSON *array, int index) {
+    const cJSON *element = cJSON_GetArrayItem(array, index);
+    return cJSON_IsNumber(element) ? (uint32_t)(int64_t)element->valuedouble : 0;
+}
+
 static cJSON *number_or_string(const char *text) {
     char *end;
     double number = strtod(text, &end);

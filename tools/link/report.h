@@ -20,5 +20,6 @@ cJSON *json_text(const char *string);
 
 const char *json_string(const cJSON *object, const char *name); // "" if there is none
 double json_number(const cJSON *object, const char *name);      // 0 if there is none
+uint32_t json_element(const cJSON *array, int index);           // the same
 
 void json_print(Text *out, const cJSON *json);

@@ -33,6 +33,7 @@ int query_words(Question *question);
 int query_program(Question *question);
 int query_symbols(Question *question);
 int query_listing(Question *question);
+int query_lines(Question *question);
 int query_encoding(Question *question);
 
 // query_guest.c

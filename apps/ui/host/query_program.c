@@ -1,12 +1,15 @@
 // The queries about the board and the assembled program.
 #include "apps/analysis/debug/encoding.h"
 #include "apps/machines/machines.h"
+#include "apps/program/c_lines.h"
 #include "apps/session/option_table.h"
 #include "apps/ui/commands.h"
 #include "apps/ui/host/export.h"
 #include "apps/ui/host/query.h"
 #include "kernel/board.h"
 #include "kernel/console.h"
+
+#include <string.h>
 
 static void add_named(const char *name, const char *member, const char *text) {
     json_open(NULL, '{');
@@ -141,6 +144,36 @@ int query_listing(Question *question) {
     while (count-- > 0 && address - program->map->text < program->text.size &&
            !console_interrupted())
         address += add_instruction(program, address);
+    return answer_end(']');
+}
+
+// A compiler's own line, if the program has those. Line 0 if the instruction has none.
+static CLine line_at(const Program *program, uint32_t address) {
+    CLine line = {"", 0};
+    SourceLine own;
+    if (!program_c_line_at(program, address, &line) && program_line_at(program, address, &own))
+        line = (CLine){program_file_name(program, own.file), own.line};
+    return line;
+}
+
+// [address, line, file] wherever the line changes. The file is left out while it stays the same.
+int query_lines(Question *question) {
+    const Program *program = question->program;
+    CLine last = {"", 0};
+    answer_begin('[');
+    for (uint32_t offset = 0; offset < program->text.size; offset += program->compressed ? 2 : 4) {
+        CLine line = line_at(program, program->map->text + offset);
+        bool same_file = strcmp(line.file, last.file) == 0;
+        if (same_file && line.line == last.line)
+            continue;
+        json_open(NULL, '[');
+        json_number(NULL, program->map->text + offset);
+        json_number(NULL, line.line);
+        if (!same_file)
+            json_string(NULL, line.file);
+        json_close(']');
+        last = line;
+    }
     return answer_end(']');
 }
 
