@@ -84,10 +84,12 @@ static bool remember(GdbPoint point, cJSON *answer) {
 
 // The board watches 1, 2, 4 or 8 bytes at a time.
 static bool insert_watchpoint(const GdbPoint *point) {
+    static const char *const triggers[] = {[Z_WRITE] = "change", "read", "access"};
     for (uint32_t done = 0, size = 8; done < point->length; done += size) {
         while (size > point->length - done)
             size /= 2;
-        if (!remember(*point, remote_query(gdb.link, "watch 0x%x %u", point->address + done, size)))
+        if (!remember(*point, remote_query(gdb.link, "watch 0x%x %u %s", point->address + done,
+                                           size, triggers[point->type])))
             return false;
     }
     return true;
@@ -99,7 +101,7 @@ void gdb_insert_point(const char *rest) {
         gdb_reply_status(false);
         return;
     }
-    if (point.type > Z_WRITE)
+    if (point.type > Z_ACCESS)
         return; // an empty reply says that the kind is not supported
     remove_point(&point);
     bool inserted = point.type >= Z_WRITE
@@ -116,4 +118,12 @@ void gdb_remove_point(const char *rest) {
     if (sound)
         remove_point(&point);
     gdb_reply_status(sound);
+}
+
+const char *gdb_watch_name(uint32_t number) {
+    static const char *const names[] = {[Z_WRITE] = "watch", "rwatch", "awatch"};
+    for (size_t i = 0; i < gdb.point_count; i++)
+        if (gdb.points[i].number == number && gdb.points[i].type >= Z_WRITE)
+            return names[gdb.points[i].type];
+    return names[Z_WRITE];
 }

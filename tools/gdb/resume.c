@@ -96,7 +96,8 @@ static void reply_with_stop(const cJSON *stop) {
     else if (is_limit || !strcmp(reason, "interrupted"))
         text_print(&gdb.reply, "T%02x", is_limit ? GDB_SIGXCPU : GDB_SIGINT);
     else if (!strcmp(reason, "watchpoint"))
-        text_print(&gdb.reply, "T05watch:%x;", (uint32_t)json_number(stop, "address"));
+        text_print(&gdb.reply, "T05%s:%x;", gdb_watch_name((uint32_t)json_number(stop, "point")),
+                   (uint32_t)json_number(stop, "address"));
     else
         text_print(&gdb.reply, !strcmp(reason, "history_start") ? "T05replaylog:begin;" : "T05");
     text_clear(&gdb.last_stop);

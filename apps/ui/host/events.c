@@ -1,5 +1,7 @@
 // Keeps a front end informed while a command runs: it sends events as lines of JSON, and serves the
 // requests that come aside, between two time slices of the guest.
+#include "apps/ui/host/events.h"
+
 #include "apps/ui/commands.h"
 #include "apps/ui/host/query.h"
 #include "apps/ui/panel/panel.h"
@@ -80,29 +82,40 @@ static void stop_listening(void) {
     set_listening(false);
 }
 
-// Any other command might run or replace the guest that is in the middle of its run.
-static bool may_come_aside(const char *line) {
-    static const char *const starts[] = {
-        "query registers", "query csrs", "query devices", "query pipeline", "peek ", "bitmap data",
-        "button ",         "switch ",    "keypad ",       "speed ",         NULL};
-    if (strncmp(line, "pins ", 5) == 0)
-        return number_digit(line[5]) < 10;
-    for (const char *const *start = starts; *start; start++)
-        if (strncmp(line, *start, strlen(*start)) == 0)
-            return true;
-    return false;
+static bool starts_with_any(const char *line, const char *const *starts) {
+    while (*starts && strncmp(line, *starts, strlen(*starts)) != 0)
+        starts++;
+    return *starts;
 }
 
-static void serve_aside(Guest *guest) {
-    (void)guest;
+// Any other command might run or replace the guest. Without a program, even these would start to
+// assemble a text that is still being typed.
+static bool may_come_aside(const char *line, bool mid_run) {
+    static const char *const always[] = {
+        "query registers", "query csrs",    "query devices", "query pipeline", "query program",
+        "query symbols",   "query listing", "query points",  "peek ",          "bitmap data",
+        "button ",         "switch ",       "keypad ",       "speed ",         NULL};
+    if (!session_current_program())
+        return false;
+    if (strncmp(line, "pins ", 5) == 0)
+        return number_digit(line[5]) < 10;
+    return starts_with_any(line, always) ||
+           (!mid_run && (strcmp(line, "query changes") == 0 || strcmp(line, "query calls") == 0));
+}
+
+static void serve_aside(Guest *running) {
     char *line = link_aside();
     if (!*line)
         return;
-    int status = may_come_aside(line) ? command_execute(line) : STATUS_FAILED;
+    int status = may_come_aside(line, running) ? command_execute(line) : STATUS_FAILED;
     *line = '\0';
     begin_event("aside");
     json_number("status", status);
     answer_end('}');
+}
+
+void host_serve_aside(void) {
+    serve_aside(NULL);
 }
 
 const Tool tool_host = {.defaults = stop_listening, .tick = serve_aside};

@@ -5,6 +5,8 @@
 #include "apps/ui/host/json.h"
 #include "apps/ui/shell.h"
 
+enum { CSR_NUMBERS = 4096 };
+
 // A query's line. The members that its row of the table asks for are filled in.
 typedef struct Question {
     const Program *program;

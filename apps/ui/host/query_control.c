@@ -92,11 +92,12 @@ static void add_point(const Point *point) {
     json_string("condition", point->condition);
 }
 
-static int set_point(Place place, const char *condition) {
+static int set_point(Place place, const char *condition, Trigger trigger) {
     const Point *point;
     DebugError error = points_add(place, "", condition, &point);
     if (error)
         return debug_fail(error);
+    points_set_trigger(point, trigger);
     answer_begin('{');
     add_point(point);
     return answer_end('}');
@@ -104,7 +105,7 @@ static int set_point(Place place, const char *condition) {
 
 int query_break(Question *question) {
     Place place = {.where = (uint32_t)question_number(question, 0), .kind = PLACE_PC};
-    return set_point(place, question->words);
+    return set_point(place, question->words, TRIGGER_CHANGE);
 }
 
 int query_watch(Question *question) {
@@ -112,7 +113,13 @@ int query_watch(Question *question) {
     uint64_t size = question_number(question, 0);
     if (size != 1 && size != 2 && size != 4 && size != 8)
         return shell_fail("a watchpoint covers 1, 2, 4 or 8 bytes");
-    return set_point((Place){address, PLACE_MEMORY, (uint8_t)size}, question->words);
+    static const char *const triggers[] = {
+        [TRIGGER_CHANGE] = "change", [TRIGGER_READ] = "read", [TRIGGER_ACCESS] = "access", NULL};
+    const char *word = shell_word(&question->words);
+    int trigger = word ? shell_choice(word, triggers) : TRIGGER_CHANGE;
+    if (trigger < 0)
+        return STATUS_FAILED;
+    return set_point((Place){address, PLACE_MEMORY, (uint8_t)size}, question->words, trigger);
 }
 
 int query_points(Question *question) {

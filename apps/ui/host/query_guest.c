@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { CSR_COUNT = 4096, USUAL_CALLS = 64, USUAL_ROWS = 16, MOST_COLUMNS = 48 };
+enum { USUAL_CALLS = 64, USUAL_ROWS = 16, MOST_COLUMNS = 48 };
 
 int query_registers(Question *question) {
     const Guest *guest = question->guest;
@@ -35,10 +35,10 @@ int query_registers(Question *question) {
 }
 
 int query_csrs(Question *question) {
-    uint64_t first = question_number(question, CSR_COUNT), bits;
-    uint32_t end = first < CSR_COUNT ? (uint32_t)first + 1 : CSR_COUNT;
+    uint64_t first = question_number(question, CSR_NUMBERS), bits;
+    uint32_t end = first < CSR_NUMBERS ? (uint32_t)first + 1 : CSR_NUMBERS;
     answer_begin('[');
-    for (uint32_t number = first % CSR_COUNT; number < end; number++) {
+    for (uint32_t number = first % CSR_NUMBERS; number < end; number++) {
         if (!isa_csr_name(number) ||
             !place_read(question->guest, (Place){number, PLACE_CSR, 0}, &bits))
             continue;

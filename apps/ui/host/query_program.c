@@ -63,6 +63,11 @@ int query_words(Question *question) {
     for (size_t i = 0; i < REG_COUNT; i++)
         json_string(NULL, isa_register_names[i]);
     json_close(']');
+    json_open("csrs", '[');
+    for (uint32_t number = 0; number < CSR_NUMBERS; number++)
+        if (isa_csr_name(number))
+            json_string(NULL, isa_csr_name(number));
+    json_close(']');
     add_commands();
     return answer_end('}');
 }
