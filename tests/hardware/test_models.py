@@ -204,7 +204,8 @@ def test_registers_are_named_at_the_prompt_and_back_undoes_a_store():
         board.paste(program("pico2", connect(25, 5) + LED_ON + "here: nop").replace(";", "\n"))
         board.command("break here")
         board.command("run")
-        assert "SIO.GPIO_OUT" in (shown := board.command("mem 0xd0000010")) and "02000000" in shown
+        shown = board.command("mem 0xd0000010 1")
+        assert "SIO.GPIO_OUT" in shown and "02000000" in shown
         board.command("back")
-        assert "02000000" not in board.command("mem 0xd0000010")
+        assert "02000000" not in board.command("mem 0xd0000010 1")
         assert "SIO.GPIO_OUT_SET" in board.command("step")
