@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import struct
 import subprocess
-import zlib
 
 import pytest
 
 from harness import BUILD, CROSS, run_source, rvbox
+from test_devices import read_png
 
 QUICK = ("--board", "native")
 
@@ -23,16 +22,9 @@ def run_in(folder, source, *options, stdin=b""):
 
 
 def picture(path):
-    """The width, the height and a function that gives a pixel, of a PNG file without filters."""
-    data, compressed, at = path.read_bytes(), b"", 8
-    width, height = struct.unpack_from(">II", data, 16)
-    while at < len(data):
-        size, kind = struct.unpack_from(">I4s", data, at)
-        compressed += data[at + 8:at + 8 + size] if kind == b"IDAT" else b""
-        at += size + 12
-    rows = zlib.decompress(compressed)
-    assert not any(rows[::3 * width + 1])
-    return width, height, lambda x, y: rows[y * (3 * width + 1) + 1 + 3 * x:][:3].hex()
+    """The width, the height and a function that gives a pixel as RRGGBB."""
+    rows = read_png(path)
+    return len(rows[0]), len(rows), lambda x, y: f"{rows[y][x]:06x}"
 
 
 PRINT_A1 = "li a0, 1; ecall"
@@ -123,7 +115,7 @@ VENUS = [
      "515", 0),
     ("li a0, 7", "", 7),
     (".globl main; f: ret; main: li a0, 3; ret", "", 3),
-    (f"mv a1, a0; {PRINT_A1}; li a0, 10; ecall", "1", 0),
+    (f"mv a1, a0; {PRINT_A1}; li a0, 10; ecall", "0", 0),
     ("li a0, 0x3cc; li a6, 1; li a1, 8; ecall; mv a1, a0; li a0, 0x3cc; li a6, 4; ecall; "
      f"li a0, 0x3cc; ecall; li a0, 0x3cc; li a6, 5; ecall; mv a1, a0; {PRINT_A1}; li a0, 10; ecall",
      "0", 0),

@@ -9,13 +9,17 @@
 
 #include <stdio.h>
 
-// The name of what a machine has at an address: a device, or its display. NULL if neither.
+enum { SMALLEST_ADDRESS = 0x10000 }; // anything below is likelier a number, used by mistake
+
+// The name of what a machine has at an address: a device that works, or its display. Or NULL.
 static const char *thing_at(const Machine *machine, uint32_t address) {
     const Display *display = machine->display;
     const Region *region = map_region_at(machine->maps[0], address);
     if (display && region && region->base == display->base)
         return "its display";
-    return device_name_at(machine, machine->maps[0], address);
+    Access access = {.address = address};
+    bool found = address >= SMALLEST_ADDRESS && device_find(machine, machine->maps[0], &access);
+    return found && access.device->model != &device_unmodelled ? access.device->name : NULL;
 }
 
 // Machines that go by a dialect of their own cannot run this program.
@@ -57,13 +61,13 @@ static bool is_surely_for_rars(const Program *program) {
 
 static void suggest_for_fault(const Guest *guest) {
     Cause cause = guest->fault.cause;
+    const Region *region = memory_region(guest, guest->fault.value);
     if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
-        name_owners(guest, guest->fault.value))
+        (!region && name_owners(guest, guest->fault.value)))
         return;
     const Program *program = guest->program;
     if (program->machine != machines[0] || !program->files || is_surely_for_rars(program))
         return;
-    const Region *region = memory_region(guest, guest->fault.value);
     bool in_text = cause == CAUSE_STORE_ACCESS && region && region->access & REGION_EXECUTE;
     const char *message = in_text ? "RARS forbids this too; a program for bare metal or for Ripes "
                                     "needs --machine virt or --machine ripes"
@@ -72,19 +76,28 @@ static void suggest_for_fault(const Guest *guest) {
     event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});
 }
 
-// Whether the program stored something in a device's first words, outside its own data and heap.
-static bool wrote_to(const Guest *guest, const Device *row) {
-    uint32_t words[8], base = row->base, any = 0;
-    const Program *program = guest->program;
-    bool is_data = base + sizeof words > program->map->data && base < program->data_end;
-    bool is_heap = base + sizeof words > program->heap && base < guest->services->state.heap_break;
-    bool is_text = base - program->map->text < program->text.size;
-    if (row->in_segment || is_data || is_heap || is_text ||
-        !guest_peek(guest, base, words, sizeof words))
-        return false;
+static bool holds_anything(const Guest *guest, uint32_t address) {
+    uint32_t words[16] = {0}, any = 0;
+    guest_peek(guest, address, words, sizeof words);
     for (unsigned i = 0; i < COUNT_OF(words); i++)
         any |= words[i];
     return any;
+}
+
+// Whether the program stored to a device's first registers, outside its own data and heap. If the
+// memory further on is in use too, it is likelier an array or a bitmap.
+static bool wrote_to(const Guest *guest, const Device *row) {
+    enum { REGISTER_BYTES = 64, FURTHER = 0x200 };
+    const Program *program = guest->program;
+    uint32_t base = row->base, end = base + REGISTER_BYTES;
+    bool is_data = end > program->map->data && base < program->data_end;
+    bool is_heap = end > program->heap && base < guest->services->state.heap_break;
+    bool is_text = base - program->map->text < program->text.size;
+    if (row->in_segment || row->model == &device_unmodelled || base < SMALLEST_ADDRESS || is_data ||
+        is_heap || is_text || base == program->map->gp)
+        return false;
+    return holds_anything(guest, base) && !holds_anything(guest, end) &&
+           !holds_anything(guest, base + FURTHER);
 }
 
 static void suggest_for_silence(const Guest *guest) {
@@ -105,6 +118,7 @@ static void suggest_for_silence(const Guest *guest) {
 void machine_suggest(const Guest *guest) {
     if (guest->stop == STOP_FAULT)
         suggest_for_fault(guest);
-    else if (!guest->services->wrote && !(guest->devices && bench_of(guest)->touched))
+    else if (guest->program->machine == machines[0] && !guest->services->wrote &&
+             !(guest->devices && bench_of(guest)->touched))
         suggest_for_silence(guest);
 }

@@ -21,21 +21,25 @@ static uint32_t padded_state_size(const Device *row) {
     return (row->model->state_size + 7) & ~7u;
 }
 
-// One block holds the Devices, which end in the bench, then each unit's state, then the units.
+// One block holds the Devices, which end in the bench, then each unit's state, then the two lists.
 bool devices_create(Guest *guest) {
     if (guest->devices)
         return true;
     const DeviceTable *table = table_of(guest->program->machine);
-    uint32_t count = 0, states = 0;
-    for (; table->rows[count].model; count++)
+    uint32_t count = 0, states = 0, updated = 0;
+    for (; table->rows[count].model; count++) {
         states += padded_state_size(&table->rows[count]);
-    Devices *devices = arena_alloc(guest->arena, sizeof *devices + states + count * sizeof(Unit));
+        if (table->rows[count].model->update)
+            updated++;
+    }
+    Devices *devices = arena_alloc(guest->arena, sizeof *devices + states + count * sizeof(Unit) + (updated + 1) * sizeof(Unit *));
     if (!devices)
         return false;
     uint8_t *state = (uint8_t *)(devices + 1);
     devices->table = table;
     devices->state_size = sizeof(Bench) + states;
     devices->units = (Unit *)(state + states);
+    devices->to_update = (const Unit **)(devices->units + count);
     for (uint32_t i = 0; i < count; i++) {
         devices->units[i] = (Unit){&table->rows[i], state};
         state += padded_state_size(&table->rows[i]);
@@ -49,6 +53,7 @@ bool devices_create(Guest *guest) {
 void *devices_state(const Guest *guest) {
     for (unsigned i = 0; i < LIMIT_RECENT_REGISTERS; i++)
         guest->devices->recent[i].access.mask = 0;
+    guest->devices->must_relist = true;
     return bench_of(guest);
 }
 
@@ -155,6 +160,7 @@ static __attribute__((noinline)) const RecentAccess *look_up(Guest *guest, uint3
     Devices *devices = guest->devices;
     unsigned row = (unsigned)(access.device - devices->table->rows);
     access.state = devices->units[row].state;
+    devices->must_relist |= !(devices->bench.touched >> row & 1);
     devices->bench.touched |= UINT64_C(1) << row;
     devices->bench.used |= access.device->model->uses;
     RecentAccess *recent = recent_slot(devices, address);

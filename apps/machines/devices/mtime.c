@@ -13,20 +13,25 @@ static uint32_t mtime_hz(const Guest *guest) {
     return table ? table->mtime_hz : 0;
 }
 
-// count * to_hz / from_hz, without overflow on the way.
-static uint64_t convert(uint64_t count, uint32_t from_hz, uint32_t to_hz) {
+// count * to_hz / from_hz, without overflow on the way. A 64-bit division is slow here.
+static __attribute__((noinline)) uint64_t convert(uint64_t count, uint32_t from_hz,
+                                                  uint32_t to_hz) {
+    if (to_hz % from_hz == 0)
+        return count * (to_hz / from_hz);
+    if (count <= UINT32_MAX)
+        return count * to_hz / from_hz;
     return count / from_hz * to_hz + count % from_hz * to_hz / from_hz;
 }
 
-static uint64_t counted(const Guest *guest) {
+static __attribute__((noinline)) uint64_t counted(const Guest *guest) {
     uint32_t hz = mtime_hz(guest);
     return hz ? convert(clock_peek(guest), clock_hz(guest), hz) : clock_peek(guest);
 }
 
-// How many ticks of the clock it takes mtime to count so much further.
-static uint64_t ticks_until(const Guest *guest, uint64_t counts) {
+// How many ticks of the clock it takes an mtime with a rate of its own to count so much further.
+static __attribute__((noinline)) uint64_t ticks_until(const Guest *guest, uint64_t counts) {
     uint32_t hz = mtime_hz(guest);
-    if (!hz || counts >> 52)
+    if (counts >> 52)
         return counts;
     uint64_t target = counted(guest) + counts, due = convert(target, hz, clock_hz(guest));
     if (convert(due, clock_hz(guest), hz) < target)
@@ -34,8 +39,19 @@ static uint64_t ticks_until(const Guest *guest, uint64_t counts) {
     return due - clock_peek(guest);
 }
 
+// Only for a guest that has devices.
+static inline uint64_t mtime_of(const Guest *guest) {
+    uint64_t count = guest->devices->table->mtime_hz ? counted(guest) : clock_peek(guest);
+    return count + bench_of(guest)->mtime_offset;
+}
+
+static inline void read_clock(Guest *guest) {
+    if (!guest->csr.clock.by_steps)
+        clock_now(guest);
+}
+
 uint64_t devices_mtime(const Guest *guest) {
-    return counted(guest) + (guest->devices ? bench_of(guest)->mtime_offset : 0);
+    return guest->devices ? mtime_of(guest) : counted(guest);
 }
 
 bool devices_have_mtime(const Guest *guest) {
@@ -75,11 +91,13 @@ static void store_compare(Guest *guest, Access *access) {
 
 static void update_compare(Guest *guest, const Unit *unit, Outlook *outlook) {
     if (!(guest->csr.machine.pending & MIP_TIMER))
-        clock_now(guest);
-    uint64_t now = devices_mtime(guest), compare = *(const uint64_t *)unit->state;
+        read_clock(guest);
+    uint64_t now = mtime_of(guest), compare = *(const uint64_t *)unit->state;
     set_pending(guest, MIP_TIMER, now >= compare);
     if (now < compare && guest->csr.machine.enabled & MIP_TIMER)
-        expect_after(guest, outlook, ticks_until(guest, compare - now));
+        expect_after(guest, outlook,
+                     guest->devices->table->mtime_hz ? ticks_until(guest, compare - now)
+                                                     : compare - now);
 }
 
 static const RegisterName halves[] = {{0, .name = "LOW"}, {4, .name = "HIGH"}, {0}};
@@ -95,17 +113,17 @@ const DeviceModel device_mtimecmp = {
 };
 
 static uint32_t peek_time(const Guest *guest, const Access *access) {
-    return half_at(devices_mtime(guest), access->offset);
+    return half_at(mtime_of(guest), access->offset);
 }
 
 static uint32_t load_time(Guest *guest, Access *access) {
-    clock_now(guest);
+    read_clock(guest);
     return peek_time(guest, access);
 }
 
 static void store_time(Guest *guest, Access *access) {
-    clock_now(guest);
-    bench_of(guest)->mtime_offset = merged_half(devices_mtime(guest), access) - counted(guest);
+    read_clock(guest);
+    bench_of(guest)->mtime_offset = merged_half(mtime_of(guest), access) - counted(guest);
 }
 
 const DeviceModel device_mtime = {

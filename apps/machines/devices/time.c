@@ -28,38 +28,50 @@ void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks) {
     *earliest = MIN_OF(*earliest, clock_peek(guest) + ticks);
 }
 
-static void update_units(Guest *guest, Outlook *outlook) {
-    const Unit *unit = guest->devices->units;
-    for (uint64_t touched = bench_of(guest)->touched; touched; touched >>= 1, unit++)
+static void list_units_to_update(Devices *devices) {
+    const Unit **end = devices->to_update, *unit = devices->units;
+    for (uint64_t touched = devices->bench.touched; touched; touched >>= 1, unit++)
         if (touched & 1 && unit->device->model->update)
-            unit->device->model->update(guest, unit, outlook);
+            *end++ = unit;
+    *end = NULL;
+    devices->must_relist = false;
+}
+
+// What most programs have no need of.
+static __attribute__((noinline)) void update_bench(Guest *guest, Outlook *outlook) {
+    if (guest->devices->must_relist)
+        list_units_to_update(guest->devices);
+    script_update(guest, outlook);
+    if (bench_of(guest)->tty.listening)
+        tty_update(guest, outlook);
+    pins_update(guest, outlook);
 }
 
 Outlook devices_update(Guest *guest) {
     Outlook outlook = {.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
-    if (!guest->devices)
+    Devices *devices = guest->devices;
+    if (!devices)
         return outlook;
-    if (guest->devices->log || guest->devices->script.size)
-        script_update(guest, &outlook);
-    if (bench_of(guest)->tty.listening)
-        tty_update(guest, &outlook);
-    if (bench_of(guest)->pins.watched)
-        pins_update(guest, &outlook);
-    update_units(guest, &outlook);
-    const DeviceTable *table = guest->devices->table;
-    if (table->interrupts) {
-        uint32_t external = table->interrupts(guest, &outlook) ? MIP_EXTERNAL : 0;
+    if (devices->must_relist | (uintptr_t)devices->log | devices->script.size |
+        devices->bench.tty.listening | devices->bench.pins.watched)
+        update_bench(guest, &outlook);
+    for (const Unit **unit = devices->to_update; *unit; unit++)
+        (*unit)->device->model->update(guest, *unit, &outlook);
+    if (devices->table->interrupts) {
+        uint32_t external = devices->table->interrupts(guest, &outlook) ? MIP_EXTERNAL : 0;
         guest->csr.machine.pending = (guest->csr.machine.pending & ~MIP_EXTERNAL) | external;
     }
     // A chip's own pins are live once they are in use, whatever the board wires to other machines.
-    bool on_chip = bench_of(guest)->used & USES_REAL_PERIPHERALS;
-    outlook.live &= guest->csr.live_inputs | (on_chip ? LIVE_PINS : 0);
+    if (outlook.live)
+        outlook.live &=
+            guest->csr.live_inputs | (devices->bench.used & USES_REAL_PERIPHERALS ? LIVE_PINS : 0);
     return outlook;
 }
 
 // How many instructions take about LOOK_US. Engines and boards differ in speed a thousandfold, so
 // this is measured as the guest runs.
-static uint32_t real_clock_stride(Guest *guest) {
+static __attribute__((noinline)) uint32_t real_clock_stride(Guest *guest) {
+    clock_now(guest);
     Devices *devices = guest->devices;
     devices->stride = MAX_OF(devices->stride, (uint32_t)MIN_STRIDE);
     if (guest->instructions - devices->looked_at_step >= devices->stride) {
@@ -78,7 +90,6 @@ static uint32_t real_clock_stride(Guest *guest) {
 uint32_t devices_budget(Guest *guest, const Outlook *outlook) {
     uint64_t budget = MIN_OF(outlook->step - clock_steps(guest), UINT32_MAX);
     if (outlook->tick != CLOCK_NEVER || outlook->live & LIVE_PINS) {
-        clock_now(guest);
         uint32_t stride = real_clock_stride(guest);
         budget = MIN_OF(budget, stride);
     }

@@ -69,5 +69,5 @@ const Machine machine_fpgrars = {
     .terms = &terms_riscv,
     .display = &frames,
     .evidence = evidence,
-    .entry = ENTRY_FIRST,
+    .entry = ENTRY_GLOBAL_MAIN,
 };

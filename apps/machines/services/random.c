@@ -52,11 +52,9 @@ static bool make_current(Guest *guest, Generator generator) {
 }
 
 // NULL after a fault. Programs often leave any number in a0, so generators that were never seeded
-// take no memory of their own.
-static uint64_t *state_of(Guest *guest, uint32_t index) {
+// take no memory of their own: they share one.
+static __attribute__((noinline)) uint64_t *find_state(Guest *guest, uint32_t index) {
     ServiceState *state = &guest->services->state;
-    if (state->generator.state && state->generator.index == index)
-        return &state->generator.state;
     const Generator *parked = find_parked(guest->services, index);
     if (parked)
         return make_current(guest, *parked) ? &state->generator.state : NULL;
@@ -66,6 +64,18 @@ static uint64_t *state_of(Guest *guest, uint32_t index) {
         guest_note_outside(guest);
     }
     return &state->unseeded;
+}
+
+// The state of the generator that was used last, or the shared one if none was ever seeded.
+static inline uint64_t *usual_state(ServiceState *state, uint32_t index) {
+    if (state->generator.state)
+        return state->generator.index == index ? &state->generator.state : NULL;
+    return state->unseeded ? &state->unseeded : NULL;
+}
+
+static inline uint64_t *state_of(Guest *guest, uint32_t index) {
+    uint64_t *state = usual_state(&guest->services->state, index);
+    return state ? state : find_state(guest, index);
 }
 
 bool serve_seed(Guest *guest, const uint32_t *arg) {

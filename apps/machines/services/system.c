@@ -82,6 +82,9 @@ static uint32_t argv_address(const Guest *guest, uint32_t count, uint32_t text_s
 bool services_set_arguments(Guest *guest, int given, const char *const *arguments) {
     const char *name = own_name(guest);
     uint32_t count = (uint32_t)given + (name ? 1 : 0), text_size = name ? strlen(name) + 1 : 0;
+    if (!given && services_of(guest)->arguments == ARGUMENTS_AS_VENUS &&
+        !guest->services->convention)
+        return true;                 // Venus gives the name only with other arguments
     if (!count || !guest->x[REG_SP]) // bare metal has no stack yet
         return true;
     for (int i = 0; i < given; i++)

@@ -132,7 +132,8 @@ static void tick(Guest *guest) {
 // When the guest stops. The panel is printed only if it changed, so that most steps print nothing.
 static int print_if_changed(Guest *guest) {
     devices_tell_notes(guest);
-    if (session.options.assembler.choose && guest_has_ended(guest))
+    if (session.options.assembler.choose && guest_has_ended(guest) &&
+        (guest->stop == STOP_FAULT || !bitmap_is_on(guest)))
         machine_suggest(guest);
     events_send_changes(guest, true);
     panel_send_values(guest);
