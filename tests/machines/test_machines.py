@@ -97,6 +97,17 @@ def test_a_fault_or_a_silent_run_names_the_machine_that_has_something_there(sour
     assert b"--machine" not in run(source, "--machine", "rars").stderr
 
 
+@pytest.mark.parametrize("source, status, words", [
+    (".globl __start; __start: li a0, 5; ecall", 122, "no machine for Jupiter"),
+    ("li a7, 2200; ecall", 122, "no machine for ALE"),
+    (".globl _start; _start: li t0, 0xffffc000; sw t0, 12(t0)", 122, "no machine for QtRvSim"),
+    ("li a0, 0x100; ecall; li a0, 10; ecall", 123, "Venus for VS Code"),
+])
+def test_a_program_for_a_simulator_that_is_not_there_is_refused_by_name(source, status, words):
+    result = run(source)
+    assert result.returncode == status and words in result.stderr.decode()
+
+
 def test_input_may_be_read_over_the_registers_of_rars():
     result = run("li a0, 0; li a1, 0xffff0000; li a2, 6; li a7, 63; ecall; mv a0, a1; li a7, 4; "
                  f"ecall; lbu a0, 4(a1); {PRINT_A0}", stdin="abcde\n")

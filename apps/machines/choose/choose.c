@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_MACHINES = 12 }; // and a machine has at most 32 rows of Evidence
+enum { MOST_MACHINES = 16 }; // and a machine has at most 32 rows of Evidence
 
 static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
     return row->kind == kind && value >= row->low && (value <= row->high || value == row->low);
@@ -18,6 +18,7 @@ static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
 typedef struct Case {
     const Program *draft;
     const Clues *clues;
+    const Machine *machines[MOST_MACHINES]; // the real ones, then the absent; NULL ends them
     EvidenceKind service_kind; // which register its ecalls use
     uint32_t
         found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
@@ -31,7 +32,7 @@ typedef struct Case {
 } Case;
 
 static void note_top_bytes(Case *the_case) {
-    for (const Machine *const *machine = machines; *machine; machine++) {
+    for (const Machine *const *machine = the_case->machines; *machine; machine++) {
         for (const Evidence *row = (*machine)->evidence; row && row->kind; row++) {
             if (row->kind == EVIDENCE_SERVICE || row->kind == EVIDENCE_A0_SERVICE)
                 continue; // any number may be wanted, but the usual ones are small
@@ -49,14 +50,14 @@ static void mark_rows(void *user, EvidenceKind kind, uint32_t value, uint32_t pc
         return;
     the_case->recent[slot].value = value;
     the_case->recent[slot].kind = kind;
-    for (unsigned i = 0; machines[i]; i++)
-        for (const Evidence *row = machines[i]->evidence; row && row->kind; row++)
+    for (unsigned i = 0; the_case->machines[i]; i++)
+        for (const Evidence *row = the_case->machines[i]->evidence; row && row->kind; row++)
             if (matches(row, kind, value))
-                the_case->found[i] |= 1u << (row - machines[i]->evidence);
+                the_case->found[i] |= 1u << (row - the_case->machines[i]->evidence);
 }
 
 static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
-    const Machine *machine = machines[index];
+    const Machine *machine = the_case->machines[index];
     bool scanned = the_case->found[index] >> (row - machine->evidence) & 1;
     SymbolInfo symbol;
     switch (row->kind) {
@@ -77,7 +78,7 @@ static bool holds(const Case *the_case, unsigned index, const Evidence *row) {
 static const Evidence *weigh(const Case *the_case, unsigned index) {
     const Evidence *best = NULL;
     int total = 0;
-    for (const Evidence *row = machines[index]->evidence; row && row->kind; row++) {
+    for (const Evidence *row = the_case->machines[index]->evidence; row && row->kind; row++) {
         if (!holds(the_case, index, row))
             continue;
         total += row->weight;
@@ -87,10 +88,10 @@ static const Evidence *weigh(const Case *the_case, unsigned index) {
     return total >= WEIGHT_SURE ? best : NULL;
 }
 
-// Returns how many candidates there are, and makes *last the index of one.
+// Returns how many candidates there are, and makes *last the index of the last.
 static unsigned weigh_all(const Case *the_case, const Evidence **reasons, unsigned *last) {
     unsigned candidates = 0;
-    for (unsigned i = 0; machines[i]; i++) {
+    for (unsigned i = 0; the_case->machines[i]; i++) {
         reasons[i] = weigh(the_case, i);
         if (reasons[i]) {
             *last = i;
@@ -138,19 +139,34 @@ static void announce(const Case *the_case, const Machine *machine, const Evidenc
 
 static void report_conflict(const Case *the_case, const Evidence *const *reasons) {
     char message[128] = "the program may be for ";
-    for (unsigned i = 0, count = 0; machines[i]; i++) {
+    for (unsigned i = 0, count = 0; the_case->machines[i]; i++) {
         size_t length = strlen(message);
         if (reasons[i])
             snprintf(message + length, sizeof message - length, "%s%s", count++ ? " or " : "",
-                     machines[i]->name);
+                     the_case->machines[i]->name);
     }
     event_diagnose(&(Diagnostic){
         .severity = SEVERITY_ERROR,
         .message = message,
         .help = "say which with --machine NAME, or with a line such as `# rvbox: machine rars`"});
-    for (unsigned i = 0; machines[i]; i++)
+    for (unsigned i = 0; the_case->machines[i]; i++)
         if (reasons[i])
-            announce(the_case, machines[i], reasons[i], "for %s, because it %s");
+            announce(the_case, the_case->machines[i], reasons[i], "for %s, because it %s");
+}
+
+static void list_machines(Case *the_case) {
+    const Machine **end = the_case->machines;
+    for (const Machine *const *machine = machines; *machine; machine++)
+        *end++ = *machine;
+    for (unsigned i = 0; BOARD_HAS_OTHER_CHIPS && i < ABSENT_MACHINES; i++)
+        *end++ = &absent_machines[i];
+}
+
+static bool refuse_absent(const Case *the_case, const Machine *machine, const Evidence *row) {
+    char message[160];
+    snprintf(message, sizeof message, "rvbox has no machine for %s, and the program seems to be for that: it %s", machine->name, row->means);
+    tell(the_case, row, (Diagnostic){.severity = SEVERITY_ERROR, .message = message, .help = "--machine NAME tries it on another machine"});
+    return false;
 }
 
 bool machine_choose(const Program *draft, const Clues *clues, const Machine **machine) {
@@ -159,10 +175,13 @@ bool machine_choose(const Program *draft, const Clues *clues, const Machine **ma
         return true;
     }
     Case the_case = {.draft = draft, .clues = clues};
+    list_machines(&the_case);
     note_top_bytes(&the_case);
     the_case.service_kind = scan_program(draft, mark_rows, &the_case);
     const Evidence *reasons[MOST_MACHINES] = {0};
     unsigned chosen = 0, candidates = weigh_all(&the_case, reasons, &chosen);
+    if (candidates && !the_case.machines[chosen]->maps)
+        return refuse_absent(&the_case, the_case.machines[chosen], reasons[chosen]);
     if (candidates > 1) {
         the_case.has_rivals = true;
         candidates = weigh_all(&the_case, reasons, &chosen);

@@ -32,7 +32,7 @@ typedef struct Scan {
     const Program *program;
     SignFound *found;
     void *user;
-    uint32_t pc;
+    uint32_t pc, previous_word;
     uint32_t known; // bit n: values[n] is what register n holds
     uint32_t values[32];
     uint32_t read, written; // the registers that any instruction so far reads, or writes
@@ -72,12 +72,18 @@ static void note_reads(Scan *scan, uint32_t registers) {
     scan->known &= ~(registers & 1u << REG_A7);
 }
 
+// Yet another simulator takes the number from t0, and then a0 is only an argument.
+static bool follows_li_t0(const Scan *scan) {
+    uint32_t word = scan->previous_word;
+    return (word & 0xfffff) == (REG_T0 << 7 | IMMEDIATE) && service_find(&rars_services, word >> 20);
+}
+
 static void scan_ecall(Scan *scan) {
     uint32_t a0 = scan->values[REG_A0];
     if (is_known(scan, REG_A7)) {
         scan->a7_calls++;
         scan->found(scan->user, EVIDENCE_SERVICE, scan->values[REG_A7], scan->pc);
-    } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0)) {
+    } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0) && !follows_li_t0(scan)) {
         scan->a0_calls++;
         scan->found(scan->user, EVIDENCE_A0_SERVICE, a0, scan->pc);
     }
@@ -149,6 +155,7 @@ static void scan_word(Scan *scan, uint32_t word) {
     case ATOMIC: forget(scan, rd); break;
     default: break;
     }
+    scan->previous_word = word;
 }
 
 static void scan_bytes(Scan *scan, uint32_t address, const uint8_t *bytes, uint32_t size) {

@@ -8,3 +8,7 @@ typedef void SignFound(void *user, EvidenceKind kind, uint32_t value, uint32_t p
 
 // Reports both EVIDENCE_SERVICE and EVIDENCE_A0_SERVICE, and returns which of the two to believe.
 EvidenceKind scan_program(const Program *program, SignFound *found, void *user);
+
+// These have only a name and their evidence.
+enum { ABSENT_MACHINES = 3 };
+extern const Machine absent_machines[ABSENT_MACHINES];

@@ -137,13 +137,13 @@ typedef struct RecentAccess {
 
 typedef struct Devices {
     const struct DeviceTable *table;
-    struct Unit *units;           // one for each row of the table
-    uint32_t state_size;          // of `bench` and the units' states, which follow it
-    Buffer script;                // input Signals in order of time
-    SignalLog *log;               // or NULL
-    Buffer notes;                 // DeviceNotes
+    struct Unit *units;            // one for each row of the table
+    uint32_t state_size;           // of `bench` and the units' states, which follow it
+    Buffer script;                 // input Signals in order of time
+    SignalLog *log;                // or NULL
+    Buffer notes;                  // DeviceNotes
     const struct Unit **to_update; // NULL ends it: those that are touched and have an `update`
-    bool must_relist;             // that list is out of date
+    bool must_relist;              // that list is out of date
     uint32_t notes_told;
     uint64_t patient_until_us; // while a look for a key waits for a pipe; otherwise 0
     bool disturbed;            // a person or a real pin has changed an input

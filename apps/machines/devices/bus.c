@@ -32,7 +32,8 @@ bool devices_create(Guest *guest) {
         if (table->rows[count].model->update)
             updated++;
     }
-    Devices *devices = arena_alloc(guest->arena, sizeof *devices + states + count * sizeof(Unit) + (updated + 1) * sizeof(Unit *));
+    Devices *devices = arena_alloc(guest->arena, sizeof *devices + states + count * sizeof(Unit) +
+                                                     (updated + 1) * sizeof(Unit *));
     if (!devices)
         return false;
     uint8_t *state = (uint8_t *)(devices + 1);

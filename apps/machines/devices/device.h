@@ -27,7 +27,7 @@ typedef struct Device {
 // A device of one guest.
 typedef struct Unit {
     const Device *device;
-    void *state;             // the model's state_size bytes. Plain data: `back` and fork copy it.
+    void *state; // the model's state_size bytes. Plain data: `back` and fork copy it.
 } Unit;
 
 // The name of a register, or of `count` of them `stride` bytes apart: then %u is the index.

@@ -17,7 +17,7 @@ typedef struct OpenFile {
     bool appends; // it is open for both, and every write must first go to its end
     bool writing; // what the buffer holds is to be written
     bool at_end, failed;
-    uint8_t bytes[FILE_BUFFER_BYTES];
+    _Alignas(void *) uint8_t bytes[FILE_BUFFER_BYTES]; // aligned, for memcpy to move words
 } OpenFile;
 
 static OpenFile *open_file(const Guest *guest, uint32_t descriptor) {
