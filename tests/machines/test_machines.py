@@ -220,7 +220,7 @@ def test_fpgrars_keys_come_as_characters_and_in_the_key_map():
 
 
 def test_a_game_runs_although_its_input_is_an_idle_pipe(tmp_path):
-    (tmp_path / "main.s").write_text("li t0, 0xff200000\nlw a0, 0(t0)\nlw a0, 0(t0)\nlw a0, 4(t0)\n")
+    (tmp_path / "main.s").write_text("li t0, 0xff200000\n" + "lw a0, 4(t0)\n" * 3)
     reader, writer = os.pipe()
     with os.fdopen(reader) as idle, os.fdopen(writer, "w"):
         result = subprocess.run([BUILD / "rvbox", "run", *QUICK, tmp_path / "main.s"],

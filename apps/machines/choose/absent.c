@@ -7,7 +7,8 @@
 enum { NEARLY_SURE = WEIGHT_SURE - WEIGHT_HINT };
 
 static const Evidence jupiter[] = {
-    {EVIDENCE_SYMBOL, NEARLY_SURE, .means = "starts at __start, and has service numbers in a0", .name = "__start"},
+    {EVIDENCE_SYMBOL, NEARLY_SURE, .means = "starts at __start, and has service numbers in a0",
+     .name = "__start"},
     SIGN(A0_SERVICE, WEIGHT_HINT, 0, UINT32_MAX, NULL),
     {0},
 };

@@ -19,7 +19,7 @@ typedef struct Case {
     const Program *draft;
     const Clues *clues;
     const Machine *machines[MOST_MACHINES]; // the real ones, then the absent; NULL ends them
-    EvidenceKind service_kind; // which register its ecalls use
+    EvidenceKind service_kind;              // which register its ecalls use
     uint32_t
         found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
     bool has_rivals;
@@ -164,8 +164,13 @@ static void list_machines(Case *the_case) {
 
 static bool refuse_absent(const Case *the_case, const Machine *machine, const Evidence *row) {
     char message[160];
-    snprintf(message, sizeof message, "rvbox has no machine for %s, and the program seems to be for that: it %s", machine->name, row->means);
-    tell(the_case, row, (Diagnostic){.severity = SEVERITY_ERROR, .message = message, .help = "--machine NAME tries it on another machine"});
+    snprintf(message, sizeof message,
+             "rvbox has no machine for %s, and the program seems to be for that: it %s",
+             machine->name, row->means);
+    tell(the_case, row,
+         (Diagnostic){.severity = SEVERITY_ERROR,
+                      .message = message,
+                      .help = "--machine NAME tries it on another machine"});
     return false;
 }
 

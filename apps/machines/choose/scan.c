@@ -75,7 +75,8 @@ static void note_reads(Scan *scan, uint32_t registers) {
 // Yet another simulator takes the number from t0, and then a0 is only an argument.
 static bool follows_li_t0(const Scan *scan) {
     uint32_t word = scan->previous_word;
-    return (word & 0xfffff) == (REG_T0 << 7 | IMMEDIATE) && service_find(&rars_services, word >> 20);
+    return (word & 0xfffff) == (REG_T0 << 7 | IMMEDIATE) &&
+           service_find(&rars_services, word >> 20);
 }
 
 static void scan_ecall(Scan *scan) {
@@ -83,7 +84,8 @@ static void scan_ecall(Scan *scan) {
     if (is_known(scan, REG_A7)) {
         scan->a7_calls++;
         scan->found(scan->user, EVIDENCE_SERVICE, scan->values[REG_A7], scan->pc);
-    } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0) && !follows_li_t0(scan)) {
+    } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0) &&
+               !follows_li_t0(scan)) {
         scan->a0_calls++;
         scan->found(scan->user, EVIDENCE_A0_SERVICE, a0, scan->pc);
     }

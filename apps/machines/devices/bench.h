@@ -32,7 +32,8 @@ enum {
     USES_LCD = 1 << 8,
     USES_PIN_INPUTS = 1 << 9,
     USES_SWITCHES = 1 << 10,
-    USES_REAL_PERIPHERALS = 1 << 11, // an access went to the real chip, and cannot be undone
+    USES_ADC = 1 << 11,
+    USES_REAL_PERIPHERALS = 1 << 12, // an access went to the real chip, and cannot be undone
 };
 
 // Standard input and output, as a UART or a keyboard and display have them.
@@ -88,8 +89,9 @@ typedef enum {
     SIGNAL_DRIVEN, // the pins that are driven high
     SIGNAL_DIGITS, // four digits, from number 4 * `index`
     SIGNAL_LEDS,
-    SIGNAL_NOTE, // MIDI: instrument `index`; from the top byte, volume, pitch, 16 bits of
-                 // milliseconds
+    SIGNAL_NOTE,   // MIDI: instrument `index`; from the top byte, volume, pitch, 16 bits of
+                   // milliseconds
+    SIGNAL_LEVELS, // of all the pins, after an input changed
 } SignalKind;
 
 enum { PIN_FREE = 2 };

@@ -153,4 +153,5 @@ void script_update(Guest *guest, Outlook *outlook);
 void pins_update(Guest *guest, Outlook *outlook);
 void tty_update(Guest *guest, Outlook *outlook);
 void pins_settle(Guest *guest); // after any change to what decides the levels
+void log_levels(Guest *guest);
 void log_output(Guest *guest, SignalKind kind, unsigned index, uint32_t value);

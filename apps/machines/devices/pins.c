@@ -15,6 +15,8 @@ void pins_settle(Guest *guest) {
     pins->rose |= changed & levels;
     pins->fell |= changed & ~levels;
     pins->levels = levels;
+    if (changed & ~pins->outputs)
+        log_levels(guest);
     if (changed && guest->devices->table->pins_changed)
         guest->devices->table->pins_changed(guest, changed);
 }
@@ -59,6 +61,7 @@ uint32_t pins_read(Guest *guest) {
 uint32_t pins_read_millivolts(Guest *guest, unsigned pin) {
     const Pins *pins = pins_of(guest);
     unsigned channel = pin - guest->devices->table->parts.first_analog_pin;
+    bench_of(guest)->used |= USES_ADC;
     bool high = pins_read(guest) >> pin & 1;
     if (channel < ANALOG_PINS && (pins->forced & ~pins->outputs) >> pin & 1)
         return pins->millivolts[channel];

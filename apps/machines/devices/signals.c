@@ -85,6 +85,14 @@ void log_output(Guest *guest, SignalKind kind, unsigned index, uint32_t value) {
     guest->resync |= is_nearly_full(log);
 }
 
+// This may run outside the sandbox, and never takes the room that an output might need.
+void log_levels(Guest *guest) {
+    SignalLog *log = guest->devices->log;
+    if (log && !guest->muted && !is_nearly_full(log))
+        log->signals[log->count++] = (Signal){clock_peek(guest) / clock_ticks_per_us(guest),
+                                              bench_of(guest)->pins.levels, SIGNAL_LEVELS, 0};
+}
+
 void bench_set_leds(Guest *guest, uint32_t leds) {
     Bench *bench = bench_of(guest);
     bench->used |= USES_LEDS;

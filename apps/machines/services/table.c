@@ -37,7 +37,8 @@ static bool refuse_unknown(Guest *guest) {
     const char *why = "a7 holds no service number";
     if (services_of(guest)->number_register == REG_A0) {
         bool is_device = number >= FIRST_VS_CODE_SERVICE && number <= LAST_VS_CODE_SERVICE;
-        why = is_device ? "this is a device of Venus for VS Code, which rvbox does not have" : "a0 holds no number of a Venus service";
+        why = is_device ? "this is a device of Venus for VS Code, which rvbox does not have"
+                        : "a0 holds no number of a Venus service";
     } else if (number == 0 && number_is_in_t0(guest) && (!suits_venus || follows_li_t0(guest))) {
         number = guest->x[REG_T0];
         why = "the service number is in t0, as for another simulator: put it in a7";

@@ -3,18 +3,24 @@
 #include "apps/machines/services/table.h"
 #include "apps/program/clues.h"
 
-static const MemoryMap map = {
-    .regions = {{0, 0x10000000, "text", REGION_RAM},
-                {0x10000000, 0x6f000000, "data", REGION_READ | REGION_WRITE},
-                {0x7f000000, 0x1000000, "stack", REGION_READ | REGION_WRITE},
-                {0x80000000, 0x80000000, "high", REGION_READ | REGION_WRITE}},
-    .text = 0,
-    .extern_base = 0x0fff0000,
-    .data = 0x10000000,
-    .heap = 0x10008000,
-    .gp = 0x10000000,
-    .sp = 0x7ffffff0,
-};
+enum { READ_WRITE = REGION_READ | REGION_WRITE };
+
+// clang-format off
+#define MAP(text_access, data_access)                                                              \
+    .regions = {{0, 0x10000000, "text", text_access},                                              \
+                {0x10000000, 0x6f000000, "data", data_access},                                     \
+                {0x7f000000, 0x01000000, "stack", READ_WRITE},                                     \
+                {0x80000000, 0x80000000, "high", READ_WRITE}},                                     \
+    .text = 0, .extern_base = 0x0fff0000, .data = 0x10000000, .heap = 0x10008000,                  \
+    .gp = 0x10000000, .sp = 0x7ffffff0
+// clang-format on
+
+static const MemoryMap map = {MAP(REGION_RAM, READ_WRITE)};
+
+// As Venus's command line has it: the text can be read-only, and far past the heap is a fault.
+static const MemoryMap guarded_map = {.name = "venus-guarded",
+                                      MAP(REGION_READ | REGION_EXECUTE, READ_WRITE | REGION_GROWS),
+                                      .first_mib = 1};
 
 static const Platform platform = {
     .ticks_per_us = 1, .allows_misaligned = true, .end_exits_with_a0 = true};
@@ -37,7 +43,7 @@ const Machine machine_venus = {
     .name = "venus",
     .summary = "Venus, as in CS61C and ChocoPy",
     .dialect = "venus",
-    .maps = (const MemoryMap *const[]){&map, NULL},
+    .maps = (const MemoryMap *const[]){&map, &guarded_map, NULL},
     .platform = &platform,
     .services = &venus_services,
     .terms = &terms_riscv,

@@ -5,7 +5,7 @@
 #include "apps/ui/panel/parts.h"
 #include "kernel/cpu.h"
 
-enum { FRAME_US = 30000 };
+enum { FRAME_US = 15000 };
 
 typedef struct Field {
     const char *name;

@@ -219,7 +219,7 @@ static void log_line(LogWriter *writer, const char *format, uint64_t at_us, uint
 }
 
 static void log_signal(LogWriter *writer, const Signal *signal) {
-    if (signal->kind == SIGNAL_NOTE)
+    if (signal->kind == SIGNAL_NOTE || signal->kind == SIGNAL_LEVELS)
         return;
     if (signal->kind != SIGNAL_DRIVEN) {
         const char *digits = signal->index ? "%llu digits4 0x%04x\n" : "%llu digits 0x%04x\n";

@@ -32,6 +32,10 @@ void panel_embed(bool embedded) {
     is_embedded = embedded;
 }
 
+static bool is_drawn_elsewhere(void) {
+    return is_embedded || (events_are_wanted() && !session.at_prompt);
+}
+
 static void add_to_hash(char byte) {
     hash = (hash ^ (uint8_t)byte) * 16777619;
 }
@@ -118,7 +122,7 @@ static void tick(Guest *guest) {
     if (guest->devices)
         input_take_typed_keys(guest);
     uint64_t began_us = timer_now_us();
-    if (is_embedded || !open_screen(guest) || !frame_is_due(guest, began_us))
+    if (is_drawn_elsewhere() || !open_screen(guest) || !frame_is_due(guest, began_us))
         return;
     if (!console_overlay_shown())
         screen->height = 0;
@@ -137,7 +141,7 @@ static int print_if_changed(Guest *guest) {
         machine_suggest(guest);
     events_send_changes(guest, true);
     panel_send_values(guest);
-    if (is_embedded || !open_screen(guest))
+    if (is_drawn_elsewhere() || !open_screen(guest))
         return 0;
     uint32_t whole = 0;
     for (unsigned line = current_height(); line-- > 0;)
