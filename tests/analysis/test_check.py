@@ -94,6 +94,12 @@ TWINS = {
         ecall #?
         sw zero, 8(a0) #!
         {EXIT}""",
+    "fa0 holds a single, and is read as a double": f"""fcvt.s.w fa0, zero #? | fcvt.d.w fa0, zero
+        fadd.d fa1, fa0, fa0 #!
+        {EXIT}""",
+    "ft0 holds a double, and is read as a single": f"""fcvt.d.w ft0, sp #? | fcvt.s.w ft0, sp
+        fsw ft0, 0(gp) #!
+        {EXIT}""",
     "4 bytes below sp": f"""addi sp, sp, -4 #? | addi sp, sp, -8
         sw zero, -4(sp) #! | sw zero, 0(sp)
         {EXIT}""",
@@ -179,3 +185,79 @@ def test_compiled_code_has_no_findings(level, tmp_path):
                     level, "-S", ROOT / "tests/data/debug/idioms.c", "-o", output], check=True)
     result = rvbox("run", "--check", output)
     assert (result.returncode, result.stdout) == (0, b"total 697\n"), result.stderr
+
+
+def test_a_service_reads_a_single_as_a_double():
+    result = run_source("fcvt.s.w fa0, zero\nli a7, 3\necall\n", "--check")
+    assert result.returncode == 123 and b"fa0 holds a single" in result.stderr
+
+
+VENUS_HEAP = "".join(f"{name}: mv a2, a1\nmv a1, a0\nli a0, 0x3cc\nli a6, {number}\necall\nret\n"
+                     for number, name in enumerate(["malloc", "calloc", "realloc", "free"], 1))
+ALLOCATORS = {"venus": (VENUS_HEAP, "li a0, 10", "--machine", "venus"),
+              "library": ("", "li a7, 10", "--libc")}
+
+# Each starts with a block of 10 bytes in s0, from line 4. Marks and twins are as above.
+HEAP_TWINS = {
+    "offset 10 of a block of 10 bytes": "sb zero, 10(s0) #! | sb zero, 9(s0)\n@free",
+    "heap overflow": "sw zero, 8(s0) #! | sh zero, 8(s0)\n@free",
+    "offset -1 of a block": "sb zero, -1(s0) #! | nop\n@free",
+    "use after free": "sw zero, 0(s0)\n@free\nlw t0, 0(s0) #! | nop",
+    "in a block of 10 bytes that was freed":
+        "li a0, 1\nli a1, 8\njal calloc\nmv s1, a0\nlw t0, 4(s1)\nmv a0, s0\nli a1, 2000\n"
+        "jal realloc\nsw zero, 4(s0) #! | sw zero, 1996(a0)\njal free\nmv a0, s1\njal free",
+    "double free": "@free\nmv a0, s0\njal free #! | nop",
+    "invalid free": "addi a0, s0, 4 | mv a0, s0\njal free #!",
+    "is read, but was never written": "nop | sb zero, 5(s0)\nlw t0, 4(s0) #!\n@free",
+    "leak: 10 bytes in 1 block": "mv a0, s0\nnop | jal free",
+}
+
+
+@pytest.mark.parametrize("message", HEAP_TWINS)
+@pytest.mark.parametrize("allocator", ALLOCATORS)
+def test_mistakes_with_malloc(allocator, message):
+    functions, leave, *options = ALLOCATORS[allocator]
+    template = (".text\nmain:\nli a0, 10\njal malloc\nmv s0, a0\n"
+                + HEAP_TWINS[message].replace("@free", "mv a0, s0\njal free")
+                + f"\n{leave}\necall\n{functions}")
+    faulty = twin(template, 0)
+    result = run_source(faulty, "--check", *options)
+    first = next(item for item in result.report["diagnostics"] if item["severity"] == "error")
+    assert message in first["message"] and result.returncode == 123
+    assert first["line"] == (4 if "leak" in message else marked(faulty, "#!"))
+    result = run_source(twin(template, -1), "--check", *options)
+    assert (result.returncode, result.stderr) == (0, b"")
+
+
+def test_an_overflow_inside_the_library_is_placed_at_the_call():
+    result = run_source('.data\nname: .string "eleven long"\n.text\nli a0, 11\njal malloc\n'
+                        f"la a1, name\njal strcpy\njal free\n{EXIT}", "--check", "--libc")
+    assert b"main.s:7: error: heap overflow" in result.stderr
+
+
+@pytest.mark.parametrize("body, message", [
+    ("li s0, 1", "s0 is written, but has not been saved"),
+    ("mv a0, t0", "t0 is read, but is not set"),
+    ("addi sp, sp, -4", "sp is not restored"),
+    ("sw s0, -4(sp)\nli s0, 1\nlw s0, -4(sp)\nlw t0, -64(sp)", "exited with 0"),
+])
+def test_venuss_own_rules(booted, body, message):
+    booted.command("check venus")
+    assert message in booted.run(f".globl f\nli t0, 1\n{CALL}f: {body}\nret\n")
+
+
+@pytest.fixture(scope="module")
+def booted():
+    with Terminal("virt") as terminal:
+        yield terminal
+
+
+@pytest.mark.parametrize("message", TWINS)
+def test_the_quick_loop_finds_the_same(booted, message):
+    """`check all` runs without the debugger, so most instructions skip the full hooks."""
+    booted.command("check all")
+    faulty = twin(TWINS[message], 0)
+    said = booted.run(faulty)
+    assert re.search(rf":{marked(faulty, '#!')}:.* error: .*{message}", said), said
+    assert re.search(rf":{marked(faulty, '#?')}:.* note: ", said), said
+    assert "error" not in booted.run(twin(TWINS[message], -1))

@@ -2,10 +2,11 @@
 
 import random
 import re
+import subprocess
 
 import pytest
 
-from harness import ROOT, Terminal, rvbox
+from harness import CROSS, ROOT, Terminal, rvbox
 
 SQUARES = (ROOT / "tests/data/debug/squares.s").read_text()
 
@@ -68,6 +69,57 @@ def test_breakpoints_outlive_reset_and_edit_but_not_the_program(ask):
     assert "error" in ask("edit 8 frob") and line_of(ask("reset", "run")) == 18
     assert "sum: 100285" in ask("continue")
     assert ask("new", "break") == "no breakpoints or watchpoints\n"
+
+
+def test_points_follow_their_lines_and_labels(ask):
+    ask("break 18", "break 13", "watch table+36", "run", "watch 0(s0)")
+    ask("insert 3 .space 64")
+    assert "breakpoint 2 is deleted: its line was removed" in ask("remove 14")
+    assert ask("break") == ("breakpoint 1 at 0x0040002c <fill+28>, line 18\n"
+                            "watchpoint 3 on 0x1001006c <table+36>, 4 bytes\n"
+                            "watchpoint 4 on 0x10010048 <table>, 4 bytes\n")
+
+
+def test_gdbs_spellings(ask):
+    ask("break square", "c", "c", "c", "ni", "si")
+    assert ask("p/t $a0") == "$a0 = 2 0x00000002 0b10\n"
+    assert ask("x/2dw table+4") == "0x1001000c: 1 0 table+4\n"
+    assert ask("x/s title") == '0x10010000: "sum: "\n'
+    assert "=> 29 | add" in ask("x/i $pc")
+    assert ask("bt").startswith("#0 square (a0 = 2)")
+
+
+def test_device_registers_have_names(terminal):
+    terminal.command("machine pico2")
+    terminal.paste("li t0, 0xd0000000\nli t1, 4\nsw t1, 0x18(t0)\nlw t0, 0x10(t0)\n")
+    said = terminal.command("step 4")
+    assert "SIO.GPIO_OUT_SET <- 0x4" in said and "-> 4, from SIO.GPIO_OUT\n" in said
+    assert terminal.command("mem 0xd0000010 1") == "0xd0000010: 0x00000004  SIO.GPIO_OUT\n"
+    terminal.command("back 2")
+    assert "0x00000000  SIO.GPIO_OUT" in terminal.command("mem 0xd0000010 1")
+
+
+CRASH_C = """int *nowhere;
+int get(int n) {
+    return nowhere[n];
+}
+int main(void) {
+    return get(1) + 1;
+}
+"""
+
+
+def test_c_lines(tmp_path):
+    (tmp_path / "crash.c").write_text(CRASH_C)
+    subprocess.run([CROSS + "gcc", "-march=rv32im", "-mabi=ilp32", "-g", "-S", "crash.c"],
+                   cwd=tmp_path, check=True)
+    result = rvbox("console", "crash.s", cwd=tmp_path,
+                   stdin="break crash.c:3\nrun\nbacktrace\ncontinue\nprofile\n")
+    said = (result.stdout + result.stderr).decode()
+    assert re.search(r"breakpoint 1 at 0x\w+ <get\+\d+>, crash.c:3\n", said)
+    assert "#0  get (a0 = 1) at crash.c:3\n" in said and " at crash.c:6\n" in said
+    assert re.search(r"crash.c:3:.* error: load from", said)
+    assert re.search(r"% +1   crash.c:6\n", said)
 
 
 def test_watchpoints_in_both_directions(ask):

@@ -199,3 +199,68 @@ def test_an_interrupted_run_can_be_undone(terminal):
     count = int(terminal.command("print s1").split()[2])
     assert "!" not in terminal.command("back 200")
     assert f"s1 = {count - 100} " in terminal.command("print s1")
+
+
+@pytest.mark.parametrize("seed", [7, 8])
+def test_a_leap_can_be_undone_to_any_point(terminal, seed):
+    """The run is long enough to leave recording for the translator."""
+    rng = random.Random(seed)
+    load(terminal, random_program(rng))
+    terminal.command("break top if s4 == 250")
+    terminal.command("run")
+    assert executed(terminal) > 30000
+    assert_back_meets_stepping(terminal, [1, rng.randrange(21, 900), 15000, 9000])
+
+
+TIMED = """main: li s0, 200000
+jal spin
+li a7, 30
+ecall
+mv s2, a0
+li s0, 200000
+jal spin
+done: nop
+spin: addi s1, s1, 1
+sw s1, 0(gp)
+bne s1, s0, spin
+li s1, 0
+ret
+"""
+
+
+def value(terminal, expression):
+    return int(terminal.command(f"print {expression}").split()[2])
+
+
+def test_going_back_through_leaps_that_a_replay_could_not_repeat(terminal):
+    load(terminal, TIMED)
+    terminal.command("break done")
+    terminal.command("run")
+    time = value(terminal, "s2")
+    assert "undone:" in terminal.command("back 3") and value(terminal, "s1") == 200000
+    terminal.command("break spin if s1 == 123456")
+    assert "breakpoint 2" in terminal.command("reverse")
+    assert (value(terminal, "*gp"), value(terminal, "s2")) == (123456, time)
+    assert "#1  main at line 7" in terminal.command("backtrace")
+    assert "do not go back" in terminal.command("reverse")
+    assert (value(terminal, "*gp"), value(terminal, "s2")) == (123456, 0)
+    assert "#1  main at line 2" in terminal.command("backtrace")
+    assert "start of the program" in terminal.command("reverse")
+
+
+@pytest.mark.parametrize("board", ["virt", "hifive1"])
+def test_next_and_finish_leap_over_a_long_call(board):
+    with Terminal(board) as terminal:
+        terminal.paste(TIMED.replace("200000", "20000"))
+        assert "=>    3 |" in terminal.command("next 2")
+        assert "=>   13 |" in terminal.command("back")
+        terminal.command("until 9")
+        assert "=>    8 |" in terminal.command("finish") and executed(terminal) == 120013
+
+
+def test_a_profile_counts_each_instruction_once_however_often_it_is_undone(terminal):
+    terminal.command("profile on")
+    load(terminal, TIMED.replace("200000", "20000").replace("a7, 30", "a7, 41"))
+    for command in ("break done", "until 3", "back 50", "continue", "back 5", "continue"):
+        terminal.command(command)
+    assert re.search(r" 40000 +\d+\.\d% +40000 +9 \|", terminal.command("profile"))

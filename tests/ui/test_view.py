@@ -45,6 +45,10 @@ class View:
             size += self.next_frame()
         return size
 
+    def type(self, keys):
+        for key in keys:
+            self.press(key)
+
     @property
     def text(self):
         return "\n".join(self.screen.display)
@@ -163,3 +167,39 @@ def test_the_pipeline_fits_80_columns_and_keys_press_pins(terminal):
         view.press("r4")
         assert " t0 00000010" in view.text
     terminal.command("timing off")
+
+
+def test_formats_and_labels(board):
+    with View(board, SQUARES, commands=["until 18", "set t3 -2", "set t4 'A'"]) as view:
+        assert re.search(r"^ 10010000: 3a6d7573 00000020 +title", view.text, re.M)
+        assert re.search(r"^ 10010008: 00000000 00000001 00000004 table", view.text, re.M)
+        for shown, data in [("t3 +-2", "1 table"), ("t3 4294967294", "1 table"),
+                            ("t4 +'A'", "10010000: sum: "), ("t3 fffffffe", "00000001")]:
+            view.press("x")
+            assert re.search(shown, view.text) and data in view.text
+
+
+def test_going_to_a_place_and_setting_a_register(board):
+    with View(board, SQUARES) as view:
+        view.type("gratio\r")
+        assert re.search(r"^ 10010030: 3fc00000 .*ratio", view.text, re.M)
+        view.type("gtimes\rp")
+        assert re.search(r"^\* 35 +times:", view.text, re.M)
+        view.type("g0x80000000\r")
+        assert "no memory at 0x80000000" in view.footer
+        view.type("=a3 tabx\x7fle+4\r")
+        assert "a3 1001000c" in view.text and view.highlighted == ["1001000c"]
+        view.press("b")
+        assert "a3 00000000" in view.text
+
+
+def test_e_opens_the_editor_at_the_cursor(terminal):
+    with View(terminal, SQUARES, commands=["break 18"]) as view:
+        view.type("g9\r")
+        terminal.send("e")
+        terminal.expect_raw(b"\x1b[6n")
+        terminal.send("\x1b[24;80R" + "li s3, 7\r" + "\x18")
+        terminal.expect_raw(b"\x1b[?1049l")
+        view.next_frame()
+        view.press("r")
+        assert view.line == 19 and "s3 00000007" in view.text

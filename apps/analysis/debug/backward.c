@@ -3,6 +3,7 @@
 #include "apps/analysis/debug/replay.h"
 #include "apps/analysis/profile/profile.h"
 #include "apps/analysis/timing/timing.h"
+#include "apps/machines/devices/device.h"
 #include "kernel/console.h"
 
 enum { STEPS_BETWEEN_POLLS = 4096 };
@@ -12,6 +13,7 @@ typedef struct Retreat {
     Goal goal;
     bool each_step;
     bool has_moved; // by a replay, to a place that has not been looked at
+    bool on_chip;   // the guest has used real peripherals
     Moved *moved;
 } Retreat;
 
@@ -39,6 +41,17 @@ static bool stops_here(Debugger *debugger, const Guest *guest, Moved *moved) {
     return moved->end == MOVE_ARRIVED;
 }
 
+static bool has_used_chip(const Guest *guest) {
+    return guest->devices && guest->devices->bench.used & USES_REAL_PERIPHERALS;
+}
+
+// The guest has just gone back over a use of the outside world.
+static void note_outside(const Guest *guest, const Retreat *retreat) {
+    bool is_peripheral = retreat->on_chip && guest_instruction_at(guest, guest->pc).access;
+    retreat->moved->passed_peripheral |= is_peripheral;
+    retreat->moved->passed_outside |= !is_peripheral;
+}
+
 // False if the log ran out first.
 static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat) {
     if (retreat->has_moved && stops_here(debugger, guest, retreat->moved))
@@ -50,8 +63,11 @@ static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat)
         }
         if (retreat->each_step && (steps == 0 || debugger_between_instructions(debugger, guest)))
             debugger_emit_step(guest, true);
+        uint32_t outside_calls = guest->csr.outside_calls;
         if (!history_undo(&debugger->history, guest))
             return false;
+        if (outside_calls != guest->csr.outside_calls)
+            note_outside(guest, retreat);
         guest->stop = STOP_STEPS;
         if (stops_here(debugger, guest, retreat->moved))
             return true;
@@ -62,7 +78,9 @@ static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat)
 // replay.
 __attribute__((noinline)) static bool rewind_log(Debugger *debugger, Guest *guest,
                                                  Retreat *retreat) {
-    uint32_t outside_calls = guest->csr.outside_calls;
+    retreat->on_chip |= has_used_chip(guest);
+    if (retreat->has_moved)
+        note_outside(guest, retreat);
     debugger->goal = retreat->goal;
     profile_rewinding(guest);
     history_rewinding(&debugger->history, guest);
@@ -73,7 +91,6 @@ __attribute__((noinline)) static bool rewind_log(Debugger *debugger, Guest *gues
     debugger->hit = retreat->moved->hit;
     debugger_pass(debugger, guest);
     timing_rewound();
-    retreat->moved->passed_outside |= outside_calls != guest->csr.outside_calls;
     return is_done;
 }
 
@@ -83,10 +100,8 @@ static DebugError look_further(Debugger *debugger, Guest *guest, Retreat *retrea
     bool is_leap = history_take_leap(&debugger->history, &index);
     Leap *leap = is_leap && guest->services->keep_input ? leap_at(debugger, index) : NULL;
     retreat->has_moved = leap && leap->is_cut;
-    if (leap && !(leap->from_start && debugger->replayed)) {
-        retreat->moved->passed_outside |= leap->is_cut;
+    if (leap && !(leap->from_start && debugger->replayed))
         return replay_leap(leap, retreat->goal.kind == GOAL_NONE && !debugger->probes.watching);
-    }
     bool is_unrecorded = !is_leap && guest->instructions == debugger->history.began_at;
     if (is_leap)
         history_release(&debugger->history, guest); // what it holds is before the leap
@@ -100,7 +115,7 @@ static DebugError look_further(Debugger *debugger, Guest *guest, Retreat *retrea
 }
 
 DebugError debug_backward(Move move, Moved *moved) {
-    Retreat retreat = {{.count = move.count}, move.each_step, false, moved};
+    Retreat retreat = {{.count = move.count}, move.each_step, .moved = moved};
     if (move.kind != MOVE_FREELY)
         retreat.goal.kind = move.kind == MOVE_INSTRUCTIONS ? GOAL_INSTRUCTIONS : GOAL_LINES;
     *moved = (Moved){MOVE_STOPPED, .run = RUN_STOPPED};

@@ -11,11 +11,12 @@
 enum { VARIABLE_PC = REG_COUNT, FIRST_CSR };
 
 bool expression_names_place(const Guest *guest, const char *name, size_t length, Place *place) {
-    if (length > 1 && *name == '$') { // as GDB writes registers
+    const Terms *terms = terms_of(guest->program);
+    if (length > 1 && *name == '$' && terms->find_register(name, length) < 0) { // as in GDB
         name++;
         length--;
     }
-    int reg = terms_of(guest->program)->find_register(name, length);
+    int reg = terms->find_register(name, length);
     int csr = isa_find_csr(name, length);
     if (reg >= 0)
         *place = (Place){(uint32_t)reg, PLACE_REGISTER, 0};

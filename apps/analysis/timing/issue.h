@@ -33,7 +33,7 @@ typedef union Outcome {
 // A value on its way to a register, or a unit that is busy.
 typedef struct Result {
     uint32_t pc;
-    uint8_t place; // a register, or REG_COUNT plus a Unit
+    uint8_t place; // a register, or REG_COUNT plus a SharedUnit
     uint8_t ready; // the first cycle in which it can be used, without a bypass
     uint8_t latency, work;
 } Result;

@@ -37,13 +37,13 @@ typedef enum {
 enum { PIPE_A = 1, PIPE_B = 2, PIPE_EITHER = PIPE_A | PIPE_B, PIPE_BOTH = 4 | PIPE_EITHER };
 
 // Units that take one instruction at a time.
-typedef enum { UNIT_NONE, UNIT_INTEGER, UNIT_FLOAT, UNIT_BUS, UNIT_COUNT } Unit;
+typedef enum { UNIT_NONE, UNIT_INTEGER, UNIT_FLOAT, UNIT_BUS, UNIT_COUNT } SharedUnit;
 
 typedef struct Cost {
     uint8_t pipes;    // 0: the core has no such instruction
     uint8_t latency;  // from its issue to that of an instruction that needs its result
     uint8_t hold;     // further cycles in which nothing issues
-    uint8_t unit;     // Unit
+    uint8_t unit;     // SharedUnit
     uint8_t interval; // from its issue to that of the unit's next instruction
 } Cost;
 

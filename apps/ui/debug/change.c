@@ -1,4 +1,4 @@
-// The commands that change a guest or its program: set, do and edit.
+// The commands that change a guest: set and do.
 #include "apps/analysis/debug/points.h"
 #include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"

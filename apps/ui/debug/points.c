@@ -1,6 +1,7 @@
 // The break, watch and delete commands, and how a point that was hit is shown.
 #include "apps/analysis/debug/points.h"
 
+#include "apps/session/source.h"
 #include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
 #include "kernel/console.h"
@@ -60,7 +61,7 @@ bool show_hit(const Guest *guest, bool backwards) {
 }
 
 static int list_points(void) {
-    if (points_exist() && session_current_program())
+    if (points_exist() && source_assembles())
         session_guest(); // gives them their places again after an edit
     if (!points_exist())
         puts("no breakpoints or watchpoints");

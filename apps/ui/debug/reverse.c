@@ -8,6 +8,8 @@ enum { CALLS_SHOWN = 16 };
 void show_retreat(const Moved *moved) {
     if (moved->passed_outside)
         puts("note: files, the time and other processes do not go back with the program");
+    if (moved->passed_peripheral)
+        puts("note: the chip's real peripherals and pins do not go back with the program");
     if (moved->end == MOVE_AT_START)
         puts("this is the start of the program");
     else if (moved->end == MOVE_FORGOTTEN)

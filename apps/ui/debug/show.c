@@ -223,7 +223,7 @@ int debug_fail(DebugError error) {
     }
 }
 
-void show_event(const Event *event) {
+static void show_event(const Event *event) {
     if (event->kind == EVENT_STEPPED) {
         show_last_step(event->guest, event->stepped.backwards ? SHOW_UNDOING : SHOW_DONE);
         console_flush();
@@ -234,3 +234,6 @@ void show_event(const Event *event) {
         report_timed_run(event->guest);
     }
 }
+
+// Prints the events of the debugger, the checks and the timing models.
+const Tool tool_analysis_text = {.show = show_event};

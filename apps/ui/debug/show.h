@@ -83,6 +83,3 @@ void list_instructions(const Guest *guest, uint32_t address, uint32_t count);
 
 // check.c
 void show_finding(const Guest *guest, const struct Finding *finding);
-
-// The tools' `show` hook: prints the events of the debugger, the checks and the timing models.
-void show_event(const Event *event);

@@ -5,6 +5,7 @@
 #include "apps/ui/commands.h"
 #include "apps/ui/debug/arguments.h"
 #include "apps/ui/debug/show.h"
+#include "apps/ui/editor/editor.h"
 #include "apps/ui/panel/panel.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
@@ -248,6 +249,7 @@ static void handle_key(View *view, Guest *guest, int key) {
     case '+':
     case '-': change_speed(key == '+'); break;
     case '0': session_reset(); break;
+    case 'e': puts("this board has no editor: at the prompt, use edit LINE TEXT"); break;
     case 'x': change_format(view); break;
     case 'g': go_to(view, guest); break;
     case '=': set_value(view, guest); break;
@@ -262,14 +264,17 @@ static bool quits(int key) {
            key == CONSOLE_INTERRUPTED;
 }
 
-// False if the view could not be kept.
-static bool serve_keys(void) {
-    for (View *view; (view = open_view());) {
+typedef enum { VIEW_QUIT, VIEW_EDIT, VIEW_NO_ROOM } ViewEnd;
+
+// `key` is taken as pressed first, unless it is 0.
+static ViewEnd serve_keys(int key) {
+    for (View *view; (view = open_view()); key = 0) {
         Guest *guest = session_current_guest();
         draw(view, guest);
-        int key = shell_key(CONSOLE_FOREVER);
-        if (quits(key))
-            return true;
+        if (!key)
+            key = shell_key(CONSOLE_FOREVER);
+        if (quits(key) || (key == 'e' && BOARD_HAS_EDITOR))
+            return key == 'e' ? VIEW_EDIT : VIEW_QUIT;
         view->message_size = 0;
         view->message_complete = false;
         if (key != '?')
@@ -278,7 +283,7 @@ static bool serve_keys(void) {
         if (console_interrupted())
             console_clear_interrupt();
     }
-    return false;
+    return VIEW_NO_ROOM;
 }
 
 static void take_terminal(bool taken) {
@@ -297,6 +302,26 @@ static void close_view(View *view, Guest *guest) {
         show_position(guest);
 }
 
+static ViewEnd show_view(int first_key) {
+    if (!open_view())
+        return VIEW_NO_ROOM;
+    bool trace = debug_settings()->trace;
+    debug_settings()->trace = false;
+    take_terminal(true);
+    ViewEnd end = serve_keys(first_key);
+    take_terminal(false);
+    debug_settings()->trace = trace;
+    return end;
+}
+
+// At the cursor. The view gives its RAM to the editor meanwhile.
+static EditorEnd edit(const View *view, Guest *guest) {
+    const char *file = view->by_address ? NULL : program_file_name(guest->program, view->file);
+    uint32_t line = view->by_address ? 0 : view->cursor;
+    buffer_free(guest->arena, storage);
+    return editor_open(file, line);
+}
+
 static int command_view(char *arguments) {
     if (*arguments)
         return shell_fail("view takes no arguments");
@@ -309,20 +334,20 @@ static int command_view(char *arguments) {
     columns = (uint8_t)MIN_OF(width, (unsigned)LIMIT_VIEW_COLUMNS);
     rows = (uint8_t)MIN_OF(height, (unsigned)LIMIT_VIEW_ROWS);
     format = FORMAT_HEX;
-    bool fits = open_view() != NULL;
-    if (fits) {
-        bool trace = debug_settings()->trace;
-        debug_settings()->trace = false;
-        take_terminal(true);
-        fits = serve_keys();
-        take_terminal(false);
-        debug_settings()->trace = trace;
+    ViewEnd end = show_view(0);
+    while (end == VIEW_EDIT) {
+        EditorEnd edited = edit(current_view(), session_current_guest());
+        if (edited == EDITOR_RUN)
+            session_reset();
+        if (edited == EDITOR_FAILED || !session_guest())
+            return edited == EDITOR_FAILED ? STATUS_FAILED : session_failure();
+        end = show_view(edited == EDITOR_RUN ? 'r' : 0);
     }
-    if (!fits)
+    if (end == VIEW_NO_ROOM)
         return shell_fail("view needs more RAM than this program leaves");
     close_view(current_view(), session_current_guest());
     return 0;
 }
 
-const Tool tool_view = {.detach = detach, .tick = tick, .show = show_event};
+const Tool tool_view = {.detach = detach, .tick = tick};
 SHELL_COMMAND(view) = {"view", "", "the full-screen debugger", command_view, GROUP_INSPECT, false};
