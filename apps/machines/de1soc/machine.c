@@ -79,7 +79,7 @@ static const Evidence evidence[] = {
      .means = "uses the address of the DE1-SoC's digits, switches or keys"},
     {EVIDENCE_ADDRESS, WEIGHT_SURE, IO + 0x1000, IO + 0x401f,
      .means = "uses the address of one of the DE1-SoC's devices"},
-    STORES_TO(WEIGHT_WITH_A_HINT, IO, IO, "the DE1-SoC's LEDs"),
+    SIGN(ADDRESS, WEIGHT_WITH_A_HINT, IO, IO, "uses the address of the DE1-SoC's LEDs"),
     STORES_TO(WEIGHT_WITH_A_HINT, PIXEL_BUFFER, PIXEL_BUFFER + 0x3ffff,
               "the DE1-SoC's pixel buffer"),
     BARE_METAL_EVIDENCE,
