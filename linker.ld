@@ -5,8 +5,8 @@
  *   RAM  sandbox stack | rest of the stack | .data | .bss | free memory
  *
  * There is one stack. The kernel may use all of it, except while the sandbox runs on its lowest
- * part. It lies at the bottom of RAM, so an overflow cannot reach a variable. No __global_pointer$
- * is defined: translated code owns gp. */
+ * part. It lies at the bottom of RAM, so an overflow cannot reach a variable. Translated code
+ * owns gp, so only a board without it may define __global_pointer$. */
 
 INCLUDE memory.ld
 ENTRY(_start)

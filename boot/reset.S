@@ -1,10 +1,12 @@
 // Where every board starts, and starts again after a kernel fault. A boot loader may have run
 // first, so nothing is taken to be in its reset state.
+#include "kernel/cpu/global_pointer.inc"
 #include "kernel/cpu/riscv.h"
 
     .section .reset, "ax"
     .globl _start
 _start:
+    load_global_pointer
     li      t0, MSTATUS_MIE | MSTATUS_MPP
     csrc    mstatus, t0
     csrw    mie, zero

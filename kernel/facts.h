@@ -34,6 +34,7 @@
 // Tuning:
 //   BOARD_CODE_PAGE_BYTES      QEMU is slow to jump between pages of this size, and to write to one
 //                              that holds code. 4 where pages do not matter.
+//   BOARD_FAVOURS_SIZE         1 to leave out code that is only a quicker way to the same result
 //   BOARD_WIDE_CRC             1 if 512 KiB of tables pay for themselves by saving instructions, as
 //                              they do under an emulator
 //   BOARD_TRANSLATION_COST     guest instructions interpreted in the time it takes to translate one

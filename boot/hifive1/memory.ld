@@ -5,3 +5,6 @@ MEMORY {
 }
 STACK_SIZE = 2560;
 SANDBOX_STACK_SIZE = 1280;
+
+/* With no translator to claim gp, it reaches every variable in one instruction. */
+__global_pointer$ = ORIGIN(RAM) + STACK_SIZE + 2048 - 16;

@@ -2,12 +2,14 @@
 //
 // mscratch is 0 while the kernel runs, and the kernel's sp while the sandbox does. mstatus.MPP is
 // never written: outside a handler it already says U-mode, and QEMU flushes its TLB on a change.
+#include "kernel/cpu/global_pointer.inc"
 #include "kernel/cpu/riscv.h"
 
-#define INTERRUPT_FRAME 80 // the caller-saved registers, then the sandbox's sp and tp
+#define INTERRUPT_FRAME 80 // the caller-saved registers, then the sandbox's sp, tp and gp
 #define SAVED_T0 0
 #define SAVED_SP 64
 #define SAVED_TP 68
+#define SAVED_GP 72
 #define ENTER_FRAME 64 // ra, s0-s11, then the mstatus bits that resume the sandbox
 #define RESUME_BITS 52
 #define SANDBOX_TLS 16
@@ -29,11 +31,13 @@
     each \access, 0, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
 .endm
 
-// The sandbox may hold anything in sp and tp.
+// The sandbox may hold anything in sp, tp and gp.
 .macro adopt_kernel_registers
     csrrw   t0, mscratch, zero
     sw      t0, SAVED_SP(sp)
     sw      tp, SAVED_TP(sp)
+    sw      gp, SAVED_GP(sp)
+    load_global_pointer
     la      tp, bss_start
 .endm
 
@@ -78,6 +82,7 @@ resume:
     csrw    mscratch, t0
     lw      t0, SAVED_T0(sp)
     lw      tp, SAVED_TP(sp)
+    lw      gp, SAVED_GP(sp)
     lw      sp, SAVED_SP(sp)
     mret
 
