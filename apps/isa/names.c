@@ -44,7 +44,10 @@ static char lower(char letter) {
 }
 
 static bool is_named(const char *name, size_t length, const char *candidate) {
-    return strncasecmp(name, candidate, length) == 0 && strlen(candidate) == length;
+    size_t same = 0;
+    while (same < length && lower(name[same]) == candidate[same])
+        same++;
+    return same == length && !candidate[length];
 }
 
 static int special_register(const char *name, size_t length) {
