@@ -117,5 +117,6 @@ bool asm_describe(const char *mnemonic, size_t index, FormHelp *help);
 
 // Walks the mnemonics, for completion. Start with *cursor = 0; NULL past the last.
 const char *asm_next_mnemonic(size_t *cursor);
+const char *asm_next_directive(size_t *cursor); // the same, for the shared language
 
 bool asm_is_mnemonic(const char *word, size_t length);

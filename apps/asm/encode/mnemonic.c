@@ -5,15 +5,15 @@
 const Keyword op_keywords[OP_COUNT] = {ISA_TABLE(OP_KEYWORD)};
 
 // The index of the first row of a table that starts with the keyword, or `count`. Nearly every row
-// differs in its first four letters, so the inner loop compares no more.
+// differs in its first four letters, so those are compared first.
 static inline size_t search(const void *rows, size_t size, size_t count, const Keyword *keyword) {
     const uint32_t start = keyword->parts[0];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const Keyword *name = (const Keyword *)((const char *)rows + i * size);
-        if (__builtin_expect(name->parts[0] == start, false) && keyword_is(name, keyword))
-            return i;
-    }
+    const char *row = rows, *end = row + count * size;
+#pragma GCC unroll 8
+    for (; row != end; row += size)
+        if (__builtin_expect(((const Keyword *)row)->parts[0] == start, false) &&
+            keyword_is((const Keyword *)row, keyword))
+            return (size_t)(row - (const char *)rows) / size;
     return count;
 }
 

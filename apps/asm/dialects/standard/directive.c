@@ -248,6 +248,10 @@ const Directive directives[] = {
 };
 // clang-format on
 
+const char *asm_next_directive(size_t *cursor) {
+    return directives[*cursor].run ? directives[(*cursor)++].name.text : NULL;
+}
+
 // These place no bytes and change none.
 static const char ignored_by_gnu[] =
     ".hidden .protected .internal .addrsig .addrsig_sym .func .endfunc .variant_cc .symver .list "
