@@ -34,9 +34,8 @@
 #define ASM_SWEEP_SLACK_BYTES BY_RAM(64, 1024, 4096) // fix-ups grow by this much between sweeps,
 #define ASM_SWEEP_DIVISOR BY_RAM(8, 2, 1)            // and by their size over this
 #define ASM_LINES_SEARCHED BY_RAM(300, 3000, 3000)   // for a label's first definition
-#define ASM_CALLS_PER_LEVEL BY_RAM(1, 2, 8)          // of an expression, on the C stack
-#define ASM_LEVELS_FOR_PASSES BY_RAM(2, 0, 0)
-#define LONGEST_TEXT_GAP BY_RAM(128, 65536, 65536) // that the flat text may span with zeros
+#define ASM_OPERATORS_PER_LEVEL BY_RAM(1, 2, 8)      // that may be pending in an expression
+#define LONGEST_TEXT_GAP BY_RAM(128, 65536, 65536)   // that the flat text may span with zeros
 #define PROGRAM_RUNS_PER_ANCHOR BY_RAM(1024, 64, 32)
 #define SYMBOL_LENGTH_BITS BY_RAM(8, 17, 17)
 #define SYMBOL_SCOPE_BITS BY_RAM(5, 13, 13)

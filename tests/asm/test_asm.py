@@ -300,6 +300,11 @@ def test_hifive1_refuses_cleanly():
             board.send(f"new\rpaste\r{source}\n\x04")
             assert phrase in board.expect("nothing was run")
             board.expect(PROMPT)
+        # A second pass, for another machine, runs deeper in the stack.
+        board.send("new\rpaste\r@x: li a0, 1\nli a1, " + "(1 + " * 8 + "9" * 30 + "\n\x04run\r")
+        assert "64 bits" in board.expect("nothing was run")
+        board.expect(PROMPT)
+        board.command("new")
         assert "4242" in board.run(".data\n.space 1000000\n.text\nli a0, 4242\nli a7, 1\necall")
         assert "limit of 3 levels" in board.command("do " + deepest[:80])
         assert "not defined" in board.command("do li a0, 1 + (((x)))")

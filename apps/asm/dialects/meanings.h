@@ -20,7 +20,8 @@ typedef enum {
     MEANS_DEFINES = 1 << 12,         // #define and #ifdef are no comments
     MEANS_NAMES_AGAIN = 1 << 13,     // a label or .eqv may be defined again
     MEANS_GNU = 1 << 14,             // GNU's sections, .align, escapes, lists and .end
+    MEANS_TOP_BIT = 1 << 15,         // `|x` is the number of the highest bit that is set
 
     // A file turns this on for itself.
-    MEANS_ZBB = 1 << 15, // sext.b, sext.h and zext.h are single instructions
+    MEANS_ZBB = 1 << 16, // sext.b, sext.h and zext.h are single instructions
 } Meaning;

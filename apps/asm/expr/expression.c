@@ -1,7 +1,7 @@
 // The one parser of expressions, for every dialect and for the debugger. What cannot be computed
 // yet is left to deferred.c.
 #include "apps/asm/assembler.h"
-#include "kernel/limits.h"
+#include "kernel/lib/bytes.h"
 
 // clang-format off
 const Operator gnu_operators[] = {
@@ -114,48 +114,65 @@ static bool name(Parser *parser, Value *value) {
     return name_value(parser, text, value);
 }
 
-static bool load_word(Parser *parser, const char *start, Value *value) {
+// operand = number | name | CHARACTER
+static bool operand(Parser *parser, Value *value) {
+    *value = (Value){0};
+    OperandResult own =
+        parser->syntax->operand ? parser->syntax->operand(parser, value) : OPERAND_DECLINED;
+    if (own != OPERAND_DECLINED)
+        return own == OPERAND_READ;
+    switch (parser->token.kind) {
+    case TOKEN_NUMBER: return number(parser, value);
+    case TOKEN_NAME: return name(parser, value);
+    case TOKEN_CHARACTER: return parse_character(parser, &value->number);
+    default: return parser_expected(parser, "a number or a name");
+    }
+}
+
+static bool load_word(Parser *parser, Value *value) {
     uint32_t word, address = value->number;
     if (parser->formula)
         return (value->in_formula || formula_add(parser, FORMULA_CONSTANT, 0, address, value)) &&
                formula_add(parser, FORMULA_LOAD, 0, 0, value);
     if (!parser->context->load(parser->context->user, address, &word))
-        return parser_fail(parser, lex_since(parser, start), "cannot read 0x%08x", address);
+        return parser_fail(parser, (Span){parser->consumed - 1, 1}, "cannot read 0x%08x", address);
     *value = (Value){.number = (int32_t)word};
     return true;
 }
 
-// nested = "(" expression ")" | ("+" | "-" | "~" | "!" | "*") unary
-static bool nested(Parser *parser, Value *value) {
+static bool at_prefix(const Parser *parser) {
+    int kind = parser->token.kind;
+    return kind == '-' || kind == '(' || kind == '+' || kind == '~' || kind == '!' ||
+           (kind == '|' && parser_means(parser, MEANS_TOP_BIT)) ||
+           (kind == '*' && parser->context && (parser->context->load || parser->formula));
+}
+
+static bool apply_prefix(Parser *parser, char prefix, Value *value) {
     static const Value zero, minus_one = {.number = -1};
-    const char *start = parser->token.text.start;
-    lex_next(parser);
-    if (*start == '(')
-        return parse_expression(parser, value) && parser_expect(parser, ')');
-    if (!parse_unary(parser, value))
-        return false;
-    switch (*start) {
+    switch (prefix) {
     case '-': return value_combine(parser, CALC_MULTIPLY, value, &minus_one);
     case '~': return value_combine(parser, CALC_XOR, value, &minus_one);
     case '!': return value_combine(parser, CALC_NEITHER, value, &zero);
-    case '*': return load_word(parser, start, value);
+    case '|': return value_combine(parser, CALC_TOP_BIT32, value, &zero);
+    case '*': return load_word(parser, value);
     default: return true;
     }
 }
 
-static bool starts_nested(const Parser *parser) {
-    int kind = parser->token.kind;
-    return kind == '-' || kind == '(' || kind == '+' || kind == '~' || kind == '!' ||
-           (kind == '*' && parser->context && (parser->context->load || parser->formula));
-}
+// What has been read and cannot be applied yet. After `2 * -(3 + ` it is: * - ( +, with the left
+// operands 2 and 3. This takes far less of a small board's stack than recursion would.
+enum { MOST_BINARY = LIMIT_EXPRESSION_DEPTH * ASM_OPERATORS_PER_LEVEL + 1, BINARY = 0x80 };
+
+typedef struct Pending {
+    Value lefts[MOST_BINARY];
+    // A prefix's character, or BINARY plus an index into the syntax's operators.
+    uint8_t items[LIMIT_EXPRESSION_DEPTH + MOST_BINARY];
+    uint16_t prefixes, binaries;
+} Pending;
 
 static unsigned depth_limit(const Parser *parser) {
-    return parser->as ? LIMIT_EXPRESSION_DEPTH : LIMIT_DEBUGGER_EXPRESSION_DEPTH;
-}
-
-// Each rise in precedence recurses too, so parentheses alone do not bound the stack.
-static unsigned recursion_limit(const Parser *parser) {
-    return depth_limit(parser) * ASM_CALLS_PER_LEVEL + 2;
+    return parser->as ? LIMIT_EXPRESSION_DEPTH
+                      : MIN_OF(LIMIT_DEBUGGER_EXPRESSION_DEPTH, LIMIT_EXPRESSION_DEPTH);
 }
 
 static bool too_deep(Parser *parser) {
@@ -163,41 +180,62 @@ static bool too_deep(Parser *parser) {
                              depth_limit(parser));
 }
 
-// unary = number | name | CHARACTER | nested
-static bool plain_unary(Parser *parser, Value *value) {
-    switch (parser->token.kind) {
-    case TOKEN_NUMBER: return number(parser, value);
-    case TOKEN_NAME: return name(parser, value);
-    case TOKEN_CHARACTER: return parse_character(parser, &value->number);
-    default: break;
+static bool push_prefixes(Parser *parser, Pending *pending) {
+    while (at_prefix(parser)) {
+        uint8_t prefix = parser->token.kind;
+        lex_next(parser);
+        if (pending->prefixes == depth_limit(parser))
+            return too_deep(parser);
+        pending->items[pending->binaries + pending->prefixes++] = prefix;
     }
-    return starts_nested(parser) ? nested(parser, value)
-                                 : parser_expected(parser, "a number or a name");
+    return true;
 }
 
-bool parse_unary(Parser *parser, Value *value) {
-    *value = (Value){0};
-    if (parser->nesting > depth_limit(parser))
+static bool push_binary(Parser *parser, Pending *pending, const Operator *found,
+                        const Value *left) {
+    if (pending->binaries > depth_limit(parser) * ASM_OPERATORS_PER_LEVEL)
         return too_deep(parser);
-    parser->nesting++;
-    OperandResult own =
-        parser->syntax->operand ? parser->syntax->operand(parser, value) : OPERAND_DECLINED;
-    bool read = own == OPERAND_DECLINED ? plain_unary(parser, value) : own == OPERAND_READ;
-    parser->nesting--;
-    return read;
+    pending->items[pending->binaries + pending->prefixes] =
+        BINARY | (found - parser->syntax->operators);
+    pending->lefts[pending->binaries++] = *left;
+    lex_from(parser, parser->token.text.start + strlen(found->text));
+    return true;
+}
+
+// Applies to `value` all that is pending, back to a parenthesis or to an operator that binds less
+// tightly than `precedence`.
+static bool apply_pending(Parser *parser, Pending *pending, unsigned precedence, Value *value) {
+    while (pending->binaries || pending->prefixes) {
+        uint8_t item = pending->items[pending->binaries + pending->prefixes - 1];
+        const Operator *binary = item & BINARY ? &parser->syntax->operators[item & ~BINARY] : NULL;
+        if (item == '(' || (binary && binary->precedence < precedence))
+            break;
+        if (binary) {
+            Value *left = &pending->lefts[--pending->binaries];
+            if (!value_combine(parser, binary->operation, left, value))
+                return false;
+            *value = *left;
+        } else {
+            pending->prefixes--;
+            if (!apply_prefix(parser, (char)item, value))
+                return false;
+        }
+    }
+    return true;
 }
 
 // In a list without commas, a sign that is glued to what follows it starts the next value.
-static bool starts_next_value(const Parser *parser) {
+static bool starts_next_value(const Parser *parser, const Pending *pending) {
     const char *sign = parser->token.text.start;
-    return parser->in_list && !parser->nesting && (*sign == '-' || *sign == '+') &&
-           sign != parser->consumed && !char_is(sign[1], CHAR_BLANK);
+    return parser->in_list && (*sign == '-' || *sign == '+') && sign != parser->consumed &&
+           !char_is(sign[1], CHAR_BLANK) &&
+           !memchr(pending->items, '(', pending->binaries + pending->prefixes);
 }
 
-static const Operator *find_operator(const Parser *parser) {
+static const Operator *find_operator(const Parser *parser, const Pending *pending) {
     const Token *token = &parser->token;
     if (token->kind == TOKEN_END || token->kind == ',' || token->kind == '(' ||
-        token->kind == ')' || starts_next_value(parser))
+        token->kind == ')' || starts_next_value(parser, pending))
         return NULL;
     for (const Operator *entry = parser->syntax->operators; entry->text[0]; entry++)
         if (token->kind == TOKEN_NAME
@@ -208,24 +246,25 @@ static const Operator *find_operator(const Parser *parser) {
     return NULL;
 }
 
-// binary = unary {OPERATOR binary}, with the operators that bind tighter than `floor`
-static bool binary(Parser *parser, unsigned floor, Value *value) {
-    if (parser->recursion >= recursion_limit(parser)) {
-        too_deep(parser);
-        return false;
+// expression = term {OPERATOR term}
+// term = {"+" | "-" | "~" | "!"} (operand | "(" expression ")")
+static __attribute__((noinline)) bool expression(Parser *parser, Value *value) {
+    Pending pending;
+    pending.prefixes = pending.binaries = 0;
+    for (bool needs_operand = true;;) {
+        if (needs_operand && (!push_prefixes(parser, &pending) || !operand(parser, value)))
+            return false;
+        const Operator *next = find_operator(parser, &pending);
+        if (!apply_pending(parser, &pending, next ? next->precedence : 0, value))
+            return false;
+        if (!next && !pending.prefixes)
+            return true;
+        if (next ? !push_binary(parser, &pending, next, value) : !parser_expect(parser, ')'))
+            return false;
+        if (!next)
+            pending.prefixes--;
+        needs_operand = next != NULL;
     }
-    parser->recursion++;
-    bool read = parse_unary(parser, value);
-    for (const Operator *found; read && (found = find_operator(parser));) {
-        if (found->precedence <= floor)
-            break;
-        Value right;
-        lex_from(parser, parser->token.text.start + strlen(found->text));
-        read = binary(parser, found->precedence, &right) &&
-               value_combine(parser, found->operation, value, &right);
-    }
-    parser->recursion--;
-    return read;
 }
 
 // Tables of data are mostly bare numbers, which need none of the grammar above.
@@ -236,7 +275,7 @@ bool parse_expression(Parser *parser, Value *value) {
         *value = (Value){0};
         return number(parser, value);
     }
-    return binary(parser, 0, value);
+    return expression(parser, value);
 }
 
 static bool refuse_unknown(Parser *parser, Span text, const Value *value) {

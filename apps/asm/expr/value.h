@@ -33,7 +33,6 @@ int decode_escape(Parser *parser, const char **cursor, bool c_escapes, uint8_t b
 
 // expression.c
 bool parse_expression(Parser *parser, Value *value);
-bool parse_unary(Parser *parser, Value *value);
 bool parse_constant(Parser *parser, int64_t low, int64_t high, int64_t *number); // must be known
 bool name_value(Parser *parser, Span name, Value *value);
 bool name_is_defined(Parser *parser, Span name);

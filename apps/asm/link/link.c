@@ -197,7 +197,8 @@ static void link(Assembler *as) {
         library_finish(as->program);
 }
 
-void link_program(Assembler *as) {
+// Not inlined, so that a further pass does not run on top of its locals.
+__attribute__((noinline)) void link_program(Assembler *as) {
     link(as);
     report_at(as, (SourceLine){0}, (Span){0});
 }

@@ -68,9 +68,8 @@ struct Parser {
     Assembler *as;             // NULL for the debugger
     const AsmContext *context; // NULL for the assembler
     struct Formula *formula;   // NULL unless compiling
-    uint16_t nesting, recursion;
-    bool keeps_symbols; // a label is not replaced by its address, even if that is known
-    bool in_list;       // "1 -2" is two values
+    bool keeps_symbols;        // a label is not replaced by its address, even if that is known
+    bool in_list;              // "1 -2" is two values
     Problem problem;
 };
 

@@ -113,18 +113,6 @@ static bool local_label(Parser *parser, Value *value) {
     return numeric_label_value(parser->as, digits, forward, value);
 }
 
-// Each takes as much stack as a level in parentheses, or a little more.
-static bool top_bit(Parser *parser, Value *value) {
-    if (parser->recursion >= LIMIT_EXPRESSION_DEPTH)
-        return parser_past_limit(parser, parser->token.text, "levels in an expression",
-                                 LIMIT_EXPRESSION_DEPTH);
-    lex_next(parser);
-    parser->recursion += 2;
-    bool read = parse_unary(parser, value);
-    parser->recursion -= 2;
-    return read && value_combine(parser, CALC_TOP_BIT32, value, &(Value){0});
-}
-
 OperandResult jim_operand(Parser *parser, Value *value) {
     char first = *parser->token.text.start;
     bool read;
@@ -134,8 +122,6 @@ OperandResult jim_operand(Parser *parser, Value *value) {
         read = character(parser, value);
     else if (first == '%')
         read = local_label(parser, value);
-    else if (first == '|')
-        read = top_bit(parser, value);
     else
         return OPERAND_DECLINED;
     return read ? OPERAND_READ : OPERAND_FAILED;

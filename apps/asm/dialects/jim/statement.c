@@ -123,10 +123,8 @@ static void statement(Assembler *as) {
     Span label;
     Word word = split_line(as, line, &label);
     lex_from(parser, span_end(word.name));
-    parser->recursion = ASM_LEVELS_FOR_PASSES; // a later pass starts deeper in the C stack
     if (!assemble(as, label, &word))
         explain_comments(parser, line);
-    parser->recursion = 0;
     lex_from(parser, line + strlen(line));
 }
 
@@ -188,5 +186,5 @@ const Syntax syntax_jim = {
     .delimiters = "/`",
     .comment = ';',
     .wraps = true,
-    .meanings = MEANS_ABSOLUTE_TARGETS | MEANS_SHORT_LI,
+    .meanings = MEANS_ABSOLUTE_TARGETS | MEANS_SHORT_LI | MEANS_TOP_BIT,
 };
