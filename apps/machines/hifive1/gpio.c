@@ -65,7 +65,7 @@ uint32_t fe310_gpio_from_pwm(Guest *guest, uint32_t pins, uint32_t levels) {
 
 static void before_load(Guest *guest, const Touch *touch) {
     Gpio *gpio = touch->access->state;
-    if (pwm_pins(gpio))
+    if (BOARD_HAS_OTHER_CHIPS && pwm_pins(gpio))
         blocks_catch_up(guest, &fe310_pwm);
     if (touch->id != input_val && touch->id != rise_ip && touch->id != fall_ip &&
         touch->id != high_ip && touch->id != low_ip)

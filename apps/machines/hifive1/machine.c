@@ -24,21 +24,25 @@ static const Fe310Pwm pwm0 = {8, {0, 1, 2, 3}};
 static const Fe310Pwm pwm1 = {16, {20, 19, 21, 22}};
 static const Fe310Pwm pwm2 = {16, {10, 11, 12, 13}};
 
+// The HiFive1 itself has no room for these models, and has the real peripherals.
+#define OPTIONAL_ROW(name, base, block, ...)                                                       \
+    { name, base, 0x1000, BOARD_HAS_OTHER_CHIPS ? &(block).model : &device_unmodelled, __VA_ARGS__ }
+
 // The PWMs come before GPIO, so that GPIO's update sees the edges that theirs make.
 static const Device rows[] = {
-    BLOCK_ROW("PWM0", 0x10015000, 0x1000, fe310_pwm, &pwm0, .line = 40),
-    BLOCK_ROW("PWM1", 0x10025000, 0x1000, fe310_pwm, &pwm1, .line = 44),
-    BLOCK_ROW("PWM2", 0x10035000, 0x1000, fe310_pwm, &pwm2, .line = 48),
+    OPTIONAL_ROW("PWM0", 0x10015000, fe310_pwm, &pwm0, .line = 40),
+    OPTIONAL_ROW("PWM1", 0x10025000, fe310_pwm, &pwm1, .line = 44),
+    OPTIONAL_ROW("PWM2", 0x10035000, fe310_pwm, &pwm2, .line = 48),
     BLOCK_ROW("GPIO", GPIO, 0x1000, fe310_gpio, .line = 8),
     CLINT_ROWS(0x02000000),
     BLOCK_ROW("UART0", UART0, 0x1000, fe310_uart, &serial_console, .line = 3),
     BLOCK_ROW("UART1", 0x10023000, 0x1000, fe310_uart, .line = 4),
     BLOCK_ROW("PLIC", 0x0c000000, 0x4000000, plic_block, .config = NULL),
-    BLOCK_ROW("SPI1", 0x10024000, 0x1000, fe310_spi, .line = 6),
-    BLOCK_ROW("I2C0", 0x10016000, 0x1000, fe310_i2c, .line = 52),
+    OPTIONAL_ROW("SPI1", 0x10024000, fe310_spi, .line = 6),
+    OPTIONAL_ROW("I2C0", 0x10016000, fe310_i2c, .line = 52),
     BLOCK_ROW("PRCI", 0x10008000, 0x1000, fe310_prci, .config = NULL),
     BLOCK_ROW("AON", 0x10000000, 0x1000, fe310_aon, .line = 2),
-    BLOCK_ROW("QSPI0", 0x10014000, 0x1000, fe310_spi, .line = 5),
+    OPTIONAL_ROW("QSPI0", 0x10014000, fe310_spi, .line = 5),
     NAMED_ROW("SPI2", 0x10034000, 0x1000), // it has no pins on this chip's package
     NAMED_ROW("OTP", 0x10010000, 0x1000),
     NAMED_ROW("CLINT", 0x02000000, 0x10000),
@@ -46,8 +50,7 @@ static const Device rows[] = {
 };
 
 static bool gate(Guest *guest, Access *access) {
-    const DeviceModel *model = access->device->model;
-    return chip_gate(guest, access, model == &fe310_gpio.model || model == &fe310_pwm.model);
+    return chip_gate(guest, access, access->device->model == &fe310_gpio.model);
 }
 
 static const DeviceTable devices = {.rows = rows,
