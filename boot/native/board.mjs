@@ -17,15 +17,18 @@ export async function startBoard(wasm, { output, crashed }) {
   let due = false; // its wait is over
   let resumedAt = 0;
 
-  // A message to ourselves comes back without the 4 ms that browsers add to nested timers.
+  // A message to ourselves comes back without the 4 ms that browsers add to nested timers. Node
+  // would serve a thousand such messages before any input, and has setImmediate instead.
   const channel = new MessageChannel();
   channel.port1.onmessage = resume;
+  const resumeSoon = () =>
+    globalThis.setImmediate ? globalThis.setImmediate(resume) : channel.port2.postMessage(null);
 
   function wake() {
     if (due) return;
     due = true;
     clearTimeout(suspended.timer);
-    channel.port2.postMessage(null);
+    resumeSoon();
   }
 
   function resume() {
@@ -81,7 +84,7 @@ export async function startBoard(wasm, { output, crashed }) {
 
   function hold(on) {
     held = on;
-    if (!held && due) channel.port2.postMessage(null);
+    if (!held && due) resumeSoon();
   }
 
   function stop() {
@@ -100,6 +103,6 @@ export async function startBoard(wasm, { output, crashed }) {
   };
   const firmware = (await WebAssembly.instantiate(wasm, imports)).instance.exports;
   due = true;
-  channel.port2.postMessage(null);
+  resumeSoon();
   return { send, hold, stop };
 }
