@@ -154,7 +154,7 @@ static bool add_piece(Linker *linker, unsigned index) {
                MIN_OF(stored - done, sizeof block));
         for (; patch < patches_end && patch->offset < done + BLOCK_BYTES; patch++) {
             size = MAX_OF(size, patch->offset + 4 - done);
-            uint8_t *word = block + patch->offset - done;
+            uint8_t *word = block + (patch->offset - done);
             uint32_t target = *address_of(linker, patch->target) + patch->addend;
             put_le32(word, get_le32(word) + patch_bits(patch->kind, start + patch->offset, target));
         }
