@@ -171,7 +171,8 @@ int console_get(uint64_t deadline_us) {
     while (byte == CONSOLE_NONE) {
         link_poll();
         byte = take_byte();
-        if (byte != CONSOLE_NONE || deadline_us == 0 || timer_now_us() >= deadline_us)
+        if (byte != CONSOLE_NONE || deadline_us == 0 || *link_aside() ||
+            timer_now_us() >= deadline_us)
             break;
         console_wait(deadline_us);
     }

@@ -18,8 +18,8 @@ enum {
 // Called by the trap handler, with interrupts off, after any device interrupt.
 void console_interrupt(void);
 
-// The next input byte, waiting until timer_now_us reaches `deadline_us` (0 only looks). Flushes
-// stdout before it waits.
+// The next input byte, waiting until timer_now_us reaches `deadline_us` (0 only looks) or the host
+// sends an aside. Flushes stdout before it waits.
 int console_get(uint64_t deadline_us);
 
 // Takes the ordinary characters that a terminal has already sent, up to the first control character

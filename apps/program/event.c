@@ -1,7 +1,9 @@
 // Hands each event to the listeners, and makes the commonest kind: a diagnostic.
 #include "apps/program/event.h"
 
+#include "apps/program/c_lines.h"
 #include "apps/program/program.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/limits.h"
 
@@ -44,7 +46,7 @@ static void name_address(const Program *program, uint32_t pc) {
     event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = place});
 }
 
-void event_diagnose_at(const Program *program, uint32_t pc, Diagnostic diagnostic) {
+static void diagnose_at_instruction(const Program *program, uint32_t pc, Diagnostic diagnostic) {
     SourceLine place;
     bool has_line = program_line_at(program, pc, &place);
     if (has_line) {
@@ -54,6 +56,25 @@ void event_diagnose_at(const Program *program, uint32_t pc, Diagnostic diagnosti
     }
     event_diagnose(&diagnostic);
     if (!has_line)
+        name_address(program, pc);
+}
+
+// Compiled code is placed at its line of C, and the instruction follows in a note.
+void event_diagnose_at(const Program *program, uint32_t pc, Diagnostic diagnostic) {
+    CLine c_line;
+    if (!BOARD_HAS_DEBUG_INFO || !program_c_line_at(program, pc, &c_line)) {
+        diagnose_at_instruction(program, pc, diagnostic);
+        return;
+    }
+    diagnostic.file = c_line.file;
+    diagnostic.line = c_line.line;
+    event_diagnose(&diagnostic);
+    if (diagnostic.severity == SEVERITY_NOTE)
+        return;
+    if (program_line_at(program, pc, &(SourceLine){0}))
+        diagnose_at_instruction(program, pc,
+                                (Diagnostic){SEVERITY_NOTE, .message = "this is the instruction"});
+    else
         name_address(program, pc);
 }
 

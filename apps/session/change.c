@@ -3,6 +3,7 @@
 #include "apps/session/source.h"
 #include "kernel/lib/bytes.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum { ROOM_FOR_ASSEMBLER = 3072 };
@@ -170,6 +171,13 @@ static int keep_included_file(const char *path) {
     return text_last_file();
 }
 
+static void assemble_silently(void) {
+    Trial no_line = {.listener.hear = hear_trial, .file = INT_MAX};
+    event_listen(&no_line.listener);
+    source_assembles();
+    event_unlisten(&no_line.listener);
+}
+
 // The full name of one of the program's files, or NULL.
 static const char *full_name(const char *name) {
     const TextFile *file = text_file(text_find(name));
@@ -179,7 +187,7 @@ static const char *full_name(const char *name) {
     if (file)
         return file->name;
     if (source->state == SOURCE_STALE)
-        source_assembles();
+        assemble_silently();
     const Program *draft = source->build.draft;
     const char *path = NULL;
     for (uint32_t i = 0; draft && (path = program_file_name(draft, i)) && !names_file(path, name);

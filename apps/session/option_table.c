@@ -16,7 +16,7 @@ const OptionRow option_table[OPTION_ROWS] = {
                        FLAG_NONE},
     [OPTION_LIBC] = {"libc", "off|on", "link the C library with any source", FLAG_ASSEMBLING},
     [OPTION_PSEUDO] = {"pseudo", "on|off", "accept pseudo-instructions", FLAG_ASSEMBLING},
-    [OPTION_MAP] = {"map", "default|data-at-zero|text-at-zero|jim", "the memory map",
+    [OPTION_MAP] = {"map", "default|data-at-zero|text-at-zero|jim|venus-guarded", "the memory map",
                     FLAG_ASSEMBLING},
     [OPTION_LISTING] = {"listing", "off|on", "keep what a KMD file needs", FLAG_NONE},
     [OPTION_ENGINE] = {"engine", "translate|interpret", "what runs the guest", FLAG_RUNNING},

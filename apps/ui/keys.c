@@ -1,9 +1,10 @@
 // Turns the console's bytes into keys.
+#include "apps/ui/host/events.h"
 #include "apps/ui/shell.h"
-
 #include "kernel/console.h"
 #include "kernel/cpu.h"
 #include "kernel/lib/numbers.h"
+#include "kernel/link.h"
 
 #include <string.h>
 
@@ -96,7 +97,9 @@ static int read_sequence(void) {
 }
 
 static int read_key(uint64_t deadline_us) {
-    int byte = next_byte(deadline_us);
+    int byte;
+    while ((byte = next_byte(deadline_us)) == CONSOLE_NONE && deadline_us != 0 && *link_aside())
+        host_serve_aside();
     return byte == ESCAPE ? read_sequence() : byte;
 }
 

@@ -1,6 +1,7 @@
 // Turns the Session's events into the prompt's text, and fills the host's report after a run.
 #include "apps/ui/commands.h"
 #include "kernel/console.h"
+#include "kernel/facts.h"
 #include "kernel/link.h"
 
 #include <inttypes.h>
@@ -48,7 +49,7 @@ static void print_program_news(const ProgramEvent *program) {
 static void print_job_news(const JobEvent *job) {
     console_fresh_line();
     printf("[%u] ", job->pid);
-    switch (job->news) {
+    switch (BOARD_HAS_PROCESSES ? job->news : JOB_AT_LIMIT) {
     case JOB_EXITED: printf("%s exited with %d\n", job->name, job->exit_code); break;
     case JOB_FAULTED: printf("%s ended by that fault\n", job->name); break;
     case JOB_AT_LIMIT:

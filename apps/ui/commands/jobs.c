@@ -6,15 +6,19 @@
 #include <inttypes.h>
 #include <string.h>
 
+static int refuse_processes(void) {
+    return shell_fail("a second process needs more RAM than this board has");
+}
+
 static int command_start(char *arguments) {
+    if (!BOARD_HAS_PROCESSES)
+        return refuse_processes();
     const char *words[LIMIT_ARGUMENTS + 1];
     int count = 0;
     while (count <= LIMIT_ARGUMENTS && (words[count] = shell_word(&arguments)))
         count++;
     if (count == 0 || *arguments != '\0')
         return shell_fail("start takes a file, and up to %d arguments", LIMIT_ARGUMENTS);
-    if (!BOARD_HAS_PROCESSES)
-        return shell_fail("a second process needs more RAM than this board has");
     Arena *arena;
     Process *process = process_reserve(&arena);
     if (!process)
@@ -85,6 +89,8 @@ static int command_kill(char *arguments) {
         processes_kill_all();
         return 0;
     }
+    if (!BOARD_HAS_PROCESSES)
+        return refuse_processes();
     if (*arguments == '\0')
         return shell_fail("kill takes a pid from ps, or all");
     Process *process = find_process(arguments);
@@ -96,6 +102,8 @@ static int command_kill(char *arguments) {
 SHELL_COMMAND(kill) = {"kill", "PID|all", "end a process", command_kill, GROUP_FILES, false};
 
 static int command_fg(char *arguments) {
+    if (!BOARD_HAS_PROCESSES)
+        return refuse_processes();
     const Process *process = find_process(arguments);
     if (!process)
         return STATUS_FAILED;

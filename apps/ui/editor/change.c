@@ -24,6 +24,9 @@ static void replace(Editor *editor, Action action, uint32_t start, uint32_t end,
     }
     session.source.by_hand = true;
     editor_follow_change(editor, line, removed_ends, added_ends);
+    bool keeps_line_start = text_line_start(editor_text(editor), start) != start;
+    editor->shift_line = keeps_line_start ? line + 1 : line;
+    editor->shift += (int32_t)(added_ends - removed_ends);
     editor->action = action;
     editor->cursor = start + size;
     editor->mark = NO_MARK;

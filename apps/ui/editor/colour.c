@@ -30,7 +30,6 @@ static Style word_style(const char *word, const char *after, const char *end, bo
 
 size_t editor_token(const char *at, const char *end, bool *is_first, Style *style) {
     const char *after = at + 1;
-    *style = STYLE_PLAIN;
     if (*at == '#' || (*at == '/' && after < end && *after == '/')) {
         *style = STYLE_COMMENT;
         after = end;

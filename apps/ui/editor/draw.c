@@ -93,9 +93,7 @@ static void scroll(Editor *editor, uint32_t line) {
     uint32_t rows = editor_text_rows(editor), top = editor->top_line,
              bottom = ROWS_ABOVE + rows - 1;
     if (editor->shift_line >= top && editor->shift_line < top + rows)
-        screen_shift_rows(screen,
-                          ROWS_ABOVE + editor->shift_line - top + (editor->shift > 0 ? 1 : 0),
-                          bottom, editor->shift);
+        screen_shift_rows(screen, ROWS_ABOVE + editor->shift_line - top, bottom, editor->shift);
     editor->shift = 0;
     if (line + 1 < top || line > top + rows)
         editor->top_line = line > rows / 2 ? line - rows / 2 : 1;

@@ -90,6 +90,4 @@ void editor_follow_change(Editor *editor, uint32_t line, uint32_t removed_ends,
             memmove(&errors[i], &errors[i + 1], (--editor->error_count - i) * sizeof *errors);
     }
     editor->changed_line = line;
-    editor->shift_line = line;
-    editor->shift += (int32_t)(added_ends - removed_ends);
 }

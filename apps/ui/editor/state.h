@@ -111,5 +111,5 @@ void editor_draw(Editor *editor, const char *question, const char *answer);
 // colour.c
 
 // The length and the colour of the token at `at`, in a line of source that ends at `end`. Give
-// *is_first true at the start of the line.
+// *is_first true at the start of the line. Punctuation leaves *style as it is, which saves bytes.
 size_t editor_token(const char *at, const char *end, bool *is_first, Style *style);

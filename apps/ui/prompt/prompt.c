@@ -3,6 +3,7 @@
 #include "apps/session/session.h"
 #include "apps/session/source.h"
 #include "apps/ui/commands.h"
+#include "apps/ui/host/events.h"
 #include "apps/ui/prompt/state.h"
 #include "apps/ui/terminal.h"
 #include "kernel/board.h"
@@ -259,6 +260,7 @@ static int key_while_jobs_run(uint64_t deadline_us) {
     int key;
     while ((key = shell_key(0)) == CONSOLE_NONE && scheduler_is_busy() &&
            timer_now_us() < deadline_us) {
+        host_serve_aside();
         console_flush();
         scheduler_turn(deadline_us);
     }
