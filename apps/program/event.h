@@ -19,7 +19,6 @@ typedef enum {
     EVENT_PROGRAM, // the program or its text was replaced, finished or lost
     EVENT_JOB,     // news of a process other than the prompt's
     EVENT_FINDING, // of `check`
-    EVENT_NOTICE,  // other news from apps/analysis
 } EventKind;
 
 typedef struct StoppedEvent {
@@ -75,7 +74,6 @@ typedef struct Event {
         ProgramEvent program;
         JobEvent job;
         const struct Finding *finding;
-        const struct Notice *notice;
     };
 } Event;
 

@@ -2,6 +2,7 @@
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/facts.h"
+#include "kernel/lib/numbers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static Process *find_process(const char *word) {
     uint64_t pid = 0;
     Process *found = NULL;
     bool any = *word == '\0';
-    if (any || shell_number(word, &pid)) {
+    if (any || number_from_word(word, &pid)) {
         EACH_PROCESS(process) {
             if (process->state == PROCESS_LIVE &&
                 (any ? !found || process->pid > found->pid : process->pid == pid))

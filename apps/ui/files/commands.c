@@ -1,8 +1,8 @@
 // The prompt's file commands. They mean the board's files, even while a host is attached.
-#include "apps/session/session.h"
 #include "apps/ui/files/report.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
+#include "kernel/facts.h"
 #include "kernel/store/disk.h"
 #include "kernel/store/examples.h"
 
@@ -85,6 +85,8 @@ SHELL_COMMAND(rm) = {"rm", "FILE...", "remove files", command_rm, GROUP_FILES, f
 
 static int command_rename(char *arguments) {
     const char *names[2];
+    if (!BOARD_HAS_FILE_STORE)
+        return files_check(FILE_NO_STORE, "rename", "a file");
     if (files_take_names(arguments, names, 2, "rename OLD NEW"))
         return STATUS_FAILED;
     if (store_holds(names[0]) && store_holds(names[1]))
@@ -128,6 +130,8 @@ static int command_autorun(char *arguments) {
     const char *name;
     if (!arguments[0])
         return show_autorun();
+    if (!BOARD_HAS_FILE_STORE)
+        return files_check(FILE_NO_STORE, "write", STORE_AUTORUN_FILE);
     if (files_take_names(arguments, &name, 1, "autorun [FILE|off]"))
         return STATUS_FAILED;
     if (strcmp(name, "off") == 0) {
