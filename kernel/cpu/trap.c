@@ -50,10 +50,11 @@ static void report(const SerialPort *port, const char *text, size_t size) {
 _Noreturn void cpu_panic(const char *what, uint32_t pc, uint32_t address) {
     char text[128];
     cpu_disable_interrupts();
-    int size =
-        snprintf(text, sizeof text,
-                 "\r\nrvbox: kernel fault: %.40s at pc 0x%08x, address 0x%08x; restarting\r\n",
-                 what, pc, address);
+    int size = sprintf(text, "\r\nrvbox: kernel fault: %.40s at pc 0x%08x, ", what, pc);
+    // Hazard3's mtval is always 0, so that value says nothing.
+    size += sprintf(text + size,
+                    address ? "address 0x%08x; restarting\r\n" : "address unknown; restarting\r\n",
+                    address);
     for (const SerialPort *const *port = board.ports; port && *port; port++)
         report(*port, text, size);
     // The restart resets the UARTs, which are still sending.
