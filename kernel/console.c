@@ -1,3 +1,4 @@
+// Sends the prompt's and the guests' output to the terminal or the host, and reads from either.
 #include "kernel/console.h"
 
 #include "kernel/cpu.h"
@@ -106,7 +107,8 @@ void console_write_guest(int descriptor, const uint8_t *bytes, size_t size) {
         put_terminal(bytes[i]);
 }
 
-// Both directions run at one speed, so each byte printed lets about one more arrive.
+// On a UART both directions run at one speed: while a byte is printed, about one more arrives. So
+// printing is safe as long as the receive ring has room for as many bytes.
 bool console_can_print(size_t size) {
     return link_attached() || receive_port()->holds_sender ||
            receive_backlog() + size < LIMIT_RECEIVE_BYTES * 3 / 4;

@@ -1,3 +1,7 @@
+// The board's end of the link: attaching, sequence numbers, credit, and the host's input.
+//
+// Frames are read only when something polls, never by interrupt, so one buffer serves them all.
+// Long work must therefore call link_poll now and then, or the host's PING goes unanswered.
 #include "kernel/link.h"
 
 #include "kernel/board.h"
@@ -14,10 +18,11 @@ enum { QUIET_US = 100000, HELLO_US = 500000, HELLO_SIZE = 12 };
 static uint8_t frame_buffer[LIMIT_FRAME_PAYLOAD + FRAME_OVERHEAD];
 static FrameReader reader;
 static char aside[LIMIT_ASIDE_BYTES];
-static int32_t credit;
+static int32_t credit;            // payload bytes that the host has room for
 static uint8_t next_in, next_out; // sequence numbers
 static bool attached, stopped, dropped_input;
 
+// Standard input that has come and has not been read.
 static struct {
     uint8_t bytes[LIMIT_INPUT_FRAME_BYTES];
     uint16_t start, end;
@@ -45,6 +50,7 @@ static void send_now(FrameType type, const void *head, size_t head_size, const v
     credit -= (int32_t)(head_size + size);
 }
 
+// Ctrl-C ends the link, as well as the command.
 static bool take_break(void) {
     bool dropped = false;
     if (!receive_take_break(&dropped))
@@ -54,7 +60,8 @@ static bool take_break(void) {
     return true;
 }
 
-// The rest of a damaged frame is somebody's file: it must not reach the prompt as commands.
+// Drops input until the line has been quiet for a while. The rest of a damaged frame may be part of
+// a file, and the prompt would take its lines as commands.
 static void discard_until_quiet(void) {
     for (uint64_t quiet_at = timer_now_us() + QUIET_US; timer_now_us() < quiet_at;) {
         const uint8_t *bytes;

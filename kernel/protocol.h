@@ -28,7 +28,7 @@ typedef enum {
     FRAME_MESSAGE = 'm',    // the shell's text, diagnostics included, with \n line ends
     FRAME_DIAGNOSTIC = 'd', // line, column, then file, severity and message, each ending in NUL
     FRAME_VALUE = 'v',      // "name=value", see shell_value
-    FRAME_EVENT = 'E',      // one line of JSON, after the command `events on`
+    FRAME_EVENT = 'E',      // one line of JSON, after the command `query events on`
     FRAME_DATA = 'x',       // a command's binary result, see shell_data
     FRAME_WANT = 'n',       // count: send one INPUT of up to that many bytes, when there are any.
                             // The grant ends with that INPUT, or with DONE.

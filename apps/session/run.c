@@ -41,7 +41,7 @@ static RunResult check_limits(uint64_t steps) {
     return is_out_of_time() ? RUN_TIME_LIMIT : RUN_STOPPED;
 }
 
-static bool flooded(void) {
+static bool is_past_output_limit(void) {
     return session.options.max_output != 0 &&
            session.foreground.output_bytes > session.options.max_output;
 }
@@ -52,13 +52,14 @@ static RunResult finish_job(void) {
     while (result == RUN_STOPPED && process_count_job(session.foreground.job) != 0) {
         scheduler_turn(deadline_us());
         console_flush();
-        result = flooded() ? RUN_OUTPUT_LIMIT : check_limits(0);
+        result = is_past_output_limit() ? RUN_OUTPUT_LIMIT : check_limits(0);
     }
     return result;
 }
 
-// Sets how far the guest may go in its next slice.
-static void ration(Guest *guest, uint64_t goal) {
+// Sets how far the guest may go in its next slice: to the goal, the step limit or one batch of
+// `speed`.
+static void limit_slice(Guest *guest, uint64_t goal) {
     if (session.options.max_steps != 0)
         goal = MIN_OF(goal, session.options.max_steps - session.foreground.other_steps);
     if (session.options.speed_hz != 0 && !guest->muted)
@@ -122,9 +123,9 @@ static RunResult run_guest(Guest *guest, uint64_t goal) {
     pace(guest, 0);
     while ((result = check_limits(guest->instructions)) == RUN_STOPPED) {
         uint64_t before = guest->instructions;
-        ration(guest, goal);
+        limit_slice(guest, goal);
         scheduler_turn(deadline_us());
-        if (session.foreground.broken || flooded())
+        if (session.foreground.broken || is_past_output_limit())
             return session.foreground.broken ? RUN_BROKEN : RUN_OUTPUT_LIMIT;
         pace(guest, guest->instructions - before);
         bool stopped = has_stopped(guest, goal);

@@ -1,4 +1,6 @@
-// Passes the board between the terminal and the host command. Neither sees what the other left.
+// The shell's main loop: serves the terminal until a host attaches, and then the host until it
+// leaves. The Session starts afresh at each change, so neither sees the other's program or
+// settings.
 #include "apps/session/source.h"
 #include "apps/ui/commands.h"
 #include "apps/ui/panel/panel.h"

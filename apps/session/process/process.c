@@ -25,6 +25,8 @@ void processes_init(void) {
     }
 }
 
+// An ended process keeps its guest until its place is needed, since a fork of it uses its program
+// for source lines and labels.
 static void discard_guest(Process *process) {
     EACH_PROCESS(heir) {
         if (heir->state != PROCESS_FREE && heir->source == process->guest->program)

@@ -65,7 +65,8 @@ static uint64_t ready_at(Process *process) {
     return process == process_of_prompt() ? session.foreground.not_before_us : 0;
 }
 
-// The prompt's guest outlives its process, for the debugger, and its command reports on it.
+// Acts on how a slice ended. `sound` is false if the sandbox stopped the engine. A fault of the
+// prompt's own guest is not reported here: the command that ran it does that.
 static void settle(Process *process, bool sound) {
     const Guest *guest = process->guest;
     bool is_prompts = process == process_of_prompt();
@@ -99,8 +100,9 @@ static bool turn_is_counted(const Process *process) {
     return false;
 }
 
-// Input cuts a slice short, and an engine may overrun one. Carrying the difference over keeps the
-// shares equal. A process that stops by itself gives up the rest of its turn.
+// Takes what a slice used from the process's turn. A key press can end a slice early and an engine
+// can overrun one, so the difference is carried over, and each process gets an equal share. One
+// that stops to sleep or wait loses the rest of its turn.
 static void charge(Process *process, uint64_t used) {
     int32_t left = process->turn_left - (int32_t)MIN_OF(used, COUNTED_TURN);
     bool goes_on = process->guest->stop == STOP_SLICE || stops_the_clock(process);
