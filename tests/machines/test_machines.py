@@ -1,7 +1,9 @@
 """The machines venus, ripes, fpgrars and linux, and the rules that choose one."""
 
 import os
+import random
 import shutil
+import struct
 import subprocess
 
 import pytest
@@ -173,6 +175,37 @@ def test_a_large_array_and_a_large_heap_fit_on_virt():
 ])
 def test_ripes_services(source, stdin, printed):
     assert run(source, "--machine", "ripes", stdin=stdin).stdout.decode() == printed
+
+
+def test_ripes_prints_a_float_as_c_does():
+    generator = random.Random(17)
+    values = [0.0, -0.0, 0.5, 1e-4, 9.9999995e-5, 999999.5, 100000, 1e6, 1.015625, 1234565, 1e-45,
+              float("inf"), *(generator.uniform(-9, 9) ** 7 for _ in range(150))]
+    words = [struct.unpack("I", struct.pack("f", value))[0] for value in values]
+    words += [generator.randrange(0x7f800000) for _ in range(150)]
+    result = run("; ".join(f"li a0, {word}; li a7, 2; ecall; li a0, 32; li a7, 11; ecall"
+                           for word in words))
+    assert result.stdout.decode().split() == [
+        "%g" % struct.unpack("f", struct.pack("I", word)) for word in words]
+
+
+def test_a_file_that_is_sought_in_often_is_read_rightly_until_it_is_written(tmp_path):
+    data = bytes(random.Random(3).choices(b"abcdefghijklm", k=40000))
+    (tmp_path / "f").write_bytes(data)
+    show = "li a0, 3; mv a1, gp; li a2, 3; li a7, 63; ecall; mv a2, a0; li a0, 1; li a7, 64; ecall"
+    places = [*range(39999, 0, -3001), 50000]
+    seeks = [f"li a0, 3; li a1, {place}; li a2, 0; li a7, 62; ecall; {show}" for place in places]
+    result = run_in(tmp_path, "; ".join([
+        '.data; n: .string "f"; m: .string "./f"; .text; la a0, n; li a1, 0; li a7, 1024; ecall',
+        *seeks, f"li a0, 3; li a1, -4; li a2, 2; li a7, 62; ecall; {show}",
+        "la a0, m; li a1, 9; li a7, 1024; ecall; mv a1, a0; la a1, m; li a2, 2; li a7, 64; ecall; "
+        "li a0, 4; li a7, 57; ecall", show]))
+    assert result.stdout == b"".join(data[at:at + 3] for at in places) + data[-4:] + b"./"
+
+
+def test_an_error_names_a_machine_that_would_accept_the_line():
+    result = run("andi t0, a0, 0xF00")
+    assert result.returncode == 122 and b"--machine ripes" in result.stderr
 
 
 def test_ripes_opens_a_file_without_emptying_it(tmp_path):

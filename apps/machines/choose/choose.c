@@ -11,6 +11,13 @@
 
 enum { MOST_MACHINES = 16 }; // and a machine has at most 32 rows of Evidence
 
+enum { MESSAGE_BYTES = 160 };
+
+// The clues that are errors on the default machine.
+#define REFUSED_FORMS                                                                              \
+    (1u << CLUE_DEFINE | 1u << CLUE_RAW_WORD | 1u << CLUE_WIDE_MASK | 1u << CLUE_FAR_BRANCH |      \
+     1u << CLUE_LABEL_TWICE)
+
 static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
     return row->kind == kind && value >= row->low && (value <= row->high || value == row->low);
 }
@@ -125,6 +132,14 @@ static void tell(const Case *the_case, const Evidence *row, Diagnostic diagnosti
         scan_program(draft, find_row, &search);
         program_line_at(draft, search.pc, &line);
     }
+    char message[MESSAGE_BYTES];
+    SymbolInfo label;
+    if (!line.line && search.found &&
+        program_label_at(draft, search.pc, &label)) { // data has no lines
+        snprintf(message, sizeof message, "%s, at %.*s", diagnostic.message, (int)label.length,
+                 label.name);
+        diagnostic.message = message;
+    }
     diagnostic.file = line.line ? program_file_name(draft, line.file) : NULL;
     diagnostic.line = line.line;
     event_diagnose(&diagnostic);
@@ -132,7 +147,7 @@ static void tell(const Case *the_case, const Evidence *row, Diagnostic diagnosti
 
 static void announce(const Case *the_case, const Machine *machine, const Evidence *row,
                      const char *format) {
-    char message[160];
+    char message[MESSAGE_BYTES];
     snprintf(message, sizeof message, format, machine->name, row->means);
     tell(the_case, row, (Diagnostic){.severity = SEVERITY_NOTE, .message = message});
 }
@@ -154,6 +169,18 @@ static void report_conflict(const Case *the_case, const Evidence *const *reasons
             announce(the_case, the_case->machines[i], reasons[i], "for %s, because it %s");
 }
 
+// The draft has errors, and no machine is sure. One that accepts what was refused is worth a try.
+static void name_lenient_machines(const Case *the_case) {
+    for (unsigned i = 0; the_case->machines[i]; i++) {
+        for (const Evidence *row = the_case->machines[i]->evidence; row && row->kind; row++) {
+            bool is_refused = row->kind == EVIDENCE_CLUE && REFUSED_FORMS >> row->low & 1;
+            if (is_refused && row->weight > 0 && holds(the_case, i, row))
+                announce(the_case, the_case->machines[i], row,
+                         "--machine %s may suit the program, because it %s");
+        }
+    }
+}
+
 static void list_machines(Case *the_case) {
     const Machine **end = the_case->machines;
     for (const Machine *const *machine = machines; *machine; machine++)
@@ -163,7 +190,7 @@ static void list_machines(Case *the_case) {
 }
 
 static bool refuse_absent(const Case *the_case, const Machine *machine, const Evidence *row) {
-    char message[160];
+    char message[MESSAGE_BYTES];
     snprintf(message, sizeof message,
              "rvbox has no machine for %s, and the program seems to be for that: it %s",
              machine->name, row->means);
@@ -198,6 +225,8 @@ bool machine_choose(const Program *draft, const Clues *clues, const Machine **ma
     if (candidates)
         announce(&the_case, machines[chosen], reasons[chosen],
                  "running on the %s machine, because the program %s");
+    else if (clues->failed)
+        name_lenient_machines(&the_case);
     *machine = machines[chosen];
     return true;
 }

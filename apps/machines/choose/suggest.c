@@ -46,34 +46,48 @@ static bool name_owners(const Guest *guest, uint32_t address) {
     return found;
 }
 
-static void find_rars_service(void *user, EvidenceKind kind, uint32_t number, uint32_t pc UNUSED) {
+typedef struct Calls {
+    bool any;
+    bool only_rars_has; // it asks for input, memory, a random number or a dialog
+} Calls;
+
+static void note_call(void *user, EvidenceKind kind, uint32_t number, uint32_t pc UNUSED) {
+    Calls *calls = user;
     bool reads_console = (number >= 5 && number <= 9) || number == 12;
-    if (kind == EVIDENCE_SERVICE && (reads_console || (number >= 40 && number <= 56)))
-        *(bool *)user = true;
+    calls->any |= kind == EVIDENCE_SERVICE || kind == EVIDENCE_A0_SERVICE;
+    calls->only_rars_has |=
+        kind == EVIDENCE_SERVICE && (reads_console || (number >= 40 && number <= 56));
 }
 
-// Whether it asks for input, memory, a random number or a dialog as only RARS's programs do.
-static bool is_surely_for_rars(const Program *program) {
-    bool found = false;
-    scan_program(program, find_rars_service, &found);
-    return found;
+// For an access that only a machine with flat memory allows. NULL if the program is surely RARS's.
+static const char *flat_machines(const Program *program) {
+    static const char start[] = "_start";
+    Calls calls = {0};
+    SymbolInfo symbol;
+    scan_program(program, note_call, &calls);
+    if (calls.only_rars_has)
+        return NULL;
+    if (!calls.any && program_find_symbol(program, start, sizeof start - 1, &symbol))
+        return "RARS forbids this too; a program for bare metal needs --machine de1soc or "
+               "--machine virt";
+    return "RARS forbids this too; a program for Ripes or Venus needs --machine ripes or --machine "
+           "venus";
 }
 
 static void suggest_for_fault(const Guest *guest) {
-    Cause cause = guest->fault.cause;
-    const Region *region = memory_region(guest, guest->fault.value);
-    if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
-        (!region && name_owners(guest, guest->fault.value)))
-        return;
     const Program *program = guest->program;
-    if (program->machine != machines[0] || !program->files || is_surely_for_rars(program))
+    Cause cause = guest->fault.cause;
+    uint32_t address = guest->fault.value;
+    if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
+        (!memory_region(guest, address) && name_owners(guest, address)))
         return;
-    bool in_text = cause == CAUSE_STORE_ACCESS && region && region->access & REGION_EXECUTE;
-    const char *message = in_text ? "RARS forbids this too; a program for bare metal or for Ripes "
-                                    "needs --machine virt or --machine ripes"
-                                  : "RARS forbids this too; a program for Ripes or Venus needs "
-                                    "--machine ripes or --machine venus";
-    event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});
+    bool overflowed_stack =
+        address - guest->x[REG_SP] < SMALLEST_ADDRESS && program->map->sp - address < 16 << 20;
+    const char *message = program->machine == machines[0] && program->files && !overflowed_stack
+                              ? flat_machines(program)
+                              : NULL;
+    if (message)
+        event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});
 }
 
 static bool holds_anything(const Guest *guest, uint32_t address) {

@@ -155,18 +155,21 @@ static bool sleep_for(Guest *guest, const uint32_t *arg) {
     return service_result(guest, 0);
 }
 
+// The smallest board leaves out the calls that only a C library makes.
+#define EXTRA(handler) (BOARD_FAVOURS_SIZE ? unknown : (handler))
+
 enum { SLOTS = 84 };
 
 // clang-format off
 static const Service *const slots[SLOTS] = {
-    SERVICE(17,   "getcwd",              A0 | A1,      A0,             INSIDE,     get_folder),
+    SERVICE(17,   "getcwd",              A0 | A1,      A0,             INSIDE,     EXTRA(get_folder)),
     SERVICE(29,   "ioctl",               0,            A0,             INSIDE,     not_a_terminal),
     SERVICE(56,   "openat",              A0 | A1 | A2, A0,             OUTSIDE,    open_at),
     SERVICE(57,   "close",               A0,           A0,             DESCRIPTOR, serve_close_with_result),
     SERVICE(62,   "llseek",              A0 | A1 | A2 | A3 | A4,A0,             DESCRIPTOR, seek),
     SERVICE(63,   "read",                A0 | A1 | A2, A0,             DESCRIPTOR, serve_read),
     SERVICE(64,   "write",               A0 | A1 | A2, A0,             DESCRIPTOR, serve_write),
-    SERVICE(66,   "writev",              A0 | A1 | A2, A0,             DESCRIPTOR, write_pieces),
+    SERVICE(66,   "writev",              A0 | A1 | A2, A0,             DESCRIPTOR, EXTRA(write_pieces)),
     SERVICE(80,   "fstat",               A0 | A1,      A0,             DESCRIPTOR, serve_stat),
     SERVICE(93,   "exit",                A0,           0,              INSIDE,     serve_exit_with),
     SERVICE(94,   "exit_group",          A0,           0,              INSIDE,     serve_exit_with),
@@ -176,10 +179,10 @@ static const Service *const slots[SLOTS] = {
     SERVICE(215,  "munmap",              0,            A0,             INSIDE,     unmap),
     SERVICE(220,  "clone",               0,            A0,             OUTSIDE,    serve_process),
     SERVICE(221,  "execve",              A0 | A1,      A0,             OUTSIDE,    serve_process),
-    SERVICE(222,  "mmap2",               A1 | A3,      A0,             INSIDE,     map_memory),
+    SERVICE(222,  "mmap2",               A1 | A3,      A0,             INSIDE,     EXTRA(map_memory)),
     SERVICE(260,  "wait4",               A0 | A1,      A0,             OUTSIDE,    serve_process),
     SERVICE(403,  "clock_gettime64",     A0 | A1,      A0,             OUTSIDE,    get_time),
-    SERVICE(407,  "clock_nanosleep",     A1 | A2,      A0,             INSIDE,     sleep_for),
+    SERVICE(407,  "clock_nanosleep",     A1 | A2,      A0,             INSIDE,     EXTRA(sleep_for)),
 };
 // clang-format on
 

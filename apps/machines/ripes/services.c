@@ -1,19 +1,6 @@
 // The services whose meaning in Ripes is not RARS's.
 #include "apps/machines/services/handlers.h"
 
-#include <stdio.h>
-#include <string.h>
-
-// Ripes has no float registers: the bits are in a0.
-static bool print_float(Guest *guest, const uint32_t *arg) {
-    char text[FPU_TEXT_SIZE];
-    float value;
-    memcpy(&value, arg, sizeof value);
-    snprintf(text, sizeof text, "%g", (double)value);
-    output_text(guest, text);
-    return true;
-}
-
 static bool print_hex(Guest *guest, const uint32_t *arg) {
     return output_in_base(guest, "0x", arg[0], "0123456789abcdef", 4);
 }
@@ -50,7 +37,7 @@ enum { SLOTS = 13 };
 
 // clang-format off
 static const Service *const slots[SLOTS] = {
-    SERVICE(2,    "PrintFloat",          A0,           0,              INSIDE,     print_float),
+    SERVICE(2,    "PrintFloat",          A0,           0,              INSIDE,     serve_ripes_print_float),
     SERVICE(31,   "Cycles",              0,            A0 | A1,        INSIDE,     serve_cycles),
     SERVICE(34,   "PrintIntHex",         A0,           0,              INSIDE,     print_hex),
     SERVICE(35,   "PrintIntBinary",      A0,           0,              INSIDE,     print_binary),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { FIRST_FILE = 3, FILE_BUFFER_BYTES = LIMIT_FILE_BLOCK_BYTES, FAILED = -1 };
+enum { SEEKS_FOR_COPY = 8 };
 enum { FROM_START, FROM_HERE, FROM_END };
 
 // A closed one stays in the list, for the next file that gets its descriptor.
@@ -17,6 +18,11 @@ typedef struct OpenFile {
     bool appends; // it is open for both, and every write must first go to its end
     bool writing; // what the buffer holds is to be written
     bool at_end, failed;
+    uint8_t seeks;
+    // A copy of the whole file, or empty. Games seek and read for each row of each picture, and
+    // each time would cross the link. While there is a copy, `position` stands in for the port's.
+    Buffer copy;
+    uint32_t position;
     _Alignas(void *) uint8_t bytes[FILE_BUFFER_BYTES]; // aligned, for memcpy to move words
 } OpenFile;
 
@@ -50,6 +56,36 @@ static bool write_out(OpenFile *file) {
 void files_flush(Guest *guest) {
     for (OpenFile *file = guest->services->files; file; file = file->next)
         write_out(file);
+}
+
+static bool has_copy(const OpenFile *file) {
+    return BOARD_HAS_FRAME_BUFFERS && file->copy.size;
+}
+
+// Leaves the port's position wherever it stopped.
+static void make_copy(Guest *guest, OpenFile *file) {
+    int32_t size = port_file_seek(file->handle, 0, FROM_END), count = 1;
+    if (size <= 0 || (size_t)size > arena_room(guest->arena) / 8 ||
+        !buffer_reserve(guest->arena, &file->copy, (size_t)size))
+        return;
+    uint32_t done = 0;
+    port_file_seek(file->handle, 0, FROM_START);
+    while (done < (uint32_t)size && count > 0) {
+        count = port_file_read(file->handle, file->copy.bytes + done,
+                               MIN_OF((uint32_t)size - done, (uint32_t)FILE_BUFFER_BYTES));
+        done += (uint32_t)MAX_OF(count, 0);
+    }
+    file->copy.size = done == (uint32_t)size ? done : 0;
+}
+
+// Before anything is written, since that may be to the same file under another name.
+static void drop_copies(Guest *guest) {
+    for (OpenFile *file = guest->services->files; file; file = file->next) {
+        if (has_copy(file)) {
+            port_file_seek(file->handle, (int32_t)file->position, FROM_START);
+            buffer_free(guest->arena, &file->copy);
+        }
+    }
 }
 
 static bool is_open(const Guest *guest, uint32_t name_hash) {
@@ -106,10 +142,12 @@ bool files_open(Guest *guest, uint32_t address, unsigned flags) {
     if (!file)
         return service_out_of_memory(guest);
     files_flush(guest); // it may be the same file
+    if (flags & (OPEN_WRITE | OPEN_READ_WRITE))
+        drop_copies(guest);
     file->name_hash = crc32_update(0, path, length);
     bool taken = flags & OPEN_ONCE && is_open(guest, file->name_hash);
     file->handle = taken ? FILE_FAILED : open_at_port(path, length, flags);
-    file->start = file->end = 0;
+    file->start = file->end = file->seeks = 0;
     file->can_read = !(flags & OPEN_WRITE);
     file->can_write = flags & (OPEN_WRITE | OPEN_READ_WRITE);
     file->appends = flags & OPEN_APPEND && file->can_read;
@@ -128,31 +166,43 @@ bool serve_open(Guest *guest, const uint32_t *arg) {
     }
 }
 
-static int32_t close_file(OpenFile *file) {
+static int32_t close_file(Guest *guest, OpenFile *file) {
     if (!file)
         return FILE_BAD_DESCRIPTOR;
     bool written = write_out(file), closed = port_file_close(file->handle) >= 0;
     if (file->can_write && written && !closed)
         report_lost_bytes();
+    if (BOARD_HAS_FRAME_BUFFERS)
+        buffer_free(guest->arena, &file->copy);
     file->handle = FAILED;
     return written && closed ? 0 : FAILED;
 }
 
 bool serve_close(Guest *guest, const uint32_t *arg) {
-    close_file(open_file(guest, arg[0]));
+    close_file(guest, open_file(guest, arg[0]));
     return true;
 }
 
 bool serve_close_with_result(Guest *guest, const uint32_t *arg) {
-    return service_count_or_error(guest,
-                                  arg[0] < FIRST_FILE ? 0 : close_file(open_file(guest, arg[0])));
+    return service_count_or_error(
+        guest, arg[0] < FIRST_FILE ? 0 : close_file(guest, open_file(guest, arg[0])));
+}
+
+static int32_t read_copy(OpenFile *file, uint32_t wanted) {
+    uint32_t left = file->copy.size - MIN_OF(file->position, file->copy.size);
+    uint32_t count = MIN_OF(MIN_OF(wanted, left), (uint32_t)FILE_BUFFER_BYTES);
+    if (count)
+        memcpy(file->bytes, file->copy.bytes + file->position, count);
+    file->position += count;
+    return (int32_t)count;
 }
 
 // False at the end of the file, or on an error.
-static bool read_ahead(OpenFile *file) {
+static bool read_ahead(OpenFile *file, uint32_t wanted) {
     if (file->start < file->end)
         return true;
-    int32_t count = port_file_read(file->handle, file->bytes, sizeof file->bytes);
+    int32_t count = has_copy(file) ? read_copy(file, wanted)
+                                   : port_file_read(file->handle, file->bytes, sizeof file->bytes);
     file->start = 0;
     file->end = MAX_OF(count, 0);
     file->at_end = count == 0;
@@ -164,7 +214,7 @@ static bool read_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t s
     uint32_t done = 0;
     write_out(file);
     file->writing = false;
-    while (done < size && read_ahead(file)) {
+    while (done < size && read_ahead(file, size - done)) {
         uint32_t count = MIN_OF(size - done, (uint32_t)(file->end - file->start));
         if (!service_store(guest, address + done, file->bytes + file->start, count))
             return false;
@@ -186,6 +236,14 @@ bool serve_read(Guest *guest, const uint32_t *arg) {
     return input_bytes(guest, arg[1], &count, false) && service_result(guest, count);
 }
 
+static int32_t seek_in_copy(OpenFile *file, int32_t offset, uint32_t whence) {
+    uint32_t origins[] = {0, file->position, file->copy.size};
+    int32_t position = (int32_t)(origins[whence] + (uint32_t)offset);
+    if (position >= 0)
+        file->position = (uint32_t)position;
+    return position;
+}
+
 static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
     if (!file)
         return FILE_BAD_DESCRIPTOR;
@@ -194,8 +252,9 @@ static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
     if (!write_out(file))
         return FILE_FAILED;
     uint32_t ahead = whence == FROM_HERE ? file->end - file->start : 0;
-    int32_t position =
-        port_file_seek(file->handle, (int32_t)((uint32_t)offset - ahead), (int)whence);
+    offset = (int32_t)((uint32_t)offset - ahead);
+    int32_t position = has_copy(file) ? seek_in_copy(file, offset, whence)
+                                      : port_file_seek(file->handle, offset, (int)whence);
     if (position < 0)
         return FILE_BAD_ARGUMENT;
     file->start = file->end = 0;
@@ -203,7 +262,8 @@ static int32_t seek(OpenFile *file, int32_t offset, uint32_t whence) {
     return position;
 }
 
-static bool write_file(const Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
+static bool write_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t size) {
+    drop_copies(guest);
     if (!file->writing && file->can_read) // what was read ahead is given back
         seek(file, 0, file->appends ? FROM_END : FROM_HERE);
     file->writing = true;
@@ -235,8 +295,17 @@ bool serve_write(Guest *guest, const uint32_t *arg) {
 }
 
 int32_t files_seek(Guest *guest, uint32_t descriptor, int32_t offset, uint32_t whence) {
-    return descriptor < FIRST_FILE ? FILE_NOT_SEEKABLE
-                                   : seek(open_file(guest, descriptor), offset, whence);
+    if (descriptor < FIRST_FILE)
+        return FILE_NOT_SEEKABLE;
+    OpenFile *file = open_file(guest, descriptor);
+    int32_t position = seek(file, offset, whence);
+    if (!BOARD_HAS_FRAME_BUFFERS || position < 0 || file->can_write ||
+        file->seeks > SEEKS_FOR_COPY || ++file->seeks < SEEKS_FOR_COPY)
+        return position;
+    file->seeks++; // once only
+    files_flush(guest);
+    make_copy(guest, file);
+    return seek(file, position, FROM_START);
 }
 
 bool serve_seek(Guest *guest, const uint32_t *arg) {

@@ -10,7 +10,8 @@
 #include "kernel/limits.h"
 
 Handler serve_print_int, serve_print_unsigned, serve_print_hex, serve_print_binary,
-    serve_print_char, serve_print_string, serve_print_float, serve_print_double;
+    serve_print_char, serve_print_string, serve_print_float, serve_print_double,
+    serve_ripes_print_float;
 Handler serve_read_int, serve_read_float, serve_read_double, serve_read_string, serve_read_char;
 Handler serve_confirm, serve_ask_int, serve_ask_float, serve_ask_double, serve_ask_string,
     serve_tell, serve_tell_int, serve_tell_float, serve_tell_double, serve_tell_string;

@@ -103,15 +103,21 @@ bool serve_random_below(Guest *guest, const uint32_t *arg) {
     return state && service_result(guest, next_below(state, arg[1]));
 }
 
+// The bits of numerator / 2^precision, in the IEEE format of that precision and exponent bias.
+static uint64_t fraction_bits(uint64_t numerator, int precision, int bias) {
+    if (!numerator)
+        return 0;
+    int shift = __builtin_clzll(numerator) - (64 - precision);
+    // The leading 1 is added to the exponent, which is therefore one less than it should be.
+    return ((uint64_t)(bias - 2 - shift) << (precision - 1)) + (numerator << shift);
+}
+
 bool serve_random_float(Guest *guest, const uint32_t *arg) {
     uint64_t *state = state_of(guest, arg[0]);
     if (!state)
         return false;
-    union {
-        float value;
-        uint32_t bits;
-    } number = {(float)next_bits(state, 24) * 0x1p-24f};
-    *service_float(guest, REG_FA0) = fpu_box(number.bits);
+    *service_float(guest, REG_FA0) =
+        fpu_box((uint32_t)fraction_bits(next_bits(state, 24), 24, 127));
     return true;
 }
 
@@ -120,10 +126,6 @@ bool serve_random_double(Guest *guest, const uint32_t *arg) {
     if (!state)
         return false;
     uint64_t high = next_bits(state, 26);
-    union {
-        double value;
-        uint64_t bits;
-    } number = {(double)(high << 27 | next_bits(state, 27)) * 0x1p-53};
-    *service_float(guest, REG_FA0) = number.bits;
+    *service_float(guest, REG_FA0) = fraction_bits(high << 27 | next_bits(state, 27), 53, 1023);
     return true;
 }

@@ -28,10 +28,9 @@ typedef struct Service {
 
 // A row of an array of SLOTS pointers, in which a service lies at its number modulo SLOTS. The
 // compiler refuses two in one slot; then try the next size.
-#define SERVICE(number, ...)                                                                       \
-    [(number) % SLOTS] = &(const Service) {                                                        \
-        number, __VA_ARGS__                                                                        \
-    }
+// clang-format off
+#define SERVICE(number, ...) [(number) % SLOTS] = &(const Service){number, __VA_ARGS__}
+// clang-format on
 
 typedef enum {
     ARGUMENTS_AS_RARS,  // a0 and a1, without the program's name

@@ -6,6 +6,7 @@
 #include "apps/vm/memory.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/numbers.h"
 #include "kernel/limits.h"
 
 #include <stdio.h>
@@ -257,7 +258,7 @@ static bool parse_base(const char *word) {
     uint64_t address = 0;
     bool is_label = !(word[0] >= '0' && word[0] <= '9');
     if (is_label ? !word[0] || strlen(word) > LIMIT_BITMAP_LABEL_BYTES
-                 : !shell_number(word, &address) || address > UINT32_MAX || address % 4) {
+                 : !number_from_word(word, &address) || address > UINT32_MAX || address % 4) {
         shell_fail("expected a word's address, or a label of at most %u bytes",
                    LIMIT_BITMAP_LABEL_BYTES);
         return false;

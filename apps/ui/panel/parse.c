@@ -1,6 +1,7 @@
 // The words that set an input, as the commands and the input scripts both have them.
 #include "apps/ui/panel/parts.h"
 #include "apps/ui/shell.h"
+#include "kernel/lib/numbers.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -45,7 +46,8 @@ static bool parse_index(const char *word, unsigned first, unsigned count, const 
     for (unsigned i = 0; word && names && i < count; i++)
         if (strcasecmp(word, names[i]) == 0)
             number = first + i;
-    bool found = (number != UINT64_MAX || shell_number(word, &number)) && number - first < count;
+    bool found =
+        (number != UINT64_MAX || number_from_word(word, &number)) && number - first < count;
     signal->index = (uint8_t)(number - first);
     return found;
 }
