@@ -1,16 +1,14 @@
-"""Prints the project's figures as Markdown tables. Set RARS_JAR to time RARS in the same run."""
+"""Prints the project's figures as Markdown tables. mk/bench.mk says how to name the peers."""
 
 import argparse
 import re
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import measure
 import programs
 from measure import BUILD, RVBOX, SCRATCH, Program
-
-Row = Sequence[str]
-Table = Iterator[Row]  # the headings come first
+from targets import NATIVE, Row, Table, corners, peers
 
 BOARDS = ("virt", "hifive1", "pico2")
 INTERPRET = ("--engine", "interpret")
@@ -49,14 +47,14 @@ def cost() -> Table:
                                     "Interpreter, hifive1": ("--board", "hifive1")})
 
 
-def translator() -> Table:
-    """Whole runs"""
-    return times(programs.INTEGER)
-
-
-def interpreter() -> Table:
-    """Whole runs with --engine interpret"""
-    return times(programs.INTEGER, *INTERPRET)
+def integer() -> Table:
+    """Whole runs, in seconds"""
+    yield "Workload", "Translator", "Interpreter", "--board native", "RARS"
+    for program in programs.INTEGER:
+        rars = measure.rars(program)
+        yield (program.name, *(f"{measure.seconds(program, *options):.3f}"
+                               for options in ((), INTERPRET, NATIVE)),
+               f"{rars.seconds:.2f}" if rars else "")
 
 
 def other_cost() -> Table:
@@ -81,23 +79,13 @@ def sources() -> Table:
         yield f"{lines:,}", *timed(programs.straight_line(lines))
 
 
-def debugged_seconds(program: Program) -> float:
-    """With history, and a breakpoint that is never reached."""
-    source = programs.save(program.name, program.path.read_text() + "unreached: nop\n")
-    timing = measure.median_run([RVBOX, "console", source], b"break unreached\nrun\n")
-    if not program.prints or program.prints not in timing.output:
-        raise SystemExit(f"{program.name} printed {timing.output!r} under the debugger")
-    return timing.seconds
-
-
 def observed() -> Table:
-    """Runs under the debugger, the checks and a timing model, against RARS's plain run"""
-    yield "Workload", "With", *TIME_HEADINGS
+    """The checks, a timing model and recorded history: firmware instructions per guest instruction"""
+    yield "Workload", "--check", "--timing sifive7", "history on"
     for program in programs.INTEGER:
-        yield program.name, "a breakpoint and history", *against_rars(program,
-                                                                      debugged_seconds(program))
-        for options in (("--check",), ("--timing", "sifive7")):
-            yield program.name, " ".join(options), *timed(program, *options)
+        history = measure.count_at_prompt(program.path, "history on") / measure.counts(program)[0]
+        yield program.name, *(f"{each:.1f}" for each in (
+            measure.cost(program, "--check"), measure.cost(program, "--timing", "sifive7"), history))
 
 
 def grading() -> Table:
@@ -119,10 +107,12 @@ def memory() -> Table:
         yield board, *(f"{int(size):,}" for size in (text, data + bss, *stack))
 
 
-TABLES: dict[str, Callable[[], Table]] = {
-    table.__name__.replace("_", "-"): table
-    for table in (cost, translator, interpreter, other_cost, other, services, sources, observed,
-                  grading, memory)}
+# Counts are the same on any machine. Times need one that is doing nothing else.
+COUNTS = (cost, other_cost, corners, observed, memory)
+TIMES = (peers, integer, other, services, sources, grading)
+TABLES: dict[str, Sequence[Callable[[], Table]]] = {
+    "counts": COUNTS, "times": TIMES,
+    **{table.__name__.replace("_", "-"): (table,) for table in COUNTS + TIMES}}
 
 
 def print_table(make_table: Callable[[], Table]) -> None:
@@ -137,12 +127,13 @@ def print_table(make_table: Callable[[], Table]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", metavar="TABLE", help="any of " + ", ".join(TABLES))
-    names = parser.parse_args().tables or list(TABLES)
+    names = parser.parse_args().tables or ["counts", "times"]
     if unknown := set(names) - set(TABLES):
         parser.error(f"no table {', '.join(sorted(unknown))}; there are {', '.join(TABLES)}")
     SCRATCH.mkdir(parents=True, exist_ok=True)
     for name in names:
-        print_table(TABLES[name])
+        for table in TABLES[name]:
+            print_table(table)
 
 
 if __name__ == "__main__":

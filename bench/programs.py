@@ -1,11 +1,13 @@
 """The workloads: the files of this folder, and sources that are made afresh from a seed."""
 
 import random
+import re
 from pathlib import Path
 
 from measure import ROOT, SCRATCH, Program, run
 
 HERE = ROOT / "bench"
+CORNERS = HERE / "corners"
 CASES = ROOT / "tests" / "cases"
 PRINT_AND_EXIT = "li a7, 1\necall\nli a7, 10\necall\n"
 
@@ -18,6 +20,16 @@ INTEGER = [
 ]
 MANDEL = Program(HERE / "mandel.s", b"285027")
 PRINT = Program(HERE / "print.s", "".join(f"{n}\n" for n in range(20000)).encode())
+FLOATS = [Program(CORNERS / "fmatmul-s.s", b"83"), Program(CORNERS / "fdist-d.s", b"378431242")]
+POLLS = [Program(CORNERS / "poll-key.s", b"0"), Program(CORNERS / "poll-time.s", b"0")]
+ECALLS = [Program(CORNERS / "ecall-char.s"), Program(CORNERS / "ecall-rand.s", b"49558466")]
+BITMAP = Program(CORNERS / "bitmap-mmio.s", b"101")
+TIMER = Program(CORNERS / "timer100.s", b"431938038", options=("--clock", "steps"))
+FILE = Program(CORNERS / "file4096.s", b"10485760")
+FILE_BYTES = 2 * 10485760  # written, then read
+LOOP_300 = Program(CORNERS / "loop300.s", b"-1094029897")
+CONDITION = Program(CORNERS / "condition.s", b"0")
+CONDITION_HITS = 100000
 SMALL = Program(CASES / "course-compiler.s", (CASES / "course-compiler.out").read_bytes())
 
 
@@ -68,6 +80,62 @@ def large() -> Program:
     return Program(save("large.s", ".data\ntable: .space 1024\n.text\nli s2, 1103515245\n"
                         f"li s3, 5000\nround:\n{calls}addi s3, s3, -1\nbnez s3, round\n"
                         f"{PRINT_AND_EXIT}{functions}"))
+
+
+def spread_functions(count: int) -> Program:
+    """Small hot functions, 256 bytes apart."""
+    rng = random.Random(3)
+    calls = "".join(f"jal f{n}\n" for n in range(count))
+    functions = "".join(f"f{n}: lw t0, {4 * rng.randrange(64)}(s1)\nadd a0, a0, t0\n"
+                        f"slli t1, a0, {rng.randrange(1, 9)}\nxor a0, a0, t1\n"
+                        f"addi a0, a0, {rng.randrange(2000)}\nandi t1, a0, 7\nbnez t1, r{n}\n"
+                        f"sw a0, {4 * rng.randrange(64)}(s1)\nr{n}: ret\n" + 55 * "nop\n"
+                        for n in range(count))
+    return Program(save(f"spread-{count}.s", ".data\ntable: .space 256\n.text\nla s1, table\n"
+                        f"li s0, {2500000 // count}\nround:\n{calls}addi s0, s0, -1\n"
+                        f"beqz s0, done\nj round\ndone: {PRINT_AND_EXIT}{functions}"))
+
+
+def loop_line(rng: random.Random, number: int) -> str:
+    rd, rs1, rs2 = (rng.choice("a0 a1 a2 a3 t0 t1 t2 t3 t4 t5".split()) for _ in range(3))
+    offset = 4 * rng.randrange(64)
+    return rng.choice([f"add {rd}, {rs1}, {rs2}", f"xor {rd}, {rd}, {rs2}",
+                       f"sub {rd}, {rs1}, {rs2}", f"addi {rd}, {rs1}, {rng.randrange(-999, 999)}",
+                       f"slli {rd}, {rs1}, 3", f"lw {rd}, {offset}(s1)", f"lw {rd}, {offset}(s1)",
+                       f"sw {rd}, {offset}(s1)",
+                       f"blt {rs1}, {rs2}, over{number}\nxor a0, a0, {rs1}\nover{number}:"])
+
+
+def long_loop(instructions: int, run_length: int) -> Program:
+    """One loop of about so many instructions, with branches that go either way."""
+    rng = random.Random(instructions)
+    body = "".join(f"{loop_line(rng, n)}\n" for n in range(instructions * 9 // 10))
+    return Program(save(f"loop-{instructions}.s",
+                        f".data\ntable: .space 256\n.text\nla s1, table\nla s2, top\n"
+                        f"li s0, {run_length // instructions}\ntop:\n{body}addi s0, s0, -1\n"
+                        f"beqz s0, done\njr s2\ndone: {PRINT_AND_EXIT}"))
+
+
+def with_unreached_label(program: Program) -> Path:
+    return save(program.name, program.path.read_text() + "unreached: nop\n")
+
+
+def billion() -> tuple[Program, Path]:
+    """matmul.s for a billion instructions; and the same as an image for QEMU's virt, which prints
+    nothing and then powers off."""
+    source = (HERE / "matmul.s").read_text().replace("s3, 800", "s3, 27500")
+    bare = source[:source.index("\tli\ta7, 1\n")] + "li a0, 0x5555\nli a1, 0x100000\nsw a0, 0(a1)\n"
+    image = SCRATCH / "billion.elf"
+    run(["riscv64-unknown-elf-gcc", "-march=rv32im", "-mabi=ilp32", "-mno-relax", "-nostdlib",
+         "-Wl,-Ttext=0x80000000,-Tdata=0x80100000,-e0x80000000", save("bare.s", bare), "-o", image])
+    return Program(save("billion.s", source)), image
+
+
+def for_fpgrars(program: Program) -> Program:
+    """FPGRARS lacks two of RARS's pseudo-instructions."""
+    source = re.sub(r"\bjr\s+(\w+)", r"jalr zero, \1, 0", program.path.read_text())
+    source = re.sub(r"(?m)^(\w*:?\s*)b\s+(\w+)", r"\1j \2", source)
+    return Program(save(f"fpgrars-{program.name}", source), program.prints)
 
 
 def compiled_c(level: str) -> Program:

@@ -1,8 +1,10 @@
-# make bench prints every table of figures; TABLES="cost translator" chooses some. With
-# RARS_JAR=rars.jar, RARS is timed in the same run.
+# make bench prints every table of figures. TABLES="counts" or "times" chooses a half, and a table's
+# name chooses that one. Peers are timed in the same run if they are named:
+#   RARS_JAR=rars.jar   FPGRARS=path/to/fpgrars   COMPILED="lua.elf coremark.elf"
+# COMPILED lists executables that need no input, and that qemu-riscv32 can run too.
 
 .PHONY: bench
 bench:
 	$(need_packages) run test $(BOARDS)
-	@$(MAKE) -s -j$(JOBS) all $(BOARDS:%=emulator-%)
+	@$(MAKE) -s -j$(JOBS) all build/native/rvbox.elf $(BOARDS:%=emulator-%)
 	@$(PYTHON) -B bench/bench.py $(TABLES)

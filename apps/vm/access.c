@@ -46,6 +46,14 @@ static void note_fetch(Guest *guest, uint32_t address) {
     memory->narrowings++;
 }
 
+// How far it is from an address that has no RAM behind it to the next that may have.
+static uint32_t zeros_from(const Guest *guest, uint32_t address) {
+    uint32_t beyond = guest->program->map->text - address - 1;
+    for (unsigned i = 0; i < guest->memory.count; i++)
+        beyond = MIN_OF(beyond, guest->memory.extents[i].base - address - 1);
+    return MIN_OF(beyond, UINT32_MAX - 1) + 1;
+}
+
 // Copies out the bytes that lie in one place, and says how many those were.
 static uint32_t read_some(const Guest *guest, uint32_t address, uint8_t *bytes, uint32_t size) {
     const Extent *extent = memory_extent(guest, address);
@@ -56,7 +64,7 @@ static uint32_t read_some(const Guest *guest, uint32_t address, uint8_t *bytes, 
         memcpy(bytes, buffer->bytes + offset, size);
         return size;
     }
-    size = MIN_OF(size, 4 - address % 4);
+    size = MIN_OF(size, zeros_from(guest, address));
     memset(bytes, 0, size);
     return size;
 }
@@ -255,7 +263,7 @@ bool memory_is_device(const Guest *guest, uint32_t address, unsigned size) {
 
 static bool load_device(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
     uint32_t word = 0;
-    bool done = device_load(guest, address, size, &word);
+    bool done = memory_load_device(guest, address, size, &word);
     *value = word;
     return done;
 }
@@ -286,7 +294,7 @@ bool memory_store(Guest *guest, uint32_t address, unsigned size, uint64_t value)
     if ((device && size > 4) || protection_forbids(guest, address, size, REGION_WRITE))
         return guest_raise(guest, CAUSE_STORE_ACCESS, address, NULL);
     if (device)
-        return device_store(guest, address, size, (uint32_t)value & UINT32_MAX >> (32 - 8 * size));
+        return memory_store_device(guest, address, size, (uint32_t)value);
     if (!check_access(guest, address, size, true))
         return false;
     memory_back_if_cheap(guest, region, address);

@@ -5,7 +5,7 @@
 
 // A reading costs a trip out of the sandbox, so it is used again for this many instructions. On the
 // slowest board they take about ten microseconds.
-enum { FRESH_INSTRUCTIONS = 192 };
+enum { FRESH_INSTRUCTIONS = 256 };
 
 // Whether a reading can be used again. If not, it is taken to be renewed now.
 static bool is_fresh(Guest *guest, uint32_t *fresh_until) {

@@ -7,7 +7,7 @@
 #include "apps/vm/csr.h"
 #include "apps/vm/extent.h"
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     STOP_NONE,
     // The guest can go on.
     STOP_SLICE,    // `preempt` was set
@@ -113,6 +113,14 @@ typedef struct Native {
     uint32_t called_size;        // of the instruction that generated code has called C for
 } Native;
 
+// The last load from a device, if the device said that it would stay the same for a while.
+typedef struct Poll {
+    uint32_t address, value;
+    uint32_t read_at; // the low word of guest->instructions
+    uint8_t size;     // 0 if there is none
+    bool stays;
+} Poll;
+
 struct Guest {
     uint32_t x[32];
     uint32_t pc;
@@ -121,14 +129,19 @@ struct Guest {
     uint64_t stop_at;
     uint64_t stall_cycles; // the cycle counter is instructions + this, kept by a timing model
     uint64_t wake_at_us;
-    volatile bool preempt; // set from outside: the time slice is over
-    bool resync;           // set by a CSR write or a device: call trap_poll before going on
-    bool pausing;          // stop with STOP_OBSERVER once this instruction is complete
+    union {
+        struct {
+            Stop stop;
+            volatile bool preempt; // set from outside: the time slice is over
+            bool resync;           // set by a CSR write or a device: call trap_poll before going on
+            bool pausing;          // stop with STOP_OBSERVER once this instruction is complete
+        };
+        volatile uint32_t attention; // not 0 if any of the four is set
+    };
     bool wake_on_input;
     bool muted;    // output is dropped and sleeps are skipped, while history replays
     bool smc;      // text may be written; fixed by guest_create
     Engine engine; // a wish: the interpreter runs where the translator cannot
-    Stop stop;
     Fault fault;
     int32_t exit_code;
     bool ran_off_end; // STOP_EXIT without an exit call
@@ -146,6 +159,7 @@ struct Guest {
     Memory memory;
     Cache steps, blocks, traces;
     Native native;
+    Poll poll;
     uint32_t waits; // events that have passed in the present wfi
     Readings readings;
     uint32_t discard;            // stands for x0 as a destination
@@ -175,7 +189,7 @@ static inline void guest_forget_code(Guest *guest) {
 static inline void guest_note_outside(Guest *guest) {
     guest->csr.outside_calls++;
     if (guest->breaks && !guest->observers)
-        guest->pausing = guest->resync = true;
+        guest->pausing = true;
 }
 
 // A guest at its program's entry, in the program's arena. NULL if that is full.

@@ -70,6 +70,31 @@ bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t va
 // Whether memory_load and memory_store would only pass this access on to a device.
 bool memory_is_device(const Guest *guest, uint32_t address, unsigned size);
 
+// device_load and device_store, for every engine. A polled register need not be asked each time:
+// see device_expect_same.
+static inline bool memory_load_device(Guest *guest, uint32_t address, unsigned size,
+                                      uint32_t *value) {
+    Poll *poll = &guest->poll;
+    if (poll->address == address && poll->size == size &&
+        (uint32_t)guest->instructions - poll->read_at < DEVICE_SAME_STEPS) {
+        *value = poll->value;
+        return true;
+    }
+    poll->size = 0;
+    poll->stays = false;
+    if (!device_load(guest, address, size, value))
+        return false;
+    if (poll->stays)
+        *poll = (Poll){address, *value, (uint32_t)guest->instructions, (uint8_t)size, true};
+    return true;
+}
+
+static inline bool memory_store_device(Guest *guest, uint32_t address, unsigned size,
+                                       uint32_t value) {
+    guest->poll.size = 0;
+    return device_store(guest, address, size, value & UINT32_MAX >> (32 - 8 * size));
+}
+
 // Decodes an instruction and notes that it is cached. False if the address holds no code. It never
 // allocates, but where code can be written it may narrow a window for stores.
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn);

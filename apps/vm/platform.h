@@ -69,6 +69,14 @@ bool devices_fork(Guest *child, const Guest *parent);
 bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value);
 bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value);
 
+// For a device to call during a load: the register will read the same, and reading it will do
+// nothing, for the next DEVICE_SAME_STEPS instructions, unless a device is used in some other way.
+// A loop that only polls it then skips the bus.
+enum { DEVICE_SAME_STEPS = 256 };
+static inline void device_expect_same(Guest *guest) {
+    guest->poll.stays = true;
+}
+
 // What the devices expect to happen next.
 typedef struct Outlook {
     uint64_t step; // on clock_steps, or CLOCK_NEVER

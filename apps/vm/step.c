@@ -85,7 +85,7 @@ bool step_follow(Guest *guest, const Insn *insn, uint32_t pc, uint32_t target) {
     if (!guest->calls.top || insn->kind != CLASS_JUMP ||
         calls_follow(&guest->calls, guest, insn, pc))
         return true;
-    guest->pausing = guest->resync = true;
+    guest->pausing = true;
     return false;
 }
 
@@ -267,7 +267,7 @@ static bool leave_code(Guest *guest) {
 }
 
 bool step_conclude(Guest *guest, bool completed) {
-    return completed ? !(guest->stop | guest->resync | guest->preempt) : handle_fault(guest);
+    return completed ? !guest->attention : handle_fault(guest);
 }
 
 bool step_decoded(Guest *guest, const Insn *insn) {

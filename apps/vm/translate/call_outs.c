@@ -20,9 +20,8 @@ static void call_out(Guest *guest, const CallOut *call, int32_t fuel) {
     guest->pc = call->pc;
     guest->native.called_size = call->size;
     bool completed = call->handler(guest, call->argument);
-    if (__builtin_expect(!completed || (guest->stop | guest->resync | guest->preempt) ||
-                             guest->traces.stamp != memory_stamp(guest),
-                         0))
+    if (__builtin_expect(
+            !completed || guest->attention || guest->traces.stamp != memory_stamp(guest), 0))
         gate_abandon(guest, completed);
 }
 
@@ -55,7 +54,7 @@ static bool run_device_load(Guest *guest, const void *argument) {
     uint32_t value;
     if (address_used(guest, &call->insn) != call->address)
         return run_step(guest, call);
-    if (!device_load(guest, call->address, call->insn.access, &value))
+    if (!memory_load_device(guest, call->address, call->insn.access, &value))
         return false;
     guest->x[rd] = load_from(op, (const uint8_t *)&value);
     guest->x[REG_ZERO] = 0;
@@ -66,8 +65,7 @@ static bool run_device_store(Guest *guest, const void *argument) {
     const CallOut *call = argument;
     if (address_used(guest, &call->insn) != call->address)
         return run_step(guest, call);
-    uint32_t mask = UINT32_MAX >> (32 - 8 * call->insn.access);
-    return device_store(guest, call->address, call->insn.access, guest->x[call->insn.rs2] & mask);
+    return memory_store_device(guest, call->address, call->insn.access, guest->x[call->insn.rs2]);
 }
 
 static bool run_odd_access(Guest *guest, const void *argument) {
