@@ -348,14 +348,9 @@ static bool fetch_word(Guest *guest, uint32_t address, uint32_t *word) {
 }
 
 // The bits of the instruction at pc, with zeros above a compressed one.
-static bool fetch_bits(Guest *guest, uint32_t pc, uint32_t *bits) {
+__attribute__((noinline)) static bool fetch_bits(Guest *guest, uint32_t pc, uint32_t *bits) {
     const Program *program = guest->program;
-    uint32_t offset = pc - program->map->text, next = 0;
-    if (guest->memory.text_in_place && offset < (program->text.size & ~3u) &&
-        !program->compressed) {
-        *bits = *(const Word *)(program->text.bytes + offset);
-        return true;
-    }
+    uint32_t next = 0;
     if (!fetch_word(guest, pc & ~3u, bits))
         return false;
     *bits >>= pc % 4 * 8;
@@ -367,28 +362,45 @@ static bool fetch_bits(Guest *guest, uint32_t pc, uint32_t *bits) {
     return true;
 }
 
-// The few instructions that are always stepped, such as a device's loads, are decoded only once.
-static Insn decode(Guest *guest, uint32_t bits) {
-    if (bits % 4 != 3)
-        return guest->program->compressed ? isa_decode(bits)
-                                          : (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
-    Insn *recent = &guest->decoded[(bits * 0x9e3779b1u >> 24) % COUNT_OF(guest->decoded)];
-    if (recent->word != bits)
-        *recent = isa_decode(bits);
-    return *recent;
+static inline void decode(Guest *guest, uint32_t bits, Insn *insn) {
+    if (bits % 4 != 3 && !guest->program->compressed) {
+        *insn = (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
+    } else if (bits % 4 != 3) {
+        *insn = isa_decode(bits);
+    } else { // the few instructions that are always stepped are decoded only once
+        Insn *recent = &guest->decoded[(bits * 0x9e3779b1u >> 24) % COUNT_OF(guest->decoded)];
+        if (recent->word != bits)
+            *recent = isa_decode(bits);
+        *insn = *recent;
+    }
 }
 
-// Zeros there are no illegal instruction, but the lack of one. A loaded program has no such text.
+// Zeros past the end of the text are the lack of an instruction, and not an illegal one.
 static bool is_past_text(const Program *program, uint32_t pc) {
     return is_end_of_text(program, pc) || (program->text.size && !program->map->mixed &&
                                            pc - program->map->text > program->text.size);
 }
 
+// The same for the usual case, which needs no marks: the text is still in place.
+static inline bool fetch_in_place(const Guest *guest, uint32_t pc, uint32_t *bits) {
+    const Program *program = guest->program;
+    uint32_t offset = pc - program->map->text;
+    if (!guest->memory.text_in_place || offset >= program->text.size ||
+        offset + 4 > program->text.size)
+        return false;
+    const Half *halves = (const Half *)(program->text.bytes + offset);
+    *bits = halves[0] % 4 != 3 && program->compressed ? halves[0]
+                                                      : halves[0] | (uint32_t)halves[1] << 16;
+    return true;
+}
+
 bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
     uint32_t bits;
-    if ((pc & pc_alignment_mask(guest)) || protection_forbids(guest, pc, 2, REGION_EXECUTE) ||
-        !fetch_bits(guest, pc, &bits) || (bits == 0 && is_past_text(guest->program, pc)))
+    if ((pc & pc_alignment_mask(guest)) ||
+        (protection_applies(guest) && protection_forbids(guest, pc, 2, REGION_EXECUTE)) ||
+        !(fetch_in_place(guest, pc, &bits) || fetch_bits(guest, pc, &bits)) ||
+        (bits == 0 && is_past_text(guest->program, pc)))
         return false;
-    *insn = decode(guest, bits);
+    decode(guest, bits, insn);
     return true;
 }

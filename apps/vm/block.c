@@ -5,6 +5,7 @@
 // emptied only when enough has run outside it to pay for filling it anew.
 #include "apps/vm/block.h"
 
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -14,12 +15,11 @@ enum {
     LEAST_BYTES = sizeof(Blocks) + 4 * sizeof(Block *) + LARGEST_BLOCK,
     BYTES_PER_INSTRUCTION = 4 * sizeof(Slot), // blocks overlap, and have a header
     BYTES_PER_BUCKET = 16 * sizeof(Slot),
-    PATIENCE_PER_SLOT = 256,
-    UNCACHED_RUN = 251, // instructions; a prime, so that it seldom spans a long loop exactly
-    // If so many instructions end this close to where they began, they are probably a short loop.
-    // That is well worth caching, so it uses up the patience faster.
-    SHORT_LOOP_BYTES = 8 * LONGEST_BLOCK,
-    SHORT_LOOP_WEIGHT = 24,
+    // Patience is counted in instructions that have run outside a full cache. A loop that is not in
+    // it is well worth caching, so each of its laps counts for many.
+    PATIENCE_PER_SLOT = 512,
+    LAP_WEIGHT = 512,
+    UNCACHED_RUN = 2048,
 };
 
 _Static_assert(sizeof(Insn) <= sizeof(Slot), "a followed jump keeps its Insn in a slot");
@@ -45,7 +45,7 @@ static unsigned handler_for(const Guest *guest, const Insn *insn, uint32_t pc) {
     if (!is_ordinary(guest, insn))
         return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
     if (is_jump(insn) && is_followed(guest, insn))
-        return DO_FOLLOWED;
+        return BOARD_FAVOURS_SIZE ? DO_STEP : DO_FOLLOWED;
     switch (insn->kind) {
     case CLASS_UPPER:
     case CLASS_FENCE: return DO_CONSTANT;
@@ -139,17 +139,17 @@ Block *block_at_pc(Guest *guest, const void *const handlers[HANDLER_COUNT], Link
 }
 
 bool block_run_uncached(Guest *guest, uint32_t fuel) {
-    if (cache_is_valid(guest, &guest->blocks) && !is_full(blocks_of(guest)))
-        return step_once(guest); // there is no code at pc
-    uint32_t began_at = guest->pc, count = (uint32_t)guest->instructions;
-    bool go_on = interpret_directly(guest, MIN_OF(fuel, (uint32_t)UNCACHED_RUN));
-    if (cache_is_valid(guest, &guest->blocks)) {
-        count = (uint32_t)guest->instructions - count;
-        if (guest->pc - began_at + SHORT_LOOP_BYTES < 2 * SHORT_LOOP_BYTES)
-            count *= SHORT_LOOP_WEIGHT;
-        blocks_of(guest)->patience -= MIN_OF(blocks_of(guest)->patience, count);
+    bool has_cache = cache_is_valid(guest, &guest->blocks);
+    Blocks *blocks = blocks_of(guest);
+    uint32_t began = (uint32_t)guest->instructions;
+    Ending ending = interpret_directly(guest, MIN_OF(fuel, (uint32_t)UNCACHED_RUN));
+    if (has_cache && is_full(blocks)) {
+        uint32_t count = (uint32_t)guest->instructions - began + (ending == ENDS_AT_STEP);
+        if (ending == ENDS_AT_LOOP && !blocks_find(blocks, cache_key(guest, guest->pc)))
+            count += LAP_WEIGHT;
+        blocks->patience -= MIN_OF(blocks->patience, count);
     }
-    return go_on;
+    return ending != ENDS_AT_STEP || step_once(guest);
 }
 
 uint32_t block_pc_of(const Block *block, const Slot *slot) {

@@ -12,13 +12,10 @@ void calls_begin(Calls *calls, Call storage[CALLS_STORAGE], bool partial) {
                      .partial = partial};
 }
 
-void calls_push(Calls *calls, Call call) {
-    if (calls->top == calls->end) {
-        memmove(calls->first, calls->first + CALLS_DROPPED, LIMIT_BACKTRACE_CALLS * sizeof call);
-        calls->top -= CALLS_DROPPED;
-        calls->forgotten += CALLS_DROPPED;
-    }
-    *calls->top++ = call;
+void calls_make_room(Calls *calls) {
+    memmove(calls->first, calls->first + CALLS_DROPPED, LIMIT_BACKTRACE_CALLS * sizeof(Call));
+    calls->top -= CALLS_DROPPED;
+    calls->forgotten += CALLS_DROPPED;
 }
 
 void calls_pop(Calls *calls) {
@@ -38,11 +35,8 @@ uint32_t calls_ended_by(const Calls *calls, const Insn *insn, uint32_t target) {
     return 0;
 }
 
-bool calls_follow(Calls *calls, const Guest *guest, const Insn *insn, uint32_t pc) {
-    Call call = call_made_by(guest, insn, pc);
-    if (is_call(insn) && !calls_repeats(calls, call))
-        calls_push(calls, call);
-    uint32_t ended = is_indirect_jump(insn) ? calls_ended_by(calls, insn, call.entry) : 0;
+bool calls_return(Calls *calls, const Insn *insn, uint32_t target) {
+    uint32_t ended = calls_ended_by(calls, insn, target);
     for (uint32_t i = 0; i < ended; i++)
         calls_pop(calls);
     return ended == 0 || calls_depth(calls) > calls->stop_depth;

@@ -47,7 +47,14 @@ static inline bool calls_can_return(const Calls *calls) {
     return calls->partial || calls_depth(calls) > 0;
 }
 
-void calls_push(Calls *calls, Call call);
+void calls_make_room(Calls *calls);
+
+static inline void calls_push(Calls *calls, Call call) {
+    if (calls->top == calls->end)
+        calls_make_room(calls);
+    *calls->top++ = call;
+}
+
 void calls_pop(Calls *calls);
 
 static inline bool is_call(const Insn *insn) {
@@ -68,9 +75,6 @@ static inline Call call_made_by(const Guest *guest, const Insn *insn, uint32_t p
                   guest->x[REG_A0]};
 }
 
-// Pushes or pops for a jal or jalr. False if it returned to stop_depth.
-bool calls_follow(Calls *calls, const Guest *guest, const Insn *insn, uint32_t pc);
-
 // Whether a call only repeats the innermost one: a loop closed by jal, which would pile up.
 static inline bool calls_repeats(const Calls *calls, Call call) {
     return calls->top[-1].link == call.link && calls->top[-1].sp == call.sp;
@@ -78,3 +82,21 @@ static inline bool calls_repeats(const Calls *calls, Call call) {
 
 // How many calls an indirect jump ends.
 uint32_t calls_ended_by(const Calls *calls, const Insn *insn, uint32_t target);
+
+// Ends the calls that an indirect jump does. False if that reached stop_depth.
+bool calls_return(Calls *calls, const Insn *insn, uint32_t target);
+
+// Pushes or pops for a jal or jalr, before it sets its link. False if it returned to stop_depth.
+static inline bool calls_follow(Guest *guest, const Insn *insn, uint32_t pc, uint32_t target) {
+    Calls *calls = &guest->calls;
+    if (insn->rd != REG_ZERO) {
+        Call call = {pc + insn->size, target, guest->x[REG_SP], guest->x[REG_A0]};
+        if (!calls_repeats(calls, call))
+            calls_push(calls, call);
+    } else if (insn->op == OP_JALR) {
+        if (calls->top[-1].link != target || calls->stop_depth != CALLS_NO_STOP)
+            return calls_return(calls, insn, target);
+        calls->top--;
+    }
+    return true;
+}

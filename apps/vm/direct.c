@@ -3,6 +3,7 @@
 #include "apps/vm/engine.h"
 #include "apps/vm/windows.h"
 #include "kernel/facts.h"
+#include "kernel/lib/bytes.h"
 
 #define ISA_MATCH(id, mnemonic, match, ...) MATCH_##id = (int32_t)(match),
 enum { ISA_TABLE(ISA_MATCH) };
@@ -13,12 +14,25 @@ enum { ISA_TABLE(ISA_MATCH) };
 #define FUNCT7(word) ((uint32_t)(word) >> 25)
 #define FUNCTIONS(word) (FUNCT7(word) << 3 | FUNCT3(word))
 
-// The loop's state, which the compiler keeps in registers.
+// The loop's state, which the compiler keeps in registers. It walks the code by a host pointer.
 typedef struct Direct {
     Guest *guest;
     Windows windows;
-    uint32_t pc, next_pc, word;
+    const uint8_t *next; // just past this instruction
+    uint32_t word, size;
+    uintptr_t offset; // a host address less the guest's
+    uint32_t target;  // of a jump
 } Direct;
+
+typedef enum { DONE, JUMPS, NOT_DONE } Outcome;
+
+INLINE uint32_t next_pc(const Direct *direct) {
+    return (uint32_t)((uintptr_t)direct->next - direct->offset);
+}
+
+INLINE uint32_t pc_of(const Direct *direct) {
+    return next_pc(direct) - direct->size;
+}
 
 // A register by the position of its field. Shifting by two less gives its offset in bytes.
 INLINE uint32_t *field_register(const Direct *direct, unsigned position) {
@@ -30,154 +44,201 @@ INLINE uint32_t *field_register(const Direct *direct, unsigned position) {
 #define RS1 field_register(direct, 15)
 #define RS2 field_register(direct, 20)
 
-#define REGISTER_CASE(op, result) case FUNCTIONS(MATCH_##op): *RD = (result); return true;
+#define REGISTER_CASE(op, result) case FUNCTIONS(MATCH_##op): *RD = (result); return DONE;
 #define REGISTER_FORM(op, immediate_op, result) REGISTER_CASE(op, result)
 // In a shift, the top of the immediate is a funct7. Shifts to the right share a funct3.
 #define IS_SHIFT(op) (FUNCT3(MATCH_##op) % 4 == 1)
 #define IMMEDIATE_KEY(op) (IS_SHIFT(op) ? FUNCTIONS(MATCH_##op) : FUNCT3(MATCH_##op))
-#define IMMEDIATE_FORM(op, immediate_op, result) case IMMEDIATE_KEY(immediate_op): *RD = (result); return true;
+#define IMMEDIATE_FORM(op, immediate_op, result) case IMMEDIATE_KEY(immediate_op): *RD = (result); return DONE;
 #define BRANCH_CASE(op, condition) case FUNCT3(MATCH_##op): taken = (condition); break;
-#define LOAD_CASE(op, type, extended) case FUNCT3(MATCH_##op): *RD = LOADED(type, extended, bytes); return true;
+#define LOAD_CASE(op, type, extended) case FUNCT3(MATCH_##op): *RD = LOADED(type, extended, bytes); return DONE;
+#define STORE_CASE(op, type) case FUNCT3(MATCH_##op): *(type *)bytes = (type)*RS2; return DONE;
 // clang-format on
 
-// Each of these is false, with nothing done, for an instruction that it leaves to step.c.
-
-INLINE bool with_registers(Direct *direct) {
+INLINE Outcome with_functions(Direct *direct, uint32_t functions) {
     uint32_t a = *RS1, b = *RS2;
-    switch (FUNCTIONS(direct->word)) {
+    switch (functions) {
         PAIRED_OPS(REGISTER_FORM)
         REGISTER_OPS(REGISTER_CASE)
-    default: return false;
+    default: return NOT_DONE;
     }
 }
 
-INLINE bool with_immediate(Direct *direct) {
+// The compiler makes a short search for the commonest, which have a funct7 of 0.
+INLINE Outcome with_registers(Direct *direct) {
+    if (FUNCT7(direct->word) == 0)
+        return FUNCT3(direct->word) == 0 ? with_functions(direct, 0)
+                                         : with_functions(direct, FUNCT3(direct->word));
+    if (FUNCTIONS(direct->word) == FUNCTIONS(MATCH_SUB))
+        return with_functions(direct, FUNCTIONS(MATCH_SUB));
+    return with_functions(direct, FUNCTIONS(direct->word));
+}
+
+INLINE Outcome with_immediate(Direct *direct) {
     uint32_t a = *RS1, b = (uint32_t)isa_immediate('I', direct->word), key = FUNCT3(direct->word);
     if (LIKELY(key == FUNCT3(MATCH_ADDI))) {
         *RD = a + b;
-        return true;
+        return DONE;
     }
     switch (key % 4 == 1 ? FUNCTIONS(direct->word) : key) {
         PAIRED_OPS(IMMEDIATE_FORM)
-    default: return false;
+    default: return NOT_DONE;
     }
 }
 
 // The low two bits of funct3 give the size of an access.
 INLINE bool locate(Direct *direct, char format, uint8_t **bytes) {
     uint32_t address = *RS1 + (uint32_t)isa_immediate(format, direct->word);
-    return !(address & ((1u << FUNCT3(direct->word) % 4) - 1)) &&
+    return (LIKELY(address % 4 == 0) || !(address & ((1u << FUNCT3(direct->word) % 4) - 1))) &&
            windows_find(direct->guest, &direct->windows, address, false, format == 'S', bytes);
 }
 
-INLINE bool load(Direct *direct) {
+INLINE Outcome load(Direct *direct) {
     uint8_t *bytes;
     if (!locate(direct, 'I', &bytes))
-        return false;
-    switch (FUNCT3(direct->word)) {
+        return NOT_DONE;
+    switch (__builtin_expect(FUNCT3(direct->word), FUNCT3(MATCH_LW))) {
         LOAD_OPS(LOAD_CASE)
-    default: return false;
+    default: return NOT_DONE;
     }
 }
 
-INLINE bool store(Direct *direct) {
+INLINE Outcome store(Direct *direct) {
     uint8_t *bytes;
-    if (FUNCT3(direct->word) > FUNCT3(MATCH_SW) || !locate(direct, 'S', &bytes))
-        return false;
-    store_to(1u << FUNCT3(direct->word), bytes, *RS2);
-    return true;
+    if (!locate(direct, 'S', &bytes))
+        return NOT_DONE;
+    switch (__builtin_expect(FUNCT3(direct->word), FUNCT3(MATCH_SW))) {
+        STORE_OPS(STORE_CASE)
+    default: return NOT_DONE;
+    }
 }
 
-INLINE bool go_to(Direct *direct, uint32_t target) {
-    direct->next_pc = target;
-    return target != direct->pc && !(target & pc_alignment_mask(direct->guest));
+INLINE Outcome jump(Direct *direct, uint32_t target, bool links) {
+    direct->target = target;
+    if (target == pc_of(direct) || (target % 4 && !direct->guest->program->compressed))
+        return NOT_DONE;
+    if (links) {
+        direct->guest->jump_from = pc_of(direct);
+        direct->guest->jump_to = target;
+        *RD = next_pc(direct);
+    }
+    return JUMPS;
 }
 
-INLINE bool branch(Direct *direct) {
+INLINE Outcome branch(Direct *direct) {
     uint32_t a = *RS1, b = *RS2;
     bool taken;
     switch (FUNCT3(direct->word)) {
         BRANCH_OPS(BRANCH_CASE)
-    default: return false;
+    default: return NOT_DONE;
     }
-    return !taken || go_to(direct, direct->pc + (uint32_t)isa_immediate('B', direct->word));
+    return taken ? jump(direct, pc_of(direct) + (uint32_t)isa_immediate('B', direct->word), false)
+                 : DONE;
 }
 
-INLINE bool jump(Direct *direct, uint32_t target) {
-    uint32_t link = direct->next_pc;
-    if (!go_to(direct, target))
-        return false;
-    direct->guest->jump_from = direct->pc;
-    direct->guest->jump_to = target;
-    *RD = link;
-    return true;
-}
-
-INLINE bool execute(Direct *direct) {
+// NOT_DONE leaves the instruction to step.c.
+INLINE Outcome execute(Direct *direct) {
     uint32_t word = direct->word, opcode = OPCODE(word);
-    if (opcode == OPCODE(MATCH_ADDI))
+    if (LIKELY(opcode == OPCODE(MATCH_ADDI)))
         return with_immediate(direct);
-    if (opcode == OPCODE(MATCH_ADD))
+    if (LIKELY(opcode == OPCODE(MATCH_ADD)))
         return with_registers(direct);
+    if (LIKELY(opcode == OPCODE(MATCH_LW)))
+        return load(direct);
     switch (opcode) {
-    case OPCODE(MATCH_LW): return load(direct);
     case OPCODE(MATCH_SW): return store(direct);
     case OPCODE(MATCH_BEQ): return branch(direct);
-    case OPCODE(MATCH_LUI): *RD = (uint32_t)isa_immediate('U', word); return true;
-    case OPCODE(MATCH_AUIPC): *RD = direct->pc + (uint32_t)isa_immediate('U', word); return true;
-    case OPCODE(MATCH_JAL): return jump(direct, direct->pc + (uint32_t)isa_immediate('J', word));
+    case OPCODE(MATCH_LUI): *RD = (uint32_t)isa_immediate('U', word); return DONE;
+    case OPCODE(MATCH_AUIPC): *RD = pc_of(direct) + (uint32_t)isa_immediate('U', word); return DONE;
+    case OPCODE(MATCH_JAL):
+        return jump(direct, pc_of(direct) + (uint32_t)isa_immediate('J', word), true);
     case OPCODE(MATCH_JALR):
-        return FUNCT3(word) == 0 && jump(direct, (*RS1 + (uint32_t)isa_immediate('I', word)) & ~1u);
-    default: return false;
+        return FUNCT3(word) ? NOT_DONE
+                            : jump(direct, (*RS1 + (uint32_t)isa_immediate('I', word)) & ~1u, true);
+    default: return NOT_DONE;
     }
 }
 
 // The code around pc that may be run from here. Empty if each instruction must be stepped.
 static Window code_window(const Guest *guest) {
-    if (guest->breaks || guest->tallies || guest->calls.top || protection_applies(guest))
+    const Program *program = guest->program;
+    if (guest->breaks || guest->tallies || guest->calls.top || protection_applies(guest) ||
+        guest->pc & pc_alignment_mask(guest))
         return (Window){0};
-    Window code = memory_window(guest, guest->pc, false);
-    bool runs = memory_is_text_in_place(guest, guest->pc) ||
-                memory_allows(guest, memory_region(guest, guest->pc), REGION_EXECUTE);
-    if (!runs || !code.size || guest->pc & pc_alignment_mask(guest))
-        return (Window){0};
-    code.size -= 2; // so that all four bytes of the last instruction lie in it
-    return code;
+    if (guest->memory.text_in_place && guest->pc - program->map->text < program->text.size)
+        return (Window){program->map->text, program->text.size, program->text.bytes};
+    return memory_allows(guest, memory_region(guest, guest->pc), REGION_EXECUTE)
+               ? memory_window(guest, guest->pc, false)
+               : (Window){0};
 }
 
-INLINE void fetch(Direct *direct, const uint8_t *bytes, bool compressed) {
-    direct->next_pc = direct->pc + 4;
-    if (!compressed) {
-        direct->word = *(const Word *)bytes;
-    } else if (bytes[0] % 4 == 3) {
-        direct->word = ((const Half *)bytes)[0] | (uint32_t)((const Half *)bytes)[1] << 16;
-    } else {
-        direct->word = isa_expand(*(const Half *)bytes);
-        direct->next_pc -= 2;
-    }
+INLINE void fetch(Direct *direct, bool compressed) {
+    const Half *halves = (const Half *)direct->next;
+    direct->size = compressed && halves[0] % 4 != 3 ? 2 : 4;
+    if (!compressed)
+        direct->word = *(const Word *)direct->next;
+    else
+        direct->word =
+            direct->size == 2 ? isa_expand(halves[0]) : halves[0] | (uint32_t)halves[1] << 16;
+    direct->next += direct->size;
 }
 
-// Gives the fuel that is left: some, if it has come to an instruction that it cannot run.
-__attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static uint32_t run(Guest *guest,
-                                                                              uint32_t fuel) {
+// Runs up to the next jump. Without compressed instructions the distance gives their number, so the
+// loop has only its end to test.
+INLINE Outcome run_straight(Direct *direct, uint32_t *fuel, uint32_t room, bool compressed) {
+    const uint8_t *start = direct->next,
+                  *end = start + 4 * (compressed ? 1 : MIN_OF(*fuel, room / 4));
+    Outcome outcome;
+    do {
+        fetch(direct, compressed);
+        outcome = execute(direct);
+        direct->guest->x[REG_ZERO] = 0;
+    } while (LIKELY(outcome == DONE) && !compressed && direct->next != end);
+    if (outcome == NOT_DONE)
+        direct->next -= direct->size;
+    *fuel -= compressed ? outcome != NOT_DONE : (uint32_t)(direct->next - start) / 4;
+    return outcome;
+}
+
+// Whether the jump that has just run is a branch or a plain `j`, and went backwards.
+INLINE bool closes_loop(Direct *direct) {
+    uint32_t opcode = OPCODE(direct->word);
+    return direct->target < next_pc(direct) &&
+           (opcode == OPCODE(MATCH_BEQ) || (opcode == OPCODE(MATCH_JAL) && RD == direct->guest->x));
+}
+
+INLINE Ending run(Guest *guest, uint32_t fuel, bool compressed) {
     const Window code = code_window(guest);
-    const bool compressed = guest->program->compressed;
-    Direct direct = {.guest = guest, .pc = guest->pc};
-    guest->instructions += fuel;
-    for (; fuel && window_holds(code, direct.pc); fuel--, direct.pc = direct.next_pc) {
-        fetch(&direct, code.bytes + (direct.pc - code.low), compressed);
-        if (!execute(&direct))
+    Direct direct = {.guest = guest, .offset = (uintptr_t)code.bytes - code.low};
+    Ending ending = ENDS_OUT_OF_FUEL;
+    uint32_t pc = guest->pc, left = fuel;
+    while (left && ending == ENDS_OUT_OF_FUEL) {
+        if (!window_holds(code, pc) || code.size - (pc - code.low) < 4) {
+            ending = ENDS_AT_STEP;
             break;
-        guest->x[REG_ZERO] = 0;
+        }
+        direct.next = code.bytes + (pc - code.low);
+        Outcome outcome = run_straight(&direct, &left, code.size - (pc - code.low), compressed);
+        pc = outcome == JUMPS ? direct.target : next_pc(&direct);
+        if (outcome == NOT_DONE)
+            ending = ENDS_AT_STEP;
+        else if (outcome == JUMPS && closes_loop(&direct))
+            ending = ENDS_AT_LOOP;
     }
-    guest->pc = direct.pc;
-    guest->instructions -= fuel;
-    return fuel;
+    guest->pc = pc;
+    guest->instructions += fuel - left;
+    return ending;
 }
 
-bool interpret_directly(Guest *guest, uint32_t fuel) {
-    for (; fuel && (fuel = run(guest, fuel)) != 0; fuel--)
-        if (!step_once(guest))
-            return false;
-    return true;
+__attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static Ending run_plain(Guest *guest,
+                                                                                  uint32_t fuel) {
+    return run(guest, fuel, false);
+}
+
+__attribute__((noinline)) static Ending run_compressed(Guest *guest, uint32_t fuel) {
+    return run(guest, fuel, true);
+}
+
+Ending interpret_directly(Guest *guest, uint32_t fuel) {
+    return guest->program->compressed ? run_compressed(guest, fuel) : run_plain(guest, fuel);
 }

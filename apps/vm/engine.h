@@ -24,6 +24,7 @@ bool step_observed(Guest *guest, const Insn *insn);
 // The two halves of step_decoded. The first gives whether the instruction completed; if so it has
 // been counted, and pc has moved on.
 bool step_execute(Guest *guest, const Insn *insn);
+bool step_trap_return(Guest *guest, const Insn *insn); // step_execute for mret and uret
 bool step_conclude(Guest *guest, bool completed);
 
 // Whether the guest's breaks have this address; and, at such a pc, whether the guest may go on.
@@ -42,23 +43,26 @@ static inline bool is_followed(const Guest *guest, const Insn *insn) {
     return guest->tallies || (guest->calls.top && insn->kind == CLASS_JUMP);
 }
 
-static inline bool needs_stepping(const Guest *guest) {
-    return !csr_floats_work(&guest->csr);
-}
+// run.c: looks at the devices, interrupts and limits. Gives the fuel for what comes next, or 0 if
+// the guest has stopped.
+uint32_t run_refuel(Guest *guest);
 
 // observe.c: runs with all the observers.
 void observe_all(Guest *guest, uint32_t fuel);
 
-// direct.c: an interpreter that needs no cache.
-bool interpret_directly(Guest *guest, uint32_t fuel);
+// direct.c: an interpreter that needs no cache. It also ends at an instruction that it leaves to
+// step.c, and at the top of a loop, where a cache may serve better.
+typedef enum { ENDS_OUT_OF_FUEL, ENDS_AT_STEP, ENDS_AT_LOOP } Ending;
+Ending interpret_directly(Guest *guest, uint32_t fuel);
 
-// interpret.c: blocks of threaded code. interpret_block stops at the end of the first block, and
-// needs LONGEST_BLOCK fuel.
+// interpret.c: blocks of threaded code. `interpret` uses all its fuel. interpret_blocks ends where
+// a block does, or after one instruction that is stepped; given no fuel it runs one block. Either
+// way it may use LONGEST_BLOCK.
 
 enum { LONGEST_BLOCK = LIMIT_BLOCK_INSTRUCTIONS };
 
 bool interpret(Guest *guest, uint32_t fuel);
-bool interpret_block(Guest *guest);
+bool interpret_blocks(Guest *guest, uint32_t fuel);
 
 // translate/: traces of native code. False if it cannot run here or now; then it has run nothing.
 bool translate(Guest *guest, uint32_t fuel);

@@ -11,6 +11,12 @@ typedef struct Window {
     uint8_t *bytes;
 } Window;
 
+// Both allow loads and stores. They must be emptied whenever memory_stamp or the privilege mode may
+// have changed, and after memory_fetch.
+typedef struct Windows {
+    Window data, stack;
+} Windows;
+
 typedef struct Extent {
     Buffer bytes; // empty if the extent is unused
     uint32_t base;
@@ -29,5 +35,6 @@ typedef struct Memory {
     uint32_t narrowings; // counts the fetches that widened an extent's code range
     // A bit for each word that was fetched, hashed by address. NULL if no code can be written.
     uint8_t *code_marks;
-    Window found; // see windows_search
+    Window found;   // see windows_search
+    Windows recent; // those of observe.h
 } Memory;

@@ -96,12 +96,6 @@ void guest_unobserve(Guest *guest, Observer *observer) {
     }
 }
 
-void guest_note_block(Guest *guest, uint32_t address, uint32_t size, bool freed) {
-    for (Observer *observer = guest->observers; observer; observer = observer->next)
-        if (observer->block)
-            observer->block(observer, guest, address, size, freed);
-}
-
 bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail) {
     guest->fault = (Fault){cause, value, detail};
     return false;

@@ -81,11 +81,8 @@ typedef struct Observer {
     // Before an exception or interrupt enters the guest's own handler.
     void (*trap)(struct Observer *self, Guest *guest);
     struct Observer *next;
-    // After a service has given out, or taken back, a block of the heap.
-    void (*block)(struct Observer *self, Guest *guest, uint32_t address, uint32_t size, bool freed);
     // A quicker way to run when this is the only observer: see observe.h.
     void (*run)(struct Observer *self, Guest *guest, uint32_t fuel);
-    uint32_t (*sprint)(struct Observer *self, Guest *guest, uint32_t fuel); // no longer called
 } Observer;
 
 // Addresses at which a guest that has no observer is looked at. The rest runs at full speed.
@@ -106,7 +103,7 @@ struct CallStack {
     bool partial;             // the program's start was not seen
 };
 
-// What generated code shares with the C code that entered it. See translate/gates.c.
+// What generated code shares with the C code that entered it. See translate/gates.h.
 typedef struct Native {
     uint32_t sp, gp, tp, resume; // C's registers, and where it goes on
     uint32_t count_at_no_fuel;   // the low word of guest->instructions when the fuel reaches 0
@@ -217,8 +214,6 @@ static inline Step guest_step_at_pc(const Guest *guest, const Insn *insn) {
 
 void guest_observe(Guest *guest, Observer *observer);
 void guest_unobserve(Guest *guest, Observer *observer);
-
-void guest_note_block(Guest *guest, uint32_t address, uint32_t size, bool freed);
 
 // Records an exception and returns false. The instruction must have had no effect; the run loop
 // offers the exception to the guest's handler, and otherwise stops with STOP_FAULT.

@@ -5,6 +5,7 @@
 #include "apps/vm/fpu.h"
 #include "apps/vm/windows.h"
 #include "kernel/facts.h"
+#include "kernel/lib/bytes.h"
 
 // Why run_blocks returned, which says how the instruction at pc is to be run.
 typedef enum { PAUSE_PLAIN, PAUSE_STEP, PAUSE_ECALL, PAUSE_NO_BLOCK, PAUSE_NO_FUEL } Pause;
@@ -170,7 +171,7 @@ odd_store:
         goto step;
     NEXT;
 followed:
-    if (!(link = run_followed(guest, block, slot)))
+    if (BOARD_FAVOURS_SIZE || !(link = run_followed(guest, block, slot)))
         goto step;
     if (!link->next)
         goto unlinked;
@@ -199,30 +200,35 @@ step:
     return PAUSE_STEP;
 }
 
-bool interpret(Guest *guest, uint32_t fuel) {
-    const uint32_t end = (uint32_t)guest->instructions + fuel;
-    for (bool go_on = true; go_on; fuel = end - (uint32_t)guest->instructions) {
-        if (fuel == 0)
-            return true;
-        Pause pause = run_blocks(guest, fuel);
-        fuel = end - (uint32_t)guest->instructions;
-        if (pause == PAUSE_STEP)
-            go_on = step_once(guest);
-        else if (pause == PAUSE_ECALL)
-            go_on = step_ecall(guest);
-        else if (pause == PAUSE_NO_BLOCK)
-            go_on = block_run_uncached(guest, fuel);
-        else if (pause == PAUSE_NO_FUEL)
-            go_on = interpret_directly(guest, fuel);
-    }
-    return false;
+// Less fuel than this is used up sooner without looking for a block.
+enum { LITTLE_FUEL = 8 };
+
+static bool run_last_few(Guest *guest, uint32_t fuel) {
+    return interpret_directly(guest, fuel) != ENDS_AT_STEP || step_once(guest);
 }
 
-bool interpret_block(Guest *guest) {
-    switch (run_blocks(guest, 0)) {
-    case PAUSE_STEP: return step_once(guest);
-    case PAUSE_ECALL: return step_ecall(guest);
-    case PAUSE_NO_BLOCK: return block_run_uncached(guest, LONGEST_BLOCK);
-    default: return true;
+INLINE bool resume(Guest *guest, Pause pause, uint32_t fuel) {
+    if (pause == PAUSE_ECALL)
+        return step_ecall(guest);
+    if (pause == PAUSE_STEP)
+        return step_once(guest);
+    return pause != PAUSE_NO_BLOCK || block_run_uncached(guest, fuel);
+}
+
+bool interpret(Guest *guest, uint32_t fuel) {
+    const uint32_t end = (uint32_t)guest->instructions + fuel;
+    for (; fuel; fuel = end - (uint32_t)guest->instructions) {
+        Pause pause = fuel < LITTLE_FUEL ? PAUSE_NO_FUEL : run_blocks(guest, fuel);
+        fuel = end - (uint32_t)guest->instructions;
+        if (fuel &&
+            !(pause == PAUSE_NO_FUEL ? run_last_few(guest, fuel) : resume(guest, pause, fuel)))
+            return false;
     }
+    return true;
+}
+
+bool interpret_blocks(Guest *guest, uint32_t fuel) {
+    const uint32_t end = (uint32_t)guest->instructions + MAX_OF(fuel, (uint32_t)LONGEST_BLOCK);
+    Pause pause = run_blocks(guest, fuel);
+    return resume(guest, pause, end - (uint32_t)guest->instructions);
 }

@@ -10,6 +10,7 @@
 // step.c, and so through the Observer's own hooks.
 #pragma once
 
+#include "apps/vm/calls.h"
 #include "apps/vm/engine.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/windows.h"
@@ -27,6 +28,7 @@ typedef enum {
     WAY_FLOAT,
     WAY_STEP, // by step.c
     WAY_NO_CODE,
+    WAY_UNDECODED,
 } Way;
 
 // An entry of the cache, which is direct-mapped by pc.
@@ -36,11 +38,19 @@ typedef struct Decoded {
     uint32_t note[2]; // for the observer's plan
     uint8_t way;
     // The rest is the loop's own.
-    uint32_t key; // cache_key of pc
-    uint32_t constant;
+    bool followed; // see is_followed
+    uint32_t key;  // cache_key of pc
+    uint32_t
+        constant; // an immediate; an access's alignment mask; the key of a branch's or jal's target
     const uint32_t *a, *b; // the operands: registers, or `constant`
     uint32_t *rd;          // never x0
-    struct Decoded *next;  // the entry for the instruction that follows in memory
+    // The entry of the instruction that follows in memory. It always has the right key, though it
+    // may be undecoded: whatever takes its place undecodes this entry too.
+    struct Decoded *next;
+    union {
+        struct Decoded *target; // where a branch's or jal's target would be
+        const Window *window;   // the one that served an access last
+    };
 } Decoded;
 
 // One run of an instruction. guest->pc and guest->instructions are not up to date.
@@ -63,11 +73,17 @@ typedef bool QuickHook(Observer *self, Guest *guest, Quick quick);
 typedef struct DecodeCache {
     Decoded *entries;
     uint32_t mask, shift, stamp;
-    Decoded own; // the only entry, when there is no RAM to spare
 } DecodeCache;
 
-void observe_open(Guest *guest, DecodeCache *cache);
-void observe_decode(Guest *guest, DecodeCache *cache, Decoded *entry, uint32_t key);
+// False if there is no RAM to spare. It has then run the guest, slowly.
+bool observe_open(Guest *guest, DecodeCache *cache, uint32_t fuel);
+
+// Gives the entry the key, and leaves it undecoded.
+void observe_claim(const DecodeCache *cache, Decoded *entry, uint32_t key);
+void observe_decode(Guest *guest, const DecodeCache *cache, Decoded *entry);
+
+// For an access that its last window does not hold: NULL if no other does.
+uint8_t *observe_locate(Guest *guest, Decoded *entry, uint32_t address);
 
 // Steps the entry's instruction. False if the loop must end.
 bool observe_step(Guest *guest, const DecodeCache *cache, const Decoded *entry);
@@ -77,151 +93,187 @@ typedef struct Observed {
     Guest *guest;
     Observer *self;
     QuickHook *before, *after;
-    Windows windows;
-    uint32_t key; // of the next instruction
-    bool stopping;
+    DecodeCache *cache;
+    Decoded *entry;
+    uint32_t fuel;
 } Observed;
 
-INLINE bool quick_begin(Observed *run, Quick quick) {
-    return !run->before || run->before(run->self, run->guest, quick);
+INLINE Decoded *observe_entry(const DecodeCache *cache, Decoded *entry, uint32_t key) {
+    if (UNLIKELY(entry->key != key))
+        observe_claim(cache, entry, key);
+    return entry;
 }
 
-INLINE bool quick_end(Observed *run, Quick quick) {
+INLINE Decoded *observe_look_up(const DecodeCache *cache, uint32_t key) {
+    return observe_entry(cache, &cache->entries[key >> cache->shift & cache->mask], key);
+}
+
+// While the loop runs, guest->instructions is what it will be once the fuel is spent. So a pause
+// gives back all the fuel but this instruction's, and the loop needs no other test.
+INLINE void quick_pause(Observed *run) {
+    run->guest->instructions -= run->fuel - 1;
+    run->guest->pausing = true;
+    run->fuel = 1;
+}
+
+INLINE bool quick_begin(Observed *run, Quick quick) {
+    return !run->before || LIKELY(run->before(run->self, run->guest, quick));
+}
+
+INLINE void quick_end(Observed *run, Quick quick) {
     if (run->after && UNLIKELY(!run->after(run->self, run->guest, quick)))
-        run->stopping = true;
-    return true;
+        quick_pause(run);
 }
 
 INLINE Quick quick_straight(const Decoded *entry, Way way) {
     return (Quick){.entry = entry, .way = way, .next_pc = entry->pc + entry->insn.size};
 }
 
-INLINE bool quick_compute(Observed *run, const Decoded *entry, bool adds) {
-    Quick quick = quick_straight(entry, WAY_COMPUTE);
+// Each of the next five runs run->entry and moves on. It is false, with nothing done, if the
+// instruction must be stepped.
+
+INLINE bool quick_compute(Observed *run, Way way) {
+    const Decoded *entry = run->entry;
+    Quick quick = quick_straight(entry, way == WAY_ADD ? WAY_COMPUTE : way);
     if (!quick_begin(run, quick))
         return false;
-    *entry->rd = adds ? *entry->a + *entry->b : compute(entry->insn.op, *entry->a, *entry->b);
-    run->key += entry->insn.size;
-    return quick_end(run, quick);
+    if (way == WAY_FLOAT)
+        fpu_execute(run->guest, entry->insn.word);
+    else
+        *entry->rd =
+            way == WAY_ADD ? *entry->a + *entry->b : compute(entry->insn.op, *entry->a, *entry->b);
+    quick_end(run, quick);
+    run->entry = entry->next;
+    return true;
 }
 
-INLINE bool quick_access(Observed *run, const Decoded *entry, Way way) {
+INLINE bool quick_locate(Observed *run, Quick *quick) {
+    Decoded *entry = run->entry;
+    const Window *window = entry->window;
+    bool is_float = quick->way >= WAY_FLOAT_LOAD;
+    quick->address = *entry->a + (uint32_t)entry->insn.imm;
+    if (UNLIKELY(quick->address & entry->constant))
+        return false;
+    if (UNLIKELY(!window_covers(*window, quick->address, is_float && entry->insn.access == 8)))
+        return (quick->bytes = observe_locate(run->guest, entry, quick->address)) != NULL;
+    quick->bytes = window->bytes + (quick->address - window->low);
+    return true;
+}
+
+INLINE bool quick_access(Observed *run, Way way) {
     Guest *guest = run->guest;
+    const Decoded *entry = run->entry;
+    const Insn *insn = &entry->insn;
     Quick quick = quick_straight(entry, way);
-    unsigned size = entry->insn.access;
-    quick.address = *entry->a + (uint32_t)entry->insn.imm;
-    bool store = way == WAY_STORE || way == WAY_FLOAT_STORE;
-    bool found =
-        way == WAY_LOAD || way == WAY_STORE
-            ? !(quick.address & entry->constant) &&
-                  windows_find(guest, &run->windows, quick.address, false, store, &quick.bytes)
-            : windows_locate(guest, &run->windows, quick.address, size, store, &quick.bytes);
-    if (UNLIKELY(!found) || !quick_begin(run, quick))
+    if (!quick_locate(run, &quick) || !quick_begin(run, quick))
         return false;
     if (way == WAY_LOAD)
-        *entry->rd = load_from(entry->insn.op, quick.bytes);
+        *entry->rd = load_from(insn->op, quick.bytes);
     else if (way == WAY_STORE)
-        store_to(size, quick.bytes, *entry->b);
+        store_to(insn->access, quick.bytes, *entry->b);
     else if (way == WAY_FLOAT_LOAD)
-        guest->f[entry->insn.rd - REG_F0] = load_float_from(size, quick.bytes);
+        guest->f[insn->rd - REG_F0] = load_float_from(insn->access, quick.bytes);
     else
-        store_float_to(size, quick.bytes, guest->f[entry->insn.rs2 - REG_F0]);
-    run->key += entry->insn.size;
-    return quick_end(run, quick);
+        store_float_to(insn->access, quick.bytes, guest->f[insn->rs2 - REG_F0]);
+    quick_end(run, quick);
+    run->entry = entry->next;
+    return true;
 }
 
-INLINE bool quick_branch(Observed *run, const Decoded *entry) {
+INLINE bool quick_branch(Observed *run) {
+    const Decoded *entry = run->entry;
     const Insn *insn = &entry->insn;
     bool taken = is_taken(insn->op, *entry->a, *entry->b);
-    uint32_t distance = taken ? (uint32_t)insn->imm : insn->size;
-    Quick quick = {.entry = entry, .way = WAY_BRANCH, .next_pc = entry->pc + distance};
+    Quick quick = {.entry = entry,
+                   .way = WAY_BRANCH,
+                   .next_pc = entry->pc + (taken ? (uint32_t)insn->imm : insn->size)};
     if (!quick_begin(run, quick))
         return false;
-    if (taken && UNLIKELY(run->guest->tallies))
+    if (taken && UNLIKELY(entry->followed))
         step_follow(run->guest, insn, entry->pc, quick.next_pc);
-    run->key += distance;
-    return quick_end(run, quick);
+    quick_end(run, quick);
+    run->entry = taken ? observe_entry(run->cache, entry->target, entry->constant) : entry->next;
+    return true;
 }
 
-// A jump that may be wild is stepped, so that a fault can be blamed on it.
-INLINE bool quick_jump(Observed *run, const Decoded *entry) {
+INLINE void quick_follow(Observed *run, const Decoded *entry, uint32_t target) {
     Guest *guest = run->guest;
-    const Insn *insn = &entry->insn;
-    Quick quick = {.entry = entry, .way = WAY_JUMP, .next_pc = (*entry->a + *entry->b) & ~1u};
-    if (UNLIKELY(quick.next_pc & pc_alignment_mask(guest) || quick.next_pc == entry->pc) ||
-        !quick_begin(run, quick))
-        return false;
-    if (is_followed(guest, insn) && !step_follow(guest, insn, entry->pc, quick.next_pc))
-        run->stopping = true;
-    guest->jump_from = entry->pc;
-    guest->jump_to = quick.next_pc;
-    *entry->rd = entry->pc + insn->size;
-    run->key += quick.next_pc - entry->pc;
-    return quick_end(run, quick);
+    bool go_on = UNLIKELY(guest->tallies) ? step_follow(guest, &entry->insn, entry->pc, target)
+                                          : calls_follow(guest, &entry->insn, entry->pc, target);
+    if (UNLIKELY(!go_on))
+        quick_pause(run);
 }
 
-INLINE bool quick_float(Observed *run, const Decoded *entry) {
-    Quick quick = quick_straight(entry, WAY_FLOAT);
+INLINE bool quick_jump(Observed *run) {
+    Guest *guest = run->guest;
+    const Decoded *entry = run->entry;
+    const Insn *insn = &entry->insn;
+    bool indirect = insn->op == OP_JALR;
+    Quick quick = {.entry = entry,
+                   .way = WAY_JUMP,
+                   .next_pc = (indirect ? *entry->a + (uint32_t)insn->imm : entry->constant) & ~1u};
+    if (indirect && UNLIKELY(quick.next_pc & entry->constant || quick.next_pc == entry->pc))
+        return false;
     if (!quick_begin(run, quick))
         return false;
-    fpu_execute(run->guest, entry->insn.word);
-    run->key += entry->insn.size;
-    return quick_end(run, quick);
-}
-
-// False if the instruction has not run, and must be stepped. Tests in order of likelihood take QEMU
-// less time than a jump through a table.
-INLINE bool quick_execute(Observed *run, const Decoded *entry) {
-    unsigned way = entry->way;
-    if (way == WAY_ADD)
-        return quick_compute(run, entry, true);
-    if (way <= WAY_LOAD)
-        return way == WAY_LOAD ? quick_access(run, entry, WAY_LOAD)
-                               : quick_compute(run, entry, false);
-    if (way <= WAY_STORE)
-        return way == WAY_STORE ? quick_access(run, entry, WAY_STORE) : quick_branch(run, entry);
-    if (way == WAY_JUMP)
-        return quick_jump(run, entry);
-    if (way >= WAY_FLOAT)
-        return way == WAY_FLOAT && quick_float(run, entry);
-    return way == WAY_FLOAT_LOAD ? quick_access(run, entry, WAY_FLOAT_LOAD)
-                                 : quick_access(run, entry, WAY_FLOAT_STORE);
-}
-
-INLINE Decoded *observed_entry(Observed *run, DecodeCache *cache, Plan *plan) {
-    Decoded *entry = &cache->entries[run->key >> cache->shift & cache->mask];
-    if (UNLIKELY(entry->key != run->key)) {
-        observe_decode(run->guest, cache, entry, run->key);
-        if (plan && entry->way < WAY_STEP)
-            plan(run->self, run->guest, entry);
-        run->windows = (Windows){0};
+    if (entry->followed)
+        quick_follow(run, entry, quick.next_pc);
+    *entry->rd = entry->pc + insn->size;
+    quick_end(run, quick);
+    if (indirect) {
+        guest->jump_from = entry->pc;
+        guest->jump_to = quick.next_pc;
+        run->entry = observe_look_up(run->cache, quick.next_pc | (entry->key & 1));
+    } else {
+        run->entry = observe_entry(run->cache, entry->target, entry->constant);
     }
-    return entry;
+    return true;
+}
+
+// Tests in order of likelihood take QEMU less time than a jump through a table.
+INLINE bool quick_execute(Observed *run) {
+    unsigned way = run->entry->way;
+    if (way == WAY_ADD)
+        return quick_compute(run, WAY_ADD);
+    if (way <= WAY_LOAD)
+        return way == WAY_LOAD ? quick_access(run, WAY_LOAD) : quick_compute(run, WAY_COMPUTE);
+    if (way <= WAY_STORE)
+        return way == WAY_STORE ? quick_access(run, WAY_STORE) : quick_branch(run);
+    if (way == WAY_JUMP)
+        return quick_jump(run);
+    if (way >= WAY_FLOAT)
+        return way == WAY_FLOAT && quick_compute(run, WAY_FLOAT);
+    return way == WAY_FLOAT_LOAD ? quick_access(run, WAY_FLOAT_LOAD)
+                                 : quick_access(run, WAY_FLOAT_STORE);
 }
 
 // Any of the three hooks may be NULL. `fuel` is not 0.
 INLINE void observe_run(Guest *guest, uint32_t fuel, Observer *self, Plan *plan, QuickHook *before,
                         QuickHook *after) {
     DecodeCache cache;
-    observe_open(guest, &cache);
-    Observed run = {guest, self, before, after, .key = cache_key(guest, guest->pc)};
-    const uint64_t end = guest->instructions + fuel;
-    for (const Decoded *entry = cache.entries;;) {
-        if (entry->key != run.key)
-            entry = observed_entry(&run, &cache, plan);
-        if (LIKELY(quick_execute(&run, entry))) {
-            entry = entry->next;
-            if (--fuel && !run.stopping)
-                continue;
-            break;
+    if (!observe_open(guest, &cache, fuel))
+        return;
+    Observed run = {guest, self,   before,
+                    after, &cache, observe_look_up(&cache, cache_key(guest, guest->pc)),
+                    fuel};
+    guest->instructions += fuel;
+    for (;;) {
+        while (LIKELY(quick_execute(&run)))
+            if (UNLIKELY(--run.fuel == 0)) {
+                guest->pc = run.entry->pc;
+                return;
+            }
+        if (run.entry->way == WAY_UNDECODED) {
+            observe_decode(guest, &cache, run.entry);
+            if (plan && run.entry->way < WAY_STEP)
+                plan(self, guest, run.entry);
+            continue;
         }
-        guest->pc = entry->pc;
-        guest->instructions = end - fuel;
-        if (!observe_step(guest, &cache, entry) || !--fuel)
+        guest->pc = run.entry->pc;
+        guest->instructions -= run.fuel;
+        if (!observe_step(guest, &cache, run.entry) || --run.fuel == 0)
             return;
-        run.key = cache_key(guest, guest->pc);
+        guest->instructions += run.fuel;
+        run.entry = observe_look_up(&cache, cache_key(guest, guest->pc));
     }
-    guest->pc = run.key & ~1u;
-    guest->instructions = end - fuel;
-    guest->pausing |= run.stopping;
 }

@@ -22,9 +22,38 @@ static void check_decoded_mode(Guest *guest) {
     }
 }
 
+// Turns a pause, the step limit or the end of the time slice into a stop.
+static bool should_stop(Guest *guest) {
+    if (guest->stop)
+        return true;
+    if (guest->pausing) {
+        guest->pausing = false;
+        guest->stop = STOP_OBSERVER;
+    } else if (guest->instructions >= guest->stop_at) {
+        guest->stop = STOP_STEPS;
+    } else if (guest->preempt) {
+        guest->preempt = false;
+        guest->stop = STOP_SLICE;
+    }
+    return guest->stop;
+}
+
+static inline uint32_t poll(Guest *guest) {
+    guest->resync = false;
+    uint32_t fuel = trap_poll(guest);
+    fuel = MIN_OF(fuel, (uint32_t)LIMIT_FUEL);
+    check_decoded_mode(guest);
+    return guest->stop || guest->pausing
+               ? 0
+               : (uint32_t)MIN_OF(guest->stop_at - guest->instructions, fuel);
+}
+
+uint32_t run_refuel(Guest *guest) {
+    return should_stop(guest) ? 0 : poll(guest);
+}
+
 static void burn(Guest *guest, uint32_t fuel) {
     Observer *observer = guest->observers;
-    check_decoded_mode(guest);
     if (guest->pc % 2)
         step_observed(guest, NULL);
     else if (observer && observer->run && !observer->next)
@@ -35,39 +64,29 @@ static void burn(Guest *guest, uint32_t fuel) {
         interpret(guest, MIN_OF(fuel, LIMIT_FUEL / 4u));
 }
 
-static void run_a_while(Guest *guest) {
-    if (guest->instructions >= guest->stop_at) {
-        guest->stop = STOP_STEPS;
+// A slice that is already over still gets some fuel, so that the guest always makes progress.
+static void run_until_stop(Guest *guest) {
+    uint32_t began = (uint32_t)guest->instructions;
+    if (guest->stop || guest->instructions >= guest->stop_at) {
+        should_stop(guest);
         return;
     }
-    guest->resync = false;
-    uint32_t fuel = trap_poll(guest);
-    fuel =
-        (uint32_t)MIN_OF(guest->stop_at - guest->instructions, MIN_OF(fuel, (uint32_t)LIMIT_FUEL));
-    if (!guest->stop && !guest->pausing)
-        burn(guest, fuel);
-    if (!guest->stop && guest->pausing) {
-        guest->pausing = false;
-        guest->stop = STOP_OBSERVER;
-    }
-    if (!guest->stop && guest->preempt && guest->instructions < guest->stop_at) {
-        guest->preempt = false;
-        guest->stop = STOP_SLICE;
-    }
+    do {
+        uint32_t fuel = poll(guest);
+        if (fuel)
+            burn(guest, fuel);
+        if (!BOARD_HAS_INTERRUPTS && (uint32_t)guest->instructions - began >= SLICE_INSTRUCTIONS)
+            guest->preempt = true;
+    } while (!should_stop(guest));
 }
 
 void guest_run(void *argument) {
     Guest *guest = argument;
-    uint32_t began = (uint32_t)guest->instructions;
     if (!guest_has_ended(guest))
         guest->stop = STOP_NONE;
     clock_resume(guest);
     tallies_flow(guest->tallies, guest->pc, 1);
-    while (!guest->stop) {
-        if (!BOARD_HAS_INTERRUPTS && (uint32_t)guest->instructions - began >= SLICE_INSTRUCTIONS)
-            guest->preempt = true;
-        run_a_while(guest);
-    }
+    run_until_stop(guest);
     tallies_flow(guest->tallies, guest->pc, -1);
     if (guest->tallies &&
         (uint32_t)guest->instructions - guest->tallies->settled_at > UNSETTLED_INSTRUCTIONS)

@@ -87,8 +87,8 @@ typedef uint32_t __attribute__((may_alias)) Word;
 
 // ROW(instruction, whether it is taken)
 #define BRANCH_OPS(ROW) \
-    ROW(BEQ,  a == b) \
     ROW(BNE,  a != b) \
+    ROW(BEQ,  a == b) \
     ROW(BLT,  (int32_t)a < (int32_t)b) \
     ROW(BGE,  (int32_t)a >= (int32_t)b) \
     ROW(BLTU, a < b) \
@@ -140,11 +140,14 @@ INLINE uint32_t compute(unsigned op, uint32_t a, uint32_t b) {
     }
 }
 
+// A chain of tests, which is quicker here than a jump through a table.
 INLINE bool is_taken(unsigned op, uint32_t a, uint32_t b) {
-    switch (op) {
-        BRANCH_OPS(RESULT_CASE)
-    default: return false;
-    }
+#define BRANCH_TEST(branch, condition)                                                             \
+    if (__builtin_expect(op == OP_##branch, 1))                                                    \
+        return condition;
+    BRANCH_OPS(BRANCH_TEST)
+#undef BRANCH_TEST
+    __builtin_unreachable();
 }
 
 INLINE uint32_t load_from(unsigned op, const uint8_t *bytes) {

@@ -82,8 +82,7 @@ static bool can_leave_itself(Guest *guest, const Insn *insn) {
 bool step_follow(Guest *guest, const Insn *insn, uint32_t pc, uint32_t target) {
     if (guest->tallies)
         tallies_divert(guest->tallies, pc + insn->size, target, is_call(insn));
-    if (!guest->calls.top || insn->kind != CLASS_JUMP ||
-        calls_follow(&guest->calls, guest, insn, pc))
+    if (!guest->calls.top || insn->kind != CLASS_JUMP || calls_follow(guest, insn, pc, target))
         return true;
     guest->pausing = true;
     return false;
@@ -168,11 +167,11 @@ static bool execute_atomic(Guest *guest, const Step *step) {
     return true;
 }
 
-static bool execute_system(Guest *guest, const Step *step, uint32_t *next_pc) {
-    if (step->insn.op == OP_ILLEGAL)
-        return guest_raise(guest, CAUSE_ILLEGAL, step->insn.word, NULL);
+static bool execute_system(Guest *guest, const Insn *insn, uint32_t *next_pc) {
+    if (insn->op == OP_ILLEGAL)
+        return guest_raise(guest, CAUSE_ILLEGAL, insn->word, NULL);
     uint32_t straight = *next_pc;
-    if (!trap_execute(guest, &step->insn, next_pc))
+    if (!trap_execute(guest, insn, next_pc))
         return false;
     if (guest->tallies && *next_pc != straight)
         tallies_divert(guest->tallies, straight, *next_pc, false);
@@ -184,7 +183,7 @@ static bool execute_rare(Guest *guest, const Step *step, uint32_t *next_pc) {
     case CLASS_FENCE: return true;
     case CLASS_ATOMIC: return execute_atomic(guest, step);
     case CLASS_CSR:
-    case CLASS_SYSTEM: return execute_system(guest, step, next_pc);
+    case CLASS_SYSTEM: return execute_system(guest, &step->insn, next_pc);
     default: return execute_float(guest, step);
     }
 }
@@ -277,6 +276,12 @@ bool step_decoded(Guest *guest, const Insn *insn) {
 bool step_ecall(Guest *guest) {
     bool completed = trap_ecall(guest);
     return step_conclude(guest, retire(guest, completed, guest->pc + 4));
+}
+
+bool step_trap_return(Guest *guest, const Insn *insn) {
+    uint32_t next_pc = guest->pc + insn->size;
+    bool completed = execute_system(guest, insn, &next_pc);
+    return retire(guest, completed, next_pc);
 }
 
 static bool stop_for_observer(Guest *guest) {

@@ -7,12 +7,6 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-// Both allow loads and stores. They must be emptied whenever memory_stamp or the privilege mode may
-// have changed, and after memory_fetch.
-typedef struct Windows {
-    Window data, stack;
-} Windows;
-
 // For an address that neither window holds: leaves its window in guest->memory.found, and says
 // what that is good for. The result goes through the Guest to keep the callers' frames small.
 typedef enum { FOUND_NOTHING, FOUND_DATA, FOUND_STACK, FOUND_READ_ONLY } Found;

@@ -81,8 +81,8 @@ def random_program(rng, loops):
     """Loops of random code. After each, the data and the registers go to standard output."""
     registers = range(1, 30)
     words = ", ".join(str(rng.randrange(1 << 31)) for _ in range(AREA_BYTES // 4))
-    lines = [".data", f"area: .word {words}", ".space 128", ".text", ".option arch, +zbb",
-             ".globl _start", "_start:", "lui x31, 0x10010"]
+    lines = ['.attribute arch, "rv32ima_zba_zbb_zbs"', ".data", f"area: .word {words}",
+             ".space 128", ".text", ".globl _start", "_start:", "lui x31, 0x10010"]
     for loop in range(loops):
         lines += [f"lw x{n}, {rng.randrange(0, AREA_BYTES, 4)}(x31)" for n in registers]
         lines += ["addi x30, x0, 100", f"loop{loop}:"]
@@ -105,7 +105,7 @@ def test_random_programs_end_as_on_qemu(options, loops, tmp_path):
     expected = subprocess.run(["qemu-riscv32", "random"], cwd=tmp_path, capture_output=True,
                               check=True, timeout=60).stdout
     assert len(expected) == loops * (AREA_BYTES + 128)
-    assert run_source(source, "--machine", "rars", *options).stdout == expected
+    assert run_source(source, "--dialect", "gnu", "--machine", "rars", *options).stdout == expected
 
 
 @pytest.mark.parametrize("board", ["virt", "hifive1"])

@@ -9,6 +9,7 @@
 #include "apps/vm/fpu.h"
 #include "apps/vm/semantics.h"
 #include "apps/vm/translate/emit.h"
+#include "apps/vm/translate/gates.h"
 
 // An access that calls C is guarded to stay within so many bytes, or within its region.
 enum { NEIGHBOURHOOD = 1 << 16 };
@@ -35,6 +36,12 @@ static bool run_step(Guest *guest, const void *argument) {
     guest->pc = pc;
     guest->instructions--;
     return true;
+}
+
+// Where it goes varies, so it does not come back to the trace.
+static bool run_trap_return(Guest *guest, const void *argument) {
+    guest->native.called_size = 0;
+    gate_abandon(guest, step_trap_return(guest, &((const CallOut *)argument)->insn));
 }
 
 static bool run_time(Guest *guest, const void *argument) {
@@ -93,6 +100,7 @@ static Handler *handler_for(const Recorded *recorded) {
     case AS_SERVICE: return (Handler *)recorded->service.handler;
     case AS_DEVICE: return is_store(&recorded->step.insn) ? run_device_store : run_device_load;
     case AS_ODD_ACCESS: return run_odd_access;
+    case AS_TRAP_RETURN: return run_trap_return;
     default: return run_step;
     }
 }

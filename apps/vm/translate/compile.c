@@ -150,6 +150,6 @@ void compile_trace(Translator *translator, unsigned words) {
     unsigned index = 0;
     while (index < trace->count && has_room(translator, index, end))
         compile_step(translator, index++);
-    emit_exits(translator, index);
+    emit_exits(translator, end - words, index);
     trace->count = index;
 }

@@ -49,7 +49,7 @@ void emit_store_floats(Translator *translator);
 void emit_park(Translator *translator);
 void emit_unpark(Translator *translator);
 
-// gates.c
+// The two gates of gates.h.
 void emit_gates(Translator *translator);
 
 // exits.c
@@ -62,7 +62,7 @@ Guard guard_retry(const Translator *translator, unsigned index);
 Guard guard_step(const Translator *translator, unsigned index);
 
 // The trace's own end, then the exits of its guards.
-void emit_exits(Translator *translator, unsigned completed);
+void emit_exits(Translator *translator, const uint32_t *start, unsigned completed);
 unsigned exit_words(const Translator *translator);
 void exit_link(Exit *exit, const uint32_t *code);
 

@@ -24,7 +24,9 @@ static Guard guard_before(const Translator *translator, unsigned index, unsigned
 }
 
 Guard guard_retry(const Translator *translator, unsigned index) {
-    return guard_before(translator, index, index == 0 ? translator->trace.variant + 1 : 0);
+    Guard guard = guard_before(translator, index, index == 0 ? translator->trace.variant + 1 : 0);
+    guard.retries = translator->trace.steps[index].step.insn.kind != CLASS_JUMP;
+    return guard;
 }
 
 Guard guard_step(const Translator *translator, unsigned index) {
@@ -55,7 +57,8 @@ unsigned exit_words(const Translator *translator) {
     return 1 + sizeof(Exit) / sizeof(uint32_t) + (translator->guest->tallies ? 4 : 0);
 }
 
-static void emit_exit(Translator *translator, Guard guard) {
+// `own_start` is where to go on, or NULL to look for the trace.
+static void emit_exit(Translator *translator, Guard guard, const uint32_t *own_start) {
     if (guard.taken_from != NOT_TAKEN)
         emit_taken(translator, guard.taken_from);
     if (guard.completed)
@@ -64,8 +67,11 @@ static void emit_exit(Translator *translator, Guard guard) {
     translator->cursor = (uint32_t *)(exit + 1);
     exit->pc = guard.pc;
     exit->variant = guard.variant;
+    exit->retries = guard.retries;
     const Head *head = guard.variant ? NULL : head_for(translator, guard.pc);
-    if (head && head->key)
+    if (own_start)
+        exit_link(exit, own_start);
+    else if (head && head->key)
         exit_link(exit, head->code);
     else
         set_far_jump(exit, REG_A1, translator->leave); // which leaves the address of `pc` in a1
@@ -117,11 +123,12 @@ static void emit_lookup(Translator *translator) {
     emit(translator, OP_BNE, 0, TEMP0, REG_ZERO, distance(translator->cursor, probe));
 }
 
-void emit_exits(Translator *translator, unsigned completed) {
+void emit_exits(Translator *translator, const uint32_t *start, unsigned completed) {
     const Trace *trace = &translator->trace;
     emit_settle(translator);
-    emit_exit(translator, guard_before(translator, completed,
-                                       completed == trace->count ? trace->exit_variant : 0));
+    unsigned variant = completed == trace->count ? trace->exit_variant : 0;
+    bool loops = trace->steps[completed].step.pc == trace->steps[0].step.pc && variant == 0;
+    emit_exit(translator, guard_before(translator, completed, variant), loops ? start : NULL);
     for (unsigned i = 0; i < translator->facts.guard_count; i++) {
         Guard guard = translator->facts.guards[i];
         end_skip(translator, guard.branch);
@@ -129,6 +136,6 @@ void emit_exits(Translator *translator, unsigned completed) {
             emit_lookup(translator);
             guard.variant = VARIANT_STEP;
         }
-        emit_exit(translator, guard);
+        emit_exit(translator, guard, NULL);
     }
 }

@@ -3,6 +3,7 @@
 #include "apps/vm/calls.h"
 #include "apps/vm/csr_access.h"
 #include "apps/vm/translate/translator.h"
+#include "kernel/lib/bytes.h"
 
 // A short loop is recorded several times round, up to UNROLLED steps. A trace that has WORTHWHILE
 // steps ends where another starts, and does not repeat it.
@@ -63,6 +64,8 @@ static bool prepare(Guest *guest, Recorded *recorded) {
         recorded->treatment = treat_csr(guest, recorded);
     else if (insn->op == OP_ECALL)
         recorded->treatment = treat_ecall(guest, recorded);
+    else if (insn->op == OP_MRET || insn->op == OP_URET)
+        recorded->treatment = AS_TRAP_RETURN;
     else if (insn->kind == CLASS_ATOMIC)
         recorded->treatment = AS_STEP;
     else if (!is_ordinary(guest, insn) ||
@@ -90,32 +93,42 @@ static bool should_end_frugally(const Translator *translator, const Step *last, 
            (branched || !is_covered(translator, last->pc) || head_for(translator, pc)->key);
 }
 
-// A jump backwards leads to another loop's top, which is a better place to start a trace than to
-// pass through.
-static bool should_end(const Translator *translator, const Step *last, unsigned depth) {
-    uint32_t pc = translator->guest->pc;
-    const Insn *insn = &last->insn;
-    if (pc < last->pc && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd)))
-        return true;
-    if (is_frugal(translator))
-        return should_end_frugally(translator, last, pc);
-    return depth == 0 && translator->trace.count >= WORTHWHILE && head_for(translator, pc)->key;
-}
-
 typedef struct Recording {
     unsigned depth;
     unsigned looped_at; // the count when the trace was last back at its start
+    bool retries;       // it began at an Exit that has this flag
+    bool passes_top;    // it may go round a loop that it started in the middle of
     bool go_on;         // as step_once answers
 } Recording;
+
+// A jump backwards leads to another loop's top, which is a better place to start a trace than to
+// pass through. The exception is a retry: the trace at that top has just been found to expect the
+// wrong address, so this one should take over the loop.
+static bool should_end(const Translator *translator, Recording *recording, const Step *last) {
+    uint32_t pc = translator->guest->pc;
+    const Insn *insn = &last->insn;
+    if (pc < last->pc && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd))) {
+        bool passes = recording->passes_top;
+        recording->passes_top = false;
+        return !passes;
+    }
+    if (is_frugal(translator))
+        return should_end_frugally(translator, last, pc);
+    return recording->depth == 0 && translator->trace.count >= WORTHWHILE &&
+           head_for(translator, pc)->key;
+}
 
 static bool is_long_enough(const Translator *translator, Recording *recording, const Step *last) {
     const Trace *trace = &translator->trace;
     recording->depth = depth_after(&last->insn, recording->depth);
     if (!trace_loops(trace))
-        return trace->count == LONGEST_TRACE || should_end(translator, last, recording->depth);
+        return trace->count == LONGEST_TRACE || should_end(translator, recording, last);
     unsigned lap = trace->count - recording->looped_at;
     recording->looped_at = trace->count;
-    return trace->count + lap > UNROLLED;
+    recording->passes_top = recording->retries;
+    // Fuel that is less than the longest trace is interpreted, so between interrupts they are
+    // short.
+    return trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->fuel / 16);
 }
 
 // Runs the instruction at pc and adds it to the trace. False if the trace ends here.
@@ -147,25 +160,21 @@ static bool record_step(Translator *translator, Recording *recording) {
         recorded->result = guest->x[insn.rd % 32];
     trace->exit_variant = 0;
     trace->steps[++trace->count].step.pc = guest->pc;
-    return !is_long_enough(translator, recording, &recorded->step) && recording->go_on;
+    return !is_long_enough(translator, recording, &recorded->step) && recording->go_on &&
+           recorded->treatment != AS_TRAP_RETURN;
 }
 
-bool record_trace(Translator *translator, unsigned variant) {
+bool record_trace(Translator *translator, const Exit *from) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
-    bool user_mode = guest->csr.user_mode;
-    Recording recording = {.go_on = true};
+    bool retries = from && from->retries && !is_frugal(translator);
+    Recording recording = {.retries = retries, .passes_top = retries, .go_on = true};
     trace->count = 0;
-    trace->variant = variant;
+    trace->variant = from ? from->variant : 0;
     trace->steps[0].step.pc = guest->pc;
     while (record_step(translator, &recording)) {
     }
-    if (!code_current(guest))
-        return recording.go_on;
-    if (guest->csr.user_mode !=
-        user_mode) { // a trap: the trace would be filed under the wrong mode
-        trace->count = 0;
-    } else if (recording.looped_at) {
+    if (code_current(guest) && recording.looped_at) {
         trace->count = recording.looped_at;
         trace->exit_variant = 0;
     }

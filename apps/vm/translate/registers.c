@@ -206,3 +206,18 @@ void emit_unpark(Translator *translator) {
         load_values(translator, ~(uint32_t)CALLEE_SAVED);
     translator->facts.parked = false;
 }
+
+// The entering gate has the trace's address in a1, and the leaving gate an Exit's.
+void emit_gates(Translator *translator) {
+    translator->facts.parked = false;
+    translator->enter = translator->cursor;
+    emit_load_floats(translator);
+    emit_load_values(translator);
+    emit(translator, OP_JALR, 0, REG_A1, 0, 0);
+
+    translator->leave = translator->cursor;
+    emit_store_floats(translator);
+    emit_store_values(translator);
+    emit(translator, OP_LW, TEMP1, STATE, 0, offsetof(Guest, native.resume));
+    emit(translator, OP_JALR, 0, TEMP1, 0, 0);
+}

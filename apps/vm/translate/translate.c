@@ -1,11 +1,15 @@
 // The translator's dispatcher. Cold code is interpreted a block at a time, and an instruction that
 // starts a block often enough becomes the head of a trace.
-#include "apps/vm/translate/translator.h"
+#include "apps/vm/translate/gates.h"
 #include "kernel/lib/bytes.h"
 
 enum {
     WARM_UP = 65536, // instructions: a shorter run is over sooner without the translator
     HOT = 16,
+    // In a large program, coming back here after every cold block would cost more than translating
+    // it. So a frugal translator only samples: it interprets a stretch, and each visit counts more.
+    SAMPLED_RUN = 2 * LONGEST_BLOCK,
+    SAMPLE_HEAT = 6,
     // The guest earns the translation of one step by running BOARD_TRANSLATION_COST instructions,
     // and starts with CREDIT.
     CREDIT = 8192 * BOARD_TRANSLATION_COST,
@@ -28,36 +32,41 @@ static bool run_beside_full_cache(Translator *translator, uint32_t fuel) {
         guest->traces.stamp--;
     else
         translator->patience -= fuel;
-    return interpret(guest, fuel);
+    return interpret_blocks(guest, fuel);
 }
 
 static bool run_and_record(Translator *translator, Exit *from) {
     Guest *guest = translator->guest;
     Spot *spot = spot_for(translator, guest->pc);
-    bool go_on = record_trace(translator, from ? from->variant : 0);
+    bool began_in_user_mode = guest->csr.user_mode;
+    bool go_on = record_trace(translator, from);
     if (code_current(guest) && translator->trace.count) {
         spot->heat = 0;
         translator->paid_until += translator->trace.count * BOARD_TRANSLATION_COST;
+        // The trace belongs to the mode that it ran in, even if it ended with a trap or an mret.
+        bool user_mode = guest->csr.user_mode;
+        guest->csr.user_mode = began_in_user_mode;
         code_install(translator, from);
+        guest->csr.user_mode = user_mode;
     }
     return go_on;
 }
 
 // No trace starts at pc. Answers as step_once does.
-static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
+__attribute__((noinline)) static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
     Guest *guest = translator->guest;
     Spot *spot = spot_for(translator, guest->pc);
     uint32_t stretch = MIN_OF(fuel, (uint32_t)INTERPRETED_RUN);
     if (fuel < LONGEST_TRACE)
         return interpret(guest, fuel);
     if (spot->heat < HOT && !translator->patience) {
-        spot->heat++;
-        return interpret_block(guest);
+        spot->heat += is_frugal(translator) ? SAMPLE_HEAT : 1;
+        return interpret_blocks(guest, is_frugal(translator) ? SAMPLED_RUN : 0);
     }
     if (code_is_full(translator))
         return run_beside_full_cache(translator, stretch);
     if (!has_credit(translator) || !head_key(guest, guest->pc))
-        return interpret(guest, stretch);
+        return interpret_blocks(guest, stretch);
     return run_and_record(translator, from);
 }
 
@@ -90,17 +99,32 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
     return go_on;
 }
 
-bool translate(Guest *guest, uint32_t fuel) {
+// Runs until the fuel is spent or the run loop is needed. False if there is no RAM for the cache.
+static inline bool spend(Guest *guest, uint32_t fuel) {
     uint32_t end = (uint32_t)guest->instructions + fuel;
-    if (!BOARD_HAS_TRANSLATOR || guest->instructions < WARM_UP || end < fuel)
-        return false;
     Exit *from = NULL;
     for (uint32_t left = fuel; left; left = end - (uint32_t)guest->instructions) {
         Translator *translator = code_current(guest);
         if (!translator && !(translator = code_refresh(guest)))
-            return left != fuel;
+            return false;
+        translator->fuel = fuel;
         if (!dispatch(translator, &from, left))
             break;
+    }
+    return true;
+}
+
+// Generated code keeps only the low word of the count.
+static bool count_can_grow(const Guest *guest, uint32_t fuel) {
+    return (uint32_t)guest->instructions + fuel >= fuel;
+}
+
+// It refuels by itself, since with frequent interrupts the way in and out would cost much.
+bool translate(Guest *guest, uint32_t fuel) {
+    if (!BOARD_HAS_TRANSLATOR || guest->instructions < WARM_UP || !count_can_grow(guest, fuel) ||
+        (!code_current(guest) && !code_refresh(guest)))
+        return false;
+    while (spend(guest, fuel) && (fuel = run_refuel(guest)) && count_can_grow(guest, fuel)) {
     }
     return true;
 }

@@ -23,7 +23,7 @@
 //     record.c     chooses a trace                  accesses.c   loads and stores
 //     code.c       the cache                        call_outs.c  calls from generated code to C
 //     registers.c  which value is in which register follow.c     the call stack and tallies
-//     gates.c      the way in and out               exits.c      guards, exits and links
+//     gates.h      the way in and out               exits.c      guards, exits and links
 //                                                   emit.c       instructions and operands
 #pragma once
 
@@ -64,7 +64,8 @@ typedef struct Registers {
 typedef struct Exit {
     uint32_t link[2]; // instructions: a call of the leaving gate, or a jump to another trace
     uint32_t pc;
-    uint32_t variant;
+    uint16_t variant;
+    uint16_t retries; // a guard found an address or a service other than the recorded one
 } Exit;
 
 // An exit's variant is usually 0: any trace for its pc will do. But when the guard of a trace's
@@ -84,6 +85,7 @@ typedef enum {
     AS_DEVICE,     // a load or store of a device's register
     AS_ODD_ACCESS, // one of memory that no window serves
     AS_STEP,
+    AS_TRAP_RETURN, // mret or uret, which ends the trace
 } Treatment;
 
 typedef struct Recorded {
@@ -133,6 +135,7 @@ typedef struct Guard {
     uint32_t taken_from; // the pc of a branch that is taken by leaving, or NOT_TAKEN
     uint8_t completed;   // instructions of the trace
     uint8_t variant;
+    bool retries;  // as in Exit
     bool looks_up; // it is a jalr's, and generated code searches for the target's trace
 } Guard;
 
@@ -158,6 +161,7 @@ typedef struct Translator {
     uint32_t patience;   // once it is full: how much more may be interpreted before it is emptied
     uint32_t narrowings; // Memory.narrowings when it was emptied
     unsigned remaps;
+    uint32_t fuel;                   // that the run loop gave last
     uint32_t *enter, *leave;         // the gates
     uint32_t *start, *unused;        // of the code, which grows upwards
     struct CallOut *call_outs, *end; // these grow downwards
@@ -251,7 +255,7 @@ void code_link(Exit *from, const Head *to);
 
 // Steps the guest along a trace, which may come out empty. Answers as step_once does. A step may
 // have moved the translator, so ask code_current afterwards.
-bool record_trace(Translator *translator, unsigned variant);
+bool record_trace(Translator *translator, const Exit *from);
 
 // registers.c
 
@@ -261,21 +265,6 @@ bool registers_are_all_taken(const Registers *registers);
 
 // Maps the heaviest values. Code emitted before this is useless after it.
 void registers_assign(Translator *translator);
-
-// gates.c
-
-// Runs generated code until it exits or the fuel is negative, and keeps guest->pc and
-// guest->instructions. Gives the exit; or NULL if it left from a call-out, and then *go_on is as
-// step_once answers. The low word of the count must not overflow on the way.
-Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel, bool *go_on);
-
-static inline void gate_set_count(Guest *guest, int32_t fuel) {
-    uint32_t low = guest->native.count_at_no_fuel - (uint32_t)fuel;
-    guest->instructions = guest->instructions >> 32 << 32 | low;
-}
-
-// From a function that generated code called, with everything stored: makes gate_run return.
-_Noreturn void gate_abandon(Guest *guest, bool completed);
 
 // compile.c
 

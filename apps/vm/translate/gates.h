@@ -3,7 +3,9 @@
 // Generated code may use every register, sp included. So C enters it through an asm statement that
 // declares them all lost, and keeps its own sp, gp and tp in the Guest. Two generated gates do the
 // rest: one loads the mapped values and jumps to a trace, and the other stores them and resumes C.
-#include "apps/vm/translate/emit.h"
+#pragma once
+
+#include "apps/vm/translate/translator.h"
 
 #ifdef __riscv
 // Gives the address of an Exit's pc and the fuel left; or 0, and whether a call-out completed.
@@ -31,7 +33,8 @@ static inline uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_
     return a1;
 }
 
-void gate_abandon(Guest *guest, bool completed) {
+// From a function that generated code called, with everything stored: makes gate_run return.
+static inline _Noreturn void gate_abandon(Guest *guest, bool completed) {
     register uint32_t s1 __asm__("s1") = completed;
     register uint32_t a1 __asm__("a1") = 0;
     __asm__ volatile("mv sp, %0\njr %1"
@@ -41,18 +44,28 @@ void gate_abandon(Guest *guest, bool completed) {
     __builtin_unreachable();
 }
 #else // there is no translator here, but its code is still checked
-static uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_t *code, uint32_t *fuel) {
+static inline uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_t *code,
+                               uint32_t *fuel) {
     (void)guest, (void)gate, (void)code, (void)fuel;
     __builtin_trap();
 }
 
-void gate_abandon(Guest *guest, bool completed) {
+static inline _Noreturn void gate_abandon(Guest *guest, bool completed) {
     (void)guest, (void)completed;
     __builtin_trap();
 }
 #endif
 
-Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel, bool *go_on) {
+static inline void gate_set_count(Guest *guest, int32_t fuel) {
+    uint32_t low = guest->native.count_at_no_fuel - (uint32_t)fuel;
+    guest->instructions = guest->instructions >> 32 << 32 | low;
+}
+
+// Runs generated code until it exits or the fuel is negative, and keeps guest->pc and
+// guest->instructions. Gives the exit; or NULL if it left from a call-out, and then *go_on is as
+// step_once answers.
+static inline Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel,
+                             bool *go_on) {
     Guest *guest = translator->guest;
     guest->native.count_at_no_fuel = (uint32_t)guest->instructions + fuel;
     uint32_t place = jump_in(guest, translator->enter, code, &fuel);
@@ -68,19 +81,4 @@ Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel, bool
     gate_set_count(guest, (int32_t)fuel);
     guest->pc = exit->pc;
     return exit;
-}
-
-// The entering gate has the trace's address in a1, and the leaving gate an Exit's.
-void emit_gates(Translator *translator) {
-    translator->facts.parked = false;
-    translator->enter = translator->cursor;
-    emit_load_floats(translator);
-    emit_load_values(translator);
-    emit(translator, OP_JALR, 0, REG_A1, 0, 0);
-
-    translator->leave = translator->cursor;
-    emit_store_floats(translator);
-    emit_store_values(translator);
-    emit(translator, OP_LW, TEMP1, STATE, 0, offsetof(Guest, native.resume));
-    emit(translator, OP_JALR, 0, TEMP1, 0, 0);
 }
