@@ -80,12 +80,13 @@ def sources() -> Table:
 
 
 def observed() -> Table:
-    """The checks, a timing model and recorded history: firmware instructions per guest instruction"""
+    """Under the checks, a timing model and history: firmware instructions per guest instruction"""
     yield "Workload", "--check", "--timing sifive7", "history on"
     for program in programs.INTEGER:
         history = measure.count_at_prompt(program.path, "history on") / measure.counts(program)[0]
-        yield program.name, *(f"{each:.1f}" for each in (
-            measure.cost(program, "--check"), measure.cost(program, "--timing", "sifive7"), history))
+        figures = (measure.cost(program, "--check"), measure.cost(program, "--timing", "sifive7"),
+                   history)
+        yield program.name, *(f"{each:.1f}" for each in figures)
 
 
 def grading() -> Table:
