@@ -195,6 +195,10 @@ bool tty_can_send(const Guest *guest); // false for a few instructions after eac
 void tty_poll(Guest *guest);
 void tty_look(Guest *guest);
 
+// After a poll: whether no key is likely soon, so that the register is worth a device_expect_same.
+// tty_look calls that itself.
+bool tty_is_quiet(const Guest *guest);
+
 // For a load of the data register: the key that is ready, or else the last one.
 uint8_t tty_take(Guest *guest);
 

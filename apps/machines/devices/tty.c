@@ -11,6 +11,7 @@ enum {
     IGNORED_KEY_STEPS = 1000000, // the same, if a RARS handler leaves the key unread
     SEND_STEPS = 5,
     LOOKS_FOR_KEY = 3,
+    POLLS_SPARED = 16,
     PATIENCE_US = 200000, // for a pipe that is open, and has sent nothing
 };
 
@@ -92,8 +93,8 @@ void tty_listen(Guest *guest, bool on) {
 void tty_poll(Guest *guest) {
     Tty *tty = tty_of(guest);
     bench_of(guest)->used |= USES_KEYBOARD;
-    if (tty->input_ended && !tty->key_ready)
-        guest->services->reads_past_end++;
+    if (tty->input_ended && !tty->key_ready) // the engines answer most such polls by themselves
+        guest->services->reads_past_end += POLLS_SPARED;
     if (tty->listening)
         return;
     if (tty->found_empty && !tty->key_ready && !(tty->idle && clock_steps(guest) < tty->key_due))
@@ -108,6 +109,8 @@ void tty_look(Guest *guest) {
         tty_poll(guest);
     else if (tty_can_send(guest))
         tty_of(guest)->idle_looks++;
+    if (tty_of(guest)->idle_looks == LOOKS_FOR_KEY && tty_is_quiet(guest) && tty_can_send(guest))
+        device_expect_same(guest);
 }
 
 // Some games never poll: they read the data register alone, and compare it with the last key.
@@ -120,6 +123,11 @@ uint8_t tty_take(Guest *guest) {
     tty->key_ready = false;
     tty->idle_looks = 0;
     return tty->key;
+}
+
+bool tty_is_quiet(const Guest *guest) {
+    const Tty *tty = tty_of(guest);
+    return (tty->input_ended || tty->idle) && !tty->key_ready && !tty->listening;
 }
 
 bool tty_can_send(const Guest *guest) {

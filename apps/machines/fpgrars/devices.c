@@ -95,6 +95,8 @@ static uint32_t load_keyboard(Guest *guest, Access *access) {
         look_for_key(guest, keyboard, offset > DATA);
     if (offset == DATA)
         keyboard->unread = false;
+    if (!keyboard->unread && (offset <= DATA || !keyboard->down) && tty_is_quiet(guest))
+        device_expect_same(guest);
     return peek_keyboard(guest, access);
 }
 

@@ -19,6 +19,8 @@ static uint32_t load_keyboard(Guest *guest, Access *access) {
     if (access->offset == DATA)
         return tty_take(guest);
     tty_poll(guest);
+    if (tty_is_quiet(guest))
+        device_expect_same(guest);
     return peek_keyboard(guest, access);
 }
 

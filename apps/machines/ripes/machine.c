@@ -34,7 +34,19 @@ static uint32_t peek_switches(const Guest *guest, const Access *access UNUSED) {
     return bench_of(guest)->switches;
 }
 
-static const DeviceModel switches = {.uses = USES_SWITCHES, .peek = peek_switches};
+// A script's changes are seen at their exact time; a person's need not be.
+static void expect_same_without_script(Guest *guest) {
+    if (!guest->devices->script.size)
+        device_expect_same(guest);
+}
+
+static uint32_t load_switches(Guest *guest, Access *access) {
+    expect_same_without_script(guest);
+    return peek_switches(guest, access);
+}
+
+static const DeviceModel switches = {
+    .uses = USES_SWITCHES, .peek = peek_switches, .load = load_switches};
 
 // A word for each direction. A press that was shorter than the time between loads is seen once.
 static uint32_t peek_d_pad(const Guest *guest, const Access *access) {
@@ -44,6 +56,8 @@ static uint32_t peek_d_pad(const Guest *guest, const Access *access) {
 static uint32_t load_d_pad(Guest *guest, Access *access) {
     uint32_t down = peek_d_pad(guest, access);
     bench_of(guest)->pressed &= ~(1u << access->offset / 4);
+    if (!down)
+        expect_same_without_script(guest);
     return down;
 }
 
