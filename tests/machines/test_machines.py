@@ -68,6 +68,12 @@ def test_a_program_that_rars_runs_stays_on_rars_without_a_word(source):
     assert (result.report["machine"], result.stderr) == ("rars", b"")
 
 
+def test_the_c_library_is_no_evidence():
+    body = ".globl main; main: li a0, 0; call time; call fopen"
+    assert run(f'.file "x.c"; {body}').report["machine"] == "linux"
+    assert run(body, "--libc").report["machine"] == "rars"
+
+
 def test_a_forgotten_a7_is_no_reason_for_venus():
     result = run(f"li a0, 10; ecall; li a0, 7; {PRINT_A0}")
     assert result.returncode == 123 and b"put the service number in a7" in result.stderr
@@ -127,6 +133,7 @@ VENUS = [
     (f"li t0, 0x01020304; sw t0, 0x201(zero); lh a1, 0x202(zero); {PRINT_A1}; li a0, 10; ecall",
      "515", 0),
     ("li a0, 7", "", 7),
+    ("li a0, 77; ecall; li a0, 0", "Invalid ecall 77", 0),
     (".globl main; f: ret; main: li a0, 3; ret", "", 3),
     (f"mv a1, a0; {PRINT_A1}; li a0, 10; ecall", "0", 0),
     ("li a0, 0x3cc; li a6, 1; li a1, 8; ecall; mv a1, a0; li a0, 0x3cc; li a6, 4; ecall; "
@@ -204,7 +211,7 @@ def test_a_file_that_is_sought_in_often_is_read_rightly_until_it_is_written(tmp_
 
 
 def test_an_error_names_a_machine_that_would_accept_the_line():
-    result = run("andi t0, a0, 0xF00")
+    result = run(f"andi t0, a0, 0xF00; {PRINT_A0}")
     assert result.returncode == 122 and b"--machine ripes" in result.stderr
 
 

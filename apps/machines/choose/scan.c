@@ -27,6 +27,8 @@ enum {
 
 enum { ADD = 0, SHIFT_LEFT = 1, OR = 6, ECALL_WORD = SYSTEM, SMALLEST_ADDRESS = 0x1000 };
 
+enum { RARS_EXIT = 10, LINUX_EXIT = 93 };
+
 #define SAVED_REGISTERS 0x0ffc0300u // s0 to s11
 
 typedef struct Scan {
@@ -90,7 +92,8 @@ static void scan_ecall(Scan *scan) {
         scan->a0_calls++;
         scan->found(scan->user, EVIDENCE_A0_SERVICE, a0, scan->pc);
     }
-    scan->known &= ~(1u << REG_A0);
+    uint32_t a7 = is_known(scan, REG_A7) ? scan->values[REG_A7] : 0;
+    scan->known &= a7 == RARS_EXIT || a7 == LINUX_EXIT ? 1 : ~(1u << REG_A0);
 }
 
 static void scan_system(Scan *scan, uint32_t word, unsigned rd) {
@@ -170,6 +173,8 @@ static void scan_bytes(Scan *scan, uint32_t address, const uint8_t *bytes, uint3
         uint32_t half = get_le16(bytes + offset);
         step = scan->program->compressed && half % 4 != 3 ? 2 : 4;
         scan->pc = address + offset;
+        if (program_is_library(scan->program, scan->pc)) // it has the calls of several machines
+            continue;
         if (step == 2)
             scan_word(scan, isa_expand((uint16_t)half));
         else if (offset + 4 <= size)

@@ -79,7 +79,7 @@ static void tell(const Guest *guest, const DeviceNote *note, bool is_last) {
     const Program *program = guest->program;
     char subject[48], message[LIMIT_NOTE_BYTES];
     if (note->subject == NOTE_OF_SERVICE)
-        snprintf(subject, sizeof subject, "service %u", (unsigned)note->address);
+        snprintf(subject, sizeof subject, "service %d", (int)note->address);
     else if (note->subject == NOTE_OF_DEVICE)
         snprintf(subject, sizeof subject, "%s",
                  device_name_at(program->machine, program->map, note->address));

@@ -17,8 +17,6 @@ static uint32_t requested_number(const Guest *guest) {
     return guest->x[services_of(guest)->number_register];
 }
 
-enum { FIRST_VS_CODE_SERVICE = 0x100, LAST_VS_CODE_SERVICE = 0x131 };
-
 // Yet another simulator takes the number from t0.
 static bool number_is_in_t0(const Guest *guest) {
     return service_find(&rars_services, guest->x[REG_T0]);
@@ -35,11 +33,7 @@ static bool refuse_unknown(Guest *guest) {
     uint32_t number = requested_number(guest);
     bool suits_venus = service_find(&venus_services, guest->x[REG_A0]);
     const char *why = "a7 holds no service number";
-    if (services_of(guest)->number_register == REG_A0) {
-        bool is_device = number >= FIRST_VS_CODE_SERVICE && number <= LAST_VS_CODE_SERVICE;
-        why = is_device ? "this is a device of Venus for VS Code, which rvbox does not have"
-                        : "a0 holds no number of a Venus service";
-    } else if (number == 0 && number_is_in_t0(guest) && (!suits_venus || follows_li_t0(guest))) {
+    if (number == 0 && number_is_in_t0(guest) && (!suits_venus || follows_li_t0(guest))) {
         number = guest->x[REG_T0];
         why = "the service number is in t0, as for another simulator: put it in a7";
     } else if (number == 0) {

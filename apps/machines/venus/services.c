@@ -92,6 +92,22 @@ static bool take_line(Guest *guest, const uint32_t *arg) {
     return service_result(guest, length);
 }
 
+// Venus says so on standard output, and goes on. On another machine, under --services venus, it is
+// a fault.
+static bool unknown(Guest *guest, const uint32_t *arg UNUSED) {
+    enum { FIRST_OF_VS_CODE = 0x100, LAST_OF_VS_CODE = 0x131 };
+    uint32_t number = guest->x[REG_A0];
+    if (number >= FIRST_OF_VS_CODE && number <= LAST_OF_VS_CODE)
+        return service_refuse(guest,
+                              "this is a device of Venus for VS Code, which rvbox does not have");
+    if (guest->services->convention != CONVENTION_AUTO)
+        return guest_raise(guest, CAUSE_ECALL_U, number, "a0 holds no number of a Venus service");
+    service_note(guest, "is none of Venus's; the number is taken from a0");
+    output_text(guest, "Invalid ecall ");
+    output_int(guest, (int32_t)number);
+    return true;
+}
+
 enum { SLOTS = 27 };
 
 // clang-format off
@@ -122,4 +138,5 @@ const ServiceTable venus_services = {
     .number_register = REG_A0,
     .first_argument = REG_A1,
     .arguments = ARGUMENTS_AS_VENUS,
+    .unknown = unknown,
 };
