@@ -38,7 +38,7 @@ const Subcommand subcommands[] = {
      "  Expected:  stdout, stderr, exit, status, REGISTER, memory ADDRESS, writes NAME, "
      "max-cycles,\n"
      "             pins, bitmap\n"
-     "  Marking:   compare, convention, points, pins-tolerance\n"
+     "  Marking:   compare, convention, points, hidden, pins-tolerance\n"
      "  Options:   those below that concern assembling and running, as in `max-steps: 5000`",
      FOR_TEST, subcommand_test},
     {"rars", "ARG...", "take RARS's command line, in place of java -jar rars.jar",
@@ -55,6 +55,16 @@ const Subcommand subcommands[] = {
      "  mc Default|CompactDataAtZero|CompactTextAtZero\n"
      "  dump .text|.data|<m>-<n> HexText|BinaryText|AsciiText|Binary|HEX|SegmentWindow FILE",
      FOR_RARS, subcommand_rars},
+    {"venus", "FILE [ARG...]", "take Venus's command line, in place of java -jar venus.jar",
+     "These flags of the jar may come anywhere, under their long names too:\n"
+     "  -l A;B         assemble these files too    -it        the text may not be written\n"
+     "  --def A=B;C=D  replace text in the source  -ahs       allow access past the heap\n"
+     "  -ms N          step limit; -1 is none      -cc        check the calling convention\n"
+     "  -wd DIR        work in this folder         -mc, -mcv  check malloc's blocks\n"
+     "  -cf FILE       write coverage              -jcf FILE  the same as JSON\n"
+     "  -d             only print the words        -n         only print the step count\n"
+     "  -ur            all registers start as 0    -eoe       only an ecall ends it",
+     FOR_VENUS, subcommand_venus},
     {"cp", "FILE :[NAME] | :NAME FILE", "copy a file to or from the board's flash",
      "A name after a colon is the board's. An emulated board keeps its files in --disk.", FOR_CP,
      subcommand_cp},

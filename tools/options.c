@@ -13,7 +13,7 @@ enum {
     BY_HAND = FOR_RUN | FOR_CONSOLE | DEBUGGING,
     RUNNING = BY_HAND | FOR_TEST | FOR_CASE,
     ASSEMBLING = RUNNING | FOR_ASM,
-    LINKED = BY_HAND | FOR_ASM | FOR_TEST | FOR_RARS,
+    LINKED = BY_HAND | FOR_ASM | FOR_TEST | FOR_RARS | FOR_VENUS,
 };
 
 static void allow_folder(Settings *settings, const char *folder) {
@@ -23,8 +23,7 @@ static void allow_folder(Settings *settings, const char *folder) {
 }
 
 static void choose_source(Settings *settings, const char *name) {
-    if (!strings_contain(&settings->chosen_sources, name))
-        strings_add(&settings->chosen_sources, "%s", name);
+    strings_intern(&settings->chosen_sources, name);
 }
 
 static void set_timeout(Settings *settings, const char *seconds) {
@@ -75,6 +74,9 @@ static const Option own_options[] = {
     {"json", "FILE", FOR_RUN | FOR_ASM | FOR_TEST, "write a JSON report", FIELD(json)},
     {"junit", "FILE", FOR_TEST, "write a JUnit XML report", FIELD(junit)},
     {"csv", "FILE", FOR_TEST, "write a table of marks", FIELD(csv)},
+    {"gradescope", "FILE", FOR_TEST, "write Gradescope's results.json, for one submission", FIELD(gradescope)},
+    {"coverage", "FILE", FOR_RUN | FOR_TEST, "write how often each line ran, in lcov's format", .command = "profile on", FIELD(coverage)},
+    {"show-hidden", NULL, FOR_TEST, "give the details of hidden cases too", FIELD(show_hidden)},
     {"jobs", "N", FOR_TEST, "emulators to run at once; one a core unless given", FIELD(jobs)},
     {"project", NULL, FOR_TEST, "take a folder as one program, not as a class", FIELD(project)},
     {"source", "NAME", FOR_TEST | FOR_CASE, "assemble only this file of a folder; may be repeated", .apply = choose_source},
@@ -196,8 +198,10 @@ static char **parse_option(const char *subcommand, Use use, char **words, Settin
     return words;
 }
 
-// The operands of rars and explain include negative numbers.
+// The operands of rars and explain include negative numbers, and those of venus the jar's flags.
 static bool is_option(const char *word, Use use) {
+    if (use == FOR_VENUS)
+        return string_starts_with(word, "--") && option_find(word + 2, use);
     return word[0] == '-' && (use & (FOR_RARS | FOR_EXPLAIN) ? word[1] == '-' : word[1] != '\0');
 }
 
@@ -205,7 +209,7 @@ void options_parse(const char *subcommand, Use use, char **words, Settings *sett
     *settings = (Settings){.target.board = use == FOR_FLASH ? NULL : "virt"};
     Strings *rest = NULL;
     for (; *words; words++) {
-        if (!rest && !strcmp(*words, "--"))
+        if (!rest && !strcmp(*words, "--") && use != FOR_VENUS)
             rest = use & BY_HAND ? &settings->arguments : &settings->operands;
         else if (!rest && is_option(*words, use))
             words = parse_option(subcommand, use, words, settings);

@@ -19,6 +19,7 @@ typedef enum {
     FOR_CASE = 1 << 8, // may also be a line of a test case
     FOR_GDB = 1 << 9,
     FOR_GDBSERVER = 1 << 10,
+    FOR_VENUS = 1 << 11,
 } Use;
 
 typedef struct Settings {
@@ -29,9 +30,9 @@ typedef struct Settings {
     Strings setup;     // firmware commands, sent before the sources
     Strings chosen_sources, gdb_words;
     const char *output, *format, *section;
-    const char *json, *junit, *csv, *bitmap, *pins_in, *pins_out;
+    const char *json, *junit, *csv, *gradescope, *coverage, *bitmap, *pins_in, *pins_out;
     const char *timeout, *jobs, *drive, *listen, *input, *gdb;
-    bool timing_lines, project, quiet, openocd;
+    bool timing_lines, project, quiet, show_hidden, openocd;
 } Settings;
 
 typedef struct Option {

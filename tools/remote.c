@@ -63,6 +63,7 @@ static void declare_files(const Settings *settings) {
     output_declare(settings->output);
     output_declare(settings->json);
     output_declare(settings->bitmap);
+    output_declare(settings->coverage);
     output_declare(settings->pins_out);
 }
 

@@ -21,6 +21,7 @@ int subcommand_test(Settings *settings);
 int subcommand_rars(Settings *settings);
 int subcommand_gdb(Settings *settings);
 int subcommand_gdbserver(Settings *settings);
+int subcommand_venus(Settings *settings);
 int subcommand_cp(Settings *settings);
 int subcommand_flash(Settings *settings);
 

@@ -142,6 +142,11 @@ bool is_same_file(const char *path, const char *other) {
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+bool path_is_within(const char *path, const char *folder) {
+    size_t length = strcmp(folder, "/") ? strlen(folder) : 0;
+    return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]);
+}
+
 const char *name_of(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

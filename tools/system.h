@@ -36,6 +36,9 @@ bool is_locked(const char *path);
 // it is, so a refusal that rests on the result does not tell whether the file exists.
 char *resolve_path(const char *path);
 
+// Whether a resolved path is that folder, or lies below it.
+bool path_is_within(const char *path, const char *folder);
+
 // What follows the last slash.
 const char *name_of(const char *path);
 

@@ -176,6 +176,14 @@ void strings_extend(Strings *list, const Strings *more) {
         strings_add(list, "%s", more->items[i]);
 }
 
+size_t strings_intern(Strings *list, const char *item) {
+    for (size_t i = 0; i < list->count; i++)
+        if (!strcmp(list->items[i], item))
+            return i;
+    strings_add(list, "%s", item);
+    return list->count - 1;
+}
+
 bool strings_contain(const Strings *list, const char *item) {
     for (size_t i = 0; i < list->count; i++)
         if (!strcmp(list->items[i], item))

@@ -36,6 +36,7 @@ typedef struct Strings {
 
 void strings_add(Strings *list, const char *format, ...) PRINTF_LIKE(2);
 void strings_extend(Strings *list, const Strings *more);
+size_t strings_intern(Strings *list, const char *item); // its index, after adding it if it is new
 bool strings_contain(const Strings *list, const char *item);
 bool strings_have_prefix(const Strings *list, const char *prefix); // whether any starts with it
 bool strings_equal(const Strings *a, const Strings *b);

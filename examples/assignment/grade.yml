@@ -1,5 +1,5 @@
-# Copy to .github/workflows/grade.yml in a repository that has cases/, submissions/, and the package
-# from `make dist` as rvbox.tar.gz.
+# Grades a whole class. Copy it to .github/workflows/ in a repository that has cases/ and
+# submissions/, and put the owner and a tag of your copy of rvbox after `uses`.
 name: grade
 on: [push, workflow_dispatch]
 permissions:
@@ -11,14 +11,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Install rvbox
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y --no-install-recommends \
-            qemu-system-misc libcjson1 libserialport0 libpng16-16
-          sudo tar -xzf rvbox.tar.gz -C /usr/local --strip-components=1 --no-overwrite-dir
-      - name: Grade
-        run: rvbox test . --junit results.xml --csv marks.csv
+      - uses: OWNER/rvbox@TAG
+        with:
+          class: submissions
+          options: --junit results.xml --csv marks.csv
       - uses: actions/upload-artifact@v4
         if: always()
         with:

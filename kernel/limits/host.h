@@ -9,6 +9,7 @@
 #define LIMIT_TEST_SECONDS_ON_BOARD "60"
 #define LIMIT_TEST_EXCESS_OUTPUT 8192     // bytes beyond twice those expected
 #define LIMIT_TEST_UNCHECKED_OUTPUT 65536 // the same, if standard output is not compared
+#define LIMIT_TEST_STRAY_FILES 12         // in a folder that is tried without some of them
 #define LIMIT_READS_PAST_END 10000
 
 // Sizes of the board's buffers for the host, which users do not meet

@@ -1,5 +1,6 @@
-// rvbox run, console and explain.
+// rvbox run, console and explain: each hands one command to the board, on our own streams.
 #include "tools/export/bitmap.h"
+#include "tools/export/coverage.h"
 #include "tools/link/report.h"
 #include "tools/outputs.h"
 #include "tools/remote.h"
@@ -20,12 +21,26 @@ static int prepare(Link *link, Settings *settings, bool at_terminal) {
     return status ? status : remote_load(link, settings, &settings->operands);
 }
 
+static int save_coverage(Link *link, const char *path) {
+    Coverage coverage = {0};
+    Text text = {0};
+    bool fetched = coverage_fetch(link, NULL, &coverage);
+    coverage_merge(&coverage);
+    format_lcov(&text, &coverage);
+    int status = fetched ? output_save(path, &text) : STATUS_FAILED;
+    coverage_free(&coverage);
+    text_free(&text);
+    return status;
+}
+
 static int collect_results(Link *link, const Settings *settings) {
     const cJSON *report = link->streams.report;
     if (settings->target.count)
         fprintf(stderr, "%.0f instructions, %.0f firmware instructions\n",
                 json_number(report, "instructions"), json_number(report, "firmware_instructions"));
     int status = settings->timing_lines ? link_command(link, "timing lines") : 0;
+    if (!status && settings->coverage)
+        status = save_coverage(link, settings->coverage);
     return status || !settings->bitmap ? status : bitmap_save(link, settings->bitmap);
 }
 

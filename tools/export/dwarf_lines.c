@@ -2,8 +2,6 @@
 // a row of address, file and line to the table.
 #include "tools/export/dwarf.h"
 
-#include <string.h>
-
 enum { LNS_COPY = 1, LNS_ADVANCE_PC, LNS_ADVANCE_LINE, LNS_SET_FILE };
 enum { LNE_END_SEQUENCE = 1, LNE_SET_ADDRESS };
 
@@ -49,15 +47,6 @@ static void add_row(Text *out, LineState *state, uint32_t address, uint32_t file
     dwarf_fixed(out, LNS_COPY, 1);
 }
 
-// Files are numbered from 1.
-static uint32_t number_file(Strings *files, const char *name) {
-    for (size_t i = 0; i < files->count; i++)
-        if (!strcmp(files->items[i], name))
-            return i + 1;
-    strings_add(files, "%s", name);
-    return files->count;
-}
-
 static void make_program(Text *out, Strings *files, const Image *image, const cJSON *rows) {
     LineState state = {0};
     uint32_t file = 0;
@@ -66,7 +55,7 @@ static void make_program(Text *out, Strings *files, const Image *image, const cJ
         uint32_t address = json_element(row, 0), line = json_element(row, 1);
         const char *name = cJSON_GetStringValue(cJSON_GetArrayItem(row, 2));
         if (name)
-            file = *name ? number_file(files, name) : 0;
+            file = *name ? strings_intern(files, name) + 1 : 0; // they are numbered from 1
         if (line && file)
             add_row(out, &state, address, file, line);
         else

@@ -237,6 +237,13 @@ static const char *key_convention(const Line *line) {
     return error;
 }
 
+static const char *key_hidden(const Line *line) {
+    int index;
+    const char *error = choose(line->value, "on|off", &index);
+    line->test->hidden = index == 0;
+    return error;
+}
+
 static const char *key_max_cycles(const Line *line) {
     return number_from_word(line->value, &line->test->max_cycles) ? NULL
                                                                   : "expected a whole number";
@@ -273,6 +280,7 @@ static const struct {
     {"max-cycles", key_max_cycles, false, true},
     {"compare", key_compare, false, false},
     {"convention", key_convention, false, false},
+    {"hidden", key_hidden, false, false},
     {"points", key_points, false, false},
 };
 

@@ -26,6 +26,7 @@ typedef struct Case {
     Settings settings; // its setup commands, arguments and choice of sources
     Strings limits;    // commands that may change without a new assembly
     double points;
+    bool hidden; // only its verdict is shown
 
     Content input, pin_script;
     Content *drivers, *files;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_same_place(const char *path, const char *other) {
     char *a = realpath(path, NULL), *b = realpath(other, NULL);
@@ -24,8 +25,11 @@ static bool belongs_to_suite(const Suite *suite, const char *path) {
 }
 
 static void add_submission(Class *class, const char *name, const char *path, bool is_link) {
-    *ARRAY_ADD(class->submissions, class->count) = (Submission){
-        string_of("%s", name), string_of("%s", path), !is_link && is_folder(path), is_link, NULL};
+    *ARRAY_ADD(class->submissions, class->count) =
+        (Submission){.name = string_of("%s", name),
+                     .path = string_of("%s", path),
+                     .is_folder = !is_link && is_folder(path),
+                     .is_link = is_link};
 }
 
 // A student who handed in lab1.txt must not drop out of the marks unnoticed.
@@ -40,17 +44,19 @@ static void mention_skipped(const Settings *settings, const char *path) {
     text_free(&visible);
 }
 
+static bool has_source(const char *folder) {
+    Strings inside = {0};
+    bool found = false;
+    list_folder(folder, &inside);
+    for (size_t i = 0; i < inside.count; i++)
+        found |= is_source_name(inside.items[i]);
+    strings_free(&inside);
+    return found;
+}
+
 // Such as .git and .gitignore. A hidden source, or a hidden folder of them, is a submission.
 static bool is_hidden_clutter(const char *path) {
-    if (*name_of(path) != '.' || is_source_name(path))
-        return false;
-    Strings inside = {0};
-    bool has_source = false;
-    list_folder(path, &inside);
-    for (size_t i = 0; i < inside.count; i++)
-        has_source |= is_source_name(inside.items[i]);
-    strings_free(&inside);
-    return !has_source;
+    return *name_of(path) == '.' && !is_source_name(path) && !has_source(path);
 }
 
 static void add_class_folder(Class *class, const char *folder, bool alone) {
@@ -71,14 +77,46 @@ static void add_class_folder(Class *class, const char *folder, bool alone) {
     strings_free(&paths);
 }
 
+static bool holds(const char *folder, const char *name) {
+    char *path = string_of("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+// Whether the folder has the file that the cases name with `source`, and no folder in it has.
+static bool holds_the_named_source(const Class *class, const char *folder) {
+    const Strings *names = &class->suite.cases[0].settings.chosen_sources;
+    Strings paths = {0};
+    bool alone = names->count && holds(folder, names->items[0]) && list_folder(folder, &paths);
+    for (size_t i = 0; alone && i < paths.count; i++)
+        alone = !holds(paths.items[i], names->items[0]);
+    strings_free(&paths);
+    return alone;
+}
+
+// A Git repository with the cases in a folder, and sources of its own at the top.
+static bool is_one_students_repository(const Class *class, const char *folder) {
+    char *parent = string_of("%s/..", class->suite.folder);
+    bool found = holds(folder, ".git") && is_same_place(parent, folder) && has_source(folder);
+    free(parent);
+    return found;
+}
+
 static void add_operand(Class *class, const char *path, bool alone) {
+    const Settings *settings = class->settings;
     struct stat status;
     if (stat(path, &status))
         die("cannot read %s: %s", path, strerror(errno));
-    if (S_ISDIR(status.st_mode) && !class->settings->project)
+    bool uploaded = settings->gradescope && settings->operands.count > 1;
+    if (S_ISDIR(status.st_mode) && !settings->project && !uploaded &&
+        !holds_the_named_source(class, path) && !is_one_students_repository(class, path)) {
         add_class_folder(class, path, alone);
-    else
-        add_submission(class, path, path, false);
+        return;
+    }
+    add_submission(class, path, path, false);
+    class->submissions[class->count - 1].may_have_strays =
+        S_ISDIR(status.st_mode) && (uploaded || holds(path, ".git"));
 }
 
 static const char *subfolder_or_self(const char *folder, const char *name) {
@@ -103,6 +141,9 @@ void class_load(Class *class, const Settings *settings) {
     }
     if (!class->count)
         die("found no .s or .asm file to grade; name a program or a folder after the cases");
+    if (settings->gradescope && class->count > 1)
+        die("--gradescope reports on one submission, and here are %zu; name one after the cases",
+            class->count);
 }
 
 static bool is_supplied(const Case *test, const char *name) {
@@ -137,17 +178,19 @@ static void add_includes(const char *path, Strings *included) {
 
 // A file that another includes is assembled there, and not a second time. A program with no global
 // main starts in its first file, so main.s goes first.
-static void add_folder_sources(const char *folder, const Case *test, Strings *names) {
+static void add_folder_sources(const Submission *submission, const Case *test, Strings *names) {
     Strings paths = {0}, included = {0};
-    list_folder(folder, &paths);
+    list_folder(submission->path, &paths);
     for (size_t i = 0; i < paths.count; i++)
-        if (is_source_name(paths.items[i]))
+        if (is_source_name(paths.items[i]) &&
+            !strings_contain(&submission->left_out, name_of(paths.items[i])))
             add_includes(paths.items[i], &included);
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < paths.count; i++) {
             const char *name = name_of(paths.items[i]);
             bool is_main = !strncasecmp(name, "main.", 5);
             if (is_source_name(name) && is_main == (pass == 0) && !is_supplied(test, name) &&
+                !strings_contain(&submission->left_out, name) &&
                 (is_main || !strings_contain(&included, name)))
                 strings_add(names, "%s", name);
         }
@@ -162,7 +205,7 @@ void submission_sources(const Submission *submission, const Case *test, Strings 
     else if (test->settings.chosen_sources.count)
         strings_extend(names, &test->settings.chosen_sources);
     else
-        add_folder_sources(submission->path, test, names);
+        add_folder_sources(submission, test, names);
 }
 
 bool result_is(const Result *result, const char *verdict) {

@@ -1,11 +1,15 @@
 // A class: the submissions, and how each did on each case.
 #pragma once
 
+#include "tools/export/coverage.h"
 #include "tools/grade/case.h"
 
 // The reports' paths, as an array's initializer; NULL for one that is not wanted.
 #define REPORTS_OF(settings)                                                                       \
-    { (settings)->json, (settings)->junit, (settings)->csv }
+    {                                                                                              \
+        (settings)->json, (settings)->junit, (settings)->csv, (settings)->gradescope,              \
+            (settings)->coverage                                                                   \
+    }
 
 typedef struct Result {
     // pass, wrong, assembly_error, fault, step_limit, time_limit, output_limit; or error, if rvbox
@@ -18,7 +22,11 @@ typedef struct Result {
 typedef struct Submission {
     char *name, *path;
     bool is_folder;
-    bool is_link;    // found in a class as a symbolic link, which is never followed
+    bool is_link; // found in a class as a symbolic link, which is never followed
+    // One student's whole folder, which may hold files that are no part of the program.
+    bool may_have_strays;
+    Strings left_out; // those of its files without which it does best
+    Coverage coverage;
     Result *results; // one a case; NULL until it is graded
 } Submission;
 

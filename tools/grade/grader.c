@@ -159,8 +159,14 @@ static bool start_case(Grader *grader, const Case *test) {
            remote_send_each(link, "args", &test->settings.arguments) == 0;
 }
 
-static void attempt(Grader *grader, const Submission *submission, const Case *test,
-                    Result *result) {
+static void add_coverage(Grader *grader, Submission *submission) {
+    char *folder = submission->is_folder ? NULL : folder_of(submission->path);
+    coverage_fetch(&grader->link, folder ? folder : submission->path, &submission->coverage);
+    coverage_merge(&submission->coverage);
+    free(folder);
+}
+
+static void attempt(Grader *grader, Submission *submission, const Case *test, Result *result) {
     int64_t limit_ms = case_time_limit_ms(test);
     grader->link.deadline = limit_ms ? wire_clock_ms(&grader->link.wire) + limit_ms + GRACE_MS : 0;
     if (!shares_assembly(grader->assembled_for, test))
@@ -172,6 +178,8 @@ static void attempt(Grader *grader, const Submission *submission, const Case *te
     } else if (start_case(grader, test)) {
         fill_scratch(&grader->link.files, test);
         trial_run(&grader->link, test, result);
+        if (grader->class->settings->coverage)
+            add_coverage(grader, submission);
     } else {
         result_quote(result, "error", &grader->messages);
     }
@@ -179,8 +187,7 @@ static void attempt(Grader *grader, const Submission *submission, const Case *te
 }
 
 // A result that came over a broken link is thrown away. False if the board cannot be regained.
-static bool grade_case(Grader *grader, const Submission *submission, const Case *test,
-                       Result *result) {
+static bool grade_case(Grader *grader, Submission *submission, const Case *test, Result *result) {
     for (int attempts = 1;; attempts++) {
         attempt(grader, submission, test, result);
         const char *error = grader->link.error;
@@ -197,19 +204,73 @@ static bool grade_case(Grader *grader, const Submission *submission, const Case 
     }
 }
 
-Result *grader_grade(Grader *grader, const Submission *submission) {
+// A count of instructions could carry a hidden input out, so the figures go with the details.
+static void hide_details(Result *result) {
+    text_clear(&result->details);
+    result->instructions = result->cycles = result->elapsed_us = 0;
+}
+
+static bool grade_cases(Grader *grader, Submission *submission) {
     const Suite *suite = &grader->class->suite;
-    Result *results = allocated(calloc(suite->count, sizeof *results));
+    submission->results = allocated(calloc(suite->count, sizeof *submission->results));
     grader->assembled_for = NULL;
     for (size_t i = 0; i < suite->count; i++) {
-        if (submission->is_link) {
-            result_note(&results[i], "assembly_error", "a submission may not be a symbolic link");
-        } else if (!grade_case(grader, submission, &suite->cases[i], &results[i])) {
-            free(results);
-            return NULL;
-        }
+        Result *result = &submission->results[i];
+        if (submission->is_link)
+            result_note(result, "assembly_error", "a submission may not be a symbolic link");
+        else if (!grade_case(grader, submission, &suite->cases[i], result))
+            return false;
+        if (suite->cases[i].hidden && !grader->class->settings->show_hidden)
+            hide_details(result);
     }
-    return results;
+    return true;
+}
+
+static void forget_results(const Class *class, Submission *submission) {
+    for (size_t i = 0; i < class->suite.count; i++)
+        text_free(&submission->results[i].details);
+    free(submission->results);
+    coverage_free(&submission->coverage);
+    strings_free(&submission->left_out);
+}
+
+// Grades the submission without some of its files, and keeps that result if more cases pass.
+static bool try_without(Grader *grader, Submission *best, const Strings *names, size_t index,
+                        bool only_that_one) {
+    Submission other = {best->name, best->path, .is_folder = true};
+    for (size_t i = 0; i < names->count; i++)
+        if ((i == index) == only_that_one)
+            strings_add(&other.left_out, "%s", names->items[i]);
+    bool healthy = grade_cases(grader, &other);
+    bool better = healthy && submission_score(grader->class, &other).passed >
+                                 submission_score(grader->class, best).passed;
+    forget_results(grader->class, better ? best : &other);
+    if (better)
+        *best = other;
+    return healthy;
+}
+
+// A stray scratch.s must not cost marks. Nothing says which files are the program, so it is tried
+// without each file, and as each file alone.
+static bool try_without_strays(Grader *grader, Submission *submission) {
+    const Class *class = grader->class;
+    Strings names = {0};
+    if (!class->suite.cases[0].settings.chosen_sources.count)
+        submission_sources(submission, &class->suite.cases[0], &names);
+    bool healthy = true, worth_trying = names.count > 1 && names.count <= LIMIT_TEST_STRAY_FILES;
+    for (size_t i = 0; worth_trying && healthy && i < names.count; i++) {
+        if (submission_score(class, submission).passed == class->suite.count)
+            break;
+        healthy = try_without(grader, submission, &names, i, true) &&
+                  (names.count == 2 || try_without(grader, submission, &names, i, false));
+    }
+    strings_free(&names);
+    return healthy;
+}
+
+bool grader_grade(Grader *grader, Submission *submission) {
+    return grade_cases(grader, submission) &&
+           (!submission->may_have_strays || try_without_strays(grader, submission));
 }
 
 void grader_close(Grader *grader) {

@@ -16,7 +16,7 @@ typedef struct Grader {
 // Starts the board and tries every case's options. False after saying why.
 bool grader_open(Grader *grader, const Class *class);
 
-// One new result a case. NULL, after saying why, if the board is lost for good.
-Result *grader_grade(Grader *grader, const Submission *submission);
+// Fills in the results. False, after saying why, if the board is lost for good.
+bool grader_grade(Grader *grader, Submission *submission);
 
 void grader_close(Grader *grader);

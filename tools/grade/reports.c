@@ -1,4 +1,5 @@
-// The marks as text, JUnit XML, JSON and CSV. Names and output stay text in each.
+// The marks as text, JUnit XML, JSON, CSV and Gradescope's results. Names and output stay text in
+// each.
 #include "kernel/lib/bytes.h"
 #include "kernel/protocol.h"
 #include "tools/grade/class.h"
@@ -6,6 +7,7 @@
 #include "tools/outputs.h"
 #include "tools/system.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 FILE *class_summary_stream(const Class *class) {
@@ -20,10 +22,17 @@ static void add_name(Text *out, const char *name) {
     text_add_visible(out, name, strlen(name));
 }
 
+static void add_left_out(Text *out, const Submission *submission) {
+    for (size_t i = 0; i < submission->left_out.count; i++) {
+        text_print(out, i ? ", " : " without ");
+        add_name(out, submission->left_out.items[i]);
+    }
+}
+
 // No line starts with a submission's own text, which a CI service might take for a command.
 static void print_result(Text *out, const Case *test, const Result *result, const Result *last) {
     const char *line = text_string(&result->details);
-    bool repeats = last && !strcmp(line, text_string(&last->details));
+    bool repeats = last && *line && !strcmp(line, text_string(&last->details));
     text_print(out, "  case ");
     add_name(out, test->name);
     text_print(out, ": %s%s\n", result->verdict, repeats ? ", as above" : "");
@@ -36,6 +45,7 @@ void print_submission(Text *out, const Class *class, const Submission *submissio
     text_print(out, "%s %zu/%zu  ", score.passed == class->suite.count ? "PASS" : "FAIL",
                score.passed, class->suite.count);
     add_name(out, submission->name);
+    add_left_out(out, submission);
     text_print(out, "\n");
     const Result *last = NULL;
     for (size_t i = 0; i < class->suite.count && !class->settings->quiet; i++) {
@@ -169,6 +179,47 @@ static void make_json(Text *out, const Class *class) {
     cJSON_Delete(report);
 }
 
+// Gradescope shows "text" as it is, and would render the other formats as HTML.
+static cJSON *gradescope_test(const Case *test, const Result *result) {
+    bool passed = result_is(result, "pass");
+    char *output = string_of("%s\n%s", result->verdict, text_string(&result->details));
+    cJSON *object = allocated(cJSON_CreateObject());
+    json_set(object, "name", json_text(test->name));
+    json_set(object, "name_format", json_text("text"));
+    cJSON_AddNumberToObject(object, "score", passed ? test->points : 0);
+    cJSON_AddNumberToObject(object, "max_score", test->points);
+    json_set(object, "status", json_text(passed ? "passed" : "failed"));
+    json_set(object, "output", json_text(output));
+    json_set(object, "output_format", json_text("text"));
+    json_set(object, "visibility", json_text("visible"));
+    free(output);
+    return object;
+}
+
+static void make_gradescope(Text *out, const Class *class) {
+    const Submission *submission = class->submissions;
+    Score score = submission_score(class, submission);
+    Text summary = {0};
+    text_print(&summary, "%zu of %zu cases passed", score.passed, class->suite.count);
+    add_left_out(&summary, submission);
+    cJSON *report = allocated(cJSON_CreateObject());
+    cJSON_AddNumberToObject(report, "score", score.points);
+    json_set(report, "output", json_text(summary.bytes));
+    json_set(report, "output_format", json_text("text"));
+    cJSON *tests = cJSON_AddArrayToObject(report, "tests");
+    for (size_t i = 0; i < class->suite.count; i++)
+        cJSON_AddItemToArray(tests,
+                             gradescope_test(&class->suite.cases[i], &submission->results[i]));
+    json_print(out, report);
+    cJSON_Delete(report);
+    text_free(&summary);
+}
+
+static void make_lcov(Text *out, const Class *class) {
+    for (size_t i = 0; i < class->count; i++)
+        format_lcov(out, &class->submissions[i].coverage);
+}
+
 static int save(const char *path, void (*make)(Text *out, const Class *class), const Class *class) {
     if (!path)
         return 0;
@@ -182,5 +233,7 @@ static int save(const char *path, void (*make)(Text *out, const Class *class), c
 int class_save_reports(const Class *class) {
     const Settings *settings = class->settings;
     return save(settings->junit, make_junit, class) | save(settings->json, make_json, class) |
-           save(settings->csv, make_csv, class);
+           save(settings->csv, make_csv, class) |
+           save(settings->gradescope, make_gradescope, class) |
+           save(settings->coverage, make_lcov, class);
 }

@@ -26,9 +26,8 @@ bool rules_allow(const Rules *rules, const char *resolved, Access needed) {
     Access access = ACCESS_NONE;
     size_t longest = 0;
     for (const Rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
-        size_t length = strcmp(rule->path, "/") ? strlen(rule->path) : 0;
-        if (length >= longest && !strncmp(rule->path, resolved, length) &&
-            (resolved[length] == '/' || !resolved[length])) {
+        size_t length = strlen(rule->path);
+        if (length >= longest && path_is_within(resolved, rule->path)) {
             longest = length;
             access = rule->access;
         }

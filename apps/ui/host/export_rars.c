@@ -1,4 +1,4 @@
-// What `rvbox rars` needs to word its results as RARS does.
+// What `rvbox rars` and `rvbox venus` need to word their results as those tools do.
 #include "apps/session/session.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/bytes.h"
@@ -107,6 +107,7 @@ static int command_ending(char *arguments) {
     shell_value("ending.printed", "%d", guest->services->printed);
     if (guest->stop == STOP_EXIT)
         shell_value("ending.by", !guest->ran_off_end ? "exit" : in_text ? "loop" : "bottom");
+    shell_value("ending.code", "%d", guest->exit_code);
     if (guest->stop == STOP_FAULT) {
         uint8_t word[4] = {0};
         guest_peek(guest, guest->pc, word, sizeof word);
