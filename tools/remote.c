@@ -77,8 +77,10 @@ int remote_open(Link *link, const Settings *settings, const Strings *sources) {
 
 int remote_send(Link *link, const Strings *commands) {
     int status = 0;
+    Text unwanted = {0};
     for (size_t i = 0; i < commands->count && !status; i++)
-        status = link_command(link, "%s", commands->items[i]);
+        status = remote_capture(link, &unwanted, "%s", commands->items[i]);
+    text_free(&unwanted);
     return status;
 }
 

@@ -11,6 +11,7 @@ Link *remote_create(void);
 // settings allow are put within the board's reach first, so that a missing one costs no boot.
 int remote_open(Link *link, const Settings *settings, const Strings *sources);
 
+// What they print is passed on only if one fails.
 int remote_send(Link *link, const Strings *commands);
 
 // Sends "COMMAND WORD", with the word in quotes; for one word, or for each.

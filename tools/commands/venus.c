@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SERVICE_EXIT_WITH_CODE = 17 };
+enum { SERVICE_EXIT_WITH_CODE = 17, CAUSE_UNKNOWN_SERVICE = 8 };
 
 // Berkeley's tests run in a folder of their own, import ../src and open ../tests. So a program that
 // has a source beside the working directory may reach their common folder, unless that is the home
@@ -132,6 +132,38 @@ static int report_ending(Link *link, const VenusRequest *request) {
     return code & 0xff;
 }
 
+// The jar only remarks on an ecall that it does not know, and goes on. On the board that is a fault,
+// so its error is taken back, and the guest is moved past it.
+static bool pass_over_ecall(Link *link, const VenusRequest *request) {
+    cJSON *report = link->streams.report, *ending = cJSON_GetObjectItem(report, "ending");
+    cJSON *diagnostics = cJSON_GetObjectItem(report, "diagnostics");
+    if (json_number(ending, "cause") != CAUSE_UNKNOWN_SERVICE)
+        return false;
+    if (!request->count)
+        printf("Invalid ecall %d", (int32_t)(int64_t)json_number(ending, "value"));
+    fflush(stdout);
+    cJSON_DeleteItemFromArray(diagnostics, cJSON_GetArraySize(diagnostics) - 1);
+    return link_command(link, "query set pc %.0f", json_number(ending, "pc") + 4) == 0;
+}
+
+// False if rvbox itself failed.
+static bool run_to_end(Link *link, const VenusRequest *request) {
+    Text messages = {0};
+    bool ran, again;
+    link->streams.messages.text = &messages;
+    do {
+        text_clear(&messages);
+        cJSON_DeleteItemFromObject(link->streams.report, "ending");
+        ran = link_command(link, "run") != STATUS_FAILED && link_command(link, "ending") == 0;
+        again = ran && pass_over_ecall(link, request);
+        if (!again || count_errors(link->streams.report) != 0)
+            fputs(messages.bytes, stderr);
+    } while (again);
+    link->streams.messages.text = NULL;
+    text_free(&messages);
+    return ran;
+}
+
 static int simulate(Link *link, const VenusRequest *request, const Settings *settings) {
     static const char *const preset[] = {"sp", "gp", "a0", "a1"};
     if (request->max_steps == 0)
@@ -142,9 +174,7 @@ static int simulate(Link *link, const VenusRequest *request, const Settings *set
         guest_set_register(link, preset[i], 0);
     if (request->count)
         link->streams.output.descriptor = 0;
-    if (link_command(link, "run") == STATUS_FAILED || link_command(link, "ending"))
-        return STATUS_FAILED;
-    return report_ending(link, request);
+    return run_to_end(link, request) ? report_ending(link, request) : STATUS_FAILED;
 }
 
 static int carry_out(Link *link, const VenusRequest *request, const Settings *settings) {
