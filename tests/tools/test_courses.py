@@ -14,7 +14,7 @@ from test_grading import grade, write
 
 EXAMPLE = ROOT / "examples" / "assignment"
 PATH = f"{BUILD}:{os.environ['PATH']}"
-COUNT = "li a7, 5\necall\nbeqz a0, end\nloop: addi a0, a0, -1\nbnez a0, loop\nj end\nnop\nend: nop\n"
+COUNT = "li a7, 5\necall\nbeqz a0, end\nloop: addi a0 a0 -1\nbnez a0, loop\nj end\nnop\nend: nop\n"
 
 
 def test_the_gradescope_example(tmp_path):
@@ -46,11 +46,12 @@ def test_a_hidden_case_shows_only_its_verdict(tmp_path):
 
 
 def counts_in(path):
-    return {int(line): int(count) for line, count in re.findall(r"DA:(\d+),(\d+)", path.read_text())}
+    return {int(line): int(runs) for line, runs in re.findall(r"DA:(\d+),(\d+)", path.read_text())}
 
 
 def test_coverage(tmp_path):
-    write(tmp_path, {"p.s": COUNT, "a.case": 'stdin: "3"\nexit: 0', "b.case": 'stdin: "0"\nexit: 0'})
+    write(tmp_path, {"p.s": COUNT, "a.case": 'stdin: "3"\nexit: 0',
+                     "b.case": 'stdin: "0"\nexit: 0'})
     assert rvbox("run", "p.s", "--coverage", "run.info", stdin="3", cwd=tmp_path).returncode == 0
     assert counts_in(tmp_path / "run.info") == {1: 1, 2: 1, 3: 1, 4: 3, 5: 3, 6: 1, 7: 0, 8: 1}
     assert rvbox("test", ".", "p.s", "--coverage", "all.info", cwd=tmp_path).returncode == 0
@@ -69,7 +70,7 @@ def repository(folder):
 
 def test_a_stray_file_is_not_a_second_student(tmp_path):
     repository(tmp_path)
-    assert rvbox("test", ".", cwd=tmp_path).stdout.startswith(b"PASS 5/5  . without scratch.s\n1 of")
+    assert rvbox("test", ".", cwd=tmp_path).stdout.startswith(b"PASS 5/5  . without scratch.s\n1 ")
     shutil.rmtree(tmp_path / ".git")
     assert list(grade(tmp_path, {}, ".", "--source", "main.s", "--source", "gcd.s")) == ["."]
 

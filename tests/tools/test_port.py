@@ -2,7 +2,9 @@
 
 import json
 import random
+import signal
 import subprocess
+import time
 import threading
 
 import pytest
@@ -125,3 +127,19 @@ def test_grading_retries_over_a_bad_cable(cable, way):
     result = rvbox("test", "--port", cable.port, assignment, assignment / "submissions/correct.s")
     assert cable.carried[way] > cable.fault[1]
     assert (result.returncode, result.stdout[:8]) == (0, b"PASS 5/5")
+
+
+def test_a_stalled_host_is_sent_no_more_than_a_terminal_holds(tmp_path):
+    (tmp_path / "slow.s").write_text("loop: li a0, 0x1e\nli a7, 11\necall\n"
+                                     "li a0, 1\nli a7, 32\necall\nj loop\n")
+    with Cable("hifive1") as cable, subprocess.Popen(
+            [BUILD / "rvbox", "run", "--port", cable.port, tmp_path / "slow.s"],
+            stdout=subprocess.PIPE) as process:
+        process.stdout.read(1)
+        process.send_signal(signal.SIGSTOP)
+        before, last = cable.carried["up"], None
+        while last != cable.carried["up"]:
+            last = cable.carried["up"]
+            time.sleep(0.3)
+        process.kill()
+    assert last - before < 4096

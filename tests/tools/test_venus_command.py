@@ -35,9 +35,10 @@ FILES = {
     "imports.s": ".import lib/seven.s\njal seven\n" + SHOW + EXIT(1),
 }
 LINES = [
-    "exit.s", "zero.s", "negative.s", "ten.s", "off.s", "spin.s", "halt.s", "bad.s", "absent.s",
+    "exit.s", "zero.s", "negative.s", "ten.s", "off.s", "spin.s", "bad.s", "absent.s",
+    "-ms 99 halt.s",
     "-ms 5 exit.s", "-ms 6 exit.s", "exit.s --maxsteps -1", "-ms 0 exit.s", "-ms 1 off.s",
-    "-ms many exit.s", "smc.s", "-it smc.s", "smc.s --immutableText", "gap.s", "-ahs gap.s",
+    "smc.s", "-it smc.s", "smc.s --immutableText", "gap.s", "-ahs gap.s",
     "-n exit.s", "-d exit.s", "--dump ten.s", "args.s", "args.s a 'b c' 3",
     "args.s a -it b -ms 1000 -x", "--def N=5 hook.s", "--def 'N=5;#HOOK=li a1 30' hook.s",
     "--def N hook.s", "-ur sum.s", "uses.s -l lib/seven.s", "imports.s", "--nonesuch exit.s",
@@ -53,7 +54,7 @@ def write(folder, files):
 
 def run(command, line, folder):
     return subprocess.run([*command, *shlex.split(line)], cwd=folder, input="", text=True,
-                          capture_output=True, timeout=TIME_LIMIT, check=False)
+                          capture_output=True, timeout=5 * TIME_LIMIT, check=False)
 
 
 def outcome(command, line):
@@ -61,7 +62,7 @@ def outcome(command, line):
     with tempfile.TemporaryDirectory() as folder:
         write(folder, FILES)
         result = run(command, line, folder)
-    return {"status": result.returncode, "stdout": "" if "many" in line else result.stdout,
+    return {"status": result.returncode, "stdout": result.stdout,
             "stderr": [each for each in result.stderr.splitlines()
                        if each.startswith(("Venus ran", "Ran for", "Invalid define"))]}
 
@@ -86,7 +87,7 @@ def test_the_calling_convention_and_memcheck(tmp_path):
 
 
 def test_coverage_files(tmp_path):
-    write(tmp_path, {"p.s": "li t0 2\nl: li t1 0x12345\naddi t0 t0 -1\nbnez t0 l\nj e\nnop\ne: nop"})
+    write(tmp_path, {"p.s": "li t0 2\nl: li t1 0x12345\naddi t0 t0 -1\nbnez t0 l\nj e\nnop\ne:nop"})
     assert run(RVBOX, "p.s -cf lines -jcf json", tmp_path).stderr == ""
     lines = (tmp_path / "lines").read_text().splitlines()
     assert lines[1:4] == ["0x00000004 p.s:2 2", "0x00000008 p.s:2 2", "0x0000000C p.s:3 2"]

@@ -116,8 +116,8 @@ static int report_ending(Link *link, const VenusRequest *request) {
     if (would_run_on(request, report) || !cJSON_HasObjectItem(ending, "by"))
         return report_simulator_error(request, would_run_on(request, report));
     int32_t code = (int32_t)json_number(ending, "code");
-    if (!request->count && !strcmp(json_string(ending, "by"), "exit") &&
-        json_number(registers, "a0") == SERVICE_EXIT_WITH_CODE)
+    bool by_ecall = !strcmp(json_string(ending, "by"), "exit");
+    if (!request->count && by_ecall && json_number(registers, "a0") == SERVICE_EXIT_WITH_CODE)
         printf("\nExited with error code %d\n", code);
     fflush(stdout);
     size_t findings = count_errors(report);
@@ -127,23 +127,43 @@ static int report_ending(Link *link, const VenusRequest *request) {
         return VENUS_FAILED;
     if ((request->coverage || request->json_coverage) && save_coverage(link, request))
         return STATUS_FAILED;
-    if (request->count)
-        printf("%.0f", json_number(report, "instructions"));
+    if (request->count) // the board does not count the ecall that exits
+        printf("%.0f", json_number(report, "instructions") + (by_ecall ? 1 : 0));
     return code & 0xff;
 }
 
-// The jar only remarks on an ecall that it does not know, and goes on. On the board that is a fault,
-// so its error is taken back, and the guest is moved past it.
+// With the notes that follow it.
+static void forget_last_error(cJSON *report) {
+    cJSON *diagnostics = cJSON_GetObjectItem(report, "diagnostics");
+    for (size_t errors = count_errors(report); errors != 0 && count_errors(report) == errors;)
+        cJSON_DeleteItemFromArray(diagnostics, cJSON_GetArraySize(diagnostics) - 1);
+}
+
+// The jar only remarks on an ecall that it does not know, and goes on. On the board that is a
+// fault, so its error is taken back, and the guest is moved past it.
 static bool pass_over_ecall(Link *link, const VenusRequest *request) {
     cJSON *report = link->streams.report, *ending = cJSON_GetObjectItem(report, "ending");
-    cJSON *diagnostics = cJSON_GetObjectItem(report, "diagnostics");
     if (json_number(ending, "cause") != CAUSE_UNKNOWN_SERVICE)
         return false;
     if (!request->count)
         printf("Invalid ecall %d", (int32_t)(int64_t)json_number(ending, "value"));
     fflush(stdout);
-    cJSON_DeleteItemFromArray(diagnostics, cJSON_GetArraySize(diagnostics) - 1);
+    forget_last_error(report);
     return link_command(link, "query set pc %.0f", json_number(ending, "pc") + 4) == 0;
+}
+
+// Running off the end of the text takes no step, so the jar allows it even at the limit.
+static bool pass_limit_at_end(Link *link) {
+    cJSON *report = link->streams.report;
+    if (strcmp(json_string(report, "status"), "step_limit") != 0)
+        return false;
+    cJSON *program = remote_query(link, "program");
+    bool at_end = json_number(cJSON_GetObjectItem(report, "ending"), "pc") ==
+                  json_number(program, "text") + json_number(program, "text_size");
+    cJSON_Delete(program);
+    if (at_end)
+        forget_last_error(report);
+    return at_end && link_command(link, "option max-steps 0") == 0;
 }
 
 // False if rvbox itself failed.
@@ -155,7 +175,7 @@ static bool run_to_end(Link *link, const VenusRequest *request) {
         text_clear(&messages);
         cJSON_DeleteItemFromObject(link->streams.report, "ending");
         ran = link_command(link, "run") != STATUS_FAILED && link_command(link, "ending") == 0;
-        again = ran && pass_over_ecall(link, request);
+        again = ran && (pass_over_ecall(link, request) || pass_limit_at_end(link));
         if (!again || count_errors(link->streams.report) != 0)
             fputs(messages.bytes, stderr);
     } while (again);

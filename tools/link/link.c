@@ -16,7 +16,7 @@
 // Times are in milliseconds. An emulator on a loaded machine needs far longer than a board.
 enum { TIME_CHECK = 20, PING_AFTER = 1000, PORT_PATIENCE = 8000, EMULATOR_PATIENCE = 30000 };
 enum { FIRST_HELLO_WAIT = 250, LAST_HELLO_WAIT = 2000 };
-enum { MIN_PAYLOAD = 16 };
+enum { MIN_PAYLOAD = 16, LARGE_PAYLOAD = 1024 };
 
 static const char damaged[] = "a byte was damaged or lost on the link to the board";
 
@@ -169,6 +169,11 @@ static void take_welcome(Link *link, const Frame *frame) {
         lose(link, "the board has another version of the firmware; `rvbox flash` updates it");
     link->attached = true;
     link->next_received = 1;
+    // A board with large frames has USB, which loses nothing, and needs a window that holds two.
+    if (link->wire.window < 2 * link->max_payload && link->max_payload >= LARGE_PAYLOAD) {
+        link->uncredited = 2 * link->max_payload - link->wire.window;
+        give_credit(link);
+    }
 }
 
 // Until WELCOME, anything may come: a boot loader's chatter, a prompt, an earlier run's frames.

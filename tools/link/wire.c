@@ -21,7 +21,11 @@ enum { BAUD_RATE = 115200 };
 // A frame with one byte of payload takes at most this many bytes, all escaped.
 enum { WORST_EXPANSION = 16 };
 
-enum { SERIAL_WINDOW = 4096 };
+// While we are held up, a Linux terminal keeps 4 KiB for us, and drops what a UART sends beyond
+// that. The window must fit there once it is framed, with the one frame by which a board
+// overshoots.
+enum { TERMINAL_BYTES = 4095, OVERSHOOT_BYTES = 340 };
+enum { SERIAL_WINDOW = (TERMINAL_BYTES - OVERSHOOT_BYTES) / WORST_EXPANSION };
 
 // The native board is a program. Every other board has a script that starts its emulator.
 static void make_command(const Target *target, Strings *command) {
@@ -70,10 +74,13 @@ static bool open_emulator(Wire *wire, const Target *target) {
 }
 
 static bool refuse_port(const char *name, int error) {
-    const char *advice = error == ENOENT   ? "; is the board plugged in?"
-                         : error == EACCES ? "; join the group that owns it, usually dialout"
-                         : error == EBUSY  ? "; close the other program that is using it"
-                                           : "";
+    const char *advice = "";
+    if (error == ENOENT)
+        advice = "; is the board plugged in?";
+    else if (error == EACCES)
+        advice = "; join the group that owns it, usually dialout";
+    else if (error == EBUSY)
+        advice = "; close the other program that is using it";
     complain("cannot open %s: %s%s", name, error == ENOTTY ? "not a serial port" : strerror(error),
              advice);
     return false;
@@ -104,7 +111,7 @@ static bool open_serial(Wire *wire, const char *name) {
     bool is_hardware = sp_get_port_by_name(name, &port) == SP_OK;
     int descriptor = is_hardware ? open_hardware(port) : open_pseudo_terminal(name);
     if (descriptor < 0)
-        return refuse_port(name, errno);
+        return refuse_port(name, errno == EWOULDBLOCK ? EBUSY : errno); // libserialport may lock it
     *wire = (Wire){descriptor, descriptor, SERIAL_WINDOW, 0, is_hardware ? port : NULL};
     if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
         return true;
