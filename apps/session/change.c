@@ -3,7 +3,7 @@
 #include "apps/session/source.h"
 #include "kernel/lib/bytes.h"
 
-#include <limits.h>
+#include <ctype.h>
 #include <string.h>
 
 enum { ROOM_FOR_ASSEMBLER = 3072 };
@@ -11,43 +11,31 @@ enum { ROOM_FOR_ASSEMBLER = 3072 };
 static Source *const source = &session.source;
 static Text *const text = &session.text;
 
-// Passes on the errors of one line, with the notes that follow them, and swallows the rest.
+// A trial is about one line. Its errors are passed on with their notes, and all others are dropped.
 typedef struct Trial {
-    Listener listener;
-    int file; // or -1 for any
+    int file; // or -1 for any line of any file
     uint32_t line;
-    bool after_error, refused, is_quoting;
+    bool after_error, refused;
 } Trial;
 
-static bool is_at_line(const Trial *trial, const Diagnostic *diagnostic) {
-    return trial->file < 0 || (diagnostic->file && diagnostic->line == trial->line &&
-                               text_find(diagnostic->file) == trial->file);
-}
+static Trial *current_trial;
 
-// The assembler quotes the kept text, which does not have the new line yet.
-static void quote_new_line(Trial *trial, Diagnostic diagnostic) {
-    diagnostic.text = text->preview->bytes + strspn(text->preview->bytes, "\r\n");
-    diagnostic.text_length = strcspn(diagnostic.text, "\r\n");
-    trial->is_quoting = true;
-    event_diagnose(&diagnostic);
-    trial->is_quoting = false;
-}
-
-static bool hear_trial(Listener *self, const Event *event) {
-    Trial *trial = (Trial *)self;
-    if (event->kind != EVENT_DIAGNOSTIC)
-        return false;
-    const Diagnostic *diagnostic = event->diagnostic;
-    if (diagnostic->severity != SEVERITY_NOTE)
-        trial->after_error =
-            diagnostic->severity == SEVERITY_ERROR && is_at_line(trial, diagnostic);
-    trial->refused |= trial->after_error;
-    if (trial->after_error && text->preview && is_at_line(trial, diagnostic) &&
-        !trial->is_quoting) {
-        quote_new_line(trial, *diagnostic);
-        return true;
+// The assembler quotes the kept text, which does not have the new line yet, so that is put in.
+static void report_in_trial(const Diagnostic *reported) {
+    Trial *trial = current_trial;
+    Diagnostic diagnostic = *reported;
+    bool is_at_line = trial->file < 0 || (diagnostic.file && diagnostic.line == trial->line &&
+                                          text_find(diagnostic.file) == trial->file);
+    if (diagnostic.severity != SEVERITY_NOTE)
+        trial->after_error = diagnostic.severity == SEVERITY_ERROR && is_at_line;
+    if (!trial->after_error)
+        return;
+    trial->refused = true;
+    if (is_at_line && text->preview) {
+        diagnostic.text = text->preview->bytes + strspn(text->preview->bytes, "\r\n");
+        diagnostic.text_length = strcspn(diagnostic.text, "\r\n");
     }
-    return !trial->after_error;
+    event_diagnose(&diagnostic);
 }
 
 // An arena inside a buffer of the program's, or NULL. Nothing may be allocated outside it
@@ -63,7 +51,7 @@ static Arena *borrow_arena(Buffer *room, size_t needed) {
 // Assembles a line by itself, or with none the kept text. Whether the trial's line passed.
 static bool passes_trial(Trial *trial, Arena *arena, const char *line, size_t size) {
     AsmOptions options = session.options.assembler;
-    options.report = event_diagnose;
+    options.report = report_in_trial;
     if (line) {
         options.kept_text = NULL;
     } else if (options.choose && source->machine && source->machine != options.machine) {
@@ -73,22 +61,61 @@ static bool passes_trial(Trial *trial, Arena *arena, const char *line, size_t si
         options.dialect = asm_find_dialect(source->machine->dialect);
     }
     Build build = {.arena = arena, .options = &options};
-    trial->listener.hear = hear_trial;
-    event_listen(&trial->listener);
+    current_trial = trial;
     if (!line)
         source_feed_roots(&build);
     else if (build_begin_source(&build, "input"))
         asm_feed(build.assembler, line, size);
     if (build.assembler)
         asm_check(build.assembler);
-    event_unlisten(&trial->listener);
+    current_trial = NULL;
     return !trial->refused;
+}
+
+static bool any_name(void *user, const char *name, size_t length, uint32_t *value) {
+    (void)user, (void)name, (void)length;
+    *value = 0;
+    return true;
+}
+
+// As in `bnez t0, 1b`.
+static bool has_numeric_label(const char *line) {
+    for (; *line; line++)
+        if (isdigit((unsigned char)line[0]) && (line[1] == 'b' || line[1] == 'f'))
+            return true;
+    return false;
+}
+
+// For when there is no room for a trial. It needs no arena, but knows only a plain instruction of
+// the standard dialect, and lets anything else pass.
+__attribute__((noinline)) static bool passes_as_instruction(const char *bytes, size_t size) {
+    char line[48];
+    snprintf(line, sizeof line, "%.*s", (int)size, bytes + strspn(bytes, " \t"));
+    line[strcspn(line, "#\r\n")] = '\0';
+    if (line[0] == '\0' || strlen(line) + 1 == sizeof line || strpbrk(line, ".:=;%/'") ||
+        has_numeric_label(line) || session.options.assembler.dialect != DIALECT_STANDARD)
+        return true;
+    AsmContext context = {.lookup = any_name, .report = event_diagnose};
+    return asm_instruction(&context, line, (uint32_t[ASM_MAX_EXPANSION]){0}) != 0;
+}
+
+// Whether the text can give a word another meaning than it has in a line by itself.
+static bool may_define_words(void) {
+    static const char *const definers[] = {"macro", "eqv", "include", "define", "/*", "dialect"};
+    for (size_t i = 0; i < COUNT_OF(definers); i++)
+        if (memmem(text->files->bytes, text->files->size, definers[i], strlen(definers[i])))
+            return true;
+    return source->machine != session.options.assembler.machine;
 }
 
 static bool passes_in_text(const Splice *splice, uint32_t line) {
     Buffer room = {0};
+    bool had_guest = session.guest != NULL;
     Arena *arena =
-        session.guest ? borrow_arena(&room, ROOM_FOR_ASSEMBLER + 2 * text->files->size) : NULL;
+        had_guest ? borrow_arena(&room, ROOM_FOR_ASSEMBLER + 2 * text->files->size) : NULL;
+    if (had_guest && !arena && !may_define_words() &&
+        !passes_as_instruction(splice->bytes, splice->size))
+        return false;
     if (!arena)
         source_invalidate();
     text->preview = splice;
@@ -98,24 +125,20 @@ static bool passes_in_text(const Splice *splice, uint32_t line) {
     buffer_free(text->arena, &room);
     if (!arena)
         source_invalidate();
+    if (!passed && had_guest && !arena)
+        event_diagnose(&(Diagnostic){
+            SEVERITY_NOTE,
+            .message = "trying it took the guest's RAM, so the program is at its start"});
     return passed;
 }
 
-// With no room for a trial, only the first word is looked at.
 static bool passes_alone(const char *line, size_t size) {
     Buffer room = {0};
     Arena *arena = borrow_arena(&room, ROOM_FOR_ASSEMBLER);
-    if (arena) {
-        bool passed = passes_trial(&(Trial){.file = -1}, arena, line, size);
-        buffer_free(text->arena, &room);
-        return passed;
-    }
-    line += strspn(line, " \t");
-    size_t length = strcspn(line, " \t\n.:#=;");
-    if (length == 0 || strpbrk(line, ".:=;") || asm_is_mnemonic(line, length))
-        return true;
-    event_fail("'%.*s' is neither a command nor an instruction", (int)length, line);
-    return false;
+    bool passed = arena ? passes_trial(&(Trial){.file = -1}, arena, line, size)
+                        : passes_as_instruction(line, size);
+    buffer_free(text->arena, &room);
+    return passed;
 }
 
 // A program that is being written goes on after `list` or a failed `run`, until it has run.
@@ -171,11 +194,16 @@ static int keep_included_file(const char *path) {
     return text_last_file();
 }
 
+static bool swallow(Listener *self, const Event *event) {
+    (void)self;
+    return event->kind == EVENT_DIAGNOSTIC;
+}
+
 static void assemble_silently(void) {
-    Trial no_line = {.listener.hear = hear_trial, .file = INT_MAX};
-    event_listen(&no_line.listener);
+    Listener listener = {.hear = swallow};
+    event_listen(&listener);
     source_assembles();
-    event_unlisten(&no_line.listener);
+    event_unlisten(&listener);
 }
 
 // The full name of one of the program's files, or NULL.

@@ -181,15 +181,18 @@ void source_abandon_paste(void) {
         source_forget_all();
 }
 
-// Not inlined: on the smallest board, the path must not stay on the stack for longer than this.
-__attribute__((noinline)) void source_feed_roots(Build *build) {
-    char path[LIMIT_PATH_BYTES];
-    const TextFile *file;
-    for (int index = 0; (file = text_file(index)); index++) {
-        if (!file->root)
+// The text moves as the program grows, so each name is copied into a block.
+void source_feed_roots(Build *build) {
+    for (int index = 0; text_file(index); index++) {
+        if (!text_file(index)->root)
             continue;
-        snprintf(path, sizeof path, "%s", file->name);
-        int32_t result = build_add_file(build, path);
+        size_t size = text_file(index)->name_size;
+        char *path = arena_alloc_small(build->arena, size);
+        if (!path || !text_file(index)) {
+            build->failed = true;
+            return;
+        }
+        int32_t result = build_add_file(build, memcpy(path, text_file(index)->name, size));
         if (result < 0)
             build->options->report(&(Diagnostic){.file = path, .message = file_error_text(result)});
     }

@@ -135,7 +135,7 @@ bool text_undo(bool redo, TextPlace *place) {
         TextChange change = change_before(from, from->size);
         reverse_one(from, to, &change, joined);
         if (place->file != TEXT_ALL_FILES)
-            *place = (TextPlace){change.place.file, change.place.offset + change.removed};
+            *place = change.place;
         more = change.joined;
     }
     buffer_trim(text->arena, text->files);

@@ -165,7 +165,7 @@ static int undo_or_redo(bool redo) {
         printf("the program is %s again, with %u lines\n", file->name, text_count_lines(file));
     else
         printf("a change at %s:%u\n", file->name,
-               1 + text_count_ends(text_bytes(file), place.offset ? place.offset - 1 : 0));
+               1 + text_count_ends(text_bytes(file), place.offset));
     return session.source.by_hand && place.offset == (file ? file->size : 0)
                ? 0
                : assemble_changed_text();

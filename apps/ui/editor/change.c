@@ -106,7 +106,7 @@ void editor_undo(Editor *editor, bool redo) {
     editor->error_count = 0;
     editor->changed_line = UINT32_MAX;
     editor->shift = (int32_t)(text_count_lines(editor_text(editor)) - lines_before);
-    editor->shift_line = editor_line(editor) - (uint32_t)MAX_OF(editor->shift, 0);
+    editor->shift_line = editor_line(editor) + (editor->goal_column != 0 ? 1 : 0);
 }
 
 void editor_end_last_line(Editor *editor) {
