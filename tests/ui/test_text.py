@@ -83,7 +83,7 @@ def test_stray_lines_leave_a_debugging_session_alone(board):
     for line in ("clear", "addi a0", "nop", ".wrod 3", "q"):
         assert "nothing changed" in type_line(board, line)
         assert "t0 = 5" in type_line(board, "p t0")
-    for line in ("edit 6 li t0", "insert 2 frob", "load nothere.s"):
+    for line in ("edit 6 li t0", "insert 6 frob", "load nothere.s"):
         assert "error" in type_line(board, line)
         assert "t0 = 5" in type_line(board, "p t0")
     for line in ("s", "n", "si"):

@@ -6,7 +6,6 @@
 #include "apps/ui/prompt/line.h"
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
-#include "kernel/facts.h"
 #include "kernel/lib/numbers.h"
 
 #include <string.h>
@@ -90,17 +89,11 @@ static int put_line(Lines lines, const Splice *splice) {
     return assemble_changed_text();
 }
 
-static int open_editor(char *arguments) {
-    if (!BOARD_HAS_EDITOR)
-        return shell_fail("this board lacks the full-screen editor; use edit LINE TEXT");
-    return editor_command(shell_word(&arguments));
-}
-
 static int command_edit(char *arguments) {
     bool names_line =
         strchr(arguments, ':') || strspn(arguments, "0123456789") == strcspn(arguments, " \t");
     if (*arguments == '\0' || (!names_line && !strpbrk(arguments, " \t")))
-        return open_editor(arguments);
+        return editor_command(shell_word(&arguments));
     char *text = split_text(arguments);
     Lines lines;
     if (!parse_lines(arguments, false, false, "edit 12 addi sp, sp, -8", &lines))
