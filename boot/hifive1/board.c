@@ -65,6 +65,9 @@ void board_power_off(void) {
     if (!is_emulated())
         return;
     bool were_on = cpu_disable_interrupts();
+    // Newer QEMUs send what is in the UART's FIFO a moment later.
+    for (uint64_t sent = timer_now_us() + TIME_SLICE_US; timer_now_us() < sent;)
+        cpu_idle(sent);
     cpu_try(APPLICATION_EXIT, semihost_exit);
     cpu_restore_interrupts(were_on);
 }

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-#define REPORT_PATIENCE_US 100000
+#define REPORT_PATIENCE_US 1000000 // for a port to take another byte
 
 bool cpu_disable_interrupts(void) {
     uint32_t status;
@@ -42,9 +42,13 @@ const char *cpu_cause_name(uint32_t cause) {
 
 // Writes straight to the port, because the console's own state may be what is broken.
 static void report(const SerialPort *port, const char *text, size_t size) {
-    uint64_t deadline = timer_now_us() + REPORT_PATIENCE_US;
-    for (size_t sent = 0; sent < size && timer_now_us() < deadline;)
-        sent += port->write(port, (const uint8_t *)text + sent, size - sent);
+    uint64_t progress_us = timer_now_us();
+    for (size_t sent = 0; sent < size && timer_now_us() - progress_us < REPORT_PATIENCE_US;) {
+        size_t count = port->write(port, (const uint8_t *)text + sent, size - sent);
+        sent += count;
+        if (count != 0)
+            progress_us = timer_now_us();
+    }
 }
 
 _Noreturn void cpu_panic(const char *what, uint32_t pc, uint32_t address) {
