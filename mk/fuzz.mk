@@ -16,20 +16,22 @@ build/fuzz/obj/%.o: %.c | generated
 	@mkdir -p $(@D)
 	clang $(FUZZ_CFLAGS) -c $< -o $@
 
-build/fuzz/librvbox.a: $(FUZZ_FIRMWARE)
+FUZZ_BOARD := build/fuzz/obj/tests/fuzz/board/board.o
+
+build/fuzz/librvbox.a: $(FUZZ_FIRMWARE) $(FUZZ_BOARD)
 build/fuzz/librvbox.a build/fuzz/libhost.a:
 	rm -f $@
 	$(AR) rcsT $@ $^
 
 # Commands register themselves and nothing refers to them, so these two take every object.
-build/fuzz/shell build/fuzz/board_link: $(FUZZ_FIRMWARE) build/fuzz/obj/tests/fuzz/board/board.o
+build/fuzz/shell build/fuzz/board_link: $(FUZZ_FIRMWARE) $(FUZZ_BOARD)
 
-build/fuzz/libhost.a: $(call fuzz_objects,$(filter-out tools/main.c,$(wildcard tools/*.c \
-	tools/link/*.c tools/gdb/*.c tools/os/posix.c)))
+build/fuzz/libhost.a: $(call fuzz_objects,$(filter-out tools/main.c tools/os/linux.c, \
+	$(wildcard tools/*.c tools/*/*.c)))
 
 $(FUZZERS:%=build/fuzz/%): build/fuzz/%: build/fuzz/obj/tests/fuzz/%.o $(FUZZ_ARCHIVES)
 	clang $(FUZZ_CFLAGS) -fsanitize=fuzzer $(filter %.o,$^) $(FUZZ_ARCHIVES) \
-		-lm -lcjson -lserialport -o $@
+		-lm -lcjson -lserialport -lpng -o $@
 
 asm_SEEDS := examples tests/cases
 
