@@ -9,9 +9,7 @@ typedef uint32_t __attribute__((may_alias)) Word;
 
 enum { STRIDE_WORDS = BOARD_HAS_MISALIGNED ? 16 : 4, STRIDE = 4 * STRIDE_WORDS };
 
-// The compiler must not turn these loops back into calls of memcpy.
-__attribute__((optimize("O2", "no-tree-loop-distribute-patterns"))) void *
-memcpy(void *destination, const void *source, size_t size) {
+void *memcpy(void *destination, const void *source, size_t size) {
     uint8_t *to = destination;
     const uint8_t *from = source, *end = from + size;
     if (BOARD_HAS_MISALIGNED || ((uintptr_t)to | (uintptr_t)from) % 4 == 0) {

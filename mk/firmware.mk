@@ -32,6 +32,9 @@ build/quick-libc.o: mk/firmware.mk
 	$(CROSS)gcc $(FIRMWARE_ARCH) --picolibc-buildtype=release -nostartfiles -r -T /dev/null \
 		$(QUICK_FUNCTIONS:%=-Wl,-u,%) -lc -o $@
 
+# The compiler must not turn memcpy's own loops into calls of memcpy.
+build/%/obj/boot/copy.o: FIRMWARE_CFLAGS += -fno-tree-loop-distribute-patterns
+
 include $(BOARDS:%=boot/%/board.mk)
 
 firmware_objects = $(patsubst %,build/$1/obj/%.o,$(basename $2))

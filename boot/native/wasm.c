@@ -2,6 +2,7 @@
 #include "boot/native/system.h"
 #include "kernel/board.h"
 
+// NOLINTBEGIN(clang-diagnostic-unknown-attributes): the linter reads this as another target's code
 #define IMPORT(name) __attribute__((import_module("board"), import_name(name)))
 #define EXPORT(name) __attribute__((export_name(name)))
 
@@ -47,3 +48,4 @@ EXPORT("suspended_stack") void *suspended_stack(void) {
 EXPORT("boot") void boot(void) {
     native_boot(NULL);
 }
+// NOLINTEND(clang-diagnostic-unknown-attributes)
