@@ -18,3 +18,8 @@ test-images: $(ENGINES_IMAGES)
 
 # QEMU takes a few compares and branches in less time than one jump through a table.
 $(BOARDS:%=build/%/obj/apps/vm/step.o): FIRMWARE_CFLAGS += -fno-jump-tables
+
+# Each of the interpreter's handlers must keep its own jump to the next, for the CPU to predict. GCC
+# would merge their ends. Other compilers lack these options.
+build/native/port/apps/vm/interpret.o: PORT_CFLAGS += \
+	$(if $(findstring clang,$(shell $(CC) --version)),,-fno-crossjumping -fno-gcse)

@@ -5,7 +5,6 @@
 // emptied only when enough has run outside it to pay for filling it anew.
 #include "apps/vm/block.h"
 
-#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -46,6 +45,8 @@ static unsigned handler_for(const Guest *guest, const Insn *insn, uint32_t pc) {
         return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
     if (is_jump(insn) && is_followed(guest, insn))
         return BOARD_FAVOURS_SIZE ? DO_STEP : DO_FOLLOWED;
+    if ((insn->op == OP_LW || insn->op == OP_SW) && memory_is_near_sp(guest, guest->x[insn->rs1]))
+        return insn->op == OP_LW ? DO_LW_STACK : DO_SW_STACK;
     switch (insn->kind) {
     case CLASS_UPPER:
     case CLASS_FENCE: return DO_CONSTANT;
@@ -55,6 +56,18 @@ static unsigned handler_for(const Guest *guest, const Insn *insn, uint32_t pc) {
                                                                                        : DO_BITS;
     default: return insn->kind >= CLASS_FADD ? DO_FLOAT : insn->op;
     }
+}
+
+// The handler for two instructions together, or 0.
+static unsigned pair_for(unsigned first, unsigned second) {
+#define FIRST_ENTRY(handler) [handler] = 1 + FIRST_##handler,
+#define SECOND_ENTRY(unused, handler) [handler] = 1 + SECOND_##handler,
+    static const uint8_t firsts[FIRST_PAIR] = {PAIR_FIRSTS(FIRST_ENTRY)};
+    static const uint8_t seconds[FIRST_PAIR] = {PAIR_SECONDS(SECOND_ENTRY, )
+                                                    PAIR_BRANCHES(SECOND_ENTRY, )};
+    return HAS_PAIRS && firsts[first] && seconds[second]
+               ? PAIR_NUMBER(firsts[first] - 1u, seconds[second] - 1u)
+               : 0;
 }
 
 static uint32_t *register_at(Guest *guest, unsigned number) {
@@ -86,9 +99,13 @@ static Block *decode(Guest *guest, Blocks *blocks, const void *const handlers[])
     uint32_t pc = guest->pc;
     *block = (Block){.key = cache_key(guest, pc)};
     bool ended = false;
+    unsigned previous = DO_STEP;
     for (Insn insn; !ended && block->count < LONGEST_BLOCK && memory_fetch(guest, pc, &insn);) {
         unsigned handler = handler_for(guest, &insn, pc);
         slot->handler = handlers[handler];
+        if (pair_for(previous, handler))
+            slot[-1].handler = handlers[pair_for(previous, handler)];
+        previous = handler;
         fill_operands(guest, slot, handler, &insn, pc);
         slot += handler == DO_FOLLOWED ? 2 : 1;
         block->halves |= (uint32_t)(insn.size == 2) << block->count++;

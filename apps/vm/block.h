@@ -3,17 +3,45 @@
 #pragma once
 
 #include "apps/vm/engine.h"
+#include "kernel/facts.h"
 
 // A slot's handler is numbered as its instruction is in the table. These stand for no one row.
 enum {
     DO_STEP = OP_ILLEGAL,   // leave this instruction to step.c
     DO_CONSTANT = OP_COUNT, // rd = imm
-    DO_BITS,                // an instruction of CLASS_BITS that has no handler of its own
-    DO_FLOAT,               // any floating-point arithmetic
-    DO_FOLLOWED,            // a branch or jump, while calls or tallies are kept
-    DO_CONTINUE,            // no instruction: the block was too long, so go on in the next
-    HANDLER_COUNT
+    DO_LW_STACK,            // lw and sw whose address is probably on the stack
+    DO_SW_STACK,
+    DO_BITS,     // an instruction of CLASS_BITS that has no handler of its own
+    DO_FLOAT,    // any floating-point arithmetic
+    DO_FOLLOWED, // a branch or jump, while calls or tallies are kept
+    DO_CONTINUE, // no instruction: the block was too long, so go on in the next
+    FIRST_PAIR,
 };
+
+// Where nothing is quicker than the interpreter, and there is room, the commonest instructions also
+// have a handler for each pair of them. It runs two slots with one jump.
+#define HAS_PAIRS (!BOARD_HAS_TRANSLATOR && !BOARD_FAVOURS_SIZE)
+
+// clang-format off
+#define PAIR_FIRSTS(ROW) \
+    ROW(OP_ADDI) ROW(OP_ADD) ROW(OP_SLLI) ROW(OP_SRLI) ROW(OP_ANDI) ROW(OP_XOR) ROW(OP_MUL) \
+    ROW(DO_CONSTANT) ROW(OP_LW) ROW(DO_LW_STACK) ROW(DO_SW_STACK)
+#define PAIR_SECONDS(ROW, first) \
+    ROW(first, OP_ADDI) ROW(first, OP_ADD) ROW(first, OP_SLLI) ROW(first, OP_ANDI) \
+    ROW(first, OP_XOR) ROW(first, OP_SUB) ROW(first, DO_CONSTANT) ROW(first, OP_LW) \
+    ROW(first, OP_LBU) ROW(first, OP_SW) ROW(first, DO_LW_STACK) ROW(first, DO_SW_STACK)
+#define PAIR_BRANCHES(ROW, first) \
+    ROW(first, OP_BEQ) ROW(first, OP_BNE) ROW(first, OP_BLT) ROW(first, OP_BGE)
+
+#define FIRST_RANK(first) FIRST_##first,
+#define SECOND_RANK(unused, second) SECOND_##second,
+enum { PAIR_FIRSTS(FIRST_RANK) FIRST_COUNT };
+enum { PAIR_SECONDS(SECOND_RANK, ) PAIR_BRANCHES(SECOND_RANK, ) SECOND_COUNT };
+// clang-format on
+
+#define PAIR_NUMBER(first_rank, second_rank)                                                       \
+    (FIRST_PAIR + (first_rank)*SECOND_COUNT + (second_rank))
+enum { HANDLER_COUNT = HAS_PAIRS ? PAIR_NUMBER(FIRST_COUNT, 0) : FIRST_PAIR };
 
 typedef struct Block Block;
 

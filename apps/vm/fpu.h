@@ -1,12 +1,18 @@
-// The F and D extensions, on a core that has neither.
+// The F and D extensions, in software.
 #pragma once
 
 #include "apps/vm/guest.h"
+#include "kernel/facts.h"
+
+bool fpu_execute_soft(Guest *guest, uint32_t word);
+bool fpu_execute_on_host(Guest *guest, uint32_t word);
 
 // Executes any instruction of CLASS_FADD or later; loads and stores are the engines'. It needs no
 // up-to-date pc or count, and reads or writes x[] only if the word names an integer register.
 // False after guest_raise, for a reserved rounding mode.
-bool fpu_execute(Guest *guest, uint32_t word);
+static inline bool fpu_execute(Guest *guest, uint32_t word) {
+    return BOARD_HAS_HOST_FLOATS ? fpu_execute_on_host(guest, word) : fpu_execute_soft(guest, word);
+}
 
 // Whether such an instruction names a rounding mode that does not exist. In one that has no
 // rounding mode, the same field is never 5 or 6.

@@ -31,34 +31,75 @@ typedef enum { PAUSE_PLAIN, PAUSE_STEP, PAUSE_ECALL, PAUSE_NO_BLOCK, PAUSE_NO_FU
     windows_locate(guest, &windows, *slot->rs1 + slot->imm, size, store, &bytes)
 
 #define PAIRED_ENTRY(op, immediate_op, ...) ENTRY(op) ENTRY(immediate_op)
-#define ENTRY(op, ...) [OP_##op] = &&do_##op,
+#define ENTRY(op, ...) [OP_##op] = &&do_OP_##op,
 
-#define COMPUTE(op, operand, result) do_##op: a = *slot->rs1; b = (operand); *slot->rd = (result); NEXT;
+#define COMPUTE(op, operand, result) do_OP_##op: a = *slot->rs1; b = (operand); *slot->rd = (result); NEXT;
 #define REGISTER_HANDLER(op, result) COMPUTE(op, *slot->rs2, result)
 #define PAIRED_HANDLER(op, immediate_op, result)                                                   \
     REGISTER_HANDLER(op, result) COMPUTE(immediate_op, slot->imm, result)
 
 #define BRANCH_HANDLER(op, condition)                                                              \
-    do_##op: a = *slot->rs1; b = *slot->rd;                                                        \
+    do_OP_##op: a = *slot->rs1; b = *slot->rd;                                                        \
     if (condition) { FOLLOW(taken); }                                                              \
     FOLLOW(straight);
 
 // An access that no window serves goes to the label odd_load or odd_store, with `a` and `b` set for
 // the function of that name.
 #define LOAD_HANDLER(op, type, extended)                                                           \
-    do_##op: if (!LOCATE(sizeof(type), false)) { a = OP_##op; b = sizeof(type); goto odd_load; }   \
+    do_OP_##op: if (!LOCATE(sizeof(type), false)) { a = OP_##op; b = sizeof(type); goto odd_load; }   \
     *slot->rd = LOADED(type, extended, bytes); NEXT;
 
 #define STORE_HANDLER(op, type)                                                                    \
-    do_##op: if (!LOCATE(sizeof(type), true)) { b = sizeof(type); goto odd_store; }                \
+    do_OP_##op: if (!LOCATE(sizeof(type), true)) { b = sizeof(type); goto odd_store; }                \
     *(type *)bytes = (type)*slot->rd; NEXT;
 
 #define FLOAT_HANDLERS(load, store, size)                                                          \
-    do_##load: if (!LOCATE(size, false)) goto step;                                                \
+    do_OP_##load: if (!LOCATE(size, false)) goto step;                                                \
     *(Float *)slot->rd = load_float_from(size, bytes); NEXT;                                       \
-    do_##store: if (!LOCATE(size, true)) goto step;                                                \
+    do_OP_##store: if (!LOCATE(size, true)) goto step;                                                \
     store_float_to(size, bytes, *(Float *)slot->rd); NEXT;
+
+// Half of a pair that is not simple goes to its own handler, and the slots go on from there.
+#define HALF(handler) if (UNLIKELY(!run_simply(&windows, slot, handler))) goto do_##handler
+#define PAIR_ENTRY(first, second) [PAIR_NUMBER(FIRST_##first, SECOND_##second)] = &&first##_##second,
+#define PAIR_ENTRIES(first) PAIR_SECONDS(PAIR_ENTRY, first) PAIR_BRANCHES(PAIR_ENTRY, first)
+#define PAIR_HANDLER(first, second) first##_##second: HALF(first); slot++; HALF(second); NEXT;
+#define PAIR_BRANCH_HANDLER(first, branch)                                                         \
+    first##_##branch: HALF(first); slot++;                                                         \
+    if (is_taken(branch, *slot->rs1, *slot->rd)) { FOLLOW(taken); }                                \
+    FOLLOW(straight);
+#define PAIR_HANDLERS(first) PAIR_SECONDS(PAIR_HANDLER, first) PAIR_BRANCHES(PAIR_BRANCH_HANDLER, first)
 // clang-format on
+
+INLINE bool access_simply(Window window, const Slot *slot, unsigned op) {
+    uint32_t address = *slot->rs1 + slot->imm;
+    if ((op != OP_LBU && address % 4) || !window_holds(window, address))
+        return false;
+    uint8_t *bytes = window.bytes + (address - window.low);
+    if (op == OP_SW)
+        store_to(4, bytes, *slot->rd);
+    else
+        *slot->rd = load_from(op, bytes);
+    return true;
+}
+
+// Runs a slot whose handler is a constant. False, with nothing done, if its access is not in the
+// window that was expected.
+INLINE bool run_simply(const Windows *windows, const Slot *slot, unsigned handler) {
+    switch (handler) {
+    case DO_LW_STACK: return access_simply(windows->stack, slot, OP_LW);
+    case DO_SW_STACK: return access_simply(windows->stack, slot, OP_SW);
+    case OP_LW:
+    case OP_LBU:
+    case OP_SW: return access_simply(windows->data, slot, handler);
+    case DO_CONSTANT: *slot->rd = slot->imm; return true;
+    case OP_ADDI:
+    case OP_SLLI:
+    case OP_SRLI:
+    case OP_ANDI: *slot->rd = compute(handler, *slot->rs1, slot->imm); return true;
+    default: *slot->rd = compute(handler, *slot->rs1, *slot->rs2); return true;
+    }
+}
 
 typedef uint64_t __attribute__((may_alias)) Float;
 
@@ -118,8 +159,12 @@ __attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static Pause run_block
         PAIRED_OPS(PAIRED_ENTRY) REGISTER_OPS(ENTRY) SHIFTED_ADD_OPS(ENTRY) BRANCH_OPS(ENTRY)
         LOAD_OPS(ENTRY) STORE_OPS(ENTRY) ENTRY(JAL) ENTRY(JALR) ENTRY(ECALL)
         ENTRY(FLW) ENTRY(FLD) ENTRY(FSW) ENTRY(FSD)
-        [DO_STEP] = &&step, [DO_CONSTANT] = &&constant, [DO_BITS] = &&bits,
+        [DO_STEP] = &&step, [DO_CONSTANT] = &&do_DO_CONSTANT, [DO_BITS] = &&bits,
         [DO_FLOAT] = &&arithmetic, [DO_FOLLOWED] = &&followed, [DO_CONTINUE] = &&go_on,
+        [DO_LW_STACK] = &&do_DO_LW_STACK, [DO_SW_STACK] = &&do_DO_SW_STACK,
+#if HAS_PAIRS
+        PAIR_FIRSTS(PAIR_ENTRIES)
+#endif
     };
     // clang-format on
     Block *block = block_at_pc(guest, handlers, NULL), *target;
@@ -142,13 +187,24 @@ __attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static Pause run_block
     STORE_OPS(STORE_HANDLER)
     FLOAT_HANDLERS(FLW, FSW, 4)
     FLOAT_HANDLERS(FLD, FSD, 8)
-constant:
+#if HAS_PAIRS
+    PAIR_FIRSTS(PAIR_HANDLERS)
+#endif
+do_DO_LW_STACK:
+    if (UNLIKELY(!run_simply(&windows, slot, DO_LW_STACK)))
+        goto do_OP_LW;
+    NEXT;
+do_DO_SW_STACK:
+    if (UNLIKELY(!run_simply(&windows, slot, DO_SW_STACK)))
+        goto do_OP_SW;
+    NEXT;
+do_DO_CONSTANT:
     *slot->rd = slot->imm;
     NEXT;
-do_JAL:
+do_OP_JAL:
     *slot->rd = block->straight.pc;
     FOLLOW(taken);
-do_JALR:
+do_OP_JALR:
     if (UNLIKELY(!(target = jalr_target(guest, block, *slot->rs1 + slot->imm))))
         goto step;
     *slot->rd = block->straight.pc;
@@ -190,7 +246,7 @@ spent:
     guest->pc = block->key & ~1u;
     guest->instructions -= (uint32_t)(left + block->count);
     return PAUSE_NO_FUEL;
-do_ECALL:
+do_OP_ECALL:
     guest->pc = block->straight.pc - 4;
     guest->instructions -= (uint32_t)left + 1;
     return PAUSE_ECALL;

@@ -12,6 +12,11 @@ static inline bool window_holds(Window window, uint32_t address) {
     return address - window.low < window.size;
 }
 
+// A guess at whether an address is on the stack.
+static inline bool memory_is_near_sp(const Guest *guest, uint32_t address) {
+    return address - guest->x[REG_SP] + 256 < 4096;
+}
+
 // The extent that holds an address, or NULL.
 static inline Extent *memory_extent(const Guest *guest, uint32_t address) {
     const Extent *end = guest->memory.extents + guest->memory.count;

@@ -3,9 +3,6 @@
 
 #include "kernel/lib/bytes.h"
 
-// An address this close above sp is taken to be on the stack.
-enum { FRAME_REACH = 2048 };
-
 // The part of an extent on the address's side of its code. Empty inside the code.
 static Window beside_code(const Extent *extent, uint32_t address) {
     uint32_t below = extent->code_low - extent->base, above = below + extent->code_size;
@@ -55,7 +52,7 @@ Window memory_window(const Guest *guest, uint32_t address, bool store) {
 }
 
 static Found kind_of(const Guest *guest, uint32_t address) {
-    return address - guest->x[REG_SP] < FRAME_REACH ? FOUND_STACK : FOUND_DATA;
+    return memory_is_near_sp(guest, address) ? FOUND_STACK : FOUND_DATA;
 }
 
 __attribute__((noinline)) static Found search_carefully(Guest *guest, uint32_t address,

@@ -1,4 +1,4 @@
-// The soft float alone, for test_fpu.py.
+// The soft float alone, for test_fpu.py. Each case is also compared with the host's own unit.
 //   fpu execute   the cases of tests/data/fpu/driver.s, with the results in hexadecimal
 //   fpu format    lines of "s HEX" or "d HEX", as text
 //   fpu parse     lines of text, as the bits of a single and a double, or "invalid"
@@ -15,6 +15,19 @@ bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail) 
     abort();
 }
 
+static void check_host_path(const Guest *before, uint32_t word, uint8_t flags) {
+    static Guest soft, host;
+    soft = host = *before;
+    soft.csr.fflags = host.csr.fflags = flags;
+    fpu_execute_soft(&soft, word);
+    fpu_execute_on_host(&host, word);
+    if (soft.f[REG_A0] != host.f[REG_A0] || soft.x[REG_A0] != host.x[REG_A0] ||
+        soft.csr.fflags != host.csr.fflags) {
+        fprintf(stderr, "the host's unit differs on %08x\n", word);
+        abort();
+    }
+}
+
 static void execute(void) {
     static Guest guest;
     struct {
@@ -26,7 +39,9 @@ static void execute(void) {
         guest.x[REG_A1] = (uint32_t)next.operands[0];
         guest.f[REG_A0] = guest.x[REG_A0] = guest.csr.fflags = 0;
         guest.csr.frm = next.frm & 7;
-        fpu_execute(&guest, next.word);
+        check_host_path(&guest, next.word, 0);
+        check_host_path(&guest, next.word, 1); // inexact is set already
+        fpu_execute_soft(&guest, next.word);
         printf("%" PRIx64 " %x %x\n", guest.f[REG_A0], guest.x[REG_A0], guest.csr.fflags);
     }
 }

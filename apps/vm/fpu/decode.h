@@ -71,5 +71,5 @@ FPU_INLINE int64_t rank_of(Format format, uint64_t bits) {
 
 enum { COMPARE_LESS_OR_EQUAL, COMPARE_LESS, COMPARE_EQUAL };
 
-// All that fpu_execute does not finish itself.
+// All that fpu_execute_soft does not finish itself.
 bool fpu_execute_any(Guest *guest, uint32_t word);

@@ -129,7 +129,7 @@ FPU_INLINE bool dispatch(Format format, Guest *guest, uint32_t word) {
     return function == FUNCTION_SIGN ? CALL(inject_sign) : fpu_execute_any(guest, word);
 }
 
-HOT STARTS_PAGE bool fpu_execute(Guest *guest, uint32_t word) {
+HOT STARTS_PAGE bool fpu_execute_soft(Guest *guest, uint32_t word) {
     if (BOARD_FAVOURS_SIZE)
         return fpu_execute_any(guest, word);
     return word & WORD_DOUBLE ? dispatch(DOUBLE, guest, word) : execute_single(guest, word);

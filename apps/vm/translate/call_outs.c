@@ -188,7 +188,7 @@ void emit_soft_float(Translator *translator, const Insn *insn) {
     if (insn->rs1 < REG_F0)
         emit_spill(translator, insn->rs1);
     emit_constant(translator, REG_A1, insn->word);
-    emit_call(translator, (uintptr_t)fpu_execute);
+    emit_call(translator, (uintptr_t)fpu_execute_soft);
     if (insn->rd < REG_F0)
         emit_reload(translator, insn->rd);
 }

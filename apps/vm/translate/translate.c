@@ -4,7 +4,7 @@
 #include "kernel/lib/bytes.h"
 
 enum {
-    WARM_UP = 65536, // instructions: a shorter run is over sooner without the translator
+    WARM_UP = 65536, // instructions: a shorter run is over sooner without it, unless it has breaks
     HOT = 16,
     // In a large program, coming back here after every cold block would cost more than translating
     // it. So a frugal translator only samples: it interprets a stretch, and each visit counts more.
@@ -121,8 +121,8 @@ static bool count_can_grow(const Guest *guest, uint32_t fuel) {
 
 // It refuels by itself, since with frequent interrupts the way in and out would cost much.
 bool translate(Guest *guest, uint32_t fuel) {
-    if (!BOARD_HAS_TRANSLATOR || guest->instructions < WARM_UP || !count_can_grow(guest, fuel) ||
-        (!code_current(guest) && !code_refresh(guest)))
+    if (!BOARD_HAS_TRANSLATOR || (guest->instructions < WARM_UP && !guest->breaks) ||
+        !count_can_grow(guest, fuel) || (!code_current(guest) && !code_refresh(guest)))
         return false;
     while (spend(guest, fuel) && (fuel = run_refuel(guest)) && count_can_grow(guest, fuel)) {
     }
