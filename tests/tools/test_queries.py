@@ -23,7 +23,7 @@ double: add a0, a0, a0
 """
 
 
-@pytest.fixture(scope="module", params=["native", "virt"])
+@pytest.fixture(scope="module", params=["native", "hifive1"])
 def client(request):
     with Client(request.param) as connected:
         yield connected
@@ -47,7 +47,6 @@ def test_the_program(client):
     assert [row[5] for row in client.query("listing")] == [4, 5, 6, 7, 7, 8, 9, 10, 11, 12, 13]
     fields = client.query("encoding 0x00a50533")["fields"]
     assert {"name": "rd", "meaning": "a0", "high": 11, "low": 7, "value": 10} in fields
-    assert "addi" in client.query("words")["mnemonics"]
     assert client.query("board")["machines"][0]["name"] == "rars"
 
 
@@ -104,3 +103,10 @@ def test_requests_aside_while_the_guest_runs_or_sleeps(client):
         client.data = b""
         client.send("S")
         assert client.finish() == 0 and json.loads(client.data)["reason"] == "interrupted"
+
+
+def test_the_words_for_completion():
+    with Client() as native:
+        words = native.query("words")
+    assert "addi" in words["mnemonics"] and "mstatus" in words["csrs"]
+    assert any(word.endswith("asciz") for word in words["directives"])

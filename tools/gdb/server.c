@@ -54,8 +54,9 @@ static bool clip(const Text *whole, uint32_t *offset, uint32_t *length) {
 // "ANNEX:OFFSET,LENGTH". The reply starts with l if it is the last part, and otherwise with m.
 static void reply_with_part(const char *rest, const Text *whole) {
     uint32_t offset, length;
-    rest = strchr(rest, ':');
-    if (!rest++ || !packet_number(&rest, ',', &offset) || !packet_number(&rest, '\0', &length)) {
+    const char *colon = strchr(rest, ':');
+    rest = colon ? colon + 1 : "";
+    if (!packet_number(&rest, ',', &offset) || !packet_number(&rest, '\0', &length)) {
         gdb_reply_status(false);
         return;
     }

@@ -2,7 +2,6 @@
 #include "apps/analysis/debug/encoding.h"
 #include "apps/machines/machines.h"
 #include "apps/program/c_lines.h"
-#include "apps/session/option_table.h"
 #include "apps/ui/commands.h"
 #include "apps/ui/host/export.h"
 #include "apps/ui/host/query.h"
@@ -29,13 +28,6 @@ int query_board(Question *question) {
         json_close('}');
     }
     json_close(']');
-    json_open("options", '[');
-    for (const OptionRow *row = option_table; row < option_table + OPTION_ROWS; row++) {
-        add_named(row->name, "summary", row->meaning);
-        json_string("value", row->value);
-        json_close('}');
-    }
-    json_close(']');
     return answer_end('}');
 }
 
@@ -51,14 +43,21 @@ static void add_commands(void) {
     json_close(']');
 }
 
+static void add_words(const char *name, const char *(*next)(size_t *cursor)) {
+    const char *word;
+    json_open(name, '[');
+    for (size_t cursor = 0; (word = next(&cursor));)
+        json_string(NULL, word);
+    json_close(']');
+}
+
 int query_words(Question *question) {
     (void)question;
+    if (BOARD_FAVOURS_SIZE)
+        return shell_fail("this board has no room for that");
     answer_begin('{');
-    json_open("mnemonics", '[');
-    const char *mnemonic;
-    for (size_t cursor = 0; (mnemonic = asm_next_mnemonic(&cursor));)
-        json_string(NULL, mnemonic);
-    json_close(']');
+    add_words("mnemonics", asm_next_mnemonic);
+    add_words("directives", asm_next_directive);
     json_open("registers", '[');
     for (size_t i = 0; i < REG_COUNT; i++)
         json_string(NULL, isa_register_names[i]);
