@@ -123,8 +123,16 @@ static inline void device_set_line(Guest *guest, unsigned line, bool high) {
 }
 
 // For `update`: asks to run again so many ticks after clock_peek, or at a count of clock_steps.
-void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks);
-void expect_step(Outlook *outlook, uint64_t step);
+static inline void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks) {
+    if (ticks >> 52) // years away: the program means never
+        return;
+    uint64_t *earliest = guest->csr.clock.by_steps ? &outlook->step : &outlook->tick;
+    *earliest = MIN_OF(*earliest, clock_peek(guest) + ticks);
+}
+
+static inline void expect_step(Outlook *outlook, uint64_t step) {
+    outlook->step = MIN_OF(outlook->step, step);
+}
 
 // Ends the program, as a machine's power-off register does.
 void devices_halt(Guest *guest, int32_t exit_code);

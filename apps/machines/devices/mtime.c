@@ -89,15 +89,32 @@ static void store_compare(Guest *guest, Access *access) {
     set_pending(guest, MIP_TIMER, false); // until the next update has read the clock
 }
 
-static void update_compare(Guest *guest, const Unit *unit, Outlook *outlook) {
+// Returns how far mtime has yet to count until it interrupts; 0 if it will not.
+static inline uint64_t compare_with(Guest *guest, const Unit *unit, uint64_t now) {
+    uint64_t compare = *(const uint64_t *)unit->state;
+    set_pending(guest, MIP_TIMER, now >= compare);
+    return now < compare && guest->csr.machine.enabled & MIP_TIMER ? compare - now : 0;
+}
+
+static __attribute__((noinline)) void update_at_any_rate(Guest *guest, const Unit *unit,
+                                                         Outlook *outlook) {
     if (!(guest->csr.machine.pending & MIP_TIMER))
         read_clock(guest);
-    uint64_t now = mtime_of(guest), compare = *(const uint64_t *)unit->state;
-    set_pending(guest, MIP_TIMER, now >= compare);
-    if (now < compare && guest->csr.machine.enabled & MIP_TIMER)
+    uint64_t left = compare_with(guest, unit, mtime_of(guest));
+    if (left)
         expect_after(guest, outlook,
-                     guest->devices->table->mtime_hz ? ticks_until(guest, compare - now)
-                                                     : compare - now);
+                     guest->devices->table->mtime_hz ? ticks_until(guest, left) : left);
+}
+
+// It runs twice for each interrupt, so the case of an mtime that counts steps makes no call.
+static void update_compare(Guest *guest, const Unit *unit, Outlook *outlook) {
+    if (!guest->csr.clock.by_steps || guest->devices->table->mtime_hz) {
+        update_at_any_rate(guest, unit, outlook);
+        return;
+    }
+    uint64_t left = compare_with(guest, unit, clock_steps(guest) + bench_of(guest)->mtime_offset);
+    if (left)
+        expect_after(guest, outlook, left);
 }
 
 static const RegisterName halves[] = {{0, .name = "LOW"}, {4, .name = "HIGH"}, {0}};
@@ -116,9 +133,15 @@ static uint32_t peek_time(const Guest *guest, const Access *access) {
     return half_at(mtime_of(guest), access->offset);
 }
 
-static uint32_t load_time(Guest *guest, Access *access) {
+static __attribute__((noinline)) uint32_t load_at_any_rate(Guest *guest, const Access *access) {
     read_clock(guest);
     return peek_time(guest, access);
+}
+
+static uint32_t load_time(Guest *guest, Access *access) {
+    if (!guest->csr.clock.by_steps || guest->devices->table->mtime_hz)
+        return load_at_any_rate(guest, access);
+    return half_at(clock_steps(guest) + bench_of(guest)->mtime_offset, access->offset);
 }
 
 static void store_time(Guest *guest, Access *access) {

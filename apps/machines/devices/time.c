@@ -17,17 +17,6 @@ void devices_halt(Guest *guest, int32_t exit_code) {
     guest->ran_off_end = exit_code == 0;
 }
 
-void expect_step(Outlook *outlook, uint64_t step) {
-    outlook->step = MIN_OF(outlook->step, step);
-}
-
-void expect_after(const Guest *guest, Outlook *outlook, uint64_t ticks) {
-    if (ticks >> 52) // years away: the program means never
-        return;
-    uint64_t *earliest = guest->csr.clock.by_steps ? &outlook->step : &outlook->tick;
-    *earliest = MIN_OF(*earliest, clock_peek(guest) + ticks);
-}
-
 static void list_units_to_update(Devices *devices) {
     const Unit **end = devices->to_update, *unit = devices->units;
     for (uint64_t touched = devices->bench.touched; touched; touched >>= 1, unit++)
@@ -68,9 +57,9 @@ Outlook devices_update(Guest *guest) {
     return outlook;
 }
 
-// How many instructions take about LOOK_US. Engines and boards differ in speed a thousandfold, so
-// this is measured as the guest runs.
-static __attribute__((noinline)) uint32_t real_clock_stride(Guest *guest) {
+// Cuts a budget to the stride: how many instructions take about LOOK_US. Engines and boards differ
+// in speed a thousandfold, so this is measured as the guest runs.
+static __attribute__((noinline)) uint32_t within_stride(Guest *guest, uint32_t budget) {
     clock_now(guest);
     Devices *devices = guest->devices;
     devices->stride = MAX_OF(devices->stride, (uint32_t)MIN_STRIDE);
@@ -84,16 +73,14 @@ static __attribute__((noinline)) uint32_t real_clock_stride(Guest *guest) {
     }
     devices->looked_at_step = guest->instructions;
     devices->looked_at_tick = clock_peek(guest);
-    return devices->stride;
+    return MIN_OF(budget, devices->stride);
 }
 
 uint32_t devices_budget(Guest *guest, const Outlook *outlook) {
-    uint64_t budget = MIN_OF(outlook->step - clock_steps(guest), UINT32_MAX);
-    if (outlook->tick != CLOCK_NEVER || outlook->live & LIVE_PINS) {
-        uint32_t stride = real_clock_stride(guest);
-        budget = MIN_OF(budget, stride);
-    }
-    return budget ? (uint32_t)budget : 1;
+    uint64_t steps = outlook->step - clock_steps(guest);
+    uint32_t budget = steps >> 32 ? UINT32_MAX : MAX_OF((uint32_t)steps, 1u);
+    bool by_real_clock = outlook->tick != CLOCK_NEVER || outlook->live & LIVE_PINS;
+    return by_real_clock ? within_stride(guest, budget) : budget;
 }
 
 static uint64_t sleep_length_us(const Guest *guest, const Outlook *outlook) {
