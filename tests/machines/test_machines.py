@@ -74,8 +74,10 @@ def test_the_c_library_is_no_evidence():
     assert run(body, "--libc").report["machine"] == "rars"
 
 
-def test_a_forgotten_a7_is_no_reason_for_venus():
-    result = run(f"li a0, 10; ecall; li a0, 7; {PRINT_A0}")
+@pytest.mark.parametrize("source", [f"li a0, 10; ecall; li a0, 7; {PRINT_A0}",
+                                    "li a0, 1; ecall; li a0, 10; ecall"])
+def test_a_forgotten_a7_is_no_reason_for_venus(source):
+    result = run(source)
     assert result.returncode == 123 and b"put the service number in a7" in result.stderr
 
 
@@ -106,7 +108,7 @@ def test_a_fault_or_a_silent_run_names_the_machine_that_has_something_there(sour
 
 
 @pytest.mark.parametrize("source, status, words", [
-    (".globl __start; __start: li a0, 5; ecall", 122, "no machine for Jupiter"),
+    (".globl __start; __start: li a0, 10; ecall", 122, "no machine for Jupiter"),
     ("li a7, 2200; ecall", 122, "no machine for ALE"),
     (".globl _start; _start: li t0, 0xffffc000; sw t0, 12(t0)", 122, "no machine for QtRvSim"),
     ("li a0, 0x100; ecall; li a0, 10; ecall", 123, "Venus for VS Code"),

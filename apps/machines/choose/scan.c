@@ -40,6 +40,7 @@ typedef struct Scan {
     uint32_t values[32];
     uint32_t read, written; // the registers that any instruction so far reads, or writes
     unsigned a7_calls, a0_calls;
+    bool needs_a1; // one of the a0_calls has an argument
 } Scan;
 
 static bool is_known(const Scan *scan, unsigned reg) {
@@ -90,6 +91,7 @@ static void scan_ecall(Scan *scan) {
     } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0) &&
                !follows_li_t0(scan)) {
         scan->a0_calls++;
+        scan->needs_a1 |= service_find(&venus_services, a0)->reads & A1;
         scan->found(scan->user, EVIDENCE_A0_SERVICE, a0, scan->pc);
     }
     uint32_t a7 = is_known(scan, REG_A7) ? scan->values[REG_A7] : 0;
@@ -203,12 +205,15 @@ static void scan_image(Scan *scan) {
 }
 
 // To Venus a7 is an ordinary register, so its programs leave it alone or compute with it. One that
-// sets a7 and never reads it can only mean it for an ecall.
+// sets a7 and never reads it can only mean it for an ecall. One that never gives an argument in
+// a1 has only forgotten a7.
 EvidenceKind scan_program(const Program *program, SignFound *found, void *user) {
     Scan scan = {.program = program, .found = found, .user = user, .known = 1};
     scan_bytes(&scan, program->map->text, program->text.bytes, program->text.size);
     scan_image(&scan);
     bool a7_is_ordinary = (scan.read | ~scan.written) >> REG_A7 & 1;
-    return a7_is_ordinary && scan.a0_calls > 2 * scan.a7_calls ? EVIDENCE_A0_SERVICE
-                                                               : EVIDENCE_SERVICE;
+    bool has_arguments = !scan.needs_a1 || (scan.read | scan.written) >> REG_A1 & 1;
+    return a7_is_ordinary && has_arguments && scan.a0_calls > 2 * scan.a7_calls
+               ? EVIDENCE_A0_SERVICE
+               : EVIDENCE_SERVICE;
 }

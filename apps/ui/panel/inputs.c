@@ -70,7 +70,11 @@ Pins input_held_pins(void) {
 int input_command(SignalKind kind, char *words) {
     Signal signal;
     Guest *guest = session_current_guest();
-    const Program *program = session_current_program();
+    // Which buttons and switches there are depends on the machine, and so on the program's text.
+    bool needs_machine = kind == SIGNAL_BUTTON || kind == SIGNAL_SWITCH;
+    const Program *program = needs_machine && session.source.state == SOURCE_OPEN
+                                 ? session_program()
+                                 : session_current_program();
     const Parts *parts =
         bench_parts(program ? program->machine : session.options.assembler.machine);
     const char *expected = input_parse(parts, kind, words, &signal);
@@ -183,8 +187,9 @@ static bool apply_held(Guest *guest) {
             bench_input(
                 guest, &(Signal){0, held.millivolts[slot], SIGNAL_VOLTAGE, held.analog_pins[slot]});
     bench->pins.rose = bench->pins.fell = 0;
-    bench->buttons = held.buttons;
-    bench->switches = held.switches;
+    const Parts *parts = bench_parts(guest->program->machine);
+    bench->buttons = held.buttons & ((1u << parts->buttons) - 1);
+    bench->switches = held.switches & ((1u << parts->switches) - 1);
     bench->keypad = held.keypad_down ? held.keypad : KEYPAD_NONE;
     guest->devices->disturbed = true;
     return true;
