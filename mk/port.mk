@@ -11,8 +11,11 @@ build/native/port/%.o: %.c Makefile | generated
 	@mkdir -p $(@D)
 	$(CC) $(PORT_CFLAGS) $(call optimise,$<) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
+# Loading shared libraries would be a quarter of a small program's run.
+PORT_LDFLAGS ?= $(if $(filter Linux,$(shell uname -s)),-static)
+
 build/native/rvbox.elf: $(patsubst %.c,build/native/port/%.o,$(PORT_SOURCES) boot/native/posix.c)
-	$(CC) $(LDFLAGS) $^ -lm -o $@
+	$(CC) $(PORT_LDFLAGS) $(LDFLAGS) $^ -lm -o $@
 
 all: build/native/rvbox.elf
 
