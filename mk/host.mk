@@ -7,7 +7,10 @@ HOST_SOURCES := $(filter-out tools/os/%,$(wildcard tools/*.c tools/*/*.c)) kerne
 	apps/session/option_table.c
 HOST_OBJECTS := $(HOST_SOURCES:%.c=build/host/%.o)
 HOST_CFLAGS := $(COMMON_CFLAGS) -pthread -DBOARD_NAMES='"$(subst $() ,|,$(sort $(BOARDS) native))"'
-HOST_LIBS := -lcjson -lserialport -lpng -lm
+# Loading libpng and zlib is a tenth of a small program's run on the native board, so they are
+# linked in where the system ships them as archives.
+PNG_LIBS := $(if $(wildcard /etc/debian_version),-l:libpng.a -l:libz.a,-lpng)
+HOST_LIBS := -lcjson -lserialport $(PNG_LIBS) -lm
 
 build/host/%.o: %.c
 	@mkdir -p $(@D)

@@ -23,8 +23,7 @@ Maintainer: The rvbox project
 Section: education
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
-Depends: libc6 (>= $libc), libcjson1, libserialport0, libpng16-16t64 | libpng16-16,
- qemu-system-riscv | qemu-system-misc
+Depends: libc6 (>= $libc), libcjson1, libserialport0, qemu-system-riscv | qemu-system-misc
 Recommends: gdb-multiarch
 Suggests: nodejs, openocd, gcc-riscv64-unknown-elf, picolibc-riscv64-unknown-elf
 Description: RISC-V assembly lab that runs on a board or its emulator

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -198,22 +199,24 @@ bool list_folder(const char *folder, Strings *paths) {
 }
 
 // The command is ROOT/build/rvbox, or PREFIX/bin/rvbox with the same tree in PREFIX/share/rvbox.
-static char *find_root(void) {
+static char *root;
+
+static void find_root(void) {
     char *self = os_own_path(invoked_as);
     if (!self)
         die("cannot find where this command is, and so cannot find the firmware images");
     const char *prefix = dirname(dirname(self));
-    char *root = string_of("%s/share/rvbox", prefix);
+    root = string_of("%s/share/rvbox", prefix);
     if (!is_folder(root))
         root[strlen(prefix)] = '\0';
     free(self);
-    return root;
 }
 
 char *installed_path(const char *format, const char *board) {
-    char *root = find_root(), *relative = string_of(format, board);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_root);
+    char *relative = string_of(format, board);
     char *path = string_of("%s/%s", root, relative);
-    free(root);
     free(relative);
     return path;
 }
