@@ -3,6 +3,7 @@
 
 #include "apps/machines/choose/scan.h"
 #include "apps/machines/devices/device.h"
+#include "apps/machines/fpgrars/fpgrars.h"
 #include "apps/machines/services/services.h"
 #include "apps/program/event.h"
 #include "apps/vm/memory.h"
@@ -60,8 +61,10 @@ static void note_call(void *user, EvidenceKind kind, uint32_t number, uint32_t p
 }
 
 // For an access that only a machine with flat memory allows. NULL if the program is surely RARS's.
-static const char *flat_machines(const Program *program) {
+static const char *flat_machines(const Program *program, uint32_t address) {
     static const char start[] = "_start";
+    if (!BOARD_HAS_FRAME_BUFFERS && address >= FRAME_0 && address <= FRAME_SELECT)
+        return "the fpgrars machine has its devices there, and needs a board with more RAM";
     Calls calls = {0};
     SymbolInfo symbol;
     scan_program(program, note_call, &calls);
@@ -84,7 +87,7 @@ static void suggest_for_fault(const Guest *guest) {
     bool overflowed_stack =
         address - guest->x[REG_SP] < SMALLEST_ADDRESS && program->map->sp - address < 16 << 20;
     const char *message = program->machine == machines[0] && program->files && !overflowed_stack
-                              ? flat_machines(program)
+                              ? flat_machines(program, address)
                               : NULL;
     if (message)
         event_diagnose(&(Diagnostic){.severity = SEVERITY_NOTE, .message = message});

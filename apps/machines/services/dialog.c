@@ -6,6 +6,7 @@
 enum { ANSWER_OK, ANSWER_INVALID = -1, ANSWER_CANCEL = -2, ANSWER_EMPTY = -3, ANSWER_CUT = -4 };
 enum { CONFIRM_YES, CONFIRM_NO, CONFIRM_CANCEL };
 
+// The message, then a space unless it ends in one, then the choices.
 static bool show_prompt(Guest *guest, uint32_t message, const char *choices) {
     uint32_t length;
     uint8_t last = ' ';
@@ -28,10 +29,11 @@ static bool ask(Guest *guest, uint32_t message, const char *choices, Line *line)
     return !*prompted;
 }
 
+// Puts the status in a1, and takes the line.
 static bool answer(Guest *guest, const Line *line, int32_t status) {
-    guest->x[REG_A1] = (uint32_t)(line->missing  ? ANSWER_CANCEL
-                                  : line->length ? status
-                                                 : ANSWER_EMPTY);
+    if (!line->length)
+        status = line->missing ? ANSWER_CANCEL : ANSWER_EMPTY;
+    guest->x[REG_A1] = (uint32_t)status;
     input_consume(guest, line);
     return true;
 }
@@ -48,9 +50,9 @@ bool serve_confirm(Guest *guest, const uint32_t *arg) {
     const char *text = input_trimmed(guest, &line, &length);
     int letter = length ? tolower((uint8_t)text[0]) : 0;
     input_consume(guest, &line);
-    return service_result(guest, letter == 'y'   ? CONFIRM_YES
-                                 : letter == 'n' ? CONFIRM_NO
-                                                 : CONFIRM_CANCEL);
+    if (letter == 'y')
+        return service_result(guest, CONFIRM_YES);
+    return service_result(guest, letter == 'n' ? CONFIRM_NO : CONFIRM_CANCEL);
 }
 
 bool serve_ask_int(Guest *guest, const uint32_t *arg) {

@@ -31,7 +31,8 @@ static inline uint64_t *service_float(Guest *guest, unsigned reg) {
     return &guest->f[reg - REG_F0];
 }
 
-// Whether a log that history needs may grow by `size`. If not, history has to do without.
+// Whether the kept input, or the list of generators, may grow by `size`. History needs both to
+// repeat a run; if they cannot grow, this clears keep_input and history does without.
 bool service_can_keep(Guest *guest, const Buffer *log, size_t size);
 
 // Both fault, and return false.

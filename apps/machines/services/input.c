@@ -34,7 +34,8 @@ static int32_t refill(Guest *guest, InputMode mode) {
     Services *services = guest->services;
     Buffer *input = &services->input;
     if (services->input_ended) {
-        services->reads_past_end += mode != INPUT_POLL;
+        if (mode != INPUT_POLL)
+            services->reads_past_end++;
         return 0;
     }
     if (!service_can_keep(guest, input, REFILL_BYTES))
@@ -52,7 +53,8 @@ static int32_t refill(Guest *guest, InputMode mode) {
     return count;
 }
 
-// Positive once `size` bytes are unread, otherwise as refill.
+// Refills until `size` bytes are unread, and then gives a positive number; otherwise it gives what
+// refill did. The LF of a CRLF whose CR ended the last line is dropped on the way.
 static int32_t await(Guest *guest, uint32_t size, InputMode mode) {
     Services *services = guest->services;
     for (;;) {
@@ -66,6 +68,7 @@ static int32_t await(Guest *guest, uint32_t size, InputMode mode) {
     }
 }
 
+// Leaves the length of the line in input_searched, which also spares a long line a second search.
 static bool find_line_end(Services *services) {
     const uint8_t *text = unread(services);
     uint32_t at = services->state.input_searched, size = unread_size(services);
@@ -98,6 +101,7 @@ void input_consume(Guest *guest, const Line *line) {
     }
 }
 
+// The Enter that a person types after answering ReadChar is not an empty line for the next read.
 bool input_line(Guest *guest, Line *line) {
     bool *after_key = &guest->services->state.after_key;
     if (!await_line(guest, line))

@@ -1,4 +1,7 @@
 // Random numbers equal to RARS's, by the algorithm that java.util.Random specifies.
+//
+// A program may seed any number of generators. The one used last is in ServiceState, which history
+// copies at each step. The others are "parked" in a list that is only appended to.
 #include "apps/machines/services/handlers.h"
 #include "apps/vm/clock.h"
 
@@ -15,7 +18,7 @@ static uint32_t next_bits(uint64_t *state, int count) {
     return (uint32_t)((*state & STATE_MASK) >> (48 - count));
 }
 
-// The newest entry is the valid one.
+// A generator may be in the list several times, and its newest entry is the valid one.
 static Generator *find_parked(Services *services, uint32_t index) {
     Generator *parked = (Generator *)services->parked.bytes;
     for (uint32_t i = services->state.parked_count; i--;)
@@ -87,6 +90,7 @@ bool serve_random_int(Guest *guest, const uint32_t *arg) {
     return state && service_result(guest, next_bits(state, 32));
 }
 
+// Java's nextInt(bound).
 static uint32_t next_below(uint64_t *state, uint32_t bound) {
     uint32_t bits = next_bits(state, 31);
     if (!(bound & (bound - 1)))

@@ -46,10 +46,10 @@ typedef struct Services {
     bool wrote;      // anything at all to standard output or error, or to a file
     bool keep_freed; // for the checks: Venus's malloc reuses no block while RAM is plentiful
     bool input_ended;
-    uint32_t reads_past_end; // of standard input, not counting a keyboard's
+    uint32_t reads_past_end; // of standard input; many of them explain a run that never ends
     uint32_t paused_at_size; // the unread bytes when a read began to wait for more
     Buffer input;            // what the port gave; read bytes are discarded unless `keep_input`
-    Buffer parked;           // the other Generators; only appended to while `keep_input`
+    Buffer parked;           // the Generators that are not the latest: see random.c
     struct OpenFile *files;
     uint8_t *output; // takes over from `output_inline` once that fills, where RAM allows
     uint32_t output_size;

@@ -1,4 +1,4 @@
-// A guest's start and end, and time.
+// A guest's start and its arguments; and the services for exit, time, sleep and notes.
 #include "apps/machines/devices/device.h"
 #include "apps/machines/services/handlers.h"
 #include "apps/vm/clock.h"
@@ -40,7 +40,7 @@ static bool poke_word(Guest *guest, uint32_t address, uint32_t word) {
     return guest_poke(guest, address, &word, sizeof word);
 }
 
-// Just above the first argument's NUL.
+// Where the strings end: at the top of the page above sp, as in RARS; or at sp, as in Venus.
 static uint32_t arguments_top(const Guest *guest) {
     uint32_t sp = guest->x[REG_SP];
     const Region *stack = memory_region(guest, sp);
