@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/program/terms.h"
+#include "kernel/facts.h"
 
 // For the parameters that a table's function type demands, and one function has no use for.
 #define UNUSED __attribute__((unused))

@@ -30,8 +30,8 @@ static __attribute__((noinline)) uint64_t counted(const Guest *guest) {
 
 // How many ticks of the clock it takes an mtime with a rate of its own to count so much further.
 static __attribute__((noinline)) uint64_t ticks_until(const Guest *guest, uint64_t counts) {
-    uint32_t hz = mtime_hz(guest);
-    if (counts >> 52)
+    uint32_t hz = guest->devices->table->mtime_hz;
+    if (!hz || counts >> 52)
         return counts;
     uint64_t target = counted(guest) + counts, due = convert(target, hz, clock_hz(guest));
     if (convert(due, clock_hz(guest), hz) < target)

@@ -93,7 +93,7 @@ static unsigned button_of_key(const Parts *parts, int key) {
     if (!parts->button_keys)
         return (unsigned)hex_digit_of(key) - parts->first_button;
     if (key >= KEY_UP && key <= KEY_LEFT)
-        key = "wsda"[key - KEY_UP];
+        key = (uint8_t) "wsda"[key - KEY_UP];
     const char *found = key <= UINT8_MAX ? memchr(parts->button_keys, key, parts->buttons) : NULL;
     return found ? (unsigned)(found - parts->button_keys) : UINT32_MAX;
 }
