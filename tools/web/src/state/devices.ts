@@ -1,0 +1,137 @@
+// What is known of the machine's devices, from the board's events and answers.
+import { computed, effect, signal } from "@preact/signals";
+import { type Bytes, fromHex, toHex, view, wordAt } from "../bytes";
+import type { Devices } from "../link/answers";
+import type { Link } from "../link/link";
+import { upperTab } from "./layout";
+import { type Note, play, silence } from "./sound";
+
+export interface Picture {
+  image: ImageData;
+  unitWidth: number;
+  unitHeight: number;
+}
+
+/** From that time on, the pins that are high. */
+export interface Edge {
+  atUs: number;
+  pins: number;
+}
+
+const SIGNAL_SIZE = 16;
+const SIGNAL_PINS = 5;
+const SIGNAL_NOTE = 8;
+const MOST_EDGES = 4096;
+const MOST_NOTES = 12;
+const PICTURE_HEADER = 16;
+
+export const devices = signal<Devices | undefined>(undefined);
+export const picture = signal<Picture | undefined>(undefined);
+export const lcd = signal<Bytes | undefined>(undefined);
+export const edges = signal<Edge[]>([]);
+export const notes = signal<Note[]>([]);
+
+export const hasPicture = computed(() => picture.value !== undefined);
+export const hasDevices = computed(
+  () =>
+    hasPicture.value ||
+    notes.value.length > 0 ||
+    (devices.value?.used ?? []).some((name) => name !== "keyboard"),
+);
+
+effect(() => {
+  if (hasDevices.value && upperTab.peek() === "Instructions") upperTab.value = "Devices";
+});
+
+/** For a new run of the same program. The parts stay in view, so that inputs can be set first. */
+export function forgetSignals(): void {
+  edges.value = [];
+  notes.value = [];
+  silence();
+}
+
+export function forgetDevices(): void {
+  forgetSignals();
+  devices.value = picture.value = lcd.value = undefined;
+}
+
+export async function fetchDevices(link: Link): Promise<void> {
+  const fresh = await link.query<Devices>("devices");
+  if (!fresh) return;
+  const used = [...new Set([...(devices.value?.used ?? []), ...fresh.used])];
+  devices.value = { ...fresh, used };
+}
+
+function pictureOf(data: Bytes): Picture | undefined {
+  const image = new ImageData(wordAt(data, 0), wordAt(data, 1));
+  const pixels = image.data;
+  if (data.length < PICTURE_HEADER + 3 * image.width * image.height) return undefined; // interrupted
+  for (let from = PICTURE_HEADER, to = 0; to < pixels.length; ) {
+    pixels[to++] = data[from++] as number;
+    pixels[to++] = data[from++] as number;
+    pixels[to++] = data[from++] as number;
+    pixels[to++] = 255;
+  }
+  return { image, unitWidth: wordAt(data, 2), unitHeight: wordAt(data, 3) };
+}
+
+let pictureIsOld = false;
+let fetchingPicture = false;
+
+/** One picture is under way at a time, so a slow line skips frames and never falls behind. */
+export async function fetchPicture(link: Link): Promise<void> {
+  pictureIsOld = true;
+  if (fetchingPicture) return;
+  fetchingPicture = true;
+  try {
+    while (pictureIsOld) {
+      pictureIsOld = false;
+      const { status, data } = await link.aside("bitmap data");
+      if (status === 0) picture.value = pictureOf(data) ?? picture.value;
+    }
+  } finally {
+    fetchingPicture = false;
+  }
+}
+
+function takeSignals(bytes: Bytes): void {
+  const fresh: Edge[] = [];
+  for (let at = 0; at + SIGNAL_SIZE <= bytes.length; at += SIGNAL_SIZE) {
+    const fields = view(bytes.subarray(at));
+    const atUs = Number(fields.getBigUint64(0, true));
+    const value = fields.getUint32(8, true);
+    if (fields.getUint8(12) === SIGNAL_PINS) fresh.push({ atUs, pins: value });
+    if (fields.getUint8(12) !== SIGNAL_NOTE) continue;
+    const note = {
+      atUs,
+      instrument: fields.getUint8(13),
+      volume: value >>> 24,
+      pitch: (value >>> 16) & 0xff,
+      milliseconds: value & 0xffff,
+    };
+    notes.value = [...notes.value, note].slice(-MOST_NOTES);
+    play(note);
+  }
+  const first = fresh[0];
+  // After going back, the same time comes again, and its edges replace the old ones.
+  if (first)
+    edges.value = [...edges.value.filter(({ atUs }) => atUs <= first.atUs), ...fresh].slice(
+      -MOST_EDGES,
+    );
+}
+
+function withChange(old: Devices, name: string, bytes: Bytes): Devices {
+  if (name === "digits") return { ...old, digits: toHex(bytes) };
+  if (name === "leds") return { ...old, leds: wordAt(bytes, 0) };
+  if (name === "pins" && old.pins)
+    return { ...old, pins: { ...old.pins, levels: wordAt(bytes, 0) } };
+  return old; // inputs and directions change seldom, and come with the next `fetchDevices`
+}
+
+export async function hearDevice(link: Link, name: string, hexBytes: string): Promise<void> {
+  const bytes = fromHex(hexBytes);
+  if (name === "display") await fetchPicture(link);
+  else if (name === "signals") takeSignals(bytes);
+  else if (name === "lcd") lcd.value = bytes;
+  else if (devices.value) devices.value = withChange(devices.value, name, bytes);
+}

@@ -1,0 +1,57 @@
+// What follows from the state of the run: the next line, the problems, and a line of status.
+import { computed } from "@preact/signals";
+import type { Diagnostic } from "../link/answers";
+import { sourceProblems } from "./assistant";
+import { boardInfo, connecting, wantsInput } from "./board";
+import { hasDevices } from "./devices";
+import { earlier, placeOf, snapshot } from "./inspect";
+import { isCurrent, runProblems, speed } from "./program";
+import { hasEnded, lastStop, running } from "./run";
+
+const REASONS: Record<string, string> = {
+  breakpoint: "At a breakpoint",
+  watchpoint: "At a watchpoint",
+  ebreak: "At an ebreak",
+  check: "Stopped by a check",
+  history_start: "Cannot go further back",
+};
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const nextPlace = computed(() => {
+  const registers = snapshot.value?.registers;
+  const blurred = running.value && speed.value === 0 && !wantsInput.value;
+  const hidden = !registers || !isCurrent.value || blurred || registers.exit_code !== undefined;
+  return hidden ? undefined : placeOf(registers);
+});
+
+export const problems = computed((): Diagnostic[] => {
+  const all = [...sourceProblems.value, ...runProblems.value];
+  const identity = ({ file, line, column, message }: Diagnostic) =>
+    [file, line, column, message].join();
+  return [...new Map(all.map((each) => [identity(each), each])).values()];
+});
+
+export const status = computed((): string => {
+  const registers = snapshot.value?.registers;
+  if (connecting.value) return "Connecting to the board";
+  if (!boardInfo.value) return "Starting";
+  if (!registers) return running.value ? "Running" : "Ready";
+  const count = counted(registers.instructions, "instruction");
+  if (running.value) return `${isWaiting.value ? "Waiting for input" : "Running"} · ${count}`;
+  if (!isCurrent.value) return "Changed: the next run starts afresh";
+  if (registers.exit_code === 0) return `Finished · ${count}`;
+  if (registers.exit_code !== undefined)
+    return `Finished with exit code ${registers.exit_code} · ${count}`;
+  if (hasEnded.value) return `Crashed · ${count}`;
+  if (registers.instructions === 0) return "At the start";
+  return `${REASONS[lastStop.value?.reason ?? ""] ?? "Paused"} · ${count}`;
+});
+
+/** The board also takes keys while it works, so it is waiting only if it stands still at a call. */
+export const isWaiting = computed(() => {
+  const [now, before] = [snapshot.value?.registers, earlier.value?.registers];
+  const standsStill = now !== undefined && now.instructions === before?.instructions;
+  return running.value && wantsInput.value && standsStill && speed.value === 0 && !hasDevices.value;
+});
