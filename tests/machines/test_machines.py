@@ -56,6 +56,7 @@ def test_another_machine_is_announced_in_one_line_with_its_evidence(machine, lin
 @pytest.mark.parametrize("source", [
     "nop",
     f"li a0, 1; {PRINT_A0}; li a0, 4; ecall",
+    ".data; n: .word 32; .text; la a7, n; lw a7, 0(a7); li a1, 0; li a0, 1; ecall",
     "li a7, 1; j print; print: li a0, 4; ecall",
     "li t0, 0xff000000; and a0, a0, t0; li t1, 0xf0000000; li t2, 0xff100000; and a0, a0, zero",
     ".data; .word 0xff000000, 0xff200000; .text; and a0, a0, zero",

@@ -13,10 +13,8 @@ enum { MOST_MACHINES = 16 }; // and a machine has at most 32 rows of Evidence
 
 enum { MESSAGE_BYTES = 160 };
 
-// The clues that are errors on the default machine.
-#define REFUSED_FORMS                                                                              \
-    (1u << CLUE_DEFINE | 1u << CLUE_RAW_WORD | 1u << CLUE_WIDE_MASK | 1u << CLUE_FAR_BRANCH |      \
-     1u << CLUE_LABEL_TWICE)
+// Forms that the default machine refuses, and that are seldom a slip.
+#define REFUSED_FORMS (1u << CLUE_DEFINE | 1u << CLUE_RAW_WORD | 1u << CLUE_WIDE_MASK)
 
 static bool matches(const Evidence *row, EvidenceKind kind, uint32_t value) {
     return row->kind == kind && value >= row->low && (value <= row->high || value == row->low);
@@ -27,8 +25,7 @@ typedef struct Case {
     const Clues *clues;
     const Machine *machines[MOST_MACHINES]; // the real ones, then the absent; NULL ends them
     EvidenceKind service_kind;              // which register its ecalls use
-    uint32_t
-        found[MOST_MACHINES]; // a bit for each row of each machine's evidence that the scan met
+    uint32_t found[MOST_MACHINES];          // a bit for each row of evidence that the scan met
     bool has_rivals;
     // A long program has many signs, so these two spare most of them a search of every row.
     uint32_t top_bytes[256 / 32]; // a bit for the top byte of each number that some row looks for

@@ -40,7 +40,8 @@ typedef struct Scan {
     uint32_t values[32];
     uint32_t read, written; // the registers that any instruction so far reads, or writes
     unsigned a7_calls, a0_calls;
-    bool needs_a1; // one of the a0_calls has an argument
+    bool a7_is_set; // since the last jump, and not read since: it may hold a service number
+    bool needs_a1;  // one of the a0_calls has an argument
 } Scan;
 
 static bool is_known(const Scan *scan, unsigned reg) {
@@ -59,6 +60,7 @@ static void report_address(const Scan *scan, EvidenceKind kind, uint32_t address
 static void forget(Scan *scan, unsigned reg) {
     scan->known = (scan->known & ~(1u << reg)) | 1;
     scan->written |= 1u << reg;
+    scan->a7_is_set |= reg == REG_A7;
 }
 
 static void set(Scan *scan, unsigned reg, uint32_t value) {
@@ -73,7 +75,10 @@ static void set(Scan *scan, unsigned reg, uint32_t value) {
 // A program that computes with a7 is not keeping a service number in it.
 static void note_reads(Scan *scan, uint32_t registers) {
     scan->read |= registers;
-    scan->known &= ~(registers & 1u << REG_A7);
+    if (registers >> REG_A7 & 1) {
+        scan->known &= ~(1u << REG_A7);
+        scan->a7_is_set = false;
+    }
 }
 
 // Yet another simulator takes the number from t0, and then a0 is only an argument.
@@ -88,6 +93,8 @@ static void scan_ecall(Scan *scan) {
     if (is_known(scan, REG_A7)) {
         scan->a7_calls++;
         scan->found(scan->user, EVIDENCE_SERVICE, scan->values[REG_A7], scan->pc);
+    } else if (scan->a7_is_set) {
+        scan->a7_calls++;
     } else if (is_known(scan, REG_A0) && service_find(&venus_services, a0) &&
                !follows_li_t0(scan)) {
         scan->a0_calls++;
@@ -159,9 +166,14 @@ static void scan_word(Scan *scan, uint32_t word) {
     case LOAD:
         scan_access(scan, EVIDENCE_LOAD, rs1, (int32_t)word >> 20);
         forget(scan, rd);
+        if (rd == REG_A7 && rs1 == REG_SP) // it is only being restored
+            scan->a7_is_set = false;
         break;
     case JAL:
-    case JALR: scan->known = (rd == REG_ZERO ? 0 : scan->known & SAVED_REGISTERS) | 1; break;
+    case JALR:
+        scan->known = (rd == REG_ZERO ? 0 : scan->known & SAVED_REGISTERS) | 1;
+        scan->a7_is_set = false;
+        break;
     case AUIPC:
     case ATOMIC: forget(scan, rd); break;
     case FLOAT: scan->found(scan->user, EVIDENCE_FLOATS, 0, scan->pc); break;

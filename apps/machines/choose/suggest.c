@@ -77,12 +77,17 @@ static const char *flat_machines(const Program *program, uint32_t address) {
            "venus";
 }
 
+// An index that runs off an array ends up here, and says nothing about the machine.
+static bool is_near_memory(const Guest *guest, uint32_t address) {
+    return memory_region(guest, address) || memory_region(guest, address + SMALLEST_ADDRESS);
+}
+
 static void suggest_for_fault(const Guest *guest) {
     const Program *program = guest->program;
     Cause cause = guest->fault.cause;
     uint32_t address = guest->fault.value;
     if (cause < CAUSE_LOAD_MISALIGNED || cause > CAUSE_STORE_ACCESS ||
-        (!memory_region(guest, address) && name_owners(guest, address)))
+        (!is_near_memory(guest, address) && name_owners(guest, address)))
         return;
     bool overflowed_stack =
         address - guest->x[REG_SP] < SMALLEST_ADDRESS && program->map->sp - address < 16 << 20;
