@@ -264,3 +264,14 @@ def test_a_profile_counts_each_instruction_once_however_often_it_is_undone(termi
     for command in ("break done", "until 3", "back 50", "continue", "back 5", "continue"):
         terminal.command(command)
     assert re.search(r" 40000 +\d+\.\d% +40000 +9 \|", terminal.command("profile"))
+
+
+@pytest.mark.parametrize("condition, count", [
+    ("*gp == 30000", 30000), ("*(sp-4+4) < 0 || s1 > 29000", 29001), ("*gp >= s0", 199999),
+    ("s1 - 7 > 30000 && *gp % 10 == 0", 30010), ("(s1 > 40000) == 0 && s1 / 20000", 20000),
+    ("s1 < 0 && 1 || s1 == 25000", 25000), ("*0x10008000 + 1 == 31000", 30999)])
+def test_a_condition_is_the_same_at_full_speed(terminal, condition, count):
+    load(terminal, TIMED.replace("s0, 200000", "s0, 199999"))
+    terminal.command(f"break 11 if {condition}")
+    terminal.command("run")
+    assert value(terminal, "s1") == count

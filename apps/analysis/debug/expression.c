@@ -2,8 +2,6 @@
 #include "apps/analysis/debug/expression.h"
 
 #include "apps/program/event.h"
-#include "apps/vm/memory.h"
-#include "apps/vm/semantics.h"
 
 #include <string.h>
 
@@ -38,7 +36,8 @@ static bool find_variable(void *guest, const char *name, size_t length, uint32_t
     return true;
 }
 
-static __attribute__((noinline)) uint32_t rare_variable(const Guest *guest, uint32_t id) {
+// A machine with narrow registers keeps them sign-extended, so they need no converting.
+uint32_t expression_variable(const Guest *guest, uint32_t id) {
     if (id == VARIABLE_PC)
         return terms_from_guest(terms_of(guest->program), guest->pc);
     uint64_t bits;
@@ -49,17 +48,11 @@ static __attribute__((noinline)) uint32_t rare_variable(const Guest *guest, uint
     return (uint32_t)bits;
 }
 
-// A machine with narrow registers keeps them sign-extended, so they need no converting.
-static uint32_t variable(void *user, uint32_t id) {
-    const Guest *guest = user;
-    return id < REG_F0 ? guest->x[id] : rare_variable(guest, id);
-}
-
 static bool look_up(void *user, const char *name, size_t length, uint32_t *value) {
     const Guest *guest = user;
     SymbolInfo symbol;
     if (find_variable(user, name, length, value))
-        *value = variable(user, *value);
+        *value = expression_variable(guest, *value);
     else if (!program_find_symbol(guest->program, name, length, &symbol))
         return false;
     else if (symbol.kind == SYMBOL_LABEL)
@@ -69,23 +62,12 @@ static bool look_up(void *user, const char *name, size_t length, uint32_t *value
     return true;
 }
 
-static __attribute__((noinline)) bool load(void *user, uint32_t address, uint32_t *value) {
+bool expression_load(void *user, uint32_t address, uint32_t *value) {
     const Guest *guest = user;
     const Terms *terms = terms_of(guest->program);
     bool mapped = peek_anywhere(guest, terms_to_guest(terms, address), value, terms->word_bytes);
     *value = mapped ? (uint32_t)terms_signed(terms, *value) : 0;
     return mapped;
-}
-
-// A condition may be tested millions of times, and nearly always loads an aligned word of RAM.
-static bool load_quickly(void *user, uint32_t address, uint32_t *value) {
-    const Guest *guest = user;
-    bool plain = address % 4 == 0 && terms_of(guest->program)->native;
-    const uint8_t *word = plain ? memory_at(guest, address, false) : NULL;
-    if (!word)
-        return load(user, address, value);
-    *value = *(const Word *)word;
-    return true;
 }
 
 AsmContext instruction_context(const Guest *guest) {
@@ -98,7 +80,7 @@ static AsmContext expression_context(const Guest *guest) {
     AsmContext context = instruction_context(guest);
     context.lookup = look_up;
     context.variable = find_variable;
-    context.load = load;
+    context.load = expression_load;
     context.user = (void *)guest;
     return context;
 }
@@ -126,10 +108,4 @@ Compilation expression_compile(const Guest *guest, const char *text, Buffer *ste
     steps->size -= (capacity - count) * sizeof *first;
     buffer_trim(guest->arena, steps);
     return count ? COMPILED : COMPILE_FAILED;
-}
-
-bool expression_holds(const Guest *guest, const FormulaStep *steps) {
-    FormulaInputs inputs = {variable, load_quickly, (void *)guest};
-    uint32_t value;
-    return formula_evaluate(steps, &inputs, &value) && value;
 }

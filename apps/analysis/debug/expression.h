@@ -17,9 +17,9 @@ bool expression_is_constant(const Guest *guest, const char *text);
 typedef enum { COMPILED, COMPILE_FAILED, COMPILE_NO_ROOM } Compilation;
 Compilation expression_compile(const Guest *guest, const char *text, Buffer *steps);
 
-// Whether a compiled expression is not 0. One that cannot be worked out, as through a null pointer,
-// does not hold. Safe in the sandbox.
-bool expression_holds(const Guest *guest, const FormulaStep *steps);
+// The inputs of a compiled expression. An integer register's id is its number. Safe in the sandbox.
+uint32_t expression_variable(const Guest *guest, uint32_t id);
+bool expression_load(void *guest, uint32_t address, uint32_t *value);
 
 // For assembling one instruction at the guest's pc, or with no guest at address 0.
 AsmContext instruction_context(const Guest *guest);

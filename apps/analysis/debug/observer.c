@@ -4,7 +4,7 @@
 #include "apps/vm/observe.h"
 
 // A leap costs a checkpoint and makes `back` slower, so short runs are recorded whole.
-enum { RECORDED_BEFORE_LEAP = 20000 };
+enum { RECORDED_BEFORE_LEAP = 4096 };
 
 static bool at_line_start(Debugger *debugger, const Guest *guest) {
     uint32_t *entry = &debugger->line_cache[guest->pc / 4 % LIMIT_LINE_CACHE];
@@ -192,7 +192,10 @@ __attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *self, 
 
 // While leaping
 
-static __attribute__((noinline)) bool stop_leap(Debugger *debugger, const Guest *guest) {
+static __attribute__((noinline)) bool passes_leaping(Debugger *debugger, const Guest *guest) {
+    bool is_goal = debugger->goal.kind == GOAL_ADDRESS && debugger->goal.address == guest->pc;
+    if (!probes_break_hit(&debugger->probes, guest, &debugger->hit) && !is_goal)
+        return true;
     if (debugger->scan.end) {
         if (guest->instructions < debugger->scan.end)
             debugger->scan.after_last_hit = guest->instructions + 1;
@@ -206,9 +209,8 @@ static __attribute__((noinline)) bool stop_leap(Debugger *debugger, const Guest 
 
 static bool reached(Breaks *self, Guest *guest) {
     Debugger *debugger = (Debugger *)((uint8_t *)self - offsetof(Debugger, breaks));
-    bool stops = probes_break_hit(&debugger->probes, guest, &debugger->hit) ||
-                 (debugger->goal.kind == GOAL_ADDRESS && debugger->goal.address == guest->pc);
-    return !stops || stop_leap(debugger, guest);
+    return (debugger->goal.kind != GOAL_ADDRESS && probes_rule_out(&debugger->probes, guest)) ||
+           passes_leaping(debugger, guest);
 }
 
 void debugger_aim_leap(Debugger *debugger, Guest *guest) {

@@ -152,9 +152,13 @@ void points_place(const Guest *guest) {
     EACH_SLOT(point) {
         if (!point->number || !point->unplaced)
             continue;
+        bool is_found = find_place(point, guest);
+        bool is_second = point->place.kind == PLACE_PC && points_at(point->place);
         point->unplaced = false;
-        if (!find_place(point, guest))
+        if (!is_found)
             lose(point, "its place is gone");
+        else if (is_second)
+            lose(point, "another is at the same place");
         else if (check_condition(guest, point->condition) == DEBUG_REPORTED)
             lose(point, "its condition is no longer valid");
     }

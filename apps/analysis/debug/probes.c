@@ -3,6 +3,8 @@
 
 #include "apps/analysis/debug/expression.h"
 #include "apps/analysis/debug/points.h"
+#include "apps/program/formula_inline.h"
+#include "apps/vm/semantics.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
@@ -32,11 +34,15 @@ static bool arm(Probes *probes, const Point *point, const Guest *guest) {
         if (expression_compile(guest, point->condition, &probes->conditions) != COMPILED)
             return false;
     }
-    place_read(guest, probe.place, &probe.seen);
-    if (probe.place.kind == PLACE_PC)
+    if (probe.place.kind == PLACE_PC) {
+        const FormulaStep *steps = (const FormulaStep *)probes->conditions.bytes;
+        probe.guard = point->condition[0] ? guard_of(steps + probe.condition)
+                                          : (Guard){.accepts = ACCEPT_ALL};
         probes->breaks[probes->break_count++] = probe.place.where;
-    else
+    } else {
+        place_read(guest, probe.place, &probe.seen);
         note_watched(probes, probe.place);
+    }
     return buffer_append(guest->arena, &probes->list, &probe, sizeof probe);
 }
 
@@ -54,9 +60,53 @@ bool probes_arm(Probes *probes, const Guest *guest) {
     return true;
 }
 
-static bool holds(const Probes *probes, const Probe *probe, const Guest *guest) {
+// A condition may be tested millions of times, and nearly always reads integer registers and
+// aligned words of RAM, so those take no call.
+
+typedef struct Reading {
+    Probes *probes;
+    const Guest *guest;
+} Reading;
+
+INLINE uint32_t variable(void *user, uint32_t id) {
+    const Guest *guest = ((const Reading *)user)->guest;
+    return id < REG_F0 ? guest->x[id] : expression_variable(guest, id);
+}
+
+static __attribute__((noinline)) bool load_slowly(Probes *probes, const Guest *guest,
+                                                  uint32_t address, uint32_t *value) {
+    if (terms_of(guest->program)->native)
+        probes->window = memory_window(guest, address, false);
+    probes->window_stamp = memory_stamp(guest);
+    return probes_load(probes, guest, address, value) || expression_load((void *)guest, address, value);
+}
+
+INLINE bool load(void *user, uint32_t address, uint32_t *value) {
+    const Reading *reading = user;
+    Probes *probes = reading->probes;
+    if (probes_load(probes, reading->guest, address, value))
+        return true;
+    uint32_t loaded;
+    bool is_mapped = load_slowly(probes, reading->guest, address, &loaded);
+    *value = loaded;
+    return is_mapped;
+}
+
+// A condition that cannot be worked out, as through a null pointer, does not hold.
+INLINE bool evaluates_true(Probes *probes, const Probe *probe, const Guest *guest) {
     const FormulaStep *steps = (const FormulaStep *)probes->conditions.bytes;
-    return probe->condition == NO_CONDITION || expression_holds(guest, steps + probe->condition);
+    FormulaInputs inputs = {variable, load, &(Reading){probes, guest}};
+    uint32_t value;
+    return probe->condition == NO_CONDITION ||
+           (formula_evaluate(steps + probe->condition, &inputs, &value) && value);
+}
+
+static __attribute__((noinline)) bool holds(Probes *probes, const Probe *probe, const Guest *guest,
+                                            Hit *hit) {
+    if (!evaluates_true(probes, probe, guest))
+        return false;
+    *hit = (Hit){.number = probe->number};
+    return true;
 }
 
 static bool is_triggered(const Probe *probe, uint64_t before, Accessed accessed) {
@@ -77,7 +127,7 @@ bool probes_watch_hit(Probes *probes, const Guest *guest, Accessed accessed, Hit
             continue;
         uint64_t before = probe->seen;
         place_read(guest, probe->place, &probe->seen);
-        if (!found && is_triggered(probe, before, accessed) && holds(probes, probe, guest)) {
+        if (!found && is_triggered(probe, before, accessed) && holds(probes, probe, guest, hit)) {
             *hit = (Hit){before, probe->seen, probe->number};
             found = true;
         }
@@ -85,14 +135,7 @@ bool probes_watch_hit(Probes *probes, const Guest *guest, Accessed accessed, Hit
     return found;
 }
 
-bool probes_break_hit(const Probes *probes, const Guest *guest, Hit *hit) {
-    const Probe *end = (const Probe *)(probes->list.bytes + probes->list.size);
-    for (const Probe *probe = (const Probe *)probes->list.bytes; probe != end; probe++) {
-        if (probe->place.where == guest->pc && probe->place.kind == PLACE_PC &&
-            holds(probes, probe, guest)) {
-            *hit = (Hit){.number = probe->number};
-            return true;
-        }
-    }
-    return false;
+bool probes_break_hit(Probes *probes, const Guest *guest, Hit *hit) {
+    const Probe *probe = probes_break_here(probes, guest);
+    return probe && holds(probes, probe, guest, hit);
 }

@@ -3,12 +3,18 @@
 #pragma once
 
 #include "apps/analysis/debug/debug.h"
+#include "apps/analysis/debug/guard.h"
+#include "apps/vm/memory.h"
+#include "apps/vm/semantics.h"
 #include "kernel/limits.h"
 
 enum { NO_CONDITION = UINT16_MAX };
 
 typedef struct Probe {
-    uint64_t seen; // by a watchpoint, when it last looked
+    union {
+        uint64_t seen; // by a watchpoint, when it last looked
+        Guard guard;   // of a breakpoint
+    };
     Place place;
     uint16_t condition; // the index of its first step, or NO_CONDITION
     uint8_t number, trigger;
@@ -28,6 +34,8 @@ typedef struct Probes {
     uint32_t registers; // bit n: xn or fn is watched
     uint32_t low, span; // the addresses at which an access may touch watched memory
     bool watching;
+    Window window; // that a condition last read, while memory_stamp is still this:
+    uint32_t window_stamp;
     uint32_t break_count;
     uint32_t breaks[LIMIT_BREAKPOINTS + 1]; // the breakpoints' addresses, and that of a goal
 } Probes;
@@ -43,6 +51,37 @@ static inline Accessed accessed_by(const Step *step) {
     return (Accessed){step->address, step->insn.access, insn_loads(&step->insn)};
 }
 
+// False unless the word is in the window.
+INLINE bool probes_load(const Probes *probes, const Guest *guest, uint32_t address,
+                        uint32_t *value) {
+    if (address % 4 != 0 || !window_holds(probes->window, address) ||
+        probes->window_stamp != memory_stamp(guest))
+        return false;
+    *value = *(const Word *)(probes->window.bytes + (address - probes->window.low));
+    return true;
+}
+
+// The breakpoint at the guest's pc, or NULL.
+INLINE const Probe *probes_break_here(const Probes *probes, const Guest *guest) {
+    const Probe *end = (const Probe *)(probes->list.bytes + probes->list.size);
+    for (const Probe *probe = (const Probe *)probes->list.bytes; probe != end; probe++)
+        if (probe->place.where == guest->pc && probe->place.kind == PLACE_PC)
+            return probe;
+    return NULL;
+}
+
+// Whether there is a breakpoint at the guest's pc, and its guard shows that it does not stop there.
+INLINE bool probes_rule_out(const Probes *probes, const Guest *guest) {
+    const Probe *probe = probes_break_here(probes, guest);
+    if (!probe)
+        return false;
+    const Guard *guard = &probe->guard;
+    uint32_t left = guest->x[guard->left] + guard->offset;
+    return (!guard->loads || probes_load(probes, guest, left, &left)) &&
+           !guard_accepts(guard, (int32_t)left,
+                          (int32_t)(guest->x[guard->right] + guard->constant));
+}
+
 void probes_clear(Probes *probes);
 
 // Copies the points, with the values that the watchpoints see now. False if there is no room.
@@ -51,4 +90,4 @@ bool probes_arm(Probes *probes, const Guest *guest);
 // Whether a point stops the guest where it stands, and if so which. `accessed` is what the
 // instruction just run, or just undone, did.
 bool probes_watch_hit(Probes *probes, const Guest *guest, Accessed accessed, Hit *hit);
-bool probes_break_hit(const Probes *probes, const Guest *guest, Hit *hit);
+bool probes_break_hit(Probes *probes, const Guest *guest, Hit *hit);
