@@ -45,6 +45,3 @@ typedef struct FormulaInputs {
     bool (*load)(void *user, uint32_t address, uint32_t *value);
     void *user;
 } FormulaInputs;
-
-// Computes what asm_compile made. False if a load fails or it divides by zero.
-bool formula_evaluate(const FormulaStep *steps, const FormulaInputs *inputs, uint32_t *value);

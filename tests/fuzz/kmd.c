@@ -43,16 +43,6 @@ static int32_t close_file(int32_t handle) {
     return handle;
 }
 
-const char *file_error_text(int32_t error) {
-    return error ? "failed" : "";
-}
-
-// The float parser's rounding shares a file with the only caller of this.
-bool guest_raise(Guest *guest, Cause cause, uint32_t value, const char *detail) {
-    (void)guest, (void)cause, (void)value, (void)detail;
-    abort();
-}
-
 static void report(const Diagnostic *diagnostic) {
     errors += diagnostic->severity == SEVERITY_ERROR;
     gave_up |= strstr(diagnostic->message, "out of memory") != NULL;

@@ -258,8 +258,8 @@ bool follow_heap_service(Checker *checker, Guest *guest) {
 
 bool heap_next_leak(Heap *heap, Finding *finding) {
     *finding = (Finding){.kind = FINDING_LEAK};
-    HeapBlock *end = blocks_of(heap) + block_count(heap);
-    for (HeapBlock *block = blocks_of(heap); heap->is_whole && block != end; block++) {
+    for (size_t i = 0; heap->is_whole && i < block_count(heap); i++) {
+        HeapBlock *block = &blocks_of(heap)[i];
         if (block->state != BLOCK_IN_USE || block->is_reported ||
             (finding->found && block->allocated_at != finding->pc))
             continue;

@@ -74,10 +74,8 @@ static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat)
     }
 }
 
-// As undo_steps, with all that comes before and after. Out of line, to keep the stack short for a
-// replay.
-__attribute__((noinline)) static bool rewind_log(Debugger *debugger, Guest *guest,
-                                                 Retreat *retreat) {
+// As undo_steps, with all that comes before and after.
+OUT_OF_LINE static bool rewind_log(Debugger *debugger, Guest *guest, Retreat *retreat) {
     retreat->on_chip |= has_used_chip(guest);
     if (retreat->has_moved)
         note_outside(guest, retreat);

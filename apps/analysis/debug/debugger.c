@@ -105,33 +105,46 @@ static Goal goal_of(Move move, int32_t depth) {
     }
 }
 
-DebugError debug_forward(Move move, Moved *moved) {
+// Leaves the count and the time of the start in `moved`.
+OUT_OF_LINE static DebugError begin_move(const Move *move, Moved *moved) {
     Guest *guest;
     Debugger *debugger;
     DebugError error = debugger_open(&guest, &debugger);
     if (error)
         return error;
     const Calls *calls = &guest->calls;
-    if (move.kind == MOVE_OUT && !calls_can_return(calls) && !guest->program->entry_is_function)
+    if (move->kind == MOVE_OUT && !calls_can_return(calls) && !guest->program->entry_is_function)
         return DEBUG_NOT_IN_CALL;
     if (guest_has_ended(guest))
         return DEBUG_ENDED;
-    uint64_t first = guest->instructions, began_us = session_elapsed_us();
-    debugger->goal = goal_of(move, calls_depth(calls));
-    debugger->showing = move.each_step;
+    debugger->goal = goal_of(*move, calls_depth(calls));
+    debugger->showing = move->each_step;
     debugger->commanded = true;
     debugger->showing_us = 0;
     debugger_pass(debugger, guest);
-    *moved = (Moved){MOVE_STOPPED, .run = session_run(guest, RUN_UNBOUNDED)};
-    debugger->commanded = false;
+    *moved = (Moved){MOVE_STOPPED, .instructions = guest->instructions,
+                     .microseconds = session_elapsed_us()};
+    return DEBUG_OK;
+}
+
+OUT_OF_LINE static void end_move(Guest *guest, Moved *moved) {
+    current->commanded = false;
     if (moved->run == RUN_BROKEN)
-        return DEBUG_OK;
+        return;
     finish_run(guest);
-    if (moved->run == RUN_STOPPED && debugger->arrived)
+    if (moved->run == RUN_STOPPED && current->arrived)
         moved->end = MOVE_ARRIVED;
-    moved->hit = debugger->hit;
-    moved->instructions = guest->instructions - first;
-    moved->microseconds = session_elapsed_us() - began_us - debugger->showing_us;
+    moved->hit = current->hit;
+    moved->instructions = guest->instructions - moved->instructions;
+    moved->microseconds = session_elapsed_us() - moved->microseconds - current->showing_us;
+}
+
+DebugError debug_forward(Move move, Moved *moved) {
+    DebugError error = begin_move(&move, moved);
+    if (error)
+        return error;
+    moved->run = session_run(session_current_guest(), RUN_UNBOUNDED);
+    end_move(session_current_guest(), moved);
     return DEBUG_OK;
 }
 

@@ -78,7 +78,8 @@ static __attribute__((noinline)) bool load_slowly(Probes *probes, const Guest *g
     if (terms_of(guest->program)->native)
         probes->window = memory_window(guest, address, false);
     probes->window_stamp = memory_stamp(guest);
-    return probes_load(probes, guest, address, value) || expression_load((void *)guest, address, value);
+    return probes_load(probes, guest, address, value) ||
+           expression_load((void *)guest, address, value);
 }
 
 INLINE bool load(void *user, uint32_t address, uint32_t *value) {
@@ -120,9 +121,10 @@ static bool is_triggered(const Probe *probe, uint64_t before, Accessed accessed)
 
 // Every watchpoint takes note of its new value, though only the first can be the hit.
 bool probes_watch_hit(Probes *probes, const Guest *guest, Accessed accessed, Hit *hit) {
-    Probe *end = (Probe *)(probes->list.bytes + probes->list.size);
     bool found = false;
-    for (Probe *probe = (Probe *)probes->list.bytes; probes->watching && probe != end; probe++) {
+    for (uint32_t offset = 0; probes->watching && offset < probes->list.size;
+         offset += sizeof(Probe)) {
+        Probe *probe = (Probe *)(probes->list.bytes + offset);
         if (probe->place.kind == PLACE_PC)
             continue;
         uint64_t before = probe->seen;

@@ -63,10 +63,11 @@ INLINE bool probes_load(const Probes *probes, const Guest *guest, uint32_t addre
 
 // The breakpoint at the guest's pc, or NULL.
 INLINE const Probe *probes_break_here(const Probes *probes, const Guest *guest) {
-    const Probe *end = (const Probe *)(probes->list.bytes + probes->list.size);
-    for (const Probe *probe = (const Probe *)probes->list.bytes; probe != end; probe++)
+    for (uint32_t offset = 0; offset < probes->list.size; offset += sizeof(Probe)) {
+        const Probe *probe = (const Probe *)(probes->list.bytes + offset);
         if (probe->place.where == guest->pc && probe->place.kind == PLACE_PC)
             return probe;
+    }
     return NULL;
 }
 

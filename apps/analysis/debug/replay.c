@@ -20,7 +20,7 @@ DebugError replay_obstacle(const Guest *guest) {
     return guest->services->keep_input ? DEBUG_OK : DEBUG_PAST_INPUT;
 }
 
-static uint32_t digest(const Guest *guest) {
+OUT_OF_LINE static uint32_t digest_of(const Guest *guest) {
     uint32_t crc = crc32_update(guest->pc, guest->x, sizeof guest->x);
     crc = crc32_update(crc, guest->f, sizeof guest->f);
     return crc32_update(crc, &guest->instructions, sizeof guest->instructions);
@@ -34,7 +34,7 @@ static bool copy_buffer(Arena *arena, Buffer *to, const Buffer *from) {
 }
 
 // A new guest that has the old one's input still to read; the old one if there is no room for that.
-__attribute__((noinline)) static Guest *restart(Guest *old) {
+OUT_OF_LINE static Guest *restart(Guest *old) {
     Arena *arena = old->arena;
     Buffer input = {0};
     bool input_ended = old->services->input_ended;
@@ -58,9 +58,11 @@ typedef struct Destination {
     bool is_exact; // otherwise only the count is known
 } Destination;
 
-static Destination where_it_stands(const Guest *guest) {
-    return (Destination){guest->instructions, guest->pc, digest(guest), guest_has_ended(guest),
-                         true};
+static Destination destination;
+
+OUT_OF_LINE static void aim_where_it_stands(const Guest *guest) {
+    destination = (Destination){guest->instructions, guest->pc, digest_of(guest),
+                                guest_has_ended(guest), true};
 }
 
 // False if it was interrupted. An ebreak on the way is no reason to stop.
@@ -74,13 +76,13 @@ static bool run_to(Guest *guest, uint64_t instructions) {
 }
 
 // An exit, a fault and the entry into a handler each come after the last instruction is counted.
-static bool take_last_step(Guest *guest, const Destination *to) {
+static bool take_last_step(Guest *guest) {
     Debugger *debugger = debugger_current();
-    if (to->ended)
-        return run_to(guest, to->instructions + 1);
-    if (!to->is_exact || guest->pc == to->pc || !debugger)
+    if (destination.ended)
+        return run_to(guest, destination.instructions + 1);
+    if (!destination.is_exact || guest->pc == destination.pc || !debugger)
         return true;
-    debugger->goal = (Goal){GOAL_ADDRESS, .address = to->pc};
+    debugger->goal = (Goal){GOAL_ADDRESS, .address = destination.pc};
     guest->muted = true;
     RunResult result = session_run(guest, 1);
     guest->muted = false;
@@ -89,26 +91,26 @@ static bool take_last_step(Guest *guest, const Destination *to) {
 }
 
 // The guest may be leaping. If it has a debugger, the last `recorded` instructions are recorded.
-static DebugError run_again(Guest *guest, const Destination *to, uint64_t recorded) {
+static DebugError run_again(Guest *guest, uint64_t recorded) {
     Debugger *debugger = debugger_current();
-    bool arrived = run_to(guest, to->instructions - MIN_OF(recorded, to->instructions));
+    bool arrived =
+        run_to(guest, destination.instructions - MIN_OF(recorded, destination.instructions));
     if (debugger && debugger->mode == MODE_LEAPING)
         leap_end(debugger, guest);
-    arrived = arrived && run_to(guest, to->instructions) && take_last_step(guest, to);
+    arrived = arrived && run_to(guest, destination.instructions) && take_last_step(guest);
     if (debugger) {
         history_settle(&debugger->history, guest);
         debugger_pass(debugger, guest);
     }
     if (!arrived)
         return DEBUG_REPLAY_STOPPED;
-    if (!to->is_exact || digest(guest) == to->digest)
+    if (!destination.is_exact || digest_of(guest) == destination.digest)
         return DEBUG_OK;
     session_reset();
     return DEBUG_REPLAY_DIFFERED;
 }
 
-// Out of line, like restart, to keep its buffer off the stack while the guest runs.
-__attribute__((noinline)) static void announce(uint64_t instructions) {
+OUT_OF_LINE static void announce(uint64_t instructions) {
     char message[64];
     snprintf(message, sizeof message, "replaying %llu instructions; Ctrl-C gives up",
              (unsigned long long)instructions);
@@ -116,25 +118,24 @@ __attribute__((noinline)) static void announce(uint64_t instructions) {
         event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = message});
 }
 
-static DebugError replay_from_start(const Destination *to, bool debugged) {
-    announce(to->instructions);
+static DebugError replay_from_start(bool debugged) {
+    announce(destination.instructions);
     Guest *guest = restart(session_current_guest());
     Debugger *debugger;
     if (!guest || guest->instructions != 0 || (debugged && debugger_open(&guest, &debugger)))
         return DEBUG_REPLAY_NO_ROOM;
     if (!debugged)
-        return run_again(guest, to, 0);
-    bool leaps = to->instructions > LIMIT_RECORDED_OF_LEAP && leap_begin(debugger, guest);
+        return run_again(guest, 0);
+    bool leaps = destination.instructions > LIMIT_RECORDED_OF_LEAP && leap_begin(debugger, guest);
     debugger->replayed = !leaps || debugger->leaps[0].from_start;
-    return run_again(guest, to,
-                     debugger->replayed ? LIMIT_HISTORY_CHANGES : LIMIT_RECORDED_OF_LEAP);
+    return run_again(guest, debugger->replayed ? LIMIT_HISTORY_CHANGES : LIMIT_RECORDED_OF_LEAP);
 }
 
 DebugError replay(bool debugged) {
     const Guest *guest = session_current_guest();
-    Destination to = where_it_stands(guest);
+    aim_where_it_stands(guest);
     DebugError error = replay_obstacle(guest);
-    return error ? error : replay_from_start(&to, debugged);
+    return error ? error : replay_from_start(debugged);
 }
 
 static void return_to_checkpoint(Debugger *debugger, Guest *guest, const Leap *leap) {
@@ -160,18 +161,19 @@ static bool scan(Debugger *debugger, Guest *guest, const Leap *leap, uint64_t *e
 DebugError replay_leap(Leap *leap, bool to_last_hit) {
     Guest *guest = session_current_guest();
     Debugger *debugger = debugger_current();
-    Destination to =
-        leap->is_cut ? (Destination){.instructions = leap->repeats_to} : where_it_stands(guest);
+    aim_where_it_stands(guest);
+    if (leap->is_cut)
+        destination = (Destination){.instructions = leap->repeats_to};
     if (leap->from_start)
-        return replay_from_start(&to, true);
+        return replay_from_start(true);
     debugger->leap_count = leap->index;
     if (to_last_hit && !guest->observers->next && !leap->is_cut) {
-        to = (Destination){.instructions = to.instructions};
-        if (!scan(debugger, guest, leap, &to.instructions))
+        destination.is_exact = destination.ended = false;
+        if (!scan(debugger, guest, leap, &destination.instructions))
             return DEBUG_REPLAY_STOPPED;
     }
     return_to_checkpoint(debugger, guest, leap);
-    if (to.instructions - leap->began_at > LIMIT_RECORDED_OF_LEAP)
+    if (destination.instructions - leap->began_at > LIMIT_RECORDED_OF_LEAP)
         leap_resume(debugger, guest);
-    return run_again(guest, &to, LIMIT_RECORDED_OF_LEAP);
+    return run_again(guest, LIMIT_RECORDED_OF_LEAP);
 }

@@ -18,11 +18,7 @@ enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, FRAME_MS = 100, SMOOTH_HZ = 20 };
 enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@', KEY_RUB_OUT = 0x7f };
 enum { ANSWER_BYTES = 76 };
 
-// The smallest board has little stack left while the guest runs, so what does not run it is kept
-// out of the frames that do.
-#define APART __attribute__((noinline))
-
-static Moved moved; // for the same reason
+static Moved moved; // not on the stack: see OUT_OF_LINE
 
 static const char *const more_keys[] = {
     "e edit  x format  g go to  = set a register  i instruction  0 restart  ? more",
@@ -72,7 +68,7 @@ static void capture_output(const uint8_t *bytes, size_t size) {
         capture_byte(view, (char)bytes[i]);
 }
 
-static void draw(View *view, const Guest *guest) {
+OUT_OF_LINE static void draw(View *view, const Guest *guest) {
     console_divert(NULL);
     if (view->drawn_count != (uint32_t)guest->instructions || view->drawn_pc != guest->pc)
         view_follow(view, guest);
@@ -105,7 +101,7 @@ static View *create_view(Guest *guest) {
 }
 
 // A restart or a replay takes the view with the old guest.
-static View *open_view(void) {
+OUT_OF_LINE static View *open_view(void) {
     Guest *guest = session_guest();
     return !guest || current_view() ? current_view() : create_view(guest);
 }
@@ -123,30 +119,33 @@ static void tick(Guest *guest) {
         draw(view, guest);
 }
 
-static void go_forwards(Guest *guest, MoveKind kind) {
+OUT_OF_LINE static bool begin_forwards(MoveKind kind) {
     View *view = current_view();
-    if (guest_has_ended(guest)) {
+    if (guest_has_ended(session_current_guest())) {
         puts("the program has ended: b goes back, 0 restarts");
-        return;
+        return false;
     }
     view->running = true;
     view->animated = kind != MOVE_LINES && kind != MOVE_INSTRUCTIONS;
     view->drawn_ms = (uint32_t)(timer_now_us() / 1000);
-    if (debug_fail(debug_forward((Move){kind, .count = 1}, &moved)) == 0)
-        session_report(guest, moved.run);
-    if ((view = current_view()))
-        view->running = false;
+    return true;
 }
 
-static void go_backwards(MoveKind kind) {
-    DebugError error = debug_backward((Move){kind, .count = 1}, &moved);
+OUT_OF_LINE static void end_forwards(DebugError error) {
+    if (debug_fail(error) == 0)
+        session_report(session_current_guest(), moved.run);
+    if (current_view())
+        current_view()->running = false;
+}
+
+OUT_OF_LINE static void end_backwards(DebugError error) {
     if (!open_view() || debug_fail(error) != 0)
         return;
     show_retreat(&moved);
     show_hit(session_current_guest(), true);
 }
 
-APART static void toggle_breakpoint(const View *view, const Guest *guest) {
+OUT_OF_LINE static void toggle_breakpoint(const View *view, const Guest *guest) {
     Place place = {view->cursor, PLACE_PC, 0};
     const Point *point;
     if (!view->by_address &&
@@ -158,7 +157,7 @@ APART static void toggle_breakpoint(const View *view, const Guest *guest) {
         debug_fail(points_add(place, "", "", &point));
 }
 
-static void change_speed(bool faster) {
+OUT_OF_LINE static void change_speed(bool faster) {
     static const uint16_t speeds[] = {1, 2, 5, 10, 20, 100, 1000, 10000};
     uint32_t now = session.options.speed_hz ? session.options.speed_hz : UINT32_MAX,
              next = faster ? 0 : speeds[0];
@@ -169,7 +168,7 @@ static void change_speed(bool faster) {
     printf(next ? "speed: %u instructions a second\n" : "speed: flat out\n", next);
 }
 
-static void toggle_floats(View *view, const Guest *guest) {
+OUT_OF_LINE static void toggle_floats(View *view, const Guest *guest) {
     view->floats = !view->floats && terms_of(guest->program)->native;
     view_follow(view, guest);
     view->changed = 0;
@@ -193,7 +192,7 @@ static bool ask(View *view, const Guest *guest, char line[ANSWER_BYTES]) {
 }
 
 // A line or an instruction goes to the source pane, and any other address to the data pane.
-APART static void go_to(View *view, const Guest *guest) {
+OUT_OF_LINE static void go_to(View *view, const Guest *guest) {
     char line[ANSWER_BYTES] = "go to line, label or address: ", *place = line + strlen(line);
     const Program *program = guest->program;
     SourceLine source;
@@ -213,31 +212,44 @@ APART static void go_to(View *view, const Guest *guest) {
     }
 }
 
-APART static void set_value(View *view, const Guest *guest) {
+OUT_OF_LINE static void set_value(View *view, const Guest *guest) {
     char line[ANSWER_BYTES] = "set ";
     if (ask(view, guest, line) && command_execute(line) == 0)
         view_follow(current_view(), guest);
 }
 
-static void change_format(View *view) {
+OUT_OF_LINE static void change_format(View *view) {
     static const char *const names[FORMAT_COUNT] = {"hex", "signed", "unsigned", "characters"};
     view->format = format = (format + 1) % FORMAT_COUNT;
     printf("values are shown as %s\n", names[view->format]);
 }
 
-static void handle_key(View *view, Guest *guest, int key) {
+// False if the key is not one that moves the guest.
+static bool handle_move(int key) {
+    Move move = {.count = 1};
     switch (key) {
     case 's':
     case ' ':
-    case KEY_RIGHT: go_forwards(guest, MOVE_LINES); break;
-    case 'n': go_forwards(guest, MOVE_OVER_CALLS); break;
-    case 'i': go_forwards(guest, MOVE_INSTRUCTIONS); break;
-    case 'f': go_forwards(guest, MOVE_OUT); break;
-    case 'r':
-    case 'c': go_forwards(guest, MOVE_FREELY); break;
+    case KEY_RIGHT:
     case 'b':
-    case KEY_LEFT: go_backwards(MOVE_LINES); break;
-    case 'v': go_backwards(MOVE_FREELY); break;
+    case KEY_LEFT: move.kind = MOVE_LINES; break;
+    case 'n': move.kind = MOVE_OVER_CALLS; break;
+    case 'i': move.kind = MOVE_INSTRUCTIONS; break;
+    case 'f': move.kind = MOVE_OUT; break;
+    case 'r':
+    case 'c':
+    case 'v': move.kind = MOVE_FREELY; break;
+    default: return false;
+    }
+    if (key == 'b' || key == KEY_LEFT || key == 'v')
+        end_backwards(debug_backward(move, &moved));
+    else if (begin_forwards(move.kind))
+        end_forwards(debug_forward(move, &moved));
+    return true;
+}
+
+OUT_OF_LINE static void handle_key(View *view, Guest *guest, int key) {
+    switch (key) {
     case 'p': toggle_breakpoint(view, guest); break;
     case KEY_UP: view_move_cursor(view, guest, -1); break;
     case KEY_DOWN: view_move_cursor(view, guest, 1); break;
@@ -279,14 +291,15 @@ static ViewEnd serve_keys(int key) {
         view->message_complete = false;
         if (key != '?')
             help_page = 0;
-        handle_key(view, guest, key);
+        if (!handle_move(key))
+            handle_key(view, guest, key);
         if (console_interrupted())
             console_clear_interrupt();
     }
     return VIEW_NO_ROOM;
 }
 
-static void take_terminal(bool taken) {
+OUT_OF_LINE static void take_terminal(bool taken) {
     console_divert(NULL);
     (taken ? screen_enter : screen_leave)();
     session_capture_output(taken ? capture_output : NULL);
@@ -315,7 +328,7 @@ static ViewEnd show_view(int first_key) {
 }
 
 // At the cursor. The view gives its RAM to the editor meanwhile.
-static EditorEnd edit(const View *view, Guest *guest) {
+OUT_OF_LINE static EditorEnd edit(const View *view, Guest *guest) {
     const char *file = view->by_address ? NULL : program_file_name(guest->program, view->file);
     uint32_t line = view->by_address ? 0 : view->cursor;
     buffer_free(guest->arena, storage);
