@@ -60,7 +60,8 @@ TOUR = [
     ("set $fcsr = 1", ""), ("info registers fflags", "NX:1"), ("x/x 0", "Cannot access"),
     ("break after", ""), ("run", "Breakpoint . *, main"), ("print $a0", "= 6"),
     ("reverse-continue", "No more reverse-execution history"), ("delete", ""),
-    ("next 3", "9\tafter"), ("continue", "SIGSEGV"), ("continue", "terminated with signal"),
+    ("next 3", "9\tafter"), ("print ((int (*)(int))fact)(5)", "= 120"),
+    ("continue", "SIGSEGV"), ("continue", "terminated with signal"),
 ]
 
 

@@ -96,3 +96,31 @@ def test_a_failed_write_is_a_failure(folder):
 
 def test_a_piped_console_keeps_its_first_failure():
     assert rvbox("console", stdin="rm nothere\nls\n").returncode == 125
+
+
+def test_save_writes_back_an_included_file_from_outside(tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "p.s").write_text('.include "../lib.s"\n')
+    (tmp_path / "lib.s").write_text("nop\n")
+    (tmp_path / "lib.s").chmod(0o640)
+    result = rvbox("console", "p.s", stdin="edit ../lib.s:1 ret\nsave\n", cwd=tmp_path / "work")
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert (tmp_path / "lib.s").read_text() == "ret\n"
+    assert (tmp_path / "lib.s").stat().st_mode & 0o777 == 0o640
+    assert sorted(os.listdir(tmp_path)) == ["lib.s", "work"]
+
+
+def test_save_refuses_once_to_replace_a_newer_file(tmp_path):
+    (tmp_path / "p.s").write_text("nop\n")
+    with subprocess.Popen([BUILD / "rvbox", "console", "p.s"], cwd=tmp_path, bufsize=0,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as console:
+        def ask(line):
+            console.stdin.write(line)
+            return console.stdout.readline()
+
+        ask(b"edit 1 ret\n")
+        (tmp_path / "p.s").write_text("# from an editor\n")
+        assert b"changed on the host" in ask(b"save\n")
+        assert (tmp_path / "p.s").read_text() == "# from an editor\n"
+        assert b"saved" in ask(b"save\n") and (tmp_path / "p.s").read_text() == "ret\n"
+        console.communicate(timeout=TIME_LIMIT)

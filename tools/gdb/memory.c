@@ -127,3 +127,10 @@ const char *gdb_watch_name(uint32_t number) {
             return names[gdb.points[i].type];
     return names[Z_WRITE];
 }
+
+bool gdb_has_breakpoint(uint32_t address) {
+    for (size_t i = 0; i < gdb.point_count; i++)
+        if (gdb.points[i].address == address && gdb.points[i].type < Z_WRITE)
+            return true;
+    return false;
+}

@@ -11,6 +11,9 @@
 enum { GDB_SIGINT = 2, GDB_SIGILL = 4, GDB_SIGTRAP = 5, GDB_SIGBUS = 10, GDB_SIGSEGV = 11 };
 enum { GDB_SIGSYS = 12, GDB_SIGXCPU = 24 };
 
+enum { CAUSE_FETCH_ACCESS = 1 };
+
+// Where GDB is told to put a line of input. It never reaches the guest's memory.
 enum { TYPED_ADDRESS = 0x1000, TYPED_BYTES = 0x1000 };
 
 static void pass_output(const void *bytes, size_t size) {
@@ -104,10 +107,19 @@ static void reply_with_stop(const cJSON *stop) {
     text_add(&gdb.last_stop, gdb.reply.bytes, gdb.reply.size);
 }
 
+// For `print f(3)`, GDB makes f return to a breakpoint on the stack, where the board finds no code.
+static bool returned_to_gdb(const cJSON *stop) {
+    uint32_t target = (uint32_t)json_number(stop, "fault_value");
+    return json_number(stop, "cause") == CAUSE_FETCH_ACCESS && gdb_has_breakpoint(target) &&
+           link_command(gdb.link, "query set pc 0x%x", target) == 0;
+}
+
 // The board stops once a watched access is done. GDB expects a RISC-V chip to stop just before it,
 // and then steps over it by itself. So the access is undone, by the move in `undo`.
 static void resume(const char *how, const char *undo) {
     cJSON *stop = move(how);
+    if (returned_to_gdb(stop))
+        json_set(stop, "reason", json_text("breakpoint"));
     if (!strcmp(json_string(stop, "reason"), "watchpoint"))
         cJSON_Delete(move(undo));
     reply_with_stop(stop);

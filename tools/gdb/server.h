@@ -60,6 +60,7 @@ void gdb_write_hex(const char *rest);
 void gdb_write_binary(const char *rest);
 void gdb_insert_point(const char *rest);
 void gdb_remove_point(const char *rest);
+bool gdb_has_breakpoint(uint32_t address);
 const char *gdb_watch_name(uint32_t number); // of the board's point, for a stop reply
 
 // Reads "ADDRESS,LENGTH:BYTES", the rest of the M or X packet that is in gdb.reader.

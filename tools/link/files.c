@@ -16,6 +16,8 @@
 
 #define SCRATCH_PATH "/case" // what a guest is told that the scratch folder is called
 
+#define REFUSAL "the program may not open %s, which "
+
 enum { NEW_FILE_COST = 4096 };
 
 static const char OUTSIDE[] = "is outside the allowed folders; see --allow";
@@ -67,8 +69,18 @@ static int32_t refuse(FileServer *server, const OpenFile *file, FileError error,
     bool by_guest =
         file->mode != FILE_SOURCE && file->mode != FILE_OUTPUT && file->mode != FILE_SAVE;
     if (by_guest && !server->refused)
-        server->refused = string_of("the program may not open %s, which %s", file->name, why);
+        server->refused = string_of(REFUSAL "%s", file->name, why);
     return error;
+}
+
+// `save` first opens the file to see whether it exists. If that was refused, no guest was at fault.
+static void take_back_refusal(FileServer *server, const char *name) {
+    char *start = string_of(REFUSAL, name);
+    if (server->refused && string_starts_with(server->refused, start)) {
+        free(server->refused);
+        server->refused = NULL;
+    }
+    free(start);
 }
 
 static bool charge(FileServer *server, uint64_t bytes) {
@@ -154,6 +166,8 @@ static int32_t open_resolved(FileServer *server, OpenFile *file, const char *res
 static int32_t open_file(FileServer *server, OpenFile *file) {
     const char *name = file->name;
     MemoryFile *source = memory_folder_find(&server->sources, name);
+    if (file->mode == FILE_SAVE)
+        take_back_refusal(server, name);
     if (source && file->mode == FILE_SOURCE)
         return open_named_source(file, source);
     if (source && file->mode == FILE_SAVE && !source->origin)
