@@ -5,7 +5,7 @@
 PORT_SOURCES := $(filter-out apps/ui/main.c,$(PORTABLE_SOURCES)) \
 	$(addprefix boot/native/,board.c cpu.c output.c)
 PORT_CFLAGS := $(COMMON_CFLAGS) -D_GNU_SOURCE -include boot/native/output.h \
-	-ffunction-sections -fdata-sections
+	-ffunction-sections -fdata-sections -Wno-missing-field-initializers
 
 build/native/port/%.o: %.c Makefile | generated
 	@mkdir -p $(@D)

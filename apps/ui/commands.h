@@ -3,7 +3,12 @@
 
 #include "apps/ui/shell.h"
 
+#ifdef __APPLE__
+extern const Command __start_shell_commands[] __asm__("section$start$__DATA$shell_commands");
+extern const Command __stop_shell_commands[] __asm__("section$end$__DATA$shell_commands");
+#else
 extern const Command __start_shell_commands[], __stop_shell_commands[];
+#endif
 extern const Tool *const shell_tools[]; // NULL ends it
 
 // Prints events as text, and passes them on to a host.

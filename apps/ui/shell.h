@@ -24,11 +24,16 @@ typedef struct Command {
     bool repeats; // an empty line runs it again
 } Command;
 
-#define SHELL_ENTRY(type, table, id)                                                               \
-    static const type id __attribute__((used, section(table), aligned(sizeof(void *))))
+#ifdef __APPLE__
+#define SHELL_SECTION "__DATA,shell_commands"
+#else
+#define SHELL_SECTION "shell_commands"
+#endif
 
 // SHELL_COMMAND(step) = {"step", "[N]", "execute N lines", command_step, GROUP_RUN, true};
-#define SHELL_COMMAND(id) SHELL_ENTRY(Command, "shell_commands", command_entry_##id)
+#define SHELL_COMMAND(id)                                                                          \
+    static const Command command_entry_##id                                                        \
+        __attribute__((used, section(SHELL_SECTION), aligned(sizeof(void *))))
 
 // Splits off the next word, or NULL. Double quotes group, and \" \\ \n work inside them.
 char *shell_word(char **arguments);

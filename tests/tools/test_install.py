@@ -1,6 +1,7 @@
 """make install and make dist, and rvbox flash against a mock drive and a mock OpenOCD."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -18,18 +19,30 @@ def output_of(*command, **options):
 def prefix(tmp_path_factory):
     """The package, unpacked where nothing expects it."""
     folder = tmp_path_factory.mktemp("some where, else")
-    output_of("make", "-o", "all", "dist", cwd=ROOT)
+    output_of("make", "-o", "all", "-o", "web", "dist", cwd=ROOT)
     package = max(BUILD.glob("rvbox-*.tar.gz"), key=os.path.getmtime)
     output_of("tar", "-xzf", package, "--strip-components=1", cwd=folder)
     return folder
 
 
-@pytest.mark.parametrize("board", BOARDS)
+@pytest.mark.parametrize("board", BOARDS + ("native",))
 def test_the_package_runs_anywhere(prefix, board, tmp_path):
     (tmp_path / "link").symlink_to(prefix / "bin" / "rvbox")
     shutil.copy(CASES / "course-compiler.s", tmp_path)
     printed = output_of("./link", "run", "--board", board, "course-compiler.s", cwd=tmp_path)
     assert printed == (CASES / "course-compiler.out").read_text()
+
+
+def test_the_debian_package(prefix, tmp_path):
+    package = max(BUILD.glob("rvbox_*.deb"), key=os.path.getmtime)
+    output_of("dpkg-deb", "--extract", package, tmp_path)
+    for tree in (prefix, tmp_path / "usr"):
+        assert (tree / "share/rvbox/rvbox.html").stat().st_size > 100000
+        assert "5 of 5 cases" in output_of(tree / "bin/rvbox", "test", ".", "submissions/correct.s",
+                                           cwd=tree / "share/doc/rvbox/examples/assignment")
+    depends = output_of("dpkg-deb", "--field", package, "Depends")
+    libraries = re.findall(r"NEEDED +(lib[a-z]+)", output_of("objdump", "-p", prefix / "bin/rvbox"))
+    assert all(name in depends for name in set(libraries) - {"libm"}) and "qemu" in depends
 
 
 def test_manual_and_completion(prefix):
@@ -49,7 +62,7 @@ def test_manual_and_completion(prefix):
 
 def test_install_and_uninstall(tmp_path):
     place = (f"DESTDIR={tmp_path}", "PREFIX=/opt/lab")
-    output_of("make", "-o", "all", "install", *place, cwd=ROOT)
+    output_of("make", "-o", "all", "-o", "web", "install", *place, cwd=ROOT)
     assert "addi" in output_of(tmp_path / "opt/lab/bin/rvbox", "explain", "0x00100513", cwd="/")
     output_of("make", "uninstall", *place, cwd=ROOT)
     assert [path for path in tmp_path.rglob("*") if not path.is_dir()] == []

@@ -16,8 +16,6 @@
 
 #define SCRATCH_PATH "/case" // what a guest is told that the scratch folder is called
 
-#define REFUSAL "the program may not open %s, which "
-
 enum { NEW_FILE_COST = 4096 };
 
 static const char OUTSIDE[] = "is outside the allowed folders; see --allow";
@@ -69,18 +67,8 @@ static int32_t refuse(FileServer *server, const OpenFile *file, FileError error,
     bool by_guest =
         file->mode != FILE_SOURCE && file->mode != FILE_OUTPUT && file->mode != FILE_SAVE;
     if (by_guest && !server->refused)
-        server->refused = string_of(REFUSAL "%s", file->name, why);
+        server->refused = string_of("the program may not open %s, which %s", file->name, why);
     return error;
-}
-
-// `save` first opens the file to see whether it exists. If that was refused, no guest was at fault.
-static void take_back_refusal(FileServer *server, const char *name) {
-    char *start = string_of(REFUSAL, name);
-    if (server->refused && string_starts_with(server->refused, start)) {
-        free(server->refused);
-        server->refused = NULL;
-    }
-    free(start);
 }
 
 static bool charge(FileServer *server, uint64_t bytes) {
@@ -149,8 +137,12 @@ static int32_t open_resolved(FileServer *server, OpenFile *file, const char *res
                  [FILE_SAVE] = {ACCESS_WRITE, 0, WRITER_SAVE},
                  [FILE_UPDATE] = {ACCESS_WRITE, O_RDWR | O_CREAT, WRITER_GUEST}};
     FileMode mode = file->mode;
-    if (!rules_allow(&server->rules, resolved, modes[mode].needs) &&
-        !is_exempt(server, resolved, mode))
+    bool allowed = rules_allow(&server->rules, resolved, modes[mode].needs) ||
+                   is_exempt(server, resolved, mode);
+    // `save` opens a source to see that it is there. No guest is to blame for that.
+    if (!allowed && mode == FILE_READ && !server->uses_scratch && input_is_source(resolved))
+        return FILE_REFUSED;
+    if (!allowed)
         return refuse(server, file, FILE_REFUSED, OUTSIDE);
     const char *obstacle = is_writing(mode) ? output_obstacle(resolved, modes[mode].writer) : NULL;
     if (obstacle)
@@ -166,8 +158,6 @@ static int32_t open_resolved(FileServer *server, OpenFile *file, const char *res
 static int32_t open_file(FileServer *server, OpenFile *file) {
     const char *name = file->name;
     MemoryFile *source = memory_folder_find(&server->sources, name);
-    if (file->mode == FILE_SAVE)
-        take_back_refusal(server, name);
     if (source && file->mode == FILE_SOURCE)
         return open_named_source(file, source);
     if (source && file->mode == FILE_SAVE && !source->origin)

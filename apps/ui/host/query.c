@@ -66,6 +66,8 @@ void answer_position(const Guest *guest) {
     json_number("pc", guest->pc);
     answer_line(guest->program, guest->pc);
     json_number("instructions", (int64_t)guest->instructions);
+    if (guest->stop == STOP_INPUT)
+        json_bool("waiting", true);
     if (guest->stop == STOP_EXIT)
         json_number("exit_code", guest->exit_code);
     if (guest->stop == STOP_FAULT) {
