@@ -33,10 +33,14 @@ uint32_t check_stack_owner(const Checker *checker, uint32_t address) {
     return frame->grower;
 }
 
+static uint32_t last_writer(const Checker *checker, unsigned reg) {
+    return checker->writers[reg] == NEVER_WRITTEN ? checker->began_pc : checker->writers[reg];
+}
+
 static bool find_changed(Checker *checker, FindingKind kind, unsigned reg, uint32_t pc,
                          uint64_t expected, uint64_t found) {
-    return checker_find(checker,
-                        (Finding){.kind = kind, reg, pc, checker->writers[reg], expected, found});
+    return checker_find(
+        checker, (Finding){.kind = kind, reg, pc, last_writer(checker, reg), expected, found});
 }
 
 static bool check_sp(Checker *checker, const Guest *guest, uint32_t pc) {
@@ -90,11 +94,11 @@ static bool make_room(Checker *checker, Arena *arena, size_t size) {
 }
 
 bool follow_saved(Checker *checker, Guest *guest, unsigned reg) {
-    if (!(innermost_frame(checker)->unnoted & REGISTER_BIT(reg)))
+    if (!set_has(&innermost_frame(checker)->unnoted, reg))
         return true;
     if (!make_room(checker, guest->arena, sizeof(SavedValue)))
         return false;
-    frames_note_saved(checker, guest, reg, REGISTER_BIT(reg));
+    frames_note_saved(checker, guest, reg);
     return true;
 }
 
@@ -109,10 +113,11 @@ void drop_frames(Checker *checker) {
 
 static void pop_frames(Checker *checker, const Guest *guest, int level) {
     for (; level >= 0; level--) {
+        frames_restore_saved(checker, guest);
         if (checker->frame == 0)
             drop_frames(checker);
         else
-            frames_pop(checker, guest, false);
+            frames_pop(checker, innermost_frame(checker)->sp == guest->x[REG_SP]);
     }
 }
 

@@ -3,14 +3,12 @@
 #include "apps/analysis/debug/place.h"
 
 void registers_begin(Checker *checker, const Guest *guest, bool midway) {
-    checker->unwritten = 0;
+    checker->unusable = (RegisterSet){{UINT32_MAX, UINT32_MAX}};
     for (unsigned reg = 0; reg < REG_COUNT; reg++) {
-        bool is_given = midway || reg == REG_ZERO || (reg < REG_F0 && guest->x[reg] != 0);
-        if (!is_given)
-            checker->unwritten |= REGISTER_BIT(reg);
-        checker->writers[reg] = guest->pc;
+        checker->writers[reg] = NEVER_WRITTEN;
+        if (midway || reg == REG_ZERO || (reg < REG_F0 && guest->x[reg] != 0))
+            follow_register(checker, reg, guest->pc);
     }
-    checker->unusable = checker->unwritten;
     checker->began_pc = guest->pc;
 }
 
@@ -37,12 +35,11 @@ static bool is_move(const Insn *insn) {
 // may also test argc and argv, though it was given none.
 static bool only_preserves(const Checker *checker, const Insn *insn, unsigned reg) {
     bool stored = insn_stores(insn) && reg == insn->rs2 && reg != insn->rs1;
-    if ((reg == REG_A0 || reg == REG_A1) && checker->unwritten & REGISTER_BIT(reg))
+    if ((reg == REG_A0 || reg == REG_A1) && checker->writers[reg] == NEVER_WRITTEN)
         return stored || is_move(insn) || insn->kind == CLASS_BRANCH;
     if (stored && (insn->rs1 == REG_SP || reg == REG_RA))
         return true;
-    bool is_callers =
-        SAVED_REGISTERS & REGISTER_BIT(reg) && frame_returns(innermost_frame(checker));
+    bool is_callers = set_has(&SAVED_REGISTERS, reg) && frame_returns(innermost_frame(checker));
     return (stored || is_move(insn)) && (reg == REG_RA || is_callers);
 }
 
@@ -70,16 +67,16 @@ static bool check_precision(Checker *checker, const Guest *guest, const Step *st
 
 // A compiler knows which temporaries a callee leaves alone, and copies padding.
 static bool check_read(Checker *checker, const Guest *guest, const Step *step, unsigned reg) {
-    bool is_usable = !(checker->unusable & REGISTER_BIT(reg));
+    bool is_usable = !set_has(&checker->unusable, reg);
     if ((is_usable && reg < REG_F0) || only_preserves(checker, &step->insn, reg) ||
         ignores_operands(&step->insn))
         return true;
     if (is_usable)
         return check_precision(checker, guest, step, reg);
     Finding finding = {.kind = FINDING_TEMPORARY, reg, step->pc, checker->last_return - 4};
-    if (checker->unwritten & REGISTER_BIT(reg))
+    if (checker->writers[reg] == NEVER_WRITTEN)
         finding = (Finding){.kind = FINDING_UNWRITTEN_REGISTER, reg, step->pc, checker->began_pc};
-    follow_register(checker, reg, checker->writers[reg]); // so that it is reported once
+    follow_register(checker, reg, checker->began_pc); // so that it is reported once
     return program_is_compiled(guest->program, step->pc) || checker_find(checker, finding);
 }
 

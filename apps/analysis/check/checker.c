@@ -204,11 +204,12 @@ bool checker_begin(Checker *checker, Guest *guest, bool midway, bool in_call) {
     checker->sp = guest->x[REG_SP];
     checker->frame = 0;
     checker->frames.size = sizeof(CheckFrame);
-    *innermost_frame(checker) = (CheckFrame){.unnoted = in_call ? SAVED_REGISTERS : 0,
-                                             .link = in_call ? guest->x[REG_RA] : NOT_A_CALL,
-                                             .entry = guest->pc,
-                                             .sp = checker->sp,
-                                             .grower = guest->pc};
+    *innermost_frame(checker) =
+        (CheckFrame){.unnoted = in_call ? SAVED_REGISTERS : (RegisterSet){{0}},
+                     .link = in_call ? guest->x[REG_RA] : NOT_A_CALL,
+                     .entry = guest->pc,
+                     .sp = checker->sp,
+                     .grower = guest->pc};
     registers_begin(checker, guest, midway);
     shadow_begin(&checker->shadow, guest, midway);
     heap_begin(&checker->heap, guest->program, midway);

@@ -10,25 +10,37 @@
 #include "apps/machines/services/services.h"
 #include "apps/vm/calls.h"
 
-// Sets of registers: bit n is register n of isa.h. The float registers that are saved, and most of
-// the temporaries, have the same numbers in their file as the integer ones.
-#define REGISTER_BIT(reg) (1ull << (reg))
-#define REGISTER_RANGE(first, last) ((2ull << (last)) - (1ull << (first)))
-#define SAVED_OF_A_FILE (REGISTER_RANGE(8, 9) | REGISTER_RANGE(18, 27))
-#define SAVED_REGISTERS (SAVED_OF_A_FILE | SAVED_OF_A_FILE << REG_F0)
-#define TEMPORARIES_OF_A_FILE                                                                      \
-    (REGISTER_RANGE(5, 7) | REGISTER_RANGE(12, 17) | REGISTER_RANGE(28, 31))
-#define TEMPORARIES                                                                                \
-    (TEMPORARIES_OF_A_FILE | (TEMPORARIES_OF_A_FILE | REGISTER_RANGE(0, 4)) << REG_F0)
+// Bit n of `files[0]` is xn, and bit n of `files[1]` is fn.
+typedef struct RegisterSet {
+    uint32_t files[2];
+} RegisterSet;
 
-// In place of ra's writer: it has been returned through, and not written since.
-enum { RA_SPENT = 1 };
+static inline bool set_has(const RegisterSet *set, unsigned reg) {
+    return set->files[reg / REG_F0] >> reg % REG_F0 & 1;
+}
+
+static inline void set_remove(RegisterSet *set, unsigned reg) {
+    set->files[reg / REG_F0] &= ~(1u << reg % REG_F0);
+}
+
+// The saved registers, and most of the temporaries, have the same numbers in both files.
+#define REGISTER_RANGE(first, last) ((2u << (last)) - (1u << (first)))
+#define SAVED_OF_A_FILE (REGISTER_RANGE(8, 9) | REGISTER_RANGE(18, 27))
+#define SAVED_REGISTERS ((RegisterSet){{SAVED_OF_A_FILE, SAVED_OF_A_FILE}})
+#define INTEGER_TEMPORARIES (REGISTER_RANGE(5, 7) | REGISTER_RANGE(12, 17) | REGISTER_RANGE(28, 31))
+#define FLOAT_TEMPORARIES (INTEGER_TEMPORARIES | REGISTER_RANGE(0, 4))
+
+// In place of a register's writer. No instruction has an odd address.
+enum {
+    NEVER_WRITTEN = 1,
+    RA_SPENT = 3, // ra has been returned through, and not written since
+};
 
 // An open call. Checker.frames holds each CheckFrame followed by its SavedValues. The outermost
 // frame stands for the program itself.
 typedef struct CheckFrame {
-    uint64_t unnoted; // the saved registers that the function has not written yet
-    uint32_t link;    // NOT_A_CALL for a frame that does not return
+    RegisterSet unnoted; // the saved registers that the function has not written yet
+    uint32_t link;       // NOT_A_CALL for a frame that does not return
     uint32_t entry;
     uint32_t sp, sp_writer;
     uint32_t grower;    // the instruction that last lowered sp
@@ -42,8 +54,7 @@ enum { NOT_A_CALL = 1 }; // no jump goes to an odd address
 typedef struct SavedValue {
     uint64_t bits;
     uint32_t writer;
-    uint8_t reg;
-    bool was_unwritten;
+    uint32_t reg;
 } SavedValue;
 
 typedef enum { BLOCK_FROM_SBRK, BLOCK_IN_USE, BLOCK_FREED } BlockState;
@@ -77,8 +88,7 @@ typedef struct Checker {
     uint32_t special;
     uint32_t frame; // the offset of the innermost
     Buffer frames;
-    uint64_t unusable;  // unwritten, or a temporary since a call
-    uint64_t unwritten; // a0 and a1 only in a program without arguments, which may look at them
+    RegisterSet unusable;        // never written, or a temporary since a call
     uint32_t writers[REG_COUNT]; // the last instruction to write each
     uint32_t last_return;        // the link of the call that spoilt the temporaries
     Shadow shadow;
@@ -122,7 +132,7 @@ bool checker_find(Checker *checker, Finding finding);
 
 // After anything that changes what `special` is made from.
 static inline void checker_prepare_quick(Checker *checker) {
-    checker->special = (uint32_t)(checker->unusable | innermost_frame(checker)->unnoted) |
+    checker->special = checker->unusable.files[0] | innermost_frame(checker)->unnoted.files[0] |
                        1u << REG_SP |
                        (checker->rewound || checker->in_handler ? 1u << REG_ZERO : 0);
 }
@@ -142,8 +152,7 @@ static inline bool holds_single(const Guest *guest, unsigned reg) {
 }
 
 static inline void follow_register(Checker *checker, unsigned reg, uint32_t pc) {
-    checker->unusable &= ~REGISTER_BIT(reg);
-    checker->unwritten &= ~REGISTER_BIT(reg);
+    set_remove(&checker->unusable, reg);
     checker->writers[reg] = pc;
 }
 

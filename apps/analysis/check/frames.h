@@ -21,19 +21,20 @@ INLINE void *frames_extend(Checker *checker, size_t size) {
                                                        (checker)->frames.size);                    \
          (saved) != last; (saved)++)
 
-INLINE void frames_note_saved(Checker *checker, const Guest *guest, unsigned reg, uint64_t bit) {
-    innermost_frame(checker)->unnoted &= ~bit;
+INLINE void frames_note_saved(Checker *checker, const Guest *guest, unsigned reg) {
+    uint32_t *writers = checker->writers;
+    set_remove(&innermost_frame(checker)->unnoted, reg);
     *(SavedValue *)frames_extend(checker, sizeof(SavedValue)) =
-        (SavedValue){register_bits(guest, reg), checker->writers[reg], (uint8_t)reg,
-                     (checker->unwritten & bit) != 0};
+        (SavedValue){register_bits(guest, reg), writers[reg], reg};
 }
 
 // A float that was saved and restored as a single comes back with ones in its upper half.
 INLINE bool is_restored(const Guest *guest, const SavedValue *saved) {
-    if (saved->reg < REG_F0)
+    if (__builtin_expect(saved->reg < REG_F0, 1))
         return guest->x[saved->reg] == (uint32_t)saved->bits;
     uint64_t bits = guest->f[saved->reg - REG_F0];
-    return bits == saved->bits || (saved->was_unwritten && bits == (saved->bits | NAN_BOX));
+    return bits == saved->bits ||
+           (saved->writer == NEVER_WRITTEN && bits == (saved->bits | NAN_BOX));
 }
 
 INLINE void frames_push(Checker *checker, const Guest *guest, uint32_t link, uint32_t entry) {
@@ -50,19 +51,26 @@ INLINE void frames_push(Checker *checker, const Guest *guest, uint32_t link, uin
     frame->caller = caller;
 }
 
-// What a function put back has its earlier past again. There must be a frame outside this one.
-INLINE void frames_pop(Checker *checker, const Guest *guest, bool all_restored) {
-    const CheckFrame *frame = innermost_frame(checker);
+// Gives each saved register that the function put back its earlier past. False if any was not.
+INLINE bool frames_restore_saved(Checker *checker, const Guest *guest) {
+    uint32_t *writers = checker->writers;
+    bool all_restored = true;
     EACH_SAVED(saved, checker) {
-        if (!all_restored && !is_restored(guest, saved))
+        if (__builtin_expect(!is_restored(guest, saved), 0)) {
+            all_restored = false;
             continue;
-        checker->writers[saved->reg] = saved->writer;
-        if (__builtin_expect(saved->was_unwritten, 0)) {
-            checker->unusable |= REGISTER_BIT(saved->reg);
-            checker->unwritten |= REGISTER_BIT(saved->reg);
         }
+        writers[saved->reg] = saved->writer;
+        if (__builtin_expect(saved->writer == NEVER_WRITTEN, 0))
+            checker->unusable.files[saved->reg / REG_F0] |= 1u << saved->reg % REG_F0;
     }
-    if (all_restored || guest->x[REG_SP] == frame->sp)
+    return all_restored;
+}
+
+// There must be a frame outside this one.
+INLINE void frames_pop(Checker *checker, bool is_sp_restored) {
+    const CheckFrame *frame = innermost_frame(checker);
+    if (is_sp_restored)
         checker->writers[REG_SP] = frame->sp_writer;
     checker->frames.size = checker->frame;
     checker->frame = frame->caller;
@@ -72,6 +80,7 @@ INLINE void frames_pop(Checker *checker, const Guest *guest, bool all_restored) 
 INLINE void spoil_temporaries(Checker *checker, const Guest *guest, uint32_t target) {
     if (guest->x[REG_RA] == target)
         checker->writers[REG_RA] = RA_SPENT;
-    checker->unusable |= TEMPORARIES;
+    checker->unusable.files[0] |= INTEGER_TEMPORARIES;
+    checker->unusable.files[1] |= FLOAT_TEMPORARIES;
     checker->last_return = target;
 }

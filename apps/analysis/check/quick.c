@@ -9,6 +9,11 @@ enum { NOTE_USES, NOTE_READS };
 
 #define BIT(reg) (1u << (reg))
 
+// sp is never in NOTE_READS, so its bit is free. For an integer access, it says that this is to a
+// whole word at or above sp. For a float instruction, it says that its operands are doubles.
+#define IN_FRAME BIT(REG_SP)
+#define AS_DOUBLE BIT(REG_SP)
+
 static uint32_t integer_bit(unsigned reg) {
     return reg < REG_F0 ? BIT(reg) : 0;
 }
@@ -16,13 +21,16 @@ static uint32_t integer_bit(unsigned reg) {
 // Putting a register on the stack is never a finding, and sp is always usable.
 static void plan(Observer *self, Guest *guest, Decoded *entry) {
     (void)self;
-    (void)guest;
     const Insn *insn = &entry->insn;
     bool is_push = entry->way == WAY_STORE && insn->rs1 == REG_SP;
     uint32_t reads =
         BIT(REG_ZERO) | integer_bit(insn->rs1) | (is_push ? 0 : integer_bit(insn->rs2));
     entry->note[NOTE_READS] = reads & ~BIT(REG_SP);
     entry->note[NOTE_USES] = entry->note[NOTE_READS] | integer_bit(insn->rd);
+    if (entry->way >= WAY_FLOAT_LOAD)
+        entry->note[NOTE_READS] |= reads_double(guest, insn) ? AS_DOUBLE : 0;
+    else if (insn->access == 4 && insn->rs1 == REG_SP && insn->imm >= 0)
+        entry->note[NOTE_READS] |= IN_FRAME;
     bool adjusts_sp = insn->op == OP_ADDI && insn->rs1 == REG_SP && insn->imm % 4 == 0;
     if (insn->rd == REG_SP && !adjusts_sp)
         entry->way = WAY_STEP;
@@ -68,6 +76,13 @@ INLINE bool passes_access(Checker *checker, const Guest *guest, Quick quick) {
     Shadow *shadow = &checker->shadow;
     bool stores = quick.way == WAY_STORE || quick.way == WAY_FLOAT_STORE;
     bool is_float = quick.way == WAY_FLOAT_LOAD || quick.way == WAY_FLOAT_STORE;
+    uint32_t index = shadow_stack_index(shadow, quick.address);
+    if (!is_float && quick.entry->note[NOTE_READS] & IN_FRAME &&
+        LIKELY(index < shadow->stack.size)) {
+        if (stores)
+            shadow->stack.bytes[index] = 15;
+        return stores || shadow->stack.bytes[index];
+    }
     if (quick.address < shadow->unchecked_below)
         return true;
     unsigned bits = is_float ? 15 : access_bits(quick);
@@ -89,77 +104,83 @@ INLINE bool adjust_sp(Checker *checker, const Decoded *entry) {
         uint32_t first = (shadow->stack_top - sp) / 4, end = first + (uint32_t)entry->insn.imm / 4;
         if (UNLIKELY(sp % 4 != 0 || first > shadow->stack.size))
             return false;
+        uint8_t *bytes = shadow->stack.bytes;
         for (end = MIN_OF(end, shadow->stack.size); first < end; first++)
-            shadow->stack.bytes[first] = 0;
+            bytes[first] = 0;
     }
     checker->sp = sp;
     return true;
 }
 
-// The instruction uses a special register.
-INLINE bool passes_special(Checker *checker, const Guest *guest, const Decoded *entry) {
-    uint32_t unusable = (uint32_t)checker->unusable | (checker->special & BIT(REG_ZERO));
-    unsigned rd = entry->insn.rd;
-    if (UNLIKELY(entry->note[NOTE_READS] & unusable))
+// `used` is the special registers that the instruction uses. Any that is not a saved one, and
+// passes the first test, is its rd.
+INLINE bool passes_special(Checker *checker, const Guest *guest, const Decoded *entry,
+                           uint32_t used) {
+    uint32_t unusable = checker->unusable.files[0];
+    if (UNLIKELY(used & entry->note[NOTE_READS] & (unusable | BIT(REG_ZERO))))
         return false;
-    if (rd == REG_SP)
+    if (used & BIT(REG_SP))
         return adjust_sp(checker, entry);
-    uint32_t bit = BIT(rd % 32);
-    if (rd >= REG_F0 || !(checker->special & bit))
-        return true;
-    if ((uint32_t)innermost_frame(checker)->unnoted & bit) {
-        if (!frames_have_room(checker, sizeof(SavedValue)))
-            return false;
-        frames_note_saved(checker, guest, rd % 32, bit);
+    if (used & SAVED_OF_A_FILE) {
+        unsigned rd = entry->insn.rd;
+        if (rd >= REG_F0 || !(used &= BIT(rd)))
+            return true;
+        if (innermost_frame(checker)->unnoted.files[0] & used) {
+            if (UNLIKELY(!frames_have_room(checker, sizeof(SavedValue))))
+                return false;
+            frames_note_saved(checker, guest, rd);
+        }
     }
-    checker->unusable &= ~(uint64_t)bit;
-    checker->unwritten &= ~(uint64_t)bit;
-    checker->special &= ~bit;
+    checker->special ^= used;
+    checker->unusable.files[0] = unusable & ~used;
     return true;
 }
 
-static __attribute__((noinline)) bool passes_floats(const Checker *checker, const Guest *guest,
-                                                    const Insn *insn) {
-    const uint8_t sources[] = {insn->rs1, insn->rs2, insn->rs3};
-    uint32_t unusable = (uint32_t)(checker->unusable >> REG_F0);
-    bool is_push = insn->kind == CLASS_FSTORE && insn->rs1 == REG_SP;
-    for (size_t i = 0; !is_push && i < COUNT_OF(sources); i++)
-        if (sources[i] >= REG_F0 && (unusable >> sources[i] % 32 & 1 ||
-                                     holds_single(guest, sources[i]) == reads_double(guest, insn)))
-            return false;
-    uint32_t unnoted = (uint32_t)(innermost_frame(checker)->unnoted >> REG_F0);
-    return insn->rd < REG_F0 || !(unnoted >> insn->rd % 32 & 1);
+INLINE bool is_fit_source(const Checker *checker, const Guest *guest, unsigned reg,
+                          bool as_double) {
+    return reg < REG_F0 ||
+           (!(checker->unusable.files[1] >> reg % 32 & 1) && holds_single(guest, reg) != as_double);
+}
+
+INLINE bool passes_floats(const Checker *checker, const Guest *guest, Quick quick) {
+    const Insn *insn = &quick.entry->insn;
+    bool as_double = quick.entry->note[NOTE_READS] & AS_DOUBLE;
+    if (quick.way == WAY_FLOAT_STORE)
+        return insn->rs1 == REG_SP || is_fit_source(checker, guest, insn->rs2, as_double);
+    if (insn->rd >= REG_F0 && innermost_frame(checker)->unnoted.files[1] >> insn->rd % 32 & 1)
+        return false;
+    return quick.way == WAY_FLOAT_LOAD || (is_fit_source(checker, guest, insn->rs1, as_double) &&
+                                           is_fit_source(checker, guest, insn->rs2, as_double) &&
+                                           is_fit_source(checker, guest, insn->rs3, as_double));
 }
 
 // Calls
 
-static __attribute__((noinline)) bool passes_call(Checker *checker, const Guest *guest,
-                                                  const Decoded *entry, uint32_t target) {
+INLINE bool passes_call(Checker *checker, const Guest *guest, const Decoded *entry,
+                        uint32_t target) {
     uint32_t link = entry->pc + entry->insn.size, sp = guest->x[REG_SP];
     if (!frames_have_room(checker, sizeof(CheckFrame)) ||
         (innermost_frame(checker)->sp == sp && may_close_loop(checker, link, sp)))
         return false;
     frames_push(checker, guest, link, target);
-    checker->special |= (uint32_t)SAVED_OF_A_FILE;
+    checker->special |= SAVED_OF_A_FILE;
     return true;
 }
 
-static __attribute__((noinline)) bool passes_return(Checker *checker, const Guest *guest,
-                                                    const Decoded *entry, uint32_t target) {
+INLINE bool passes_return(Checker *checker, const Guest *guest, const Decoded *entry,
+                          uint32_t target) {
     const CheckFrame *frame = innermost_frame(checker);
     if (frame->link != target)
         return entry->insn.rs1 != REG_RA;
     if (frame->sp != guest->x[REG_SP] || checker->frame == 0 ||
         checker->writers[REG_RA] == RA_SPENT)
         return false;
-    EACH_SAVED(saved, checker) {
-        if (!is_restored(guest, saved))
-            return false;
-    }
-    frames_pop(checker, guest, true);
+    if (!frames_restore_saved(checker, guest))
+        return false;
+    frames_pop(checker, true);
     spoil_temporaries(checker, guest, target);
     checker->special =
-        (uint32_t)(checker->unusable | innermost_frame(checker)->unnoted) | BIT(REG_SP);
+        checker->unusable.files[0] | innermost_frame(checker)->unnoted.files[0] | BIT(REG_SP);
     return true;
 }
 
@@ -177,14 +198,15 @@ INLINE bool passes_jump(Checker *checker, const Guest *guest, Quick quick) {
 INLINE bool quick_before(Observer *self, Guest *guest, Quick quick) {
     Checker *checker = (Checker *)self;
     const Decoded *entry = quick.entry;
+    uint32_t *writers = checker->writers;
     bool is_float = quick.way >= WAY_FLOAT_LOAD;
     bool stores = quick.way == WAY_STORE || quick.way == WAY_FLOAT_STORE;
     bool loads = quick.way == WAY_LOAD || quick.way == WAY_FLOAT_LOAD;
-    if ((is_float && !passes_floats(checker, guest, &entry->insn)) ||
+    if ((is_float && !passes_floats(checker, guest, quick)) ||
         (loads && !passes_access(checker, guest, quick)))
         return false;
-    if (UNLIKELY(entry->note[NOTE_USES] & checker->special) &&
-        !passes_special(checker, guest, entry))
+    uint32_t used = entry->note[NOTE_USES] & checker->special;
+    if (UNLIKELY(used) && !passes_special(checker, guest, entry, used))
         return false;
     if (stores)
         return passes_access(checker, guest, quick);
@@ -193,7 +215,7 @@ INLINE bool quick_before(Observer *self, Guest *guest, Quick quick) {
     if (is_float)
         follow_register(checker, entry->insn.rd, entry->pc);
     else if (quick.way != WAY_BRANCH)
-        checker->writers[entry->insn.rd] = entry->pc;
+        writers[entry->insn.rd] = entry->pc;
     return true;
 }
 

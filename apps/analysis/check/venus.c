@@ -4,9 +4,8 @@
 // it; and only a0 comes back.
 #include "apps/analysis/check/checker.h"
 
-#define S_REGISTERS ((uint32_t)SAVED_OF_A_FILE)
-#define KEPT_REGISTERS (S_REGISTERS | 1u << REG_SP)
-#define ARGUMENT_REGISTERS ((uint32_t)REGISTER_RANGE(REG_A0, REG_A7))
+#define KEPT_REGISTERS (SAVED_OF_A_FILE | 1u << REG_SP)
+#define ARGUMENT_REGISTERS REGISTER_RANGE(REG_A0, REG_A7)
 
 enum { KEPT_COUNT = 13 };
 
@@ -88,7 +87,7 @@ static bool after(Observer *self, Guest *guest, const Step *step) {
         follow_return(venus, guest, step->pc);
     else if (insn->op == OP_JAL && guest->pc != link && is_global(venus, guest->pc))
         follow_call(venus, guest, link);
-    if (written & S_REGISTERS & ~venus->stored)
+    if (written & SAVED_OF_A_FILE & ~venus->stored)
         find(venus, (Finding){.kind = FINDING_UNSAVED_WRITE, insn->rd, step->pc});
     venus->set |= written;
     if (insn->op == OP_SW)

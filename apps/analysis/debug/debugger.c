@@ -41,6 +41,7 @@ static bool attach(Guest *guest) {
         current->passed_count--; // so that `run` stops at a breakpoint on the first line
     debugger_init_observer(current);
     history_begin(&current->history, guest);
+    guest->breaks = &current->breaks; // the engines heed them only while it has no observer
     calls_begin(&guest->calls, current->calls, guest->instructions != 0);
     guest_observe(guest, &current->observer);
     guest_forget_code(guest);
@@ -50,6 +51,7 @@ static bool attach(Guest *guest) {
 static void let_go(Guest *guest) {
     guest_unobserve(guest, &current->observer);
     history_release(&current->history, guest);
+    guest->breaks = NULL;
     calls_end(&guest->calls);
     guest_forget_code(guest);
     current->mode = MODE_DETACHED;
@@ -177,6 +179,8 @@ static bool arm(Guest *guest) {
         probes->breaks[probes->break_count++] = current->goal.address;
     uint32_t planned =
         crc32_update(probes->registers, probes->breaks, probes->break_count * sizeof(uint32_t));
+    planned += current->goal.over_calls;
+    current->breaks.count = probes->break_count;
     if (planned != current->planned)
         guest_forget_code(guest);
     current->planned = planned;
@@ -191,8 +195,6 @@ static bool prepare(Guest *guest) {
         return true;
     if (!arm(guest))
         return refuse_no_room(guest);
-    if (current->mode == MODE_LEAPING)
-        debugger_aim_leap(current, guest);
     debugger_postpone_leap(current, guest);
     current->showing |= settings.trace && !guest->muted;
     current->careful = true;

@@ -28,20 +28,22 @@ typedef enum {
 typedef struct Debugger {
     Observer observer;
     Breaks breaks;
-    uint8_t mode;   // Mode
-    bool careful;   // the next instruction needs the observer's full hook, not the quick one
-    bool commanded; // the run under way is debug_forward's
-    bool showing;   // every step is an event
-    bool arrived;   // at the goal
-    bool refused;   // it was the debugger that stopped the guest
-    bool by_lines;  // the machine's instructions are whole lines, with no state inside one
-    bool edited;    // by debug_set and the like, so that a replay would differ
-    bool replayed;  // history is as long as a replay can make it
+    uint8_t mode;        // Mode
+    uint8_t short_leaps; // in a row
+    bool careful;        // the next instruction needs the observer's full hook, not the quick one
+    bool commanded;      // the run under way is debug_forward's
+    bool showing;        // every step is an event
+    bool arrived;        // at the goal
+    bool refused;        // it was the debugger that stopped the guest
+    bool by_lines;       // the machine's instructions are whole lines, with no state inside one
+    bool edited;         // by debug_set and the like, so that a replay would differ
+    bool replayed;       // history is as long as a replay can make it
     // Where the guest was last looked at. It is let through there, or it could never leave.
     uint32_t passed_count, passed_pc;
-    uint32_t run_began;     // guest->instructions
-    uint32_t showing_us;    // of that run, spent by the listeners of its steps
-    uint32_t planned;       // a checksum of the probes that the engines' caches have built in
+    uint32_t run_began;  // guest->instructions
+    uint32_t showing_us; // of that run, spent by the listeners of its steps
+    uint32_t
+        planned; // a checksum of the probes and the goal, which the engines' caches have built in
     uint32_t outside_calls; // as last seen while recording
     uint64_t leap_due;      // guest->instructions
     Accessed accessed;      // by the last instruction
@@ -75,9 +77,6 @@ DebugError debugger_open(Guest **guest, Debugger **debugger);
 // observer.c
 
 void debugger_init_observer(Debugger *debugger);
-
-// Has the engines stop a leap at the breakpoints and the goal.
-void debugger_aim_leap(Debugger *debugger, Guest *guest);
 
 // The guest must run for a while, recorded, before the next leap.
 void debugger_postpone_leap(Debugger *debugger, const Guest *guest);

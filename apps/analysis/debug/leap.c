@@ -5,6 +5,9 @@
 // A long leap is cut into several, each so many times longer than what going back records of it.
 enum { LEAP_TO_RECORDED = 32 };
 
+// A leap this short hardly pays for its checkpoint. Each in a row doubles the wait for the next.
+enum { SHORT_LEAP = 16384, MOST_SHORT_LEAPS = 10 };
+
 Leap *leap_at(Debugger *debugger, uint32_t index) {
     Leap *leap = &debugger->leaps[index % LIMIT_LEAPS];
     bool is_kept = leap->index == index && (leap->from_start || leap->checkpoint.size != 0);
@@ -25,7 +28,7 @@ void leap_resume(Debugger *debugger, Guest *guest) {
     leap->outside_calls = guest->csr.outside_calls;
     debugger->mode = MODE_LEAPING;
     guest_unobserve(guest, &debugger->observer);
-    debugger_aim_leap(debugger, guest);
+    guest->calls.stop_depth = debugger->goal.over_calls ? debugger->goal.depth : CALLS_NO_STOP;
 }
 
 bool leap_begin(Debugger *debugger, Guest *guest) {
@@ -55,11 +58,11 @@ void leap_end(Debugger *debugger, Guest *guest) {
     if (went_outside && guest->instructions > leap->repeats_to)
         leap->repeats_to = guest->instructions - 1;
     debugger->mode = MODE_RECORDING;
-    guest->breaks = NULL;
     guest->pausing = false;
     guest->calls.stop_depth = CALLS_NO_STOP;
     guest_observe(guest, &debugger->observer);
-    guest_forget_code(guest);
+    bool was_short = went_outside && guest->instructions - leap->began_at < SHORT_LEAP;
+    debugger->short_leaps = was_short ? MIN_OF(debugger->short_leaps + 1, MOST_SHORT_LEAPS) : 0;
     history_add_leap(&debugger->history, guest, debugger->leap_count++);
     debugger_postpone_leap(debugger, guest);
 }

@@ -4,7 +4,7 @@
 #include "apps/vm/observe.h"
 
 // A leap costs a checkpoint and makes `back` slower, so short runs are recorded whole.
-enum { RECORDED_BEFORE_LEAP = 4096 };
+enum { RECORDED_BEFORE_LEAP = 4096, RECORDED_BETWEEN_LEAPS = 512 };
 
 static bool at_line_start(Debugger *debugger, const Guest *guest) {
     uint32_t *entry = &debugger->line_cache[guest->pc / 4 % LIMIT_LINE_CACHE];
@@ -170,7 +170,9 @@ INLINE bool quick_after(Observer *self, Guest *guest, Quick quick) {
 
 void debugger_postpone_leap(Debugger *debugger, const Guest *guest) {
     debugger->outside_calls = guest->csr.outside_calls;
-    debugger->leap_due = guest->instructions + RECORDED_BEFORE_LEAP + checkpoint_size(guest) / 32;
+    uint32_t wait = debugger->leap_count ? RECORDED_BETWEEN_LEAPS : RECORDED_BEFORE_LEAP;
+    debugger->leap_due =
+        guest->instructions + (wait << debugger->short_leaps) + checkpoint_size(guest) / 256;
 }
 
 static bool is_ready_to_leap(Debugger *debugger, const Guest *guest) {
@@ -184,7 +186,7 @@ static bool is_ready_to_leap(Debugger *debugger, const Guest *guest) {
 __attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *self, Guest *guest,
                                                                 uint32_t fuel) {
     Debugger *debugger = (Debugger *)self;
-    observe_run(guest, MIN_OF(fuel, (uint32_t)RECORDED_BEFORE_LEAP), self, plan, quick_before,
+    observe_run(guest, MIN_OF(fuel, (uint32_t)RECORDED_BETWEEN_LEAPS), self, plan, quick_before,
                 quick_after);
     history_catch_up(&debugger->history, guest);
     guest->pausing |= is_ready_to_leap(debugger, guest);
@@ -213,14 +215,8 @@ static bool reached(Breaks *self, Guest *guest) {
            passes_leaping(debugger, guest);
 }
 
-void debugger_aim_leap(Debugger *debugger, Guest *guest) {
-    debugger->breaks = (Breaks){reached, debugger->probes.breaks, debugger->probes.break_count};
-    guest->breaks = &debugger->breaks;
-    guest->calls.stop_depth = debugger->goal.over_calls ? debugger->goal.depth : CALLS_NO_STOP;
-    guest_forget_code(guest);
-}
-
 void debugger_init_observer(Debugger *debugger) {
+    debugger->breaks = (Breaks){reached, debugger->probes.breaks, 0};
     debugger->observer =
         (Observer){.before = before, .write = before_write, .trap = before_trap, .run = run};
 }
