@@ -125,6 +125,12 @@ def test_input_may_be_read_over_the_registers_of_rars():
     assert result.stdout == b"abcde\n101"
 
 
+def test_a_string_may_be_built_over_the_registers_of_rars():
+    result = run("li a0, 0xffff0000; li t0, 65; li t1, 91; mv t2, a0; l: sb t0, 0(t2); "
+                 "addi t0, t0, 1; addi t2, t2, 1; blt t0, t1, l; li a7, 4; ecall")
+    assert result.stdout == b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+
 # What Venus's jar prints for each, and its exit status.
 VENUS = [
     (f"mv a1, sp; srli a1, a1, 12; {PRINT_A1}; mv a1, gp; li a0, 34; ecall; li a0, 10; ecall",

@@ -24,14 +24,27 @@ static uint32_t load_keyboard(Guest *guest, Access *access) {
     return peek_keyboard(guest, access);
 }
 
+// In RARS the segment is plain memory until a tool is connected, and some programs keep an array or
+// a string at its start. They give themselves away with a store that means nothing to the keyboard.
+static bool is_plain_data(const Access *access) {
+    bool sets_every_bit = access->value == access->mask || access->value == UINT8_MAX;
+    return access->offset == CONTROL && access->value > (READY | INTERRUPTS) && !sets_every_bit;
+}
+
 static void store_keyboard(Guest *guest, Access *access) {
     Tty *tty = &bench_of(guest)->tty;
-    if (!(access->mask & 0xff))
-        return;
-    if (access->offset == CONTROL)
+    if (is_plain_data(access)) {
+        bench_of(guest)->all_memory = true;
+        uint32_t word = 0, address = access->address & ~3u;
+        guest_peek(guest, address, &word, sizeof word);
+        word = merged(word, access);
+        if (!guest_poke(guest, address, &word, sizeof word))
+            access->refusal = "the board has no memory left for this";
+    } else if (access->offset == CONTROL && access->mask & 0xff) {
         tty_listen(guest, access->value & INTERRUPTS);
-    else if (!tty->key_ready)
+    } else if (access->mask & 0xff && !tty->key_ready) {
         tty->key = (uint8_t)access->value;
+    }
 }
 
 static void update_keyboard(Guest *guest, const Unit *unit UNUSED, Outlook *outlook UNUSED) {
