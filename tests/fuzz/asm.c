@@ -31,6 +31,12 @@ static int32_t read_file(int32_t handle, void *bytes, size_t size) {
     return (int32_t)size;
 }
 
+static int32_t seek_file(int32_t handle, int32_t offset, int whence) {
+    assert(whence == SEEK_SET);
+    positions[handle] = included + MIN_OF(offset, end - included);
+    return offset;
+}
+
 static int32_t close_file(int32_t handle) {
     assert((unsigned)handle == open_files - 1);
     open_files--;
@@ -75,11 +81,55 @@ static uint32_t checksum(const Program *program) {
     return sum | 1;
 }
 
+static bool choose(const Program *draft, const Clues *clues, const Machine **machine) {
+    (void)draft;
+    size_t count = 0;
+    while (machines[count])
+        count++;
+    *machine = clues->named ? clues->named : machines[(size_t)(end - included) % count];
+    return true;
+}
+
+// Each name of one letter is a variable, whose value is its code.
+static bool variable(void *user, const char *name, size_t length, uint32_t *id) {
+    (void)user;
+    if (length == 1)
+        *id = (uint8_t)*name;
+    return length == 1;
+}
+
+static uint32_t value_of(void *user, uint32_t id) {
+    (void)user;
+    return id;
+}
+
+static bool load(void *user, uint32_t address, uint32_t *value) {
+    (void)user;
+    *value = address * 3;
+    return address % 5 != 0;
+}
+
+static void compare_with_formula(const AsmContext *context, const char *text) {
+    FormulaStep steps[32];
+    uint32_t direct = 0, compiled = 0;
+    bool evaluated = asm_evaluate(context, text, &direct);
+    if (asm_compile(context, text, steps, COUNT_OF(steps))) {
+        assert(evaluated ==
+               formula_evaluate(steps, &(FormulaInputs){value_of, load, NULL}, &compiled));
+        assert(!evaluated || direct == compiled);
+    }
+}
+
 static void use_as_debugger(const Program *program) {
     char *text = strndup(included, (size_t)(end - included));
-    AsmContext context = {.program = program, .pc = 0x400000, .report = report};
+    AsmContext context = {.program = program,
+                          .pc = 0x400000,
+                          .lookup = variable,
+                          .variable = variable,
+                          .load = load,
+                          .report = report};
     uint32_t words[ASM_MAX_EXPANSION];
-    asm_evaluate(&context, text, words);
+    compare_with_formula(&context, text);
     asm_instruction(&context, text, words);
     free(text);
 }
@@ -88,7 +138,7 @@ static void feed_files(Assembler *as, const char *next, size_t piece) {
     while (next < end) {
         const char *file_end = memchr(next, 1, (size_t)(end - next));
         file_end = file_end ? file_end : end;
-        asm_begin_file(as, "a.s");
+        asm_begin_file(as, (end - included) % 2 ? "a.s" : "a.S");
         for (size_t size; (size = MIN_OF(piece, (size_t)(file_end - next))); next += size)
             asm_feed(as, next, size);
         next++;
@@ -110,9 +160,12 @@ static uint32_t assemble(const char *source, const AsmOptions *options, size_t s
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    static const FileSystem files = {.open = open_file, .read = read_file, .close = close_file};
+    static const FileSystem files = {
+        .open = open_file, .read = read_file, .seek = seek_file, .close = close_file};
     const char *source = (const char *)bytes, *last = size ? memrchr(source, 1, size) : NULL;
-    AsmOptions options = {.dialect = size % 2 ? DIALECT_GNU : DIALECT_STANDARD,
+    AsmOptions options = {.dialect = size % 2 ? size / 2 % 5 : DIALECT_STANDARD,
+                          .choose = size % 4 ? NULL : choose,
+                          .defines = size % 5 ? NULL : "N=3;#HOOK=li a0 N",
                           .machine = &machine_rars,
                           .machines = machines,
                           .map = machine_rars.maps[size % 7 ? 0 : 1],
