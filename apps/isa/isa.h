@@ -38,8 +38,11 @@ typedef enum {
     CLASS_COUNT
 } InsnClass;
 
+enum { ISA_MNEMONIC_SIZE = 12 };
+
 typedef struct OpInfo {
-    const char *mnemonic, *meaning;
+    char mnemonic[ISA_MNEMONIC_SIZE]; // padded with NULs, so that the assembler compares words
+    const char *meaning;
     uint32_t match, mask;
     uint8_t form, kind; // Form, InsnClass
 } OpInfo;

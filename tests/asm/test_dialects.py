@@ -16,6 +16,7 @@ MEANINGS = {
         (".data\n.byte 010\n.word 1\n.float 0x3f800000",
          ".data\n.byte 10, 1, 0, 0, 0, 0, 0, 0x80, 0x3f"),
         ("loop-end:: j loop-end\n.equiv @f.size, 8\nsw ra, @f.size-4(sp)", "l: j l\nsw ra, 4(sp)"),
+        ("beq s0 t0 a0_eq_-210\nj b-1\na0_eq_-210: b-1: nop", "beq s0, t0, l\nj l\nl: nop"),
         ("0x00700593", "li a1, 7"),
     ],
     "ripes": [

@@ -75,7 +75,7 @@ bool refuse_mnemonic(Parser *parser, Span name) {
                     SPAN(name));
         return parser_help(parser, "write the full-size instruction");
     }
-    const char *extension = extension_of(name);
+    const char *extension = BOARD_FAVOURS_SIZE ? NULL : extension_of(name);
     if (extension) {
         parser_fail(parser, name, "'%.*s' needs the %s extension, which is not here", SPAN(name),
                     extension);

@@ -290,13 +290,23 @@ static uint32_t find_ordered(Span name, Mnemonic *mnemonic) {
     return 0;
 }
 
+static bool has_target(Mnemonic mnemonic) {
+    Op op = mnemonic.op ? mnemonic.op : pseudos[mnemonic.pseudo - 1].op;
+    return op == OP_JAL || isa_ops[op].kind == CLASS_BRANCH;
+}
+
 bool instruction_parse(Parser *parser, Span name, Mnemonic mnemonic, Code *code) {
     uint32_t order = 0;
     if (!mnemonic_exists(mnemonic) && !(order = find_ordered(name, &mnemonic)))
         return refuse_mnemonic(parser, name);
     Operands operands;
-    if (!parse_operands(parser, &operands) ||
-        !instruction_encode(parser, name, mnemonic, &operands, code))
+    if (parser_means(parser, MEANS_DASH_NAMES) && has_target(mnemonic)) {
+        parser->wants_target = true;
+        lex_from(parser, parser->consumed);
+    }
+    bool parsed = parse_operands(parser, &operands);
+    parser->wants_target = false;
+    if (!parsed || !instruction_encode(parser, name, mnemonic, &operands, code))
         return false;
     code->words[0] |= order;
     return true;

@@ -80,10 +80,10 @@ typedef struct Mnemonic {
 
 Mnemonic mnemonic_find(Span name);
 Mnemonic mnemonic_search(const Keyword *keyword);
-extern const Keyword op_keywords[OP_COUNT];
 
 static inline const Keyword *mnemonic_keyword(Mnemonic mnemonic) {
-    return mnemonic.op ? &op_keywords[mnemonic.op] : &pseudos[mnemonic.pseudo - 1].mnemonic;
+    return mnemonic.op ? (const Keyword *)&isa_ops[mnemonic.op]
+                       : &pseudos[mnemonic.pseudo - 1].mnemonic;
 }
 
 static inline const char *mnemonic_name(Mnemonic mnemonic) {

@@ -1,15 +1,14 @@
 // Finds a mnemonic among the real and the pseudo-instructions, and walks its forms.
 #include "apps/asm/encode/instruction.h"
 
-#define OP_KEYWORD(id, mnemonic, ...) [OP_##id] = {mnemonic},
-const Keyword op_keywords[OP_COUNT] = {ISA_TABLE(OP_KEYWORD)};
-
 // The index of the first row of a table that starts with the keyword, or `count`. Nearly every row
 // differs in its first four letters, so those are compared first.
 static inline size_t search(const void *rows, size_t size, size_t count, const Keyword *keyword) {
     const uint32_t start = keyword->parts[0];
     const char *row = rows, *end = row + count * size;
+#if !BOARD_FAVOURS_SIZE
 #pragma GCC unroll 8
+#endif
     for (; row != end; row += size)
         if (__builtin_expect(((const Keyword *)row)->parts[0] == start, false) &&
             keyword_is((const Keyword *)row, keyword))
@@ -18,7 +17,7 @@ static inline size_t search(const void *rows, size_t size, size_t count, const K
 }
 
 Mnemonic mnemonic_search(const Keyword *keyword) {
-    size_t op = search(op_keywords, sizeof *op_keywords, OP_COUNT, keyword);
+    size_t op = search(isa_ops, sizeof *isa_ops, OP_COUNT, keyword);
     size_t row = search(pseudos, sizeof *pseudos, pseudo_count, keyword);
     return (Mnemonic){op < OP_COUNT ? op : OP_ILLEGAL, row < pseudo_count ? row + 1 : 0};
 }

@@ -115,7 +115,7 @@ bool emit_code(Assembler *as, Code *code, bool has_line) {
         if (!patch_words(&as->parser, code->fix, code->words, number, code->where))
             return false;
     }
-    if (code->count == 1 && append_word(as, code->words[0]))
+    if (!BOARD_FAVOURS_SIZE && code->count == 1 && append_word(as, code->words[0]))
         return program_add_line(as->program, &as->sections.lines, 0, pc, as->input.frame.origin) ||
                out_of_memory(as);
     return emit_slowly(as, code, true, has_line);

@@ -2,6 +2,8 @@
 #include "apps/asm/read/parser.h"
 #include "kernel/lib/utf8.h"
 
+#include <strings.h>
+
 const uint8_t char_classes[256] = {
     [' '] = CHAR_BLANK,
     ['\t'] = CHAR_BLANK,
@@ -118,14 +120,18 @@ static void lex_after_blanks(Parser *parser, const char *start) {
     parser->consumed = consumed;
 }
 
-// Where a dash joins two words into a name, `size-4` still subtracts.
+// Where dashes join words into a name, `size-4` still subtracts, unless it can only be a label.
 static const char *skip_word(const Parser *parser, const char *start) {
-    bool takes_dashes = parser_means(parser, MEANS_DASH_NAMES) && !char_is(*start, CHAR_DIGIT);
-    const char *end = skip_name(start);
-    while (takes_dashes && *end == '-' && char_is(end[1], CHAR_NAME) &&
-           !char_is(end[1], CHAR_DIGIT))
-        end = skip_name(end + 1);
-    return end;
+    const char *end = skip_name(start), *whole = end;
+    if (!parser_means(parser, MEANS_DASH_NAMES) || char_is(*start, CHAR_DIGIT))
+        return end;
+    while (*whole == '-' && char_is(whole[1], CHAR_NAME)) {
+        bool joins = end == whole && !char_is(whole[1], CHAR_DIGIT);
+        whole = skip_name(whole + 1);
+        if (joins)
+            end = whole;
+    }
+    return *whole == ':' || parser->wants_target ? whole : end;
 }
 
 static __attribute__((noinline)) void lex_slowly(Parser *parser, const char *start) {
@@ -172,18 +178,17 @@ bool span_is(Span span, const char *lower_case) {
 }
 
 void keyword_from(Keyword *keyword, Span name) {
-    keyword->parts[0] = keyword->parts[1] = keyword->parts[2] = keyword->parts[3] = 0;
-    for (uint32_t i = 0; i < name.length && i < sizeof keyword->text; i++)
+    keyword->parts[0] = keyword->parts[1] = keyword->parts[2] = 0;
+    if (name.length > sizeof keyword->text)
+        name = (Span){" ", 1};
+    for (uint32_t i = 0; i < name.length; i++)
         keyword->text[i] = lower(name.start[i]);
 }
 
 bool word_is_listed(Span name, const char *list) {
-    Keyword wanted, listed;
-    keyword_from(&wanted, name);
     for (const char *end; *list; list = skip_blanks(end)) {
         end = skip_name(list);
-        keyword_from(&listed, span_between(list, end));
-        if (keyword_is(&listed, &wanted))
+        if (name.length == (uint32_t)(end - list) && !strncasecmp(name.start, list, name.length))
             return true;
     }
     return false;

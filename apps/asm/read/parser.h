@@ -4,6 +4,7 @@
 
 #include "apps/asm/asm.h"
 #include "apps/asm/dialects/meanings.h"
+#include "apps/isa/isa.h"
 #include "apps/program/build.h"
 #include "kernel/lib/numbers.h"
 #include "kernel/lib/spelling.h"
@@ -69,6 +70,7 @@ struct Parser {
     const AsmContext *context; // NULL for the assembler
     struct Formula *formula;   // NULL unless compiling
     bool keeps_symbols;        // a label is not replaced by its address, even if that is known
+    bool wants_target;         // the operands are those of a branch or a jump
     bool in_list;              // "1 -2" is two values
     Problem problem;
 };
@@ -93,16 +95,21 @@ bool span_is(Span span, const char *lower_case); // ignores case
 
 // A mnemonic or a directive in lower case, padded with NULs so that it compares a word at a time.
 typedef union Keyword {
-    char text[16];
-    uint32_t parts[4];
-} Keyword;
+    char text[ISA_MNEMONIC_SIZE];
+    uint32_t parts[ISA_MNEMONIC_SIZE / 4];
+} __attribute__((may_alias)) Keyword;
+
+// For a table in which a name may fill a Keyword, and leave no room for its NUL.
+typedef union LongKeyword {
+    char text[ISA_MNEMONIC_SIZE + 1];
+    Keyword keyword;
+} LongKeyword;
 
 void keyword_from(Keyword *keyword, Span name);   // one that is too long matches nothing
 bool word_is_listed(Span name, const char *list); // among keywords with blanks between them
 
 static inline bool keyword_is(const Keyword *a, const Keyword *b) {
-    return a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->parts[2] == b->parts[2] &&
-           a->parts[3] == b->parts[3];
+    return a->parts[0] == b->parts[0] && a->parts[1] == b->parts[1] && a->parts[2] == b->parts[2];
 }
 
 static inline bool char_is(char character, unsigned classes) {

@@ -274,7 +274,7 @@ const JimDirective *jim_find_directive(Span name) {
     Keyword keyword;
     keyword_from(&keyword, name);
     for (const JimDirective *directive = table; directive < table + COUNT_OF(table); directive++)
-        if (keyword_is(&directive->name, &keyword))
+        if (keyword_is(&directive->name.keyword, &keyword))
             return directive;
     return NULL;
 }

@@ -29,7 +29,7 @@ static inline bool jim_has_machine(const Assembler *as) {
 typedef enum { LABEL_IS_ADDRESS, LABEL_IS_ITS_OWN, CONDITIONAL_TOO } JimRole;
 
 typedef struct JimDirective {
-    Keyword name;
+    LongKeyword name;
     bool (*run)(Assembler *as, int argument);
     uint8_t argument;
     uint8_t role; // JimRole

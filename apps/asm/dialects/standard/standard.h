@@ -16,7 +16,7 @@ enum {
 
 // `run` is called with the parser just past the name, and with the row's `argument`.
 typedef struct Directive {
-    Keyword name;
+    LongKeyword name;
     bool (*run)(Assembler *as, int argument);
     uint8_t argument, flags;
 } Directive;

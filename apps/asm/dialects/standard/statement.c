@@ -6,14 +6,14 @@
 enum { OP_DIRECTIVE = 255, CACHE_WAYS = 4 };
 
 static const Keyword *keyword_of(Mnemonic word) {
-    return word.op == OP_DIRECTIVE ? &directives[word.pseudo].name : mnemonic_keyword(word);
+    return word.op == OP_DIRECTIVE ? &directives[word.pseudo].name.keyword : mnemonic_keyword(word);
 }
 
 static Mnemonic search_word(const Keyword *keyword) {
     if (keyword->text[0] != '.')
         return mnemonic_search(keyword);
     for (const Directive *directive = directives; directive->run; directive++)
-        if (keyword_is(&directive->name, keyword))
+        if (keyword_is(&directive->name.keyword, keyword))
             return (Mnemonic){OP_DIRECTIVE, directive - directives};
     return (Mnemonic){0};
 }
