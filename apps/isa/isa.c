@@ -40,24 +40,6 @@ static Op find_op(uint32_t word) {
     return op;
 }
 
-static void decode_operand(Insn *insn, const OperandInfo *operand) {
-    uint8_t number = (uint8_t)isa_operand_register(operand, insn->word);
-    if (operand->takes == TAKES_SHIFT)
-        insn->imm &= 31;
-    else if (operand->takes == TAKES_CSR)
-        insn->imm &= 0xfff;
-    else if (!isa_operand_has_register(operand))
-        return;
-    else if (operand->at == AT_RD)
-        insn->rd = number;
-    else if (operand->at == AT_RS1)
-        insn->rs1 = number;
-    else if (operand->at == AT_RS2)
-        insn->rs2 = number;
-    else
-        insn->rs3 = number;
-}
-
 Insn isa_decode(uint32_t bits) {
     bool compressed = (bits & 3) != 3;
     uint32_t word = compressed ? isa_expand((uint16_t)bits) : bits;
@@ -68,10 +50,7 @@ Insn isa_decode(uint32_t bits) {
         insn.word = compressed ? (uint16_t)bits : bits;
         return insn;
     }
-    const FormInfo *form = &isa_forms[info->form];
-    insn.imm = info->form == FORM_UNARY ? 0 : isa_immediate(form->format, word);
-    for (const char *letter = form->operands; *letter; letter++)
-        decode_operand(&insn, isa_operand(*letter));
+    isa_decode_operands(&insn, info->form);
     if (insn.kind >= CLASS_LOAD && insn.kind <= CLASS_ATOMIC)
         insn.access = 1 << (word >> 12 & 3);
     return insn;

@@ -117,6 +117,9 @@ typedef struct Insn {
 // ignored. Anything unknown gives OP_ILLEGAL.
 Insn isa_decode(uint32_t bits);
 
+// For isa_decode: fills in the immediate and the registers from insn->word.
+void isa_decode_operands(Insn *insn, Form form);
+
 // The 32-bit word that a compressed instruction stands for, or 0.
 uint32_t isa_expand(uint16_t half);
 

@@ -2,6 +2,10 @@
 // these letters; the decoder, the disassembler, the assembler and its messages all read this table.
 #include "apps/isa/isa.h"
 
+#include "kernel/facts.h"
+
+#include <string.h>
+
 #define ROW(letter, takes, at, also_at, name, expected)                                            \
     [(letter) - 'A'] = {name, expected, TAKES_##takes, at, also_at}
 
@@ -38,3 +42,46 @@ const OperandInfo isa_operands['z' - 'A' + 1] = {
     ROW('K', CONSTANT,       0,          0,      "value",       "a number"),
 };
 // clang-format on
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void decode_operand(Insn *insn, const OperandInfo *operand) {
+    uint8_t number = (uint8_t)isa_operand_register(operand, insn->word);
+    if (operand->takes == TAKES_SHIFT)
+        insn->imm &= 31;
+    else if (operand->takes == TAKES_CSR)
+        insn->imm &= 0xfff;
+    else if (!isa_operand_has_register(operand))
+        return;
+    else if (operand->at == AT_RD)
+        insn->rd = number;
+    else if (operand->at == AT_RS1)
+        insn->rs1 = number;
+    else if (operand->at == AT_RS2)
+        insn->rs2 = number;
+    else
+        insn->rs3 = number;
+}
+
+// Inlined with one form's letters, this comes down to a few shifts and masks.
+INLINE void decode_form(Insn *insn, Form form, char format, const char *letters, size_t count) {
+    insn->imm = form == FORM_UNARY ? 0 : isa_immediate(format, insn->word);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        decode_operand(insn, isa_operand(letters[i]));
+}
+
+#define FORM_CASE(id, format, letters, mask)                                                       \
+    case FORM_##id: decode_form(insn, FORM_##id, format, letters, sizeof(letters) - 1); break;
+
+void isa_decode_operands(Insn *insn, Form form) {
+    const FormInfo *info = &isa_forms[form];
+    if (BOARD_FAVOURS_SIZE) {
+        decode_form(insn, form, info->format, info->operands, strlen(info->operands));
+        return;
+    }
+    switch (form) {
+        ISA_FORMS(FORM_CASE)
+    default: break;
+    }
+}
