@@ -15,10 +15,12 @@ Assembler *asm_begin_for(Arena *arena, const AsmOptions *options, const Machine 
     as->parser.syntax = &syntax_standard;
     as->input.frame.file.handle = -1;
     as->choice.machine = machine;
-    as->choice.is_open = as->report.is_holding = options->choose && !machine;
+    as->choice.is_open = options->choose && !machine;
     as->program = machine && machine != options->machine
                       ? program_create(arena, machine, machine->maps[0])
                       : program_create(arena, options->machine, options->map);
+    if (as->choice.is_open)
+        asm_hold(as);
     if (as->program)
         as->program->kept_text = options->kept_text;
     if (as->program && sections_begin(as) && (!options->listing || listing_begin(as)))

@@ -25,17 +25,22 @@ static bool hold(Assembler *as, const Diagnostic *diagnostic, SourceLine line) {
     const char *help = diagnostic->help ? diagnostic->help : "";
     const char *text = diagnostic->text ? diagnostic->text : "";
     size_t size = sizeof message + strlen(diagnostic->message) + strlen(help) + strlen(text) + 3;
-    if (as->report.held.size + size > ASM_HELD_BYTES || size > arena_room(as->arena))
+    Buffer *held = &as->report.held;
+    if (size > held->capacity - held->size)
         return false;
-    char *out = buffer_extend(as->arena, &as->report.held, size);
-    if (!out)
-        return false;
+    char *out = (char *)held->bytes + held->size;
+    held->size += size;
+    held->spare = false;
     memcpy(out, &message, sizeof message);
     stpcpy(stpcpy(stpcpy(out + sizeof message, diagnostic->message) + 1, help) + 1, text);
     return true;
 }
 
+// The room is taken beforehand, because reporting must not move the buffers of its callers. The
+// arena may have it back for as long as it is empty.
 void asm_hold(Assembler *as) {
+    as->report.held.spare = !as->report.held.size;
+    buffer_reserve(as->arena, &as->report.held, ASM_HELD_BYTES);
     as->report.is_holding = true;
 }
 
@@ -62,7 +67,8 @@ void asm_flush(Assembler *as) {
              message.line);
         next = strchr(text, '\0') + 1;
     }
-    buffer_free(as->arena, held);
+    held->size = 0;
+    held->spare = true;
     as->stopped |= as->report.is_holding && as->report.errors >= LIMIT_ERRORS;
     as->report.is_holding = false;
 }

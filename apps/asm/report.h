@@ -10,7 +10,8 @@ typedef struct Report {
     Buffer held;
 } Report;
 
-// Both do nothing unless the parser has a problem, and then take it from the parser.
+// Both do nothing unless the parser has a problem, and then take it from the parser. They move no
+// buffer.
 void report_statement(Assembler *as);                      // at the line being assembled
 void report_at(Assembler *as, SourceLine line, Span name); // with a caret under `name`
 

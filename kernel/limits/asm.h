@@ -21,9 +21,9 @@
 
 // The assembler's own sizes, which trade RAM for speed. Users do not meet them.
 #define ASM_MESSAGE_BYTES BY_RAM(104, 256, 256)
-#define ASM_HELD_BYTES BY_RAM(512, 16384, 1u << 20) // of messages, until a machine is chosen
-#define ASM_FEED_BYTES BY_RAM(96, 1024, 16384)      // read at a time, onto the C stack
-#define ASM_READ_BYTES BY_RAM(128, 2048, 32768)     // read at a time, into the arena
+#define ASM_HELD_BYTES BY_RAM(512, 8192, 65536) // of messages, until a machine is chosen
+#define ASM_FEED_BYTES BY_RAM(96, 1024, 16384)  // read at a time, onto the C stack
+#define ASM_READ_BYTES BY_RAM(128, 2048, 32768) // read at a time, into the arena
 #define ASM_FILL_BYTES BY_RAM(32, 256, 256)
 #define ASM_LIST_PART_BYTES BY_RAM(192, LIMIT_LINE_BYTES, LIMIT_LINE_BYTES)
 #define ASM_KEPT_INDENT_BYTES BY_RAM(0, 256, 256) // of a line in a macro
