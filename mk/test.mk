@@ -4,8 +4,8 @@ TESTS ?= tests
 
 .PHONY: test
 test:
-	$(need_packages) run test wasm $(BOARDS)
-	$(MAKE) -j$(JOBS) all native test-images build/wasm/rvbox.wasm $(BOARDS:%=emulator-%)
+	$(need_packages) run test wasm web $(BOARDS)
+	$(MAKE) -j$(JOBS) all native test-images build/wasm/rvbox.wasm build/web/rvbox.html $(BOARDS:%=emulator-%)
 	$(PYTHON) -m pytest -q -n $(JOBS) --dist loadfile $(TESTS)
 
 # make test-distros [DISTROS=ubuntu-24.04]: the README's commands in a clean tree of each, as root.
