@@ -262,8 +262,9 @@ bool memory_is_device(const Guest *guest, uint32_t address, unsigned size) {
 }
 
 static bool load_device(Guest *guest, uint32_t address, unsigned size, uint64_t *value) {
-    uint32_t word = 0;
-    bool done = memory_load_device(guest, address, size, &word);
+    const uint32_t *same = memory_polled(guest, address, size);
+    uint32_t word = same ? *same : 0;
+    bool done = same || memory_load_device(guest, address, size, &word);
     *value = word;
     return done;
 }

@@ -30,11 +30,36 @@ static inline void clock_expire(Guest *guest) {
 // When the guest starts or resumes.
 void clock_resume(Guest *guest);
 
+// A reading of a real clock costs a trip out of the sandbox, so it is used again for this many
+// instructions. On the slowest board they take about ten microseconds.
+enum { FRESH_INSTRUCTIONS = 256 };
+
+uint64_t clock_read_timer(Guest *guest);
+uint64_t clock_read_calendar(Guest *guest);
+
+// Notes that a real clock is being used, and gives whether its last reading will do.
+static inline bool clock_is_fresh(Guest *guest, uint32_t until) {
+    guest_note_outside(guest);
+    guest->readings.asked = true;
+    return until - (uint32_t)guest->instructions - 1 < FRESH_INSTRUCTIONS;
+}
+
 // The time in ticks.
-uint64_t clock_now(Guest *guest);
+static inline uint64_t clock_now(Guest *guest) {
+    const Clock *clock = &guest->csr.clock;
+    if (clock->by_steps)
+        return clock_steps(guest);
+    return clock_is_fresh(guest, guest->readings.ticks_until) && clock->running
+               ? clock->real_ticks
+               : clock_read_timer(guest);
+}
 
 // For the time service and for seeds. Under `clock steps` the calendar starts at 0.
-uint64_t clock_calendar_ms(Guest *guest);
+static inline uint64_t clock_calendar_ms(Guest *guest) {
+    bool is_fresh =
+        !guest->csr.clock.by_steps && clock_is_fresh(guest, guest->readings.calendar_until);
+    return is_fresh ? guest->readings.calendar_ms : clock_read_calendar(guest);
+}
 
 // For the sleep services: sets STOP_SLEEP, or only moves the clock on. The ecall is complete.
 void clock_sleep(Guest *guest, uint64_t microseconds);

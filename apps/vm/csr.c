@@ -22,7 +22,6 @@ enum {
     CSR_MCYCLE = 0xb00,
     CSR_CYCLE = 0xc00,
     CSR_MACHINE = 0x300, // set in the number of every M-mode CSR
-    CSR_HIGH_HALF = 0x80,
 };
 
 // The funct3 field of a CSR instruction.
@@ -85,10 +84,6 @@ static uint64_t counter_value(const Guest *guest, int counter) {
     if (counter == COUNTER_INSTRET)
         return guest->instructions + guest->csr.instret_offset;
     return guest->instructions + guest->stall_cycles + guest->csr.cycle_offset;
-}
-
-static uint32_t half_of(uint64_t value, uint32_t number) {
-    return (uint32_t)(number & CSR_HIGH_HALF ? value >> 32 : value);
 }
 
 // `increment` is what the counter is about to gain, which the written value overrides.
@@ -227,14 +222,6 @@ static const char *refusal(const Csrs *csr, uint32_t number, bool writes) {
     if (counter_of(number) >= 0 && !(csr->mcounteren >> counter_of(number) & 1))
         return "mcounteren does not open this counter to U-mode";
     return NULL;
-}
-
-// In RARS `time` is the calendar in milliseconds; for a bare-metal program it is mtime.
-uint32_t csr_read_time(Guest *guest, uint32_t number) {
-    if (!guest->csr.machine.vector && !devices_have_mtime(guest))
-        return half_of(clock_calendar_ms(guest), number);
-    clock_now(guest);
-    return half_of(devices_mtime(guest), number);
 }
 
 // The instruction's rs1 field: a register's number, or the operand itself.

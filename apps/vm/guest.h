@@ -110,13 +110,16 @@ typedef struct Native {
     uint32_t called_size;        // of the instruction that generated code has called C for
 } Native;
 
-// The last load from a device, if the device said that it would stay the same for a while.
-typedef struct Poll {
-    uint32_t address, value;
-    uint32_t read_at; // the low word of guest->instructions
-    uint8_t size;     // 0 if there is none
+// Loads from devices that said they would read the same for a while. See device_expect_same.
+typedef struct Polls {
+    struct Poll {
+        uint32_t address, value;
+        uint32_t read_at; // the low word of guest->instructions
+        uint32_t size;
+    } each[LIMIT_POLLED_REGISTERS];
+    uint8_t valid; // bit n: each[n] is
     bool stays;
-} Poll;
+} Polls;
 
 struct Guest {
     uint32_t x[32];
@@ -156,7 +159,7 @@ struct Guest {
     Memory memory;
     Cache steps, blocks, traces;
     Native native;
-    Poll poll;
+    Polls polls;
     uint32_t waits; // events that have passed in the present wfi
     Readings readings;
     uint32_t discard;            // stands for x0 as a destination

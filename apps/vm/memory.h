@@ -75,28 +75,34 @@ bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t va
 // Whether memory_load and memory_store would only pass this access on to a device.
 bool memory_is_device(const Guest *guest, uint32_t address, unsigned size);
 
-// device_load and device_store, for every engine. A polled register need not be asked each time:
-// see device_expect_same.
+// What a load from a device would give, if the device has said so (device_expect_same); or NULL.
+static inline const uint32_t *memory_polled(const Guest *guest, uint32_t address, unsigned size) {
+    unsigned slot = address / 4 % LIMIT_POLLED_REGISTERS;
+    const struct Poll *poll = &guest->polls.each[slot];
+    bool holds = poll->address == address && poll->size == size && guest->polls.valid >> slot & 1 &&
+                 (uint32_t)guest->instructions - poll->read_at < DEVICE_SAME_STEPS;
+    return holds ? &poll->value : NULL;
+}
+
+// device_load and device_store, for every engine. Ask memory_polled before the first.
 static inline bool memory_load_device(Guest *guest, uint32_t address, unsigned size,
                                       uint32_t *value) {
-    Poll *poll = &guest->poll;
-    if (poll->address == address && poll->size == size &&
-        (uint32_t)guest->instructions - poll->read_at < DEVICE_SAME_STEPS) {
-        *value = poll->value;
-        return true;
+    Polls *polls = &guest->polls;
+    unsigned slot = address / 4 % LIMIT_POLLED_REGISTERS;
+    polls->stays = false;
+    bool done = device_load(guest, address, size, value);
+    if (done && polls->stays) {
+        polls->each[slot] = (struct Poll){address, *value, (uint32_t)guest->instructions, size};
+        polls->valid |= 1u << slot;
+    } else {
+        polls->valid = 0;
     }
-    poll->size = 0;
-    poll->stays = false;
-    if (!device_load(guest, address, size, value))
-        return false;
-    if (poll->stays)
-        *poll = (Poll){address, *value, (uint32_t)guest->instructions, (uint8_t)size, true};
-    return true;
+    return done;
 }
 
 static inline bool memory_store_device(Guest *guest, uint32_t address, unsigned size,
                                        uint32_t value) {
-    guest->poll.size = 0;
+    guest->polls.valid = 0;
     return device_store(guest, address, size, value & UINT32_MAX >> (32 - 8 * size));
 }
 

@@ -74,7 +74,7 @@ bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value)
 // A loop that only polls it then skips the bus.
 enum { DEVICE_SAME_STEPS = 256 };
 static inline void device_expect_same(Guest *guest) {
-    guest->poll.stays = true;
+    guest->polls.stays = true;
 }
 
 // What the devices expect to happen next.

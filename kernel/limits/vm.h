@@ -17,6 +17,7 @@
 
 // The engines' caches. Each leaves one part in CACHE_SHARE_LEFT of the free RAM to others.
 #define LIMIT_CACHE_SHARE_LEFT BY_RAM(4, 3, 2)
+#define LIMIT_POLLED_REGISTERS BY_RAM(1, 4, 4)
 #define LIMIT_RECENT_DECODES BY_RAM(1, 8, 32)
 #define LIMIT_OBSERVED_INSTRUCTIONS BY_RAM(32, 1024, 32768)
 #define LIMIT_BLOCK_INSTRUCTIONS BY_RAM(16, 32, 32)

@@ -56,7 +56,8 @@ static Group find_group(const Translator *translator, unsigned first, Window win
             trace->steps[i].window.bytes == window.bytes &&
             trace->steps[i].window.size == window.size)
             add_member(translator->guest, &group, i, step);
-        aliases = follow(aliases, &step->insn);
+        aliases = follow(aliases, &step->insn) &
+                  ~(trace->steps[i].treatment == AS_SKIP ? trace->steps[i].skipped_writes : 0);
     }
     return group;
 }

@@ -55,15 +55,24 @@ static uint32_t address_used(const Guest *guest, const Insn *insn) {
     return guest->x[insn->rs1] + (uint32_t)insn->imm;
 }
 
-static bool run_device_load(Guest *guest, const void *argument) {
-    const CallOut *call = argument;
+__attribute__((noinline)) static bool run_device_load_afresh(Guest *guest, const CallOut *call) {
     unsigned rd = call->insn.rd, op = call->insn.op;
     uint32_t value;
-    if (address_used(guest, &call->insn) != call->address)
-        return run_step(guest, call);
     if (!memory_load_device(guest, call->address, call->insn.access, &value))
         return false;
     guest->x[rd] = load_from(op, (const uint8_t *)&value);
+    guest->x[REG_ZERO] = 0;
+    return true;
+}
+
+static bool run_device_load(Guest *guest, const void *argument) {
+    const CallOut *call = argument;
+    if (address_used(guest, &call->insn) != call->address)
+        return run_step(guest, call);
+    const uint32_t *same = memory_polled(guest, call->address, call->insn.access);
+    if (!same)
+        return run_device_load_afresh(guest, call);
+    guest->x[call->insn.rd] = load_from(call->insn.op, (const uint8_t *)same);
     guest->x[REG_ZERO] = 0;
     return true;
 }

@@ -37,6 +37,7 @@ static void clear_heads(Translator *translator) {
 
 // Heat is kept, so that what was hot comes back soon.
 static void empty(Translator *translator) {
+    translator->paid_until += (uint64_t)translator->step_count * BOARD_TRANSLATION_COST;
     if (translator->step_count) {
         clear_heads(translator);
         memset(translator->zones, 0, sizeof translator->zones);
@@ -89,14 +90,15 @@ Translator *code_refresh(Guest *guest) {
 }
 
 // A trace that leaves values in memory is a reason to map the registers again: always while some
-// are free, and a few times more for a loop. Floats cannot be left in memory at all.
+// are free, and a few times more for a loop. A program that turns out large gets its last mapping
+// at once, while there is little code to lose. Floats cannot be left in memory at all.
 static bool should_remap(Translator *translator, unsigned misses) {
     const Trace *trace = &translator->trace;
     const Registers *registers = &translator->registers;
     if (registers->wanted_floats & ~registers->floats)
         return true;
     if (!registers_are_all_taken(registers))
-        return misses != 0;
+        return misses != 0 || is_frugal(translator);
     return trace_loops(trace) && misses > trace->count / 2 && translator->remaps++ < MOST_REMAPS;
 }
 
@@ -151,7 +153,7 @@ static void note_steps(Translator *translator) {
     for (unsigned i = 0; i < trace->count; i++)
         spot_for(translator, trace->steps[i].step.pc)->covered = translator->generation;
     translator->step_count += trace->count;
-    translator->longest = MAX_OF(translator->longest, trace->count);
+    translator->longest = MAX_OF(translator->longest, trace->count + trace->skippable);
 }
 
 static unsigned likely_words(const Trace *trace) {

@@ -23,19 +23,40 @@ static bool stays_aligned(const Facts *facts, const Insn *insn) {
     }
 }
 
-static void compile_operation(Translator *translator, const Recorded *recorded) {
-    const Insn *insn = &recorded->step.insn;
+static void emit_operation(Translator *translator, const Insn *insn) {
     Facts *facts = &translator->facts;
-    if (insn->rd == 0 || inputs_are(facts->known, insn)) {
-        set_constant(translator, insn->rd, recorded->result);
-        return;
-    }
     bool aligned = stays_aligned(facts, insn);
     unsigned rs1 = emit_source(translator, insn->rs1, TEMP0);
     unsigned rs2 = emit_source(translator, insn->rs2, TEMP1);
     emit(translator, insn->op, destination(translator, insn->rd), rs1, rs2, insn->imm);
     emit_result(translator, insn->rd);
     facts->aligned |= (uint32_t)aligned << insn->rd;
+}
+
+static void compile_operation(Translator *translator, const Recorded *recorded) {
+    const Insn *insn = &recorded->step.insn;
+    if (insn->rd == 0 || inputs_are(translator->facts.known, insn))
+        set_constant(translator, insn->rd, recorded->result);
+    else
+        emit_operation(translator, insn);
+}
+
+// Afterwards nothing is known of the registers that the skipped instructions set.
+static void compile_skip(Translator *translator, const Step *step) {
+    Insn skipped[LONGEST_SKIP];
+    unsigned count = record_skipped(translator->guest, step, skipped);
+    emit_settle(translator);
+    unsigned rs1 = emit_source(translator, step->insn.rs1, TEMP0);
+    unsigned rs2 = emit_source(translator, step->insn.rs2, TEMP1);
+    uint32_t *branch = emit_skip(translator, step->insn.op, rs1, rs2);
+    for (unsigned i = 0; i < count; i++) {
+        if (skipped[i].rd == REG_ZERO)
+            continue;
+        emit_operation(translator, &skipped[i]);
+        translator->facts.aligned &= ~(1u << skipped[i].rd);
+    }
+    emit(translator, OP_ADDI, FUEL, FUEL, 0, -(int32_t)count);
+    end_skip(translator, branch);
 }
 
 // The table lists each branch just before its opposite.
@@ -121,6 +142,8 @@ static void compile_step(Translator *translator, unsigned index) {
         compile_csr_field(translator, recorded);
     else if (insn->access)
         emit_access(translator, index);
+    else if (recorded->treatment == AS_SKIP)
+        compile_skip(translator, &recorded->step);
     else if (insn->kind == CLASS_BRANCH)
         compile_branch(translator, index);
     else if (insn->kind == CLASS_JUMP)

@@ -52,6 +52,38 @@ static Treatment treat_ecall(Guest *guest, Recorded *recorded) {
     return AS_SERVICE;
 }
 
+unsigned record_skipped(Guest *guest, const Step *branch, Insn skipped[LONGEST_SKIP]) {
+    uint32_t pc = branch->pc + branch->insn.size, target = branch->pc + (uint32_t)branch->insn.imm;
+    unsigned count = 0;
+    if (target - pc > 4 * LONGEST_SKIP || guest->tallies)
+        return 0;
+    for (; pc < target; pc += skipped[count++].size)
+        if (count == LONGEST_SKIP || !memory_fetch(guest, pc, &skipped[count]) ||
+            skipped[count].kind > CLASS_DIV || skipped[count].op == OP_AUIPC ||
+            (guest->breaks && step_breaks_at(guest, pc)))
+            return 0;
+    return pc == target ? count : 0;
+}
+
+// In a large program, each way through such branches would otherwise get a trace of its own.
+static void run_skip(Translator *translator, Recorded *recorded) {
+    Guest *guest = translator->guest;
+    Trace *trace = &translator->trace;
+    Insn skipped[LONGEST_SKIP];
+    unsigned count = record_skipped(guest, &recorded->step, skipped);
+    if (!count || trace->count + trace->skippable + count >= LONGEST_TRACE)
+        return;
+    recorded->treatment = AS_SKIP;
+    trace->skippable += count;
+    bool falls_through = guest->pc == recorded->step.pc + recorded->step.insn.size;
+    recorded->skipped_writes = 0;
+    for (unsigned i = 0; i < count; i++) {
+        recorded->skipped_writes |= 1u << skipped[i].rd;
+        if (falls_through)
+            step_execute(guest, &skipped[i]);
+    }
+}
+
 // Fills in all that must be known before the instruction runs. False if no trace can hold it.
 static bool prepare(Guest *guest, Recorded *recorded) {
     const Step *step = &recorded->step;
@@ -88,7 +120,8 @@ static bool should_end_frugally(const Translator *translator, const Step *last, 
     const Insn *insn = &last->insn;
     if (is_call(insn) || insn->op == OP_JALR)
         return true;
-    bool branched = insn->kind == CLASS_BRANCH || insn->kind == CLASS_JUMP;
+    bool skips = translator->trace.steps[translator->trace.count - 1].treatment == AS_SKIP;
+    bool branched = !skips && (insn->kind == CLASS_BRANCH || insn->kind == CLASS_JUMP);
     return is_covered(translator, pc) &&
            (branched || !is_covered(translator, last->pc) || head_for(translator, pc)->key);
 }
@@ -122,13 +155,15 @@ static bool is_long_enough(const Translator *translator, Recording *recording, c
     const Trace *trace = &translator->trace;
     recording->depth = depth_after(&last->insn, recording->depth);
     if (!trace_loops(trace))
-        return trace->count == LONGEST_TRACE || should_end(translator, recording, last);
+        return trace->count + trace->skippable == LONGEST_TRACE ||
+               should_end(translator, recording, last);
     unsigned lap = trace->count - recording->looped_at;
     recording->looped_at = trace->count;
     recording->passes_top = recording->retries;
     // Fuel that is less than the longest trace is interpreted, so between interrupts they are
     // short.
-    return trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->fuel / 16);
+    return trace->skippable ||
+           trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->fuel / 16);
 }
 
 // Runs the instruction at pc and adds it to the trace. False if the trace ends here.
@@ -158,6 +193,8 @@ static bool record_step(Translator *translator, Recording *recording) {
         return false;
     if (recorded->treatment == AS_NATIVE)
         recorded->result = guest->x[insn.rd % 32];
+    if (insn.kind == CLASS_BRANCH && is_frugal(translator) && recording->go_on)
+        run_skip(translator, recorded);
     trace->exit_variant = 0;
     trace->steps[++trace->count].step.pc = guest->pc;
     return !is_long_enough(translator, recording, &recorded->step) && recording->go_on &&
@@ -169,7 +206,7 @@ bool record_trace(Translator *translator, const Exit *from) {
     Trace *trace = &translator->trace;
     bool retries = from && from->retries && !is_frugal(translator);
     Recording recording = {.retries = retries, .passes_top = retries, .go_on = true};
-    trace->count = 0;
+    trace->count = trace->skippable = 0;
     trace->variant = from ? from->variant : 0;
     trace->steps[0].step.pc = guest->pc;
     while (record_step(translator, &recording)) {

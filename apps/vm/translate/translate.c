@@ -7,11 +7,14 @@ enum {
     WARM_UP = 65536, // instructions: a shorter run is over sooner without it, unless it has breaks
     HOT = 16,
     // In a large program, coming back here after every cold block would cost more than translating
-    // it. So a frugal translator only samples: it interprets a stretch, and each visit counts more.
-    SAMPLED_RUN = 2 * LONGEST_BLOCK,
-    SAMPLE_HEAT = 6,
-    // The guest earns the translation of one step by running BOARD_TRANSLATION_COST instructions,
-    // and starts with CREDIT.
+    // it. So a frugal translator only samples: it interprets a stretch at a time. What a trace
+    // leads to is probably hot too, so such a visit counts for more.
+    SAMPLED_RUN = 4 * LONGEST_BLOCK,
+    SAMPLED_BYTES = 256, // samples this close together count as one place
+    EXIT_HEAT = 6,
+    // The guest pays for translation by running instructions, and starts with CREDIT. A step costs
+    // BOARD_TRANSLATION_COST when it is thrown away, and STEP_COST when it is made.
+    STEP_COST = BOARD_TRANSLATION_COST / 8,
     CREDIT = 8192 * BOARD_TRANSLATION_COST,
     INTERPRETED_RUN = 1024, // instructions at a time, while nothing can be translated
 };
@@ -19,8 +22,7 @@ enum {
 // Bounds the time lost to code that keeps changing. The debugger may have turned the count back.
 static bool has_credit(Translator *translator) {
     uint64_t now = translator->guest->instructions;
-    if (translator->paid_until < now || translator->paid_until > now + 2 * CREDIT)
-        translator->paid_until = now;
+    translator->paid_until = MIN_OF(MAX_OF(translator->paid_until, now), now + 4 * CREDIT);
     return translator->paid_until < now + CREDIT;
 }
 
@@ -35,14 +37,13 @@ static bool run_beside_full_cache(Translator *translator, uint32_t fuel) {
     return interpret_blocks(guest, fuel);
 }
 
-static bool run_and_record(Translator *translator, Exit *from) {
+static bool run_and_record(Translator *translator, Exit *from, Spot *spot) {
     Guest *guest = translator->guest;
-    Spot *spot = spot_for(translator, guest->pc);
     bool began_in_user_mode = guest->csr.user_mode;
     bool go_on = record_trace(translator, from);
     if (code_current(guest) && translator->trace.count) {
         spot->heat = 0;
-        translator->paid_until += translator->trace.count * BOARD_TRANSLATION_COST;
+        translator->paid_until += translator->trace.count * STEP_COST;
         // The trace belongs to the mode that it ran in, even if it ended with a trap or an mret.
         bool user_mode = guest->csr.user_mode;
         guest->csr.user_mode = began_in_user_mode;
@@ -55,19 +56,21 @@ static bool run_and_record(Translator *translator, Exit *from) {
 // No trace starts at pc. Answers as step_once does.
 __attribute__((noinline)) static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
     Guest *guest = translator->guest;
-    Spot *spot = spot_for(translator, guest->pc);
+    bool sampled = is_frugal(translator) && !from;
+    Spot *spot = spot_for(translator, sampled ? guest->pc & -SAMPLED_BYTES : guest->pc);
     uint32_t stretch = MIN_OF(fuel, (uint32_t)INTERPRETED_RUN);
     if (fuel < LONGEST_TRACE)
         return interpret(guest, fuel);
     if (spot->heat < HOT && !translator->patience) {
-        spot->heat += is_frugal(translator) ? SAMPLE_HEAT : 1;
-        return interpret_blocks(guest, is_frugal(translator) ? SAMPLED_RUN : 0);
+        spot->heat += is_frugal(translator) && from ? EXIT_HEAT : 1;
+        return interpret_blocks(guest,
+                                is_frugal(translator) ? MIN_OF(fuel, (uint32_t)SAMPLED_RUN) : 0);
     }
     if (code_is_full(translator))
         return run_beside_full_cache(translator, stretch);
     if (!has_credit(translator) || !head_key(guest, guest->pc))
         return interpret_blocks(guest, stretch);
-    return run_and_record(translator, from);
+    return run_and_record(translator, from, spot);
 }
 
 // A trace checks its fuel only where it starts, so it is given that much less.

@@ -30,7 +30,7 @@
 #include "apps/vm/engine.h"
 #include "kernel/facts.h"
 
-enum { LONGEST_TRACE = 64 };
+enum { LONGEST_TRACE = 64, LONGEST_SKIP = 4 }; // instructions
 
 // While there is little code, traces overlap freely so that each is long. Beyond this many steps
 // the translator is frugal: making and finding so much code would cost more than it gains.
@@ -78,6 +78,7 @@ enum { VARIANT_STEP = 6, VARIANT_NO_FUEL };
 typedef enum {
     AS_NATIVE,
     AS_PAINT,     // a store to a REGION_TRANSPARENT
+    AS_SKIP,      // a branch over a few instructions that only compute: both ways are in the trace
     AS_CSR_FIELD, // SHORTCUT_FIELD
     // The rest call C: see call_outs.c.
     AS_TIME,       // SHORTCUT_TIME
@@ -99,7 +100,8 @@ typedef struct Recorded {
             BoundService service;
             uint32_t number, writes; // the service's, and the registers that it sets
         };
-        size_t field; // for AS_CSR_FIELD
+        uint32_t skipped_writes; // for AS_SKIP: the registers that the skipped instructions set
+        size_t field;            // for AS_CSR_FIELD
     };
     uint8_t treatment;
     uint8_t pointer; // the host register that its address has been checked into, or 0
@@ -110,6 +112,7 @@ typedef struct Recorded {
 typedef struct Trace {
     Recorded steps[LONGEST_TRACE + 1]; // one more, for the pc that follows
     unsigned count, variant;
+    unsigned skippable; // instructions that its AS_SKIP branches may skip, which are no steps of it
     unsigned exit_variant; // of the exit after the last step
 } Trace;
 
@@ -252,6 +255,10 @@ void code_install(Translator *translator, Exit *from);
 void code_link(Exit *from, const Head *to);
 
 // record.c
+
+// Decodes the instructions that a branch would skip, and gives their number; 0 unless AS_SKIP
+// suits.
+unsigned record_skipped(Guest *guest, const Step *branch, Insn skipped[LONGEST_SKIP]);
 
 // Steps the guest along a trace, which may come out empty. Answers as step_once does. A step may
 // have moved the translator, so ask code_current afterwards.
