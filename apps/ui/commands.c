@@ -3,7 +3,6 @@
 
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
-#include "kernel/lib/numbers.h"
 #include "kernel/lib/spelling.h"
 #include "kernel/limits.h"
 
@@ -114,10 +113,6 @@ char *shell_word(char **arguments) {
     *arguments = next + strspn(next, BLANKS);
     *end = '\0';
     return word;
-}
-
-bool shell_number(const char *word, uint64_t *value) {
-    return number_from_word(word, value);
 }
 
 int shell_choice(const char *word, const char *const *choices) {

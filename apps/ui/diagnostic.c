@@ -2,6 +2,7 @@
 #include "apps/program/diagnostic.h"
 
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 
 #include <stdbool.h>
 
@@ -11,10 +12,6 @@ enum { SHOWN_BYTES = 160, SHOWN_BEFORE_CARET = 60 };
 const char *diagnostic_severity_name(Severity severity) {
     static const char *const names[] = {"error", "warning", "note"};
     return names[severity];
-}
-
-static bool continues_character(char byte) {
-    return (byte & 0xc0) == 0x80;
 }
 
 static void print_place(FILE *out, const Diagnostic *diagnostic) {
@@ -37,11 +34,11 @@ static void print_text(FILE *out, const char *text, size_t length) {
 // Tabs are copied, so the caret lines up whatever their width.
 static void print_caret(FILE *out, const char *text, size_t length, size_t caret, size_t width) {
     for (size_t i = 0; i < MIN_OF(caret, length); i++)
-        if (!continues_character(text[i]))
+        if (!utf8_continues(text[i]))
             fputc(text[i] == '\t' ? '\t' : ' ', out);
     fputc('^', out);
     for (size_t i = caret + 1; i < MIN_OF(caret + width, length); i++)
-        if (!continues_character(text[i]))
+        if (!utf8_continues(text[i]))
             fputc('~', out);
     fputc('\n', out);
 }

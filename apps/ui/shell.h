@@ -38,9 +38,6 @@ typedef struct Command {
 // Splits off the next word, or NULL. Double quotes group, and \" \\ \n work inside them.
 char *shell_word(char **arguments);
 
-// A whole word as a decimal or 0x number.
-bool shell_number(const char *word, uint64_t *value);
-
 // The index of `word` in a list that ends with NULL; otherwise says what was expected, and gives
 // -1.
 int shell_choice(const char *word, const char *const *choices);

@@ -256,3 +256,18 @@ def test_text_is_only_lost_by_an_announced_change_that_undo_takes_back(tmp_path)
                 assert kept() == after, (keys, said)
             before = after
     assert losses > 300
+
+
+def test_naming_a_machine_assembles_the_text_again(terminal):
+    assert terminal.run("li a0, 1\nli a1, 9\nli a7, 1\necall\n").startswith("1\n")
+    terminal.command("machine venus")
+    assert terminal.command("run").startswith("9\n")
+
+
+def test_a_quick_typist_is_not_taken_for_a_paste(terminal):
+    terminal.run(PRINT_7)
+    for key in "clear\rlist\r":
+        terminal.send(key)
+        terminal.expect(key)
+        time.sleep(0.03)
+    assert "3 | ecall" in terminal.expect("ecall")

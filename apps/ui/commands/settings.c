@@ -1,6 +1,6 @@
 // The commands that change the Session's options.
 #include "apps/machines/machines.h"
-#include "apps/session/session.h"
+#include "apps/session/source.h"
 #include "apps/ui/shell.h"
 #include "kernel/lib/numbers.h"
 
@@ -34,17 +34,24 @@ static int command_dialect(char *arguments) {
 SHELL_COMMAND(dialect) = {"dialect",       "NAME",         "the language of the next program",
                           command_dialect, GROUP_SETTINGS, false};
 
+// The kept text is assembled again for it, so that `machine venus` and then `run` just works.
+static int change_machine(const char *name) {
+    int status = options_set(OPTION_MACHINE, name);
+    if (status == 0 && session.at_prompt && text_file(0))
+        source_invalidate();
+    return status;
+}
+
 static int command_machine(char *arguments) {
     if (*arguments != '\0')
-        return options_set(OPTION_MACHINE, arguments);
+        return change_machine(arguments);
     for (const Machine *const *each = machines; *each; each++)
         printf("  %-8s %s\n", (*each)->name, (*each)->summary);
     return 0;
 }
 
-SHELL_COMMAND(machine) = {
-    "machine",       "[NAME]",       "what the next program runs on, or list them",
-    command_machine, GROUP_SETTINGS, false};
+SHELL_COMMAND(machine) = {"machine",       "[NAME]",       "what the program runs on, or list them",
+                          command_machine, GROUP_SETTINGS, false};
 
 static int command_speed(char *arguments) {
     uint64_t hz = 0;

@@ -19,11 +19,10 @@ const char *save_default_name(int file) {
     return session.source.saved_as[0] ? session.source.saved_as : NULL;
 }
 
-static bool host_has(const char *name) {
-    int32_t handle = files_current()->open(name, FILE_READ);
-    if (handle >= 0)
-        files_current()->close(handle);
-    return handle != FILE_MISSING;
+// 0 if the host has a file of that name; otherwise why not, as a FileError.
+static int32_t look_on_host(const char *name) {
+    int32_t handle = link_attached() ? files_current()->open(name, FILE_READ) : FILE_MISSING;
+    return handle < 0 ? handle : files_current()->close(handle);
 }
 
 // A host's file that is not this text's own is replaced only when that is asked for twice.
@@ -50,10 +49,10 @@ int save_file(int index, const char *name) {
     TextFile *file = text_file(index);
     if (file->damaged)
         return event_fail("cannot save %s: input was lost, so the text is damaged", name);
-    bool on_host = link_attached() && host_has(name);
-    if (on_host && !may_replace(index, name))
+    int32_t found = look_on_host(name);
+    if (found == 0 && !may_replace(index, name))
         return event_fail("the host has another file called %s; save again to replace it", name);
-    on_host |= link_attached() && !store_disk();
+    bool on_host = found != FILE_MISSING || (link_attached() && !store_disk());
     int32_t result = FILE_NO_STORE;
     if (on_host || store_disk())
         result = write_text(on_host ? files_current() : store_files(), file, name);
@@ -70,12 +69,11 @@ int save_file(int index, const char *name) {
 
 static int save_and_say(int file, const char *name) {
     int status = save_file(file, name);
-    if (status == 0)
-        printf("saved %s%s\n", name,
-               !link_attached() ? ""
-               : host_has(name) ? " on the host"
-                                : " on the board");
-    return status;
+    if (status != 0)
+        return status;
+    const char *where = look_on_host(name) == FILE_MISSING ? " on the board" : " on the host";
+    printf("saved %s%s\n", name, link_attached() ? where : "");
+    return 0;
 }
 
 static int save_changed_files(void) {

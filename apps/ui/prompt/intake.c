@@ -156,15 +156,17 @@ static void take_typed_line(void) {
 }
 
 // More is at stake while no program is open, so the next byte is given longer to show a paste.
-static bool paste_goes_on(void) {
+bool intake_paste_goes_on(void) {
     if (!editor->echo)
         return prompt_more_comes_within(0);
+    if (!prompt.in_paste && 2 * prompt.slow_keys > editor->length)
+        return false;
     return prompt_more_comes_within(source_is_open() ? TYPED_US : PAUSE_US);
 }
 
 void intake_line(void) {
     bool blank = !prompt.overlong && editor->line[strspn(editor->line, " \t")] == '\0';
-    bool goes_on = paste_goes_on();
+    bool goes_on = intake_paste_goes_on();
     bool typed = editor->echo && !goes_on && !prompt.in_paste && !prompt.overlong;
     prompt.first_line_held &= typed;
     editor->line[editor->length] = '\n';
@@ -178,7 +180,7 @@ void intake_line(void) {
     prompt.overlong = prompt.repeats = false;
     prompt.unechoed_lines += !editor->echo;
     prompt.in_paste = goes_on;
-    prompt.pasted_length = 0;
+    prompt.pasted_length = prompt.slow_keys = 0;
     line_clear(editor);
     if (editor->echo && !goes_on)
         prompt_show();

@@ -39,7 +39,7 @@ static void resume_echo(void) {
 void prompt_show(void) {
     line_clear(editor);
     prompt.in_paste = false;
-    prompt.pasted_length = 0;
+    prompt.pasted_length = prompt.slow_keys = 0;
     editor->echo = console_is_terminal();
     if (!editor->echo)
         return;
@@ -124,7 +124,7 @@ static bool drops_rest_of_line(void) {
     RestOfLine rest = prompt.rest;
     prompt.rest = REST_NONE;
     if (rest == REST_NONE || prompt.overlong || intake_is_command(editor->line) ||
-        (rest == REST_POSSIBLE && prompt_more_comes_within(PAUSE_US)))
+        (rest == REST_POSSIBLE && intake_paste_goes_on()))
         return false;
     if (editor->length != 0)
         puts("(the program did not read the rest of that line)");
@@ -267,15 +267,25 @@ static int key_while_jobs_run(uint64_t deadline_us) {
     return key == CONSOLE_NONE ? shell_key(deadline_us) : key;
 }
 
+static int await_key(void) {
+    uint64_t began_us = editor->length != 0 ? timer_now_us() : 0;
+    int key = key_while_jobs_run(patience());
+    if (began_us != 0 && key >= 0 && timer_now_us() - began_us >= SLOW_KEY_US &&
+        prompt.slow_keys < UINT8_MAX)
+        prompt.slow_keys++;
+    return key;
+}
+
 int prompt_loop(void) {
     bool hosted = link_attached();
     memset(&prompt, 0, sizeof prompt);
     session.at_prompt = true;
+    text_set_spare();
     prompt_show();
     while (!prompt.leaving && link_attached() == hosted) {
         int key = shell_key(0);
         if (key == CONSOLE_NONE)
-            key = key_while_jobs_run(patience());
+            key = await_key();
         if (key == CONSOLE_NONE)
             take_silence();
         else if (key == FRAME_START && !hosted)

@@ -6,6 +6,7 @@
 // The prompt tells a paste from typing by the time between bytes.
 enum {
     NEXT_BYTE_US = 2000, // in a paste the next byte comes sooner than this
+    SLOW_KEY_US = 10000, // a line most of whose keys came further apart than this was typed
     TYPED_US = 40000,    // a key with nothing after it for this long was typed
     PAUSE_US = 150000,   // a paste does not stop for this long
     PASTE_OVER_US = 500000,
@@ -23,6 +24,7 @@ typedef enum {
 typedef struct Prompt {
     uint16_t unechoed_lines;
     uint16_t pasted_length; // of the line, if a paste stopped in it
+    uint8_t slow_keys;      // in this line
     uint8_t status;         // of the first command that failed
     uint8_t blank_lines;    // before a program's first line; they count, but start no program
     uint8_t rest;           // RestOfLine
@@ -48,6 +50,9 @@ bool intake_is_command(const char *line);
 
 // Gives the start of an unfinished line to the assembler, and empties the line editor.
 void intake_spill_line(void);
+
+// At the end of a line: whether it is part of a paste, and more of that is coming.
+bool intake_paste_goes_on(void);
 
 // Takes the line in the line editor, which is no command.
 void intake_line(void);

@@ -185,15 +185,17 @@ void screen_draw_foreign(Screen *screen, unsigned y, unsigned columns, RowPrinte
     screen->y = NOWHERE;
 }
 
-// Deleting rows at one end and inserting as many at the other leaves those below where they were.
+// Within a scrolling region, ESC M at its top moves it down a row, and ESC D at its bottom up.
 void screen_shift_rows(Screen *screen, unsigned top, unsigned bottom, int by) {
     unsigned count = (unsigned)abs(by), chunks = chunks_in(screen->columns);
     if (by == 0 || top + count > bottom)
         return;
-    unsigned tail = bottom + 1 - count, deleted = by > 0 ? tail : top,
-             inserted = by > 0 ? top : tail;
+    unsigned tail = bottom + 1 - count, inserted = by > 0 ? top : tail;
     set_style(screen, STYLE_PLAIN);
-    printf("\033[%uH\033[%uM\033[%uH\033[%uL", deleted + 1, count, inserted + 1, count);
+    printf("\033[%u;%ur\033[%uH", top + 1, bottom + 1, (by > 0 ? top : bottom) + 1);
+    for (unsigned i = 0; i < count; i++)
+        fputs(by > 0 ? "\033M" : "\033D", stdout);
+    fputs("\033[r", stdout);
     screen->y = NOWHERE;
     uint16_t *upper = &screen->hashes[top * chunks], *lower = upper + count * chunks;
     memmove(by > 0 ? lower : upper, by > 0 ? upper : lower, (tail - top) * chunks * sizeof *upper);
