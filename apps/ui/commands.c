@@ -27,19 +27,19 @@ size_t command_word_length(const char *line) {
 }
 
 static bool is_word(const char *name, const char *word, size_t length) {
-    return name[0] == tolower((unsigned char)word[0]) && strncasecmp(name, word, length) == 0 &&
-           name[length] == '\0';
+    return strncasecmp(name, word, length) == 0 && name[length] == '\0';
 }
 
 // Every unindented line of a paste comes here, so first letters are compared before anything else.
 const Command *command_find(const char *word, size_t length) {
+    int first = tolower((unsigned char)word[0]);
     for (size_t i = 0; length < sizeof short_forms[0].word && i < COUNT_OF(short_forms); i++) {
-        if (is_word(short_forms[i].word, word, length)) {
+        if (short_forms[i].word[0] == first && is_word(short_forms[i].word, word, length)) {
             word = short_forms[i].name;
             length = strlen(word);
+            first = word[0];
         }
     }
-    int first = tolower((unsigned char)word[0]);
     EACH_COMMAND(command) {
         if (command->name[0] == first && is_word(command->name, word, length))
             return command;

@@ -39,10 +39,17 @@ int text_find(const char *name) {
     return -1;
 }
 
+static TextFile *last_file(int *index) {
+    TextFile *last = NULL;
+    *index = -1;
+    for (TextFile *file = NULL; (file = next_file(file)); ++*index)
+        last = file;
+    return last;
+}
+
 int text_last_file(void) {
-    int index = -1;
-    for (const TextFile *file = NULL; (file = next_file(file));)
-        index++;
+    int index;
+    last_file(&index);
     return index;
 }
 
@@ -127,10 +134,11 @@ TextFile *text_add_file(const char *name) {
 }
 
 void text_append(const char *bytes, size_t size) {
-    int index = text_last_file();
-    if (index < 0)
+    int index;
+    const TextFile *last = last_file(&index);
+    if (!last)
         return;
-    size_t header = (size_t)((uint8_t *)text_file(index) - text->files->bytes);
+    size_t header = (size_t)((const uint8_t *)last - text->files->bytes);
     uint8_t *end = extend(size);
     if (!end)
         return;
