@@ -209,3 +209,38 @@ def test_registers_are_named_at_the_prompt_and_back_undoes_a_store():
         board.command("back")
         assert "02000000" not in board.command("mem 0xd0000010 1")
         assert "SIO.GPIO_OUT_SET" in board.command("step")
+
+
+BLOCKS = {
+    "virt": [0x10000000, 0x0c000000, 0x0c002000, 0x0c200000, 0x02000000, 0x02004000],
+    "hifive1": [0x10000000, 0x10008000, 0x10012000, 0x10013000, 0x10015000, 0x10016000, 0x10023000,
+                0x10024000, 0x10025000, 0x0c000000, 0x0c002000, 0x0c200000],
+    "pico2": [SIO, SIO + 0x100, IO, IO + 0x200, PADS, PWM, PWM + 0x80, ADC, SPI0, I2C0, UART1,
+              0x400b0000, 0x40010000, RESETS + 0x3000],
+    "de1soc": [DE1, DE1 + 0x100, DE1 + 0x2000, DE1 + 0x3000, DE1 + 0x4000],
+}
+
+
+@pytest.mark.parametrize("machine", BLOCKS)
+def test_the_models_take_random_values(tmp_path, machine):
+    """On the native board, where a division by zero would end the firmware."""
+    body = f"""
+        li s0, 100000; li s1, 12345
+    1:  slli t0, s1, 13; xor s1, s1, t0; srli t0, s1, 17; xor s1, s1, t0
+        slli t0, s1, 5; xor s1, s1, t0
+        srli t0, s1, 20; li t1, {len(BLOCKS[machine])}; remu t0, t0, t1
+        la t1, blocks; slli t0, t0, 2; add t0, t0, t1; lw t0, 0(t0)
+        andi t1, s1, 0xfc; add t0, t0, t1
+        srli t1, s1, 8; mul t2, s1, s1; srl t1, t2, t1
+        sw t1, 0(t0); lw t1, 0(t0)
+        addi s0, s0, -1; bnez s0, 1b
+        j 2f
+        .balign 4
+    blocks: .word {", ".join(map(hex, BLOCKS[machine]))}
+    2:  {store(0x10000003, 3, "sb") if machine == "virt" else ""}
+    """
+    (tmp_path / "bare.s").write_text(
+        program(machine, body, "csrr t6, mepc; addi t6, t6, 4; csrw mepc, t6; mret"))
+    result = run_in_rvbox(tmp_path / "bare.s", "--machine", machine, "--board", "native", "--clock",
+                          "steps", "--pins-out", tmp_path / "log")
+    assert result.stdout.endswith(b"end\n")
