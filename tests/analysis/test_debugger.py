@@ -129,6 +129,19 @@ def test_watchpoints_in_both_directions(ask):
     assert "<table+13>" not in ask("delete", "reset", "watch table+13 byte", "run")
 
 
+def test_two_watchpoints_of_which_one_is_at_address_0(terminal):
+    terminal.command("option map data-at-zero")
+    terminal.paste(".data\nfirst: .space 64\nlast: .word 0\n"
+                   ".text\nnop\nnop\nsw sp, 0(zero)\nnop\nnop\n")
+    for command in ("watch first", "watch last"):
+        terminal.command(command)
+    assert "=>    8 |" in terminal.command("run")
+
+
+def test_an_exit_made_at_a_breakpoint_is_an_exit(ask):
+    assert ask("break 18", "run", "do li a7, 10", "do ecall").startswith("exited with 0")
+
+
 def test_memory_formats(ask):
     ask("run")
     assert ask("mem table 4") == "0x10010008: 0x00000000 0x00000001 0x00000004 0x00000009 table\n"

@@ -107,7 +107,8 @@ def booted():
 
 @pytest.fixture
 def board(booted):
-    for line in ("new", "timing off", "predictor default", "icache off", "dcache off"):
+    booted.command("new")
+    for line in ("timing off", "predictor default", "icache off", "dcache off"):
         assert booted.command(line) == ""
     return booted
 

@@ -7,6 +7,7 @@
 
 static void begin_edit(Debugger *debugger, Guest *guest) {
     timing_forget_code();
+    debugger->hit.number = 0;
     history_settle(&debugger->history, guest);
     if (guest_has_ended(guest))
         guest->stop = STOP_STEPS;

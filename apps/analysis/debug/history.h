@@ -11,22 +11,24 @@
 
 typedef enum {
     CHANGE_MEMORY,
-    CHANGE_GUEST,    // a word of the Guest, by offset
-    CHANGE_SERVICES, // a word of guest->services->state, by offset
-    CHANGE_DEVICES,  // a word of guest->devices, by offset
-    CHANGE_DEVICES_MADE,
-    CHANGE_UNCOUNTED, // the step did not add to guest->instructions
-    CHANGE_TRAP,      // it entered a trap handler
-    CHANGE_INTERRUPT, // it did so after its instruction
-    CHANGE_EDIT,      // it was made at the prompt
-    CHANGE_LEAP,      // it is the leap whose index is `old`
-    CHANGE_CALL,
-    CHANGE_RETURN,       // `old` and `pc` are the Call's link and entry
-    CHANGE_RETURN_STATE, // comes just before that, with its sp and argument
-    CHANGE_RETURN_UNKNOWN,
+    CHANGE_GUEST,          // a word of the Guest, by offset
+    CHANGE_SERVICES,       // a word of guest->services->state, by offset
+    CHANGE_DEVICES,        // a word of guest->devices, by offset
+    CHANGE_DEVICES_MADE,   // the guest had no devices before
+    CHANGE_UNCOUNTED,      // the step did not add to guest->instructions
+    CHANGE_TRAP,           // it entered a trap handler
+    CHANGE_INTERRUPT,      // it did so after its instruction
+    CHANGE_EDIT,           // it was made at the prompt
+    CHANGE_LEAP,           // it is the leap whose index is `old`
+    CHANGE_CALL,           // it pushed a call
+    CHANGE_RETURN,         // `old` and `pc` are the Call's link and entry
+    CHANGE_RETURN_STATE,   // comes just before that, with its sp and argument
+    CHANGE_RETURN_UNKNOWN, // it returned from a call that was not seen
 } ChangeKind;
 
-// `target` is an aligned address or a TARGET(), with TARGET_FIRST added where a step begins.
+// A change's `target` is the address of a word of memory, whose two low bits are free for flags.
+// With TARGET_STATE set, it is a TARGET() instead: a ChangeKind and an offset. TARGET_FIRST marks
+// the first change of each step.
 enum { TARGET_FIRST = 1, TARGET_STATE = 2 };
 #define TARGET(kind, offset) ((uint32_t)(offset) << 6 | (kind) << 2 | TARGET_STATE)
 
@@ -35,7 +37,8 @@ typedef struct Change {
     uint32_t pc; // of the step, in its first change
 } Change;
 
-// What may change without the instruction saying so. It is compared with a copy.
+// State that an ecall, a CSR instruction or a device access may change anywhere. History keeps a
+// copy of it, and of the devices' state, and after such a step saves the words that differ.
 typedef struct HiddenState {
     Csrs csr;
     ServiceState services;
@@ -96,17 +99,19 @@ void history_add_leap(History *history, Guest *guest, uint32_t index);
 // Opens the step of an instruction.
 void history_open(History *history, Guest *guest, const Step *step);
 
-// These want the history settled.
+// The functions below want the history settled. A change's age is 0 for the newest, 1 for the one
+// before it, and so on.
+
 // How many changes reach back to the start of the step that change `age` is in; 0 if it is not
 // held.
 uint32_t history_reach(const History *history, uint32_t age);
-const Change *history_change(const History *history, uint32_t age); // 0 is the newest
+const Change *history_change(const History *history, uint32_t age);
 
 // False if no step is held, or if the newest is a leap. That is taken off by history_take_leap.
 bool history_undo(History *history, Guest *guest);
 bool history_take_leap(History *history, uint32_t *index);
 
-// Before and after a series of history_undo.
+// Before and after a series of history_undo: they keep the copy of the hidden state right.
 void history_rewinding(History *history, Guest *guest);
 void history_rewound(History *history, Guest *guest);
 

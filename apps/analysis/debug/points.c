@@ -89,9 +89,9 @@ DebugError points_add(Place place, const char *expression, const char *condition
         slot->file = name_checksum(program_file_name(guest->program, line.file));
     }
     // A cut expression could mean another place, so "?" has the point deleted at the next edit.
-    strcpy(slot->expression,
-           strlen(expression) <= LIMIT_CONDITION_BYTES ? expression : "?"); // NOLINT
-    strcpy(slot->condition, condition); // NOLINT: its length was checked
+    bool fits = strlen(expression) <= LIMIT_CONDITION_BYTES;
+    snprintf(slot->expression, sizeof slot->expression, "%s", fits ? expression : "?");
+    snprintf(slot->condition, sizeof slot->condition, "%s", condition);
     *point = slot;
     return DEBUG_OK;
 }

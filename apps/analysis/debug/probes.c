@@ -15,7 +15,8 @@ static void note_watched(Probes *probes, Place place) {
         probes->registers |= 1u << place.where % 32;
         return;
     }
-    uint32_t low = (place.where & ~3u) - 4, end = place.where + place.size; // a double is 8 bytes
+    // A double that is stored up to seven bytes below may reach it.
+    uint32_t low = place.where - MIN_OF(place.where, 7u), end = place.where + place.size;
     if (probes->span != 0) {
         end = MAX_OF(end, probes->low + probes->span);
         low = MIN_OF(low, probes->low);

@@ -10,6 +10,7 @@
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/cpu.h"
+#include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
