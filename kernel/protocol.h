@@ -3,7 +3,7 @@
 // otherwise.
 #pragma once
 
-#define LINK_VERSION 1
+#define LINK_VERSION 2
 
 // A raw Ctrl-C is never part of a frame. It stops whatever runs and returns to the terminal prompt.
 // The host sends it, then HELLO, and repeats both until WELCOME brings back its nonce.

@@ -37,7 +37,7 @@ const Command *command_find(const char *word, size_t length) {
         if (short_forms[i].word[0] == first && is_word(short_forms[i].word, word, length)) {
             word = short_forms[i].name;
             length = strlen(word);
-            first = word[0];
+            first = (unsigned char)word[0];
         }
     }
     EACH_COMMAND(command) {

@@ -106,7 +106,7 @@ static void send_values(const Guest *guest, StoppedEvent stopped) {
     }
 }
 
-int session_report(Guest *guest, RunResult result) {
+int shell_report(Guest *guest, RunResult result) {
     StoppedEvent stopped = session_stopped(guest, result);
     if (link_attached() && result != RUN_BROKEN && result != RUN_CANCELLED)
         send_values(guest, stopped);

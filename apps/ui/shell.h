@@ -50,10 +50,10 @@ void shell_help_row(const char *name, const char *arguments, const char *meaning
 
 // Ends a command that ran the guest: session_stopped, and then the host's report. Returns 0 or an
 // ExitStatus.
-int session_report(Guest *guest, RunResult result);
+int shell_report(Guest *guest, RunResult result);
 
 // While set, the guest's output and the echo of its input go here instead of to the console.
-void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size));
+void shell_capture_output(void (*capture)(const uint8_t *bytes, size_t size));
 
 // Prints a diagnostic and passes it to the host's report.
 void shell_diagnose(const Diagnostic *diagnostic);

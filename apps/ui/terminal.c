@@ -18,7 +18,7 @@ static uint8_t escape_left; // bytes of the last key that have not been handed o
 static bool line_complete;
 static bool line_begun; // a guest has had part of a line, and not its end
 
-void session_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
+void shell_capture_output(void (*capture)(const uint8_t *bytes, size_t size)) {
     capture_output = capture;
 }
 

@@ -22,7 +22,7 @@ class Client:
         self.output, self.data, self.event_text = b"", b"", b""
         while b"rvbox> " not in self.unread:
             self._read()
-        self.send("H", struct.pack("<III", 1, 7, 1 << 30))
+        self.send("H", struct.pack("<III", 2, 7, 1 << 30))
         assert self._receive()[0] == "w"
 
     def __enter__(self):

@@ -65,7 +65,7 @@ static int command_run(char *arguments) {
         session_reset();
     if (!session_guest())
         return session_failure();
-    return session_report(session.guest, session_run(session.guest, RUN_UNBOUNDED));
+    return shell_report(session.guest, session_run(session.guest, RUN_UNBOUNDED));
 }
 
 SHELL_COMMAND(run) = {"run",       "",        "run the program; from its start if it has ended",

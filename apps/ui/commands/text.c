@@ -95,7 +95,7 @@ static int command_edit(char *arguments) {
     if (*arguments == '\0' || (!names_line && !strpbrk(arguments, " \t")))
         return editor_command(shell_word(&arguments));
     char *text = split_text(arguments);
-    Lines lines;
+    Lines lines = {0};
     if (!parse_lines(arguments, false, false, "edit 12 addi sp, sp, -8", &lines))
         return STATUS_FAILED;
     if (*text == '\0') {
@@ -113,7 +113,7 @@ static int command_edit(char *arguments) {
 // At the end of a file that has no last line end, it goes in front, over the line's number.
 static int command_insert(char *arguments) {
     char *text = split_text(arguments);
-    Lines lines;
+    Lines lines = {0};
     if (session.source.state == SOURCE_EMPTY && strcmp(arguments, "1") == 0)
         source_feed("", 0);
     if (!parse_lines(arguments, false, true, "insert 12 sw ra, 4(sp)", &lines))
@@ -124,14 +124,15 @@ static int command_insert(char *arguments) {
              end_size = strlen(newline);
     memcpy(text + size, newline, end_size + 1);
     if (text_line_start(file, start) != start) {
-        text = memcpy(text - end_size, newline, end_size);
+        text -= end_size;
+        memcpy(text, text + end_size + size, end_size);
         size += end_size;
     }
     return put_line(lines, &(Splice){lines.file, start, .bytes = text, .size = size + end_size});
 }
 
 static int command_remove(char *arguments) {
-    Lines lines;
+    Lines lines = {0};
     if (!parse_lines(arguments, true, false, "remove 12, or remove 12-15", &lines))
         return STATUS_FAILED;
     uint32_t count = lines.last - lines.first + 1;

@@ -92,10 +92,10 @@ static int command_do(char *arguments) {
     bool faulted;
     DebugError error = debug_execute(words, (unsigned)count, &run, &faulted);
     if (error || run == RUN_BROKEN)
-        return error ? debug_fail(error) : session_report(guest, run);
+        return error ? debug_fail(error) : shell_report(guest, run);
     int status = faulted ? refuse_fault(guest) : 0;
     show_edit(guest, old_pc);
-    return guest->stop == STOP_EXIT ? session_report(guest, run) : status;
+    return guest->stop == STOP_EXIT ? shell_report(guest, run) : status;
 }
 
 SHELL_COMMAND(set) = {"set",

@@ -43,7 +43,7 @@ static int advance(Move move) {
     DebugError error = debug_forward(move, &moved);
     if (error)
         return debug_fail(error);
-    int status = session_report(guest, moved.run);
+    int status = shell_report(guest, moved.run);
     if (moved.end == MOVE_ARRIVED)
         show_arrival(guest, move, &moved);
     return status;

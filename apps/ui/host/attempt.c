@@ -31,11 +31,11 @@ RunResult attempt_run(Guest *guest) {
 
 int attempt_report(Guest *guest, RunResult result) {
     if (result == RUN_BROKEN || !(overslept(guest) || is_starved(guest)))
-        return session_report(guest, result);
+        return shell_report(guest, result);
     const char *why = overslept(guest) ? "the program sleeps for longer than the time limit"
                                        : "the program keeps waiting for input, which has ended";
     event_diagnose_at(guest->program, guest->pc, (Diagnostic){SEVERITY_ERROR, .message = why});
-    session_report(guest, result);
+    shell_report(guest, result);
     shell_value("status", "time_limit");
     return STATUS_LIMIT;
 }

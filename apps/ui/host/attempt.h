@@ -6,5 +6,5 @@
 // As session_run, to the end. It comes back early, with the guest able to go on, if that is idle.
 RunResult attempt_run(Guest *guest);
 
-// As session_report, with a verdict for an idle guest.
+// As shell_report, with a verdict for an idle guest.
 int attempt_report(Guest *guest, RunResult result);

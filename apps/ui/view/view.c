@@ -134,7 +134,7 @@ OUT_OF_LINE static bool begin_forwards(MoveKind kind) {
 
 OUT_OF_LINE static void end_forwards(DebugError error) {
     if (debug_fail(error) == 0)
-        session_report(session_current_guest(), moved.run);
+        shell_report(session_current_guest(), moved.run);
     if (current_view())
         current_view()->running = false;
 }
@@ -303,7 +303,7 @@ static ViewEnd serve_keys(int key) {
 OUT_OF_LINE static void take_terminal(bool taken) {
     console_divert(NULL);
     (taken ? screen_enter : screen_leave)();
-    session_capture_output(taken ? capture_output : NULL);
+    shell_capture_output(taken ? capture_output : NULL);
     panel_embed(taken);
 }
 

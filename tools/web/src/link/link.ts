@@ -40,7 +40,7 @@ interface Request {
 
 export class LinkLost extends Error {}
 
-const VERSION = 1;
+const VERSION = 2;
 const BREAK = 0x03;
 const WINDOW = 256 << 10;
 const HELLO_EVERY_MS = 500;
