@@ -35,5 +35,6 @@ dist: all web
 	rm -rf build/dist
 	$(MAKE) -o all -o web install DESTDIR=build/dist PREFIX=/$(PACKAGE)
 	strip build/dist/$(PACKAGE)/bin/rvbox build/dist/$(PACKAGE)/share/rvbox/build/native/rvbox.elf
+	$(CROSS)strip --strip-debug $(BOARDS:%=build/dist/$(PACKAGE)/share/rvbox/build/%/rvbox.elf)
 	tar -czf build/$(PACKAGE).tar.gz --owner=0 --group=0 -C build/dist $(PACKAGE)
 	tools/package.sh build/dist/$(PACKAGE) $(VERSION) build

@@ -1,6 +1,7 @@
 // Opens a board, loads a program into it, asks it for results, and closes it.
 #include "tools/remote.h"
 
+#include "kernel/lib/bytes.h"
 #include "tools/export/pin_log.h"
 #include "tools/link/report.h"
 #include "tools/outputs.h"
@@ -56,22 +57,26 @@ static int offer_files(FileServer *files, const Settings *settings, const String
     return 0;
 }
 
-static void declare_files(const Settings *settings) {
-    input_note(settings->input, INPUT_FIXED);
-    input_note(settings->pins_in, INPUT_FIXED);
-    input_note(settings->target.disk, INPUT_FIXED);
-    output_declare(settings->output);
-    output_declare(settings->json);
-    output_declare(settings->bitmap);
-    output_declare(settings->coverage);
-    output_declare(settings->pins_out);
+// The board writes to its disk, so that is an output as well as an input.
+static bool take_disk(const Target *target) {
+    const char *disk = target->disk;
+    const char *obstacle = disk && !is_locked(disk) ? output_obstacle(disk, WRITER_COMMAND) : NULL;
+    if (obstacle)
+        die("%s %s", disk, obstacle);
+    bool locked = wire_lock_disk(target);
+    input_note(disk, INPUT_FIXED);
+    return locked;
 }
 
 int remote_open(Link *link, const Settings *settings, const Strings *sources) {
-    bool offered = offer_files(&link->files, settings, sources) == 0;
-    bool locked = offered && wire_lock_disk(&settings->target);
-    declare_files(settings);
-    bool open = locked && wire_open(&link->wire, &settings->target) && link_attach(link);
+    input_note(settings->input, INPUT_FIXED);
+    input_note(settings->pins_in, INPUT_FIXED);
+    bool ready = offer_files(&link->files, settings, sources) == 0 && take_disk(&settings->target);
+    const char *outputs[] = {settings->output, settings->json, settings->bitmap, settings->coverage,
+                             settings->pins_out};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        output_declare(outputs[i]);
+    bool open = ready && wire_open(&link->wire, &settings->target) && link_attach(link);
     return open ? 0 : STATUS_FAILED;
 }
 

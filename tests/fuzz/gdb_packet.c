@@ -28,7 +28,7 @@ static void check_round_trip(const Text *wire, const uint8_t *payload, size_t si
     PacketReader reader = {0};
     for (size_t i = 0; i < wire->size; i++)
         assert((packet_read(&reader, wire->bytes[i]) == PACKET_COMPLETE) == (i + 1 == wire->size));
-    assert(reader.payload.size == size && !memcmp(reader.payload.bytes, payload, size));
+    assert(reader.payload.size == size && !memcmp(text_string(&reader.payload), payload, size));
     text_free(&reader.payload);
 }
 

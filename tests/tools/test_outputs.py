@@ -36,6 +36,7 @@ def writing(name, size):
     ("console p.s", "pins out p.s\n"), ("console p.s", "pins out table.inc\n"),
     ("console p.s", "pins in in.pins\npins out soft\n"),
     ("run p.s --pins-in in.pins --pins-out soft", ""), ("run p.s --pins-out table.inc", ""),
+    ("run p.s --board pico2 --disk p.s", ""),
     ("asm p.s -o table.inc", ""), ("asm p.s -o hard", ""), ("run p.s --json data.txt", ""),
     ("run p.s --bitmap table.inc", ""), ("rars p.s dump .text HexText table.inc", ""),
 ])

@@ -72,6 +72,12 @@ def test_the_record_is_what_rars_does():
     assert {line: outcome_in_rars(line) for line in LINES} == json.loads(RECORDED.read_text())
 
 
+def test_a_branch_to_itself_is_never_a_success(tmp_path):
+    (tmp_path / "p.s").write_text("li t0, 1\nloop: bnez t0, loop\n")
+    assert b"maximum step limit 100 reached" in rvbox("rars", tmp_path / "p.s", 100).stdout
+    assert rvbox("rars", tmp_path / "p.s").returncode == 124
+
+
 def test_the_banner_has_two_lines_as_in_rars():
     lines = rvbox("rars", PROGRAMS / "tour.s").stdout.split(b"\n")
     assert b"RARS 1.6" in lines[0] and lines[1:3] == [b"", b"hi"]

@@ -14,7 +14,7 @@
 // mcause values.
 enum { CAUSE_FETCH_MISALIGNED = 0, CAUSE_FETCH_ACCESS = 1 };
 enum { CAUSE_LOAD_MISALIGNED = 4, CAUSE_LOAD_ACCESS, CAUSE_STORE_MISALIGNED, CAUSE_STORE_ACCESS };
-enum { CAUSE_UNKNOWN_SERVICE = 8, CAUSE_SERVICE = 24 };
+enum { CAUSE_UNKNOWN_SERVICE = 8, CAUSE_SERVICE = 24, CAUSE_ENDLESS = 26 };
 
 // The first file, the other sources beside it, and then the rest.
 static void add_project_files(Request *request) {
@@ -153,7 +153,8 @@ static int report_ending(Link *link, Request *request, double limit) {
     const cJSON *report = link->streams.report, *ending = cJSON_GetObjectItem(report, "ending");
     const char *how = json_string(report, "status");
     double count = json_number(report, "instructions");
-    bool loops = !strcmp(json_string(ending, "by"), "loop");
+    bool endless = json_number(ending, "cause") == CAUSE_ENDLESS;
+    bool loops = endless || !strcmp(json_string(ending, "by"), "loop");
     int status = 0;
     bool at_limit = request->max_steps > 0 && (loops || count >= limit);
     if (!at_limit && json_number(ending, "printed"))
@@ -169,7 +170,7 @@ static int report_ending(Link *link, Request *request, double limit) {
         status = (int)json_number(report, "exit_code");
     } else {
         print_fault(request, report);
-        status = request->simulation_status;
+        status = endless ? STATUS_LIMIT : request->simulation_status;
     }
     print_state(link, request, count);
     return status;

@@ -72,6 +72,8 @@ int subcommand_console(Settings *settings) {
     Link *link = remote_create();
     bool at_terminal = terminal_is_interactive(STDOUT_FILENO);
     int status = prepare(link, settings, at_terminal);
+    if (status == STATUS_ASSEMBLY_ERROR && at_terminal && settings->pins_out)
+        remote_send_word(link, "pins out", settings->pins_out); // remote_load did not get that far
     // A person can mend the program at the prompt; a script cannot.
     if (status == 0 || (status == STATUS_ASSEMBLY_ERROR && at_terminal)) {
         link->streams.messages.descriptor = STDOUT_FILENO;

@@ -201,7 +201,7 @@ static void add_used(unsigned used) {
                  {USES_KEYPAD, "keypad"},     {USES_PINS, "pins"},
                  {USES_LEDS, "leds"},         {USES_BUTTONS, "buttons"},
                  {USES_LCD, "lcd"},           {USES_PIN_INPUTS, "pin_inputs"},
-                 {USES_SWITCHES, "switches"}};
+                 {USES_SWITCHES, "switches"}, {USES_ADC, "adc"}};
     json_open("used", '[');
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (used & parts[i].bit)
