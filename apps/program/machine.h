@@ -40,7 +40,6 @@ typedef enum {
     EVIDENCE_ENTRY,       // its entry is in range, as an ELF file's may be
     EVIDENCE_CSR,         // it uses a CSR whose number is in range
     EVIDENCE_INSTRUCTION, // it has the instruction word `low`, such as mret
-    EVIDENCE_FLOATS,      // it loads or computes a value in a float register
     EVIDENCE_SERVICE,     // its ecalls have their number in a7, and one of them is in range
     EVIDENCE_A0_SERVICE,  // they have it in a0, as for Venus, and one is in range
     EVIDENCE_SYMBOL,      // it defines a symbol named `name`

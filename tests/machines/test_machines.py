@@ -200,7 +200,7 @@ def test_ripes_prints_a_float_as_c_does():
     words = [struct.unpack("I", struct.pack("f", value))[0] for value in values]
     words += [generator.randrange(0x7f800000) for _ in range(150)]
     result = run("; ".join(f"li a0, {word}; li a7, 2; ecall; li a0, 32; li a7, 11; ecall"
-                           for word in words))
+                           for word in words), "--machine", "ripes")
     assert result.stdout.decode().split() == [
         "%g" % struct.unpack("f", struct.pack("I", word)) for word in words]
 

@@ -18,7 +18,6 @@ enum {
     ATOMIC = 0x2f,
     REGISTERS = 0x33,
     LUI = 0x37,
-    FLOAT = 0x53,
     BRANCH = 0x63,
     JALR = 0x67,
     JAL = 0x6f,
@@ -159,10 +158,7 @@ static void scan_word(Scan *scan, uint32_t word) {
         note_reads(scan, 1u << rs2);
         break;
     case STORE_FLOAT: scan_access(scan, EVIDENCE_STORE, rs1, isa_immediate('S', word)); break;
-    case LOAD_FLOAT:
-        scan_access(scan, EVIDENCE_LOAD, rs1, (int32_t)word >> 20);
-        scan->found(scan->user, EVIDENCE_FLOATS, 0, scan->pc);
-        break;
+    case LOAD_FLOAT: scan_access(scan, EVIDENCE_LOAD, rs1, (int32_t)word >> 20); break;
     case LOAD:
         scan_access(scan, EVIDENCE_LOAD, rs1, (int32_t)word >> 20);
         forget(scan, rd);
@@ -176,7 +172,6 @@ static void scan_word(Scan *scan, uint32_t word) {
         break;
     case AUIPC:
     case ATOMIC: forget(scan, rd); break;
-    case FLOAT: scan->found(scan->user, EVIDENCE_FLOATS, 0, scan->pc); break;
     default: break;
     }
     scan->previous_word = word;

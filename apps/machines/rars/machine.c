@@ -3,10 +3,12 @@
 
 enum { READ_WRITE = REGION_READ | REGION_WRITE, READ_EXECUTE = REGION_READ | REGION_EXECUTE };
 
+enum { REGISTER_BYTES = 0x60 };
+
 // The devices' segment is plain memory wherever no register is. Its first part has them all.
 #define MMIO(base, size)                                                                           \
-    {base, 0x80, "device", READ_WRITE | REGION_UNDER_DEVICES}, {                                   \
-        (base) + 0x80, (size)-0x80, "device", READ_WRITE                                           \
+    {base, REGISTER_BYTES, "device", READ_WRITE | REGION_UNDER_DEVICES}, {                         \
+        (base) + REGISTER_BYTES, (size)-REGISTER_BYTES, "device", READ_WRITE                       \
     }
 
 static const MemoryMap usual_map = {

@@ -128,10 +128,6 @@ static const Evidence evidence[] = {
     SIGN(LOAD, WEIGHT_SURE, MATRIX, MATRIX + 0xffff, "loads from Ripes's devices"),
     CLUE_SIGN(OFFSET_OPERAND, WEIGHT_LIKELY, "has an offset as an operand of its own"),
     CLUE_SIGN(WIDE_MASK, WEIGHT_HINT, "has a twelve-bit mask, which only Ripes accepts"),
-    SIGN(SERVICE, WEIGHT_LIKELY, 2, 2, "prints a float, and never puts one in a float register"),
-    SIGN(FLOATS, -WEIGHT_LIKELY, 0, 0, NULL),
-    SIGN(SERVICE, -WEIGHT_LIKELY, 5, 9, NULL), // these and the next are only RARS's
-    SIGN(SERVICE, -WEIGHT_LIKELY, 43, 53, NULL),
     SIGN(SERVICE, WEIGHT_LIKELY, 0, UINT32_MAX, "puts a service number in a7"),
     CLUE_SIGN(RARS_FORM, -WEIGHT_LIKELY, NULL),
     {0},

@@ -40,8 +40,9 @@ bool service_check_readable(Guest *guest, uint32_t address, uint32_t size) {
 // A program that reads its input into RARS's device segment takes it for plain memory, which it is
 // in RARS until a tool is connected. So from then on the buffer hides the registers.
 bool service_store(Guest *guest, uint32_t address, const void *bytes, size_t size) {
-    uint32_t segment = guest->program->map->devices;
-    if (address - segment < SCRATCH_BYTES && size && segment && memory_region(guest, address)) {
+    const MemoryMap *map = guest->program->map;
+    const Region *region = map->devices && size ? map_region_at(map, address) : NULL;
+    if (region && region->access & REGION_UNDER_DEVICES) {
         if (!devices_create(guest))
             return service_out_of_memory(guest);
         bench_of(guest)->all_memory = true;
