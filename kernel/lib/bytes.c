@@ -3,12 +3,14 @@
 
 #include "kernel/lib/scan.h"
 
+#define POLYNOMIAL 0xedb88320u
+
 // The table is linear in its index, so the compiler builds it from the entries of the eight bits.
 #define BIT(n, bit, entry) ((n) >> (bit)&1 ? (entry) : 0)
 #define ENTRY(n)                                                                                   \
     (BIT(n, 0, 0x77073096u) ^ BIT(n, 1, 0xee0e612cu) ^ BIT(n, 2, 0x076dc419u) ^                    \
      BIT(n, 3, 0x0edb8832u) ^ BIT(n, 4, 0x1db71064u) ^ BIT(n, 5, 0x3b6e20c8u) ^                    \
-     BIT(n, 6, 0x76dc4190u) ^ BIT(n, 7, 0xedb88320u))
+     BIT(n, 6, 0x76dc4190u) ^ BIT(n, 7, POLYNOMIAL))
 #define ENTRIES_4(n) ENTRY(n), ENTRY((n) + 1), ENTRY((n) + 2), ENTRY((n) + 3)
 #define ENTRIES_16(n) ENTRIES_4(n), ENTRIES_4((n) + 4), ENTRIES_4((n) + 8), ENTRIES_4((n) + 12)
 #define ENTRIES_64(n)                                                                              \
@@ -18,7 +20,12 @@ static const uint32_t crc_table[256] = {ENTRIES_64(0), ENTRIES_64(64), ENTRIES_6
                                         ENTRIES_64(192)};
 
 static uint32_t add_byte(uint32_t crc, uint8_t byte) {
-    return crc_table[(crc ^ byte) & 0xff] ^ crc >> 8;
+    if (!BOARD_FAVOURS_SIZE)
+        return crc_table[(crc ^ byte) & 0xff] ^ crc >> 8;
+    crc ^= byte;
+    for (int bit = 0; bit < 8; bit++)
+        crc = crc >> 1 ^ (crc & 1 ? POLYNOMIAL : 0);
+    return crc;
 }
 
 // Wide tables take in a word with two look-ups. Filling them costs as much as summing 200 KB a byte

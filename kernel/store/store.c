@@ -23,9 +23,8 @@ static void keep_link_alive(void) {
     console_interrupted();
 }
 
-Disk *store_disk(void) {
-    // The constant lets the compiler leave `disk` out of a board that has no RAM for it.
-    if (!BOARD_HAS_FILE_STORE || !board.flash)
+Disk *store_mount(void) {
+    if (!board.flash)
         return NULL;
     static Disk disk;
     if (!disk.log.flash) {

@@ -1,6 +1,7 @@
 // The board's own files: those in flash, and the examples built into the image.
 #pragma once
 
+#include "kernel/facts.h"
 #include "kernel/files.h"
 
 #include <stdbool.h>
@@ -29,4 +30,8 @@ int32_t store_rename(const char *from, const char *to);
 bool store_holds(const char *path);
 
 // The flash, mounted at first use; NULL if the board has none.
-struct Disk *store_disk(void);
+// The constant lets the compiler leave out all that needs one.
+struct Disk *store_mount(void);
+static inline struct Disk *store_disk(void) {
+    return BOARD_HAS_FILE_STORE ? store_mount() : NULL;
+}

@@ -23,7 +23,8 @@ void check_forget_past(Guest *guest) {
 
 static void stop_checking(Guest *guest) {
     guest_unobserve(guest, &checker->observer);
-    venus_detach(checker, guest);
+    if (BOARD_HAS_HEAP_CHECKS)
+        venus_detach(checker, guest);
     checker_release(checker, guest->arena);
     checker->observer.before = NULL;
 }
@@ -42,13 +43,15 @@ static bool start_checking(Guest *guest) {
     checker->rules = rules;
     guest_observe(guest, &checker->observer);
     guest->services->keep_freed = true;
-    if (rules & RULE_VENUS && !venus_attach(checker, guest))
+    if (BOARD_HAS_HEAP_CHECKS && rules & RULE_VENUS && !venus_attach(checker, guest))
         return !event_fail("check needs more RAM than this program leaves");
     return true;
 }
 
 bool check_set_mode(CheckMode wanted, unsigned wanted_rules) {
     Guest *guest = session_current_guest();
+    if (!BOARD_HAS_HEAP_CHECKS && wanted_rules != RULES_USUAL)
+        return !event_fail("this board has only the usual checks");
     mode = (uint8_t)wanted;
     if (is_checking() && (mode == CHECK_OFF || wanted_rules != rules))
         stop_checking(guest);
@@ -115,7 +118,8 @@ static void report_leaks(const Guest *guest) {
 }
 
 static void explain(Guest *guest, StoppedEvent *stopped) {
-    if (is_checking() && rules & RULE_BLOCKS && stopped->reason == REASON_EXIT)
+    if (BOARD_HAS_HEAP_CHECKS && is_checking() && rules & RULE_BLOCKS &&
+        stopped->reason == REASON_EXIT)
         report_leaks(guest);
     if (status && stopped->reason == REASON_DONE)
         stopped->reason = REASON_CHECK;

@@ -24,7 +24,7 @@ void heap_begin(Heap *heap, const Program *program, bool midway) {
     heap->blocks.size = heap->last_found = 0;
     heap->is_whole = !midway;
     heap->call = HEAP_NONE;
-    for (unsigned i = 0; i < ALLOCATOR_ENTRIES; i++) {
+    for (unsigned i = 0; BOARD_HAS_HEAP_CHECKS && i < ALLOCATOR_ENTRIES; i++) {
         SymbolInfo symbol = {0};
         program_find_symbol(program, allocator[i].name, strlen(allocator[i].name), &symbol);
         heap->entries[i] = symbol.value;
@@ -129,6 +129,8 @@ bool check_heap_access(Checker *checker, const Guest *guest, uint32_t address, u
                                                block->allocated_at,
                                                shadow->heap_break,
                                                MAX_OF(address, shadow->heap_break)});
+    if (!BOARD_HAS_HEAP_CHECKS)
+        return true;
     uint32_t end = block ? block->address + block->size : 0;
     if (address >= end)
         return find_in_block(checker, FINDING_OUTSIDE_BLOCK, guest->pc, address,
@@ -227,6 +229,8 @@ bool heap_cares_about(const Heap *heap, uint32_t target) {
 
 bool follow_heap_jump(Checker *checker, Guest *guest, uint32_t pc) {
     Heap *heap = &checker->heap;
+    if (!BOARD_HAS_HEAP_CHECKS)
+        return true;
     if (heap->call != HEAP_NONE)
         return guest->pc != heap->link || end_call(checker, guest);
     int index = entry_index(heap, guest->pc);
@@ -243,7 +247,7 @@ bool follow_heap_jump(Checker *checker, Guest *guest, uint32_t pc) {
 bool check_heap_service(Checker *checker, const Guest *guest) {
     const CheckFrame *frame = innermost_frame(checker);
     uint32_t arguments[2];
-    HeapCall call = service_heap_call(guest, arguments);
+    HeapCall call = BOARD_HAS_HEAP_CHECKS ? service_heap_call(guest, arguments) : HEAP_NONE;
     if (call == HEAP_NONE)
         return true;
     bool is_wrapped = frame_returns(frame) && entry_index(&checker->heap, frame->entry) >= 0;
@@ -253,7 +257,8 @@ bool check_heap_service(Checker *checker, const Guest *guest) {
 }
 
 bool follow_heap_service(Checker *checker, Guest *guest) {
-    return checker->heap.call == HEAP_NONE || checker->heap.link != 0 || end_call(checker, guest);
+    return !BOARD_HAS_HEAP_CHECKS || checker->heap.call == HEAP_NONE || checker->heap.link != 0 ||
+           end_call(checker, guest);
 }
 
 bool heap_next_leak(Heap *heap, Finding *finding) {

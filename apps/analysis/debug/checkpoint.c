@@ -34,7 +34,7 @@ size_t checkpoint_size(const Guest *guest) {
 
 bool checkpoint_save(Buffer *checkpoint, const Guest *guest) {
     size_t size = checkpoint_size(guest);
-    if (size > LIMIT_CHECKPOINT_BYTES) {
+    if (!BOARD_HAS_CHECKPOINTS || size > LIMIT_CHECKPOINT_BYTES) {
         buffer_free(guest->arena, checkpoint);
         return false;
     }

@@ -217,6 +217,8 @@ static bool reached(Breaks *self, Guest *guest) {
 
 void debugger_init_observer(Debugger *debugger) {
     debugger->breaks = (Breaks){reached, debugger->probes.breaks, 0};
-    debugger->observer =
-        (Observer){.before = before, .write = before_write, .trap = before_trap, .run = run};
+    debugger->observer = (Observer){.before = before,
+                                    .write = before_write,
+                                    .trap = before_trap,
+                                    .run = BOARD_FAVOURS_SIZE ? NULL : run};
 }

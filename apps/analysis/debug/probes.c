@@ -37,8 +37,8 @@ static bool arm(Probes *probes, const Point *point, const Guest *guest) {
     }
     if (probe.place.kind == PLACE_PC) {
         const FormulaStep *steps = (const FormulaStep *)probes->conditions.bytes;
-        probe.guard = point->condition[0] ? guard_of(steps + probe.condition)
-                                          : (Guard){.accepts = ACCEPT_ALL};
+        probe.guard = !BOARD_FAVOURS_SIZE && point->condition[0] ? guard_of(steps + probe.condition)
+                                                                 : (Guard){.accepts = ACCEPT_ALL};
         probes->breaks[probes->break_count++] = probe.place.where;
     } else {
         place_read(guest, probe.place, &probe.seen);

@@ -140,7 +140,8 @@ DebugError replay(bool debugged) {
 
 static void return_to_checkpoint(Debugger *debugger, Guest *guest, const Leap *leap) {
     profile_rewinding(guest);
-    checkpoint_restore(&leap->checkpoint, guest);
+    if (BOARD_HAS_CHECKPOINTS)
+        checkpoint_restore(&leap->checkpoint, guest);
     history_rewound(&debugger->history, guest);
 }
 

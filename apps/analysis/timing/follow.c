@@ -221,6 +221,9 @@ __attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *observ
 
 void pipeline_follow(Pipeline *pipeline) {
     pipeline->start = NOWHERE;
-    pipeline->observer = (Observer){
-        .before = before, .after = after, .write = before_write, .trap = before_trap, .run = run};
+    pipeline->observer = (Observer){.before = before,
+                                    .after = after,
+                                    .write = before_write,
+                                    .trap = before_trap,
+                                    .run = BOARD_FAVOURS_SIZE ? NULL : run};
 }

@@ -33,21 +33,50 @@ void report_disassemble(char text[ISA_TEXT_SIZE], uint32_t pc) {
     isa_disassemble(text, &insn, pc);
 }
 
-static double ratio(uint64_t part, uint64_t whole) {
-    return whole ? (double)part / (double)whole : 0;
+typedef struct Ratio {
+    uint64_t part, whole;
+} Ratio;
+
+typedef struct Decimal {
+    char text[28];
+} Decimal;
+
+static Ratio ratio(uint64_t part, uint64_t whole) {
+    return whole ? (Ratio){part, whole} : (Ratio){0, 1};
+}
+
+// Long division, because a small board has no room for printf's floating point. A tie goes to the
+// even digit.
+static Decimal decimal(Ratio value, int places) {
+    uint64_t scaled = value.part / value.whole, left = value.part % value.whole;
+    unsigned unit = 1;
+    for (int i = 0; i < places; i++, unit *= 10) {
+        scaled = 10 * scaled + 10 * left / value.whole;
+        left = 10 * left % value.whole;
+    }
+    if (2 * left + scaled % 2 > value.whole)
+        scaled++;
+    Decimal result;
+    snprintf(result.text, sizeof result.text, "%llu.%0*u", (Count)(scaled / unit), places,
+             (unsigned)(scaled % unit));
+    return result;
+}
+
+static Decimal percent(Ratio value) {
+    return decimal((Ratio){100 * value.part, value.whole}, 1);
 }
 
 // Of the cycles in which anything issued, those in which two instructions did.
-static double dual_issue_rate(const Pipeline *pipeline) {
+static Ratio dual_issue_rate(const Pipeline *pipeline) {
     return ratio(pipeline->total.paired, pipeline->total.instructions - pipeline->total.paired);
 }
 
-static double accuracy(const Predictor *predictor) {
+static Ratio accuracy(const Predictor *predictor) {
     return ratio(count_of(predictor->branches) - count_of(predictor->mispredicted),
                  count_of(predictor->branches));
 }
 
-static double hit_rate(const CacheModel *cache) {
+static Ratio hit_rate(const CacheModel *cache) {
     return ratio(count_of(cache->accesses) - cache->misses, count_of(cache->accesses));
 }
 
@@ -79,8 +108,8 @@ static void summarise_cache(const char *name, const CacheModel *cache, bool writ
         return;
     printf("  %s: ", name);
     report_cache(&cache->settings, writable);
-    printf("    %llu accesses, %llu misses, %.1f%% hits", (Count)count_of(cache->accesses),
-           (Count)cache->misses, 100 * hit_rate(cache));
+    printf("    %llu accesses, %llu misses, %s%% hits", (Count)count_of(cache->accesses),
+           (Count)cache->misses, percent(hit_rate(cache)).text);
     if (writable)
         printf(", %llu writes to memory", (Count)cache->memory_writes);
     putchar('\n');
@@ -91,24 +120,24 @@ static void summarise_predictor(const Predictor *predictor) {
         return;
     printf("  predictor: ");
     report_predictor(&predictor->settings);
-    printf("    %llu branches, %llu mispredicted, %.1f%% right\n",
+    printf("    %llu branches, %llu mispredicted, %s%% right\n",
            (Count)count_of(predictor->branches), (Count)count_of(predictor->mispredicted),
-           100 * accuracy(predictor));
+           percent(accuracy(predictor)).text);
 }
 
 static void print_share(const Pipeline *pipeline, const char *name, uint64_t cycles) {
     if (cycles)
-        printf("  %12llu %5.1f%%  %s\n", (Count)cycles,
-               100 * ratio(cycles, pipeline_cycles(pipeline)), name);
+        printf("  %12llu %5s%%  %s\n", (Count)cycles,
+               percent(ratio(cycles, pipeline_cycles(pipeline))).text, name);
 }
 
 void report_summary(const Pipeline *pipeline) {
     uint64_t cycles = pipeline_cycles(pipeline), instructions = pipeline->total.instructions;
-    printf("%s: %llu cycles, %llu instructions, IPC %.2f, CPI %.2f", pipeline->model->name,
-           (Count)cycles, (Count)instructions, ratio(instructions, cycles),
-           ratio(cycles, instructions));
+    printf("%s: %llu cycles, %llu instructions, IPC %s, CPI %s", pipeline->model->name,
+           (Count)cycles, (Count)instructions, decimal(ratio(instructions, cycles), 2).text,
+           decimal(ratio(cycles, instructions), 2).text);
     if (pipeline->model->dual_issue)
-        printf(", dual issue %.1f%%", 100 * dual_issue_rate(pipeline));
+        printf(", dual issue %s%%", percent(dual_issue_rate(pipeline)).text);
     putchar('\n');
     print_share(pipeline, "issuing", instructions - pipeline->total.paired);
     print_share(pipeline, "filling the pipeline", pipeline_fill(pipeline));
@@ -138,8 +167,8 @@ static void send_count(const char *group, const char *name, uint64_t count) {
     shell_value(key_of(&(Key){0}, group, name), "%llu", (Count)count);
 }
 
-static void send_rate(const char *group, const char *name, double rate) {
-    shell_value(key_of(&(Key){0}, group, name), "%.4f", rate);
+static void send_rate(const char *group, const char *name, Ratio rate) {
+    shell_value(key_of(&(Key){0}, group, name), "%s", decimal(rate, 4).text);
 }
 
 static void send_cache(const char *group, const CacheModel *cache) {

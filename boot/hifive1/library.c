@@ -1,5 +1,6 @@
-// The compiler's other helpers for 64-bit division, in terms of the unsigned quotient. libgcc has a
-// whole copy of the algorithm in each, which would cost this image 2.5 KB.
+// Smaller stand-ins for parts of libgcc and picolibc, which save this image 5 KB.
+#include "kernel/cpu.h"
+
 #include <stdint.h>
 
 static uint64_t magnitude(int64_t value) {
@@ -7,6 +8,13 @@ static uint64_t magnitude(int64_t value) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
+
+// The digits for printf's %f and %g. The firmware prints floats with apps/vm/fpu instead.
+_Noreturn void __dtoa_engine(void) {
+    cpu_panic("printf was given a float", (uintptr_t)__builtin_return_address(0), 0);
+}
+
+// libgcc has a whole copy of 64-bit division in each of these four. One is enough.
 uint64_t __udivdi3(uint64_t dividend, uint64_t divisor);
 
 uint64_t __umoddi3(uint64_t dividend, uint64_t divisor) {
