@@ -153,6 +153,7 @@ static void note_steps(Translator *translator) {
     for (unsigned i = 0; i < trace->count; i++)
         spot_for(translator, trace->steps[i].step.pc)->covered = translator->generation;
     translator->step_count += trace->count;
+    translator->is_large |= translator->step_count > FRUGAL_FROM;
     translator->longest = MAX_OF(translator->longest, trace->count + trace->skippable);
 }
 

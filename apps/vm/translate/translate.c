@@ -7,8 +7,9 @@ enum {
     WARM_UP = 65536, // instructions: a shorter run is over sooner without it, unless it has breaks
     HOT = 16,
     // In a large program, coming back here after every cold block would cost more than translating
-    // it. So a frugal translator only samples: it interprets a stretch at a time. What a trace
-    // leads to is probably hot too, so such a visit counts for more.
+    // it. So after SAMPLED_FROM blocks it only samples: it interprets a stretch at a time. What a
+    // trace leads to is probably hot too, so such a visit counts for more.
+    SAMPLED_FROM = 512,
     SAMPLED_RUN = 4 * LONGEST_BLOCK,
     SAMPLED_BYTES = 256, // samples this close together count as one place
     EXIT_HEAT = 6,
@@ -24,6 +25,10 @@ static bool has_credit(Translator *translator) {
     uint64_t now = translator->guest->instructions;
     translator->paid_until = MIN_OF(MAX_OF(translator->paid_until, now), now + 4 * CREDIT);
     return translator->paid_until < now + CREDIT;
+}
+
+static bool is_sampling(const Translator *translator) {
+    return is_frugal(translator) || translator->cold_blocks > SAMPLED_FROM;
 }
 
 // A full cache keeps its traces for as long as a fair share of the run is in them. If the guest has
@@ -47,25 +52,36 @@ static bool run_and_record(Translator *translator, Exit *from, Spot *spot) {
         // The trace belongs to the mode that it ran in, even if it ended with a trap or an mret.
         bool user_mode = guest->csr.user_mode;
         guest->csr.user_mode = began_in_user_mode;
+        bool was_cut_short = translator->trace.count + translator->trace.skippable == LONGEST_TRACE;
         code_install(translator, from);
+        if (was_cut_short && is_sampling(translator)) // what follows is just as hot
+            spot_for(translator, guest->pc)->heat = HOT;
         guest->csr.user_mode = user_mode;
     }
     return go_on;
 }
 
+// The interpreter cannot see where traces start, so in translated code it runs a block at a time.
+static bool run_and_count(Translator *translator, const Exit *from, Spot *spot, uint32_t fuel) {
+    Guest *guest = translator->guest;
+    translator->cold_blocks += spot->heat == 0;
+    spot->heat += is_sampling(translator) && from ? EXIT_HEAT : 1;
+    bool runs_on = is_sampling(translator) && !is_covered(translator, guest->pc);
+    return interpret_blocks(guest, runs_on ? MIN_OF(fuel, (uint32_t)SAMPLED_RUN) : 0);
+}
+
 // No trace starts at pc. Answers as step_once does.
 __attribute__((noinline)) static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
     Guest *guest = translator->guest;
-    bool sampled = is_frugal(translator) && !from;
-    Spot *spot = spot_for(translator, sampled ? guest->pc & -SAMPLED_BYTES : guest->pc);
+    bool is_sample = is_sampling(translator) && !from && !is_covered(translator, guest->pc);
+    Spot *spot = spot_for(translator, guest->pc);
     uint32_t stretch = MIN_OF(fuel, (uint32_t)INTERPRETED_RUN);
+    if (is_sample && spot->heat < HOT)
+        spot = spot_for(translator, guest->pc & -SAMPLED_BYTES);
     if (fuel < LONGEST_TRACE)
         return interpret(guest, fuel);
-    if (spot->heat < HOT && !translator->patience) {
-        spot->heat += is_frugal(translator) && from ? EXIT_HEAT : 1;
-        return interpret_blocks(guest,
-                                is_frugal(translator) ? MIN_OF(fuel, (uint32_t)SAMPLED_RUN) : 0);
-    }
+    if (spot->heat < HOT && !translator->patience)
+        return run_and_count(translator, from, spot, fuel);
     if (code_is_full(translator))
         return run_beside_full_cache(translator, stretch);
     if (!has_credit(translator) || !head_key(guest, guest->pc))

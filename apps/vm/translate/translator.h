@@ -174,9 +174,11 @@ typedef struct Translator {
     Spot *spots;
     uint32_t slot_bits, head_count;
     uint32_t spot_mask, spot_shift;
-    uint32_t step_count; // in all the traces
-    uint32_t longest;    // the most steps in one trace
+    uint32_t step_count;  // in all the traces
+    uint32_t longest;     // the most steps in one trace
+    uint32_t cold_blocks; // that have been run for the first time
     uint8_t generation;
+    bool is_large; // it stays so when the cache is emptied
     Trace trace;
     Facts facts;
 } Translator;
@@ -212,7 +214,7 @@ static inline bool is_covered(const Translator *translator, uint32_t pc) {
 }
 
 static inline bool is_frugal(const Translator *translator) {
-    return translator->step_count > FRUGAL_FROM;
+    return translator->is_large;
 }
 
 static inline bool trace_loops(const Trace *trace) {
