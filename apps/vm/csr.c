@@ -134,7 +134,7 @@ static void write_csr(Guest *guest, uint32_t number, uint32_t value, unsigned in
     bool had_floats = csr_floats_work(csr);
     if (number == CSR_MSTATUS) {
         write_mstatus(csr, value);
-        guest->resync |= trap_is_ready(guest);
+        guest->resync |= trap_needs_poll(guest);
     } else if (field) {
         *field ^= (*field ^ value) & writable_bits(guest, number, value);
         const TrapCsrs *bank = number >= CSR_MACHINE ? &csr->machine : &csr->user;

@@ -160,7 +160,7 @@ INLINE Outcome execute(Direct *direct) {
 }
 
 // The code around pc that may be run from here. Empty if each instruction must be stepped.
-static Window code_window(const Guest *guest) {
+INLINE Window code_window(const Guest *guest) {
     const Program *program = guest->program;
     if (guest->breaks || guest->tallies || guest->calls.top || protection_applies(guest) ||
         guest->pc & pc_alignment_mask(guest))

@@ -24,8 +24,10 @@ bool step_observed(Guest *guest, const Insn *insn);
 // The two halves of step_decoded. The first gives whether the instruction completed; if so it has
 // been counted, and pc has moved on.
 bool step_execute(Guest *guest, const Insn *insn);
-bool step_trap_return(Guest *guest, const Insn *insn); // step_execute for mret and uret
-bool step_conclude(Guest *guest, bool completed);
+bool step_fail(Guest *guest); // hands a fault to the guest's handler; false
+static inline bool step_conclude(Guest *guest, bool completed) {
+    return completed ? !guest->attention : step_fail(guest);
+}
 
 // Whether the guest's breaks have this address; and, at such a pc, whether the guest may go on.
 bool step_breaks_at(const Guest *guest, uint32_t pc);
@@ -54,6 +56,12 @@ void observe_all(Guest *guest, uint32_t fuel);
 // step.c, and at the top of a loop, where a cache may serve better.
 typedef enum { ENDS_OUT_OF_FUEL, ENDS_AT_STEP, ENDS_AT_LOOP } Ending;
 Ending interpret_directly(Guest *guest, uint32_t fuel);
+
+// Less fuel than this is used up sooner without looking for a block. Some may be left.
+enum { LITTLE_FUEL = 8 };
+static inline bool interpret_last_few(Guest *guest, uint32_t fuel) {
+    return interpret_directly(guest, fuel) != ENDS_AT_STEP || step_once(guest);
+}
 
 // interpret.c: blocks of threaded code. `interpret` uses all its fuel. interpret_blocks ends where
 // a block does, or after one instruction that is stepped; given no fuel it runs one block. Either

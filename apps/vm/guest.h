@@ -108,6 +108,7 @@ typedef struct Native {
     uint32_t sp, gp, tp, resume; // C's registers, and where it goes on
     uint32_t count_at_no_fuel;   // the low word of guest->instructions when the fuel reaches 0
     uint32_t called_size;        // of the instruction that generated code has called C for
+    uint32_t fuel;               // that the run loop gave last
 } Native;
 
 // Loads from devices that said they would read the same for a while. See device_expect_same.
@@ -138,6 +139,7 @@ struct Guest {
         };
         volatile uint32_t attention; // not 0 if any of the four is set
     };
+    bool update_owed; // see devices_changed
     bool wake_on_input;
     bool muted;    // output is dropped and sleeps are skipped, while history replays
     bool smc;      // text may be written; fixed by guest_create

@@ -256,13 +256,6 @@ step:
     return PAUSE_STEP;
 }
 
-// Less fuel than this is used up sooner without looking for a block.
-enum { LITTLE_FUEL = 8 };
-
-static bool run_last_few(Guest *guest, uint32_t fuel) {
-    return interpret_directly(guest, fuel) != ENDS_AT_STEP || step_once(guest);
-}
-
 INLINE bool resume(Guest *guest, Pause pause, uint32_t fuel) {
     if (pause == PAUSE_ECALL)
         return step_ecall(guest);
@@ -276,8 +269,8 @@ bool interpret(Guest *guest, uint32_t fuel) {
     for (; fuel; fuel = end - (uint32_t)guest->instructions) {
         Pause pause = fuel < LITTLE_FUEL ? PAUSE_NO_FUEL : run_blocks(guest, fuel);
         fuel = end - (uint32_t)guest->instructions;
-        if (fuel &&
-            !(pause == PAUSE_NO_FUEL ? run_last_few(guest, fuel) : resume(guest, pause, fuel)))
+        if (fuel && !(pause == PAUSE_NO_FUEL ? interpret_last_few(guest, fuel)
+                                             : resume(guest, pause, fuel)))
             return false;
     }
     return true;

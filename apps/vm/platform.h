@@ -77,6 +77,17 @@ static inline void device_expect_same(Guest *guest) {
     guest->polls.stays = true;
 }
 
+// For a device to call when an access may have changed mip or the outlook. Inside an M-mode handler
+// no interrupt can be taken, so the update is put off until one can.
+static inline void devices_changed(Guest *guest) {
+    const Csrs *csr = &guest->csr;
+    if (csr->user.enabled ||
+        (csr->machine.enabled && (csr->user_mode || csr->machine.status & MSTATUS_MIE)))
+        guest->resync = true;
+    else
+        guest->update_owed = true;
+}
+
 // What the devices expect to happen next.
 typedef struct Outlook {
     uint64_t step; // on clock_steps, or CLOCK_NEVER

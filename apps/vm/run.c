@@ -23,7 +23,7 @@ static void check_decoded_mode(Guest *guest) {
 }
 
 // Turns a pause, the step limit or the end of the time slice into a stop.
-static bool should_stop(Guest *guest) {
+__attribute__((noinline)) static bool should_stop(Guest *guest) {
     if (guest->stop)
         return true;
     if (guest->pausing) {
@@ -49,7 +49,10 @@ static inline uint32_t poll(Guest *guest) {
 }
 
 uint32_t run_refuel(Guest *guest) {
-    return should_stop(guest) ? 0 : poll(guest);
+    guest->resync = false;
+    if ((guest->attention || guest->instructions >= guest->stop_at) && should_stop(guest))
+        return 0;
+    return poll(guest);
 }
 
 static void burn(Guest *guest, uint32_t fuel) {

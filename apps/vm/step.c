@@ -240,7 +240,7 @@ bool step_execute(Guest *guest, const Insn *insn) {
 }
 
 // After an instruction did not complete. A handler that faults at once would never end.
-static bool handle_fault(Guest *guest) {
+bool step_fail(Guest *guest) {
     if (guest->stop)
         return false;
     uint32_t pc = guest->pc;
@@ -262,11 +262,7 @@ static bool leave_code(Guest *guest) {
                       true);
     guest_raise(guest, pc & pc_alignment_mask(guest) ? CAUSE_FETCH_MISALIGNED : CAUSE_FETCH_ACCESS,
                 pc, NULL);
-    return handle_fault(guest);
-}
-
-bool step_conclude(Guest *guest, bool completed) {
-    return completed ? !guest->attention : handle_fault(guest);
+    return step_fail(guest);
 }
 
 bool step_decoded(Guest *guest, const Insn *insn) {
@@ -276,12 +272,6 @@ bool step_decoded(Guest *guest, const Insn *insn) {
 bool step_ecall(Guest *guest) {
     bool completed = trap_ecall(guest);
     return step_conclude(guest, retire(guest, completed, guest->pc + 4));
-}
-
-bool step_trap_return(Guest *guest, const Insn *insn) {
-    uint32_t next_pc = guest->pc + insn->size;
-    bool completed = execute_system(guest, insn, &next_pc);
-    return retire(guest, completed, next_pc);
 }
 
 static bool stop_for_observer(Guest *guest) {
@@ -316,7 +306,7 @@ bool step_observed(Guest *guest, const Insn *insn) {
         if (observer->before && !observer->before(observer, guest, &step))
             return stop_for_observer(guest);
     if (!execute(guest, &step))
-        return handle_fault(guest);
+        return step_fail(guest);
     // Every observer hears of the instruction, even if one of them stops the run.
     bool go_on = true;
     for (Observer *observer = guest->observers; observer; observer = observer->next)

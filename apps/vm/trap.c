@@ -19,7 +19,7 @@ void trap_reset(Guest *guest) {
     protection_reset(guest);
 }
 
-static bool holds_code(const Guest *guest, uint32_t address) {
+static inline bool holds_code(const Guest *guest, uint32_t address) {
     const Program *program = guest->program;
     if (address - program->map->text < program->text.size)
         return true;
@@ -33,12 +33,13 @@ static uint32_t handler_address(const TrapCsrs *bank, uint32_t cause, uint32_t v
     return (bank->vector & ~VECTOR_MODE) + (by_cause ? 4 * (cause & ~CAUSE_INTERRUPT) : 0);
 }
 
-static bool has_machine_handler(const Guest *guest) {
+static inline bool has_machine_handler(const Guest *guest) {
     uint32_t base = guest->csr.machine.vector & ~VECTOR_MODE;
     return guest->csr.machine.vector != 0 && holds_code(guest, base);
 }
 
-static void enter(Guest *guest, TrapCsrs *bank, uint32_t handler, uint32_t cause, uint32_t value) {
+static inline void enter(Guest *guest, TrapCsrs *bank, uint32_t handler, uint32_t cause,
+                         uint32_t value) {
     for (Observer *observer = guest->observers; observer; observer = observer->next)
         if (observer->trap)
             observer->trap(observer, guest);
@@ -51,7 +52,7 @@ static void enter(Guest *guest, TrapCsrs *bank, uint32_t handler, uint32_t cause
     guest->csr.reserved = false;
 }
 
-static void enter_machine(Guest *guest, uint32_t cause, uint32_t value) {
+static inline void enter_machine(Guest *guest, uint32_t cause, uint32_t value) {
     Csrs *csr = &guest->csr;
     enter(guest, &csr->machine, handler_address(&csr->machine, cause, VECTORED_MACHINE), cause,
           value);
@@ -111,32 +112,39 @@ static bool execute_ebreak(Guest *guest) {
     return true;
 }
 
+// No device's plans depend on mstatus, so after mret there may be nothing new to look at.
+bool trap_return(Guest *guest, const Insn *insn, uint32_t *next_pc) {
+    Csrs *csr = &guest->csr;
+    if (insn->op == OP_URET) {
+        *next_pc = leave_user(csr);
+        guest->resync = true;
+        return true;
+    }
+    if (csr->user_mode)
+        return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "mret needs M-mode");
+    *next_pc = leave_machine(csr);
+    void (*left_trap)(Guest *) = platform_of(guest)->left_trap;
+    if (left_trap || csr->user_mode || trap_needs_poll(guest))
+        guest->resync = true;
+    if (left_trap)
+        left_trap(guest);
+    return true;
+}
+
 bool trap_execute(Guest *guest, const Insn *insn, uint32_t *next_pc) {
     Csrs *csr = &guest->csr;
     switch (insn->op) {
     case OP_ECALL: return trap_ecall(guest);
     case OP_EBREAK: return execute_ebreak(guest);
-    case OP_URET: *next_pc = leave_user(csr); break;
-    case OP_MRET:
-        if (csr->user_mode)
-            return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "mret needs M-mode");
-        *next_pc = leave_machine(csr);
-        if (platform_of(guest)->left_trap) {
-            platform_of(guest)->left_trap(guest);
-            break;
-        }
-        // No device's plans depend on mstatus, so there may be nothing new to look at.
-        guest->resync |= csr->user_mode || trap_is_ready(guest);
-        return true;
+    case OP_URET:
+    case OP_MRET: return trap_return(guest, insn, next_pc);
     case OP_WFI:
         if (csr->user_mode && csr->machine.status & MSTATUS_TW)
             return guest_raise(guest, CAUSE_ILLEGAL, insn->word, "mstatus.TW forbids wfi here");
-        csr->waiting = true;
-        break;
+        csr->waiting = guest->resync = true;
+        return true;
     default: return csr_execute(guest, insn);
     }
-    guest->resync = true;
-    return true;
 }
 
 // A service that meets a bad address is at fault itself; no instruction of the guest's was.
@@ -195,8 +203,8 @@ bool trap_can_interrupt(const Guest *guest) {
     return machine_enabled(&guest->csr) || user_enabled(&guest->csr);
 }
 
-bool trap_is_ready(const Guest *guest) {
-    return guest->csr.machine.pending & machine_enabled(&guest->csr);
+bool trap_needs_poll(const Guest *guest) {
+    return guest->update_owed || guest->csr.machine.pending & machine_enabled(&guest->csr);
 }
 
 static uint32_t held_interrupts(const Csrs *csr) {
@@ -217,7 +225,10 @@ static uint32_t most_urgent(uint32_t ready) {
     return ready & MIP_SOFTWARE ? __builtin_ctz(MIP_SOFTWARE) : __builtin_ctz(MIP_TIMER);
 }
 
-static void take_machine_interrupt(Guest *guest, uint32_t ready) {
+static void take_machine_interrupt(Guest *guest) {
+    uint32_t ready = guest->csr.machine.pending & machine_enabled(&guest->csr);
+    if (!ready)
+        return;
     uint32_t code = most_urgent(ready);
     if (has_machine_handler(guest))
         enter_machine(guest, CAUSE_INTERRUPT | code, 0);
@@ -226,8 +237,13 @@ static void take_machine_interrupt(Guest *guest, uint32_t ready) {
                              "an interrupt came, but mtvec does not point to a handler");
 }
 
-static void take_user_interrupt(Guest *guest, uint32_t ready) {
+__attribute__((noinline)) static void take_user_interrupt(Guest *guest) {
     Csrs *csr = &guest->csr;
+    csr->user.pending |= held_interrupts(csr);
+    uint32_t ready =
+        (held_interrupts(csr) | (csr->user.pending & UIP_SOFTWARE)) & user_enabled(csr);
+    if (!ready || guest->stop != STOP_NONE)
+        return;
     uint32_t code = ready & UIP_EXTERNAL ? 8 : ready & UIP_SOFTWARE ? 0 : 4;
     uint16_t none = 0, *held = code == 8 ? &csr->held_external : code ? &csr->held_timer : &none;
     if (!enter_user(guest, CAUSE_INTERRUPT | code, *held)) {
@@ -237,17 +253,6 @@ static void take_user_interrupt(Guest *guest, uint32_t ready) {
     }
     *held = 0;
     csr->user.pending &= ~(1u << code);
-}
-
-static void take_interrupt(Guest *guest) {
-    Csrs *csr = &guest->csr;
-    csr->user.pending |= held_interrupts(csr);
-    uint32_t machine = csr->machine.pending & machine_enabled(csr);
-    uint32_t user = (held_interrupts(csr) | (csr->user.pending & UIP_SOFTWARE)) & user_enabled(csr);
-    if (machine)
-        take_machine_interrupt(guest, machine);
-    if (user && guest->stop == STOP_NONE)
-        take_user_interrupt(guest, user);
 }
 
 // RARS's wfi ends on any interrupt, enabled or not; a program that set mie expects only its own.
@@ -271,18 +276,29 @@ static void wait_once(Guest *guest, const Outlook *outlook) {
     }
 }
 
-uint32_t trap_poll(Guest *guest) {
-    Csrs *csr = &guest->csr;
-    Outlook outlook = devices_update(guest);
-    while (guest->stop == STOP_NONE && csr->waiting && !ends_wait(csr)) {
-        wait_once(guest, &outlook);
+__attribute__((noinline)) static void wait(Guest *guest, Outlook *outlook) {
+    while (guest->stop == STOP_NONE && !ends_wait(&guest->csr)) {
+        wait_once(guest, outlook);
         if (guest->stop == STOP_NONE)
-            outlook = devices_update(guest);
+            *outlook = devices_update(guest);
     }
+    if (guest->stop == STOP_NONE) {
+        guest->csr.waiting = false;
+        guest->waits = 0;
+    }
+}
+
+uint32_t trap_poll(Guest *guest) {
+    const Csrs *csr = &guest->csr;
+    guest->update_owed = false;
+    Outlook outlook = devices_update(guest);
+    if (csr->waiting)
+        wait(guest, &outlook);
     if (guest->stop != STOP_NONE)
         return 1;
-    csr->waiting = false;
-    guest->waits = 0;
-    take_interrupt(guest);
+    if (csr->machine.pending & csr->machine.enabled)
+        take_machine_interrupt(guest);
+    if (csr->held_external | csr->held_timer | csr->user.pending)
+        take_user_interrupt(guest);
     return devices_budget(guest, &outlook);
 }

@@ -12,8 +12,9 @@ void trap_reset(Guest *guest);
 // guest->stop.
 bool trap_execute(Guest *guest, const Insn *insn, uint32_t *next_pc);
 
-// The same for an ecall.
+// The same for an ecall, and for mret or uret.
 bool trap_ecall(Guest *guest);
+bool trap_return(Guest *guest, const Insn *insn, uint32_t *next_pc);
 
 // Enters the guest's handler for guest->fault. False if it has none.
 bool trap_deliver(Guest *guest);
@@ -25,8 +26,8 @@ uint32_t trap_poll(Guest *guest);
 // Whether an interrupt could still end a jump to itself.
 bool trap_can_interrupt(const Guest *guest);
 
-// Whether an M-mode interrupt is pending, and would be taken.
-bool trap_is_ready(const Guest *guest);
+// After a change to mstatus: whether an interrupt might be taken now.
+bool trap_needs_poll(const Guest *guest);
 
 // For the debugger: no privilege check, no fault. False for an unknown CSR.
 bool csr_peek(const Guest *guest, uint32_t number, uint32_t *value);

@@ -8,8 +8,10 @@
 #include "apps/vm/csr_access.h"
 #include "apps/vm/fpu.h"
 #include "apps/vm/semantics.h"
+#include "apps/vm/tallies.h"
 #include "apps/vm/translate/emit.h"
 #include "apps/vm/translate/gates.h"
+#include "apps/vm/trap.h"
 
 // An access that calls C is guarded to stay within so many bytes, or within its region.
 enum { NEIGHBOURHOOD = 1 << 16 };
@@ -40,8 +42,12 @@ static bool run_step(Guest *guest, const void *argument) {
 
 // Where it goes varies, so it does not come back to the trace.
 static bool run_trap_return(Guest *guest, const void *argument) {
-    guest->native.called_size = 0;
-    gate_abandon(guest, step_trap_return(guest, &((const CallOut *)argument)->insn));
+    uint32_t straight = guest->pc + 4;
+    bool completed = trap_return(guest, &((const CallOut *)argument)->insn, &guest->pc);
+    if (completed && guest->tallies)
+        tallies_divert(guest->tallies, straight, guest->pc, false);
+    guest->pc -= completed ? 4 : 0; // gate_run moves it on
+    gate_abandon(guest, completed);
 }
 
 static bool run_time(Guest *guest, const void *argument) {

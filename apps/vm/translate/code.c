@@ -28,7 +28,7 @@ static uint32_t *page_of(const void *pointer) {
 }
 
 static uint32_t slot_count(const Translator *translator) {
-    return 1u << translator->slot_bits;
+    return translator->slot_mask + 1;
 }
 
 static void clear_heads(Translator *translator) {
@@ -56,7 +56,7 @@ static void lay_out(Translator *translator, const Buffer *buffer) {
     uint32_t slots = power_of_two_below(MIN_OF(instructions + 1024, buffer->size / 64));
     uint32_t spots = power_of_two_below(MIN_OF(2 * instructions + 256, buffer->size / 16));
     translator->self = translator;
-    translator->slot_bits = (uint32_t)__builtin_ctz(slots);
+    translator->slot_mask = slots - 1;
     translator->spot_mask = spots - 1;
     translator->spot_shift = translator->guest->program->compressed ? 1 : 2;
     translator->heads = (Head *)(translator + 1);

@@ -97,7 +97,8 @@ static void emit_jump_to_found(Translator *translator, unsigned key, unsigned co
 static void emit_lookup(Translator *translator) {
     const Step *step = &translator->trace.steps[0].step;
     Facts *facts = &translator->facts;
-    unsigned key = REG_A0, head = REG_A1, bits = translator->slot_bits;
+    unsigned key = REG_A0, head = REG_A1,
+             bits = (unsigned)__builtin_popcount(translator->slot_mask);
     facts->known = 1u << REG_ZERO; // as at the trace's start
     facts->stored = 0;
     unsigned target = emit_source(translator, step->insn.rs1, key);

@@ -163,7 +163,7 @@ static bool is_long_enough(const Translator *translator, Recording *recording, c
     // Fuel that is less than the longest trace is interpreted, so between interrupts they are
     // short.
     return trace->skippable ||
-           trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->fuel / 16);
+           trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->guest->native.fuel / 16);
 }
 
 // Runs the instruction at pc and adds it to the trace. False if the trace ends here.
@@ -188,7 +188,9 @@ static bool record_step(Translator *translator, Recording *recording) {
         return false;
     }
     bool completed = step_execute(guest, &insn);
-    recording->go_on = step_conclude(guest, completed);
+    // The end of a time slice can wait. It would leave a short trace for good.
+    recording->go_on =
+        completed ? !(guest->stop | guest->resync | guest->pausing) : step_conclude(guest, false);
     if (!completed || (may_allocate && !code_current(guest)))
         return false;
     if (recorded->treatment == AS_NATIVE)

@@ -107,7 +107,7 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
     if (exit && exit->variant == VARIANT_STEP)
         return step_once(guest);
     if (fuel < translator->longest)
-        return interpret(guest, fuel);
+        return fuel < LITTLE_FUEL ? interpret_last_few(guest, fuel) : interpret(guest, fuel);
     const Head *head = head_for(translator, guest->pc);
     if (!head->key || (exit && exit->variant))
         return run_cold(translator, exit, fuel);
@@ -122,11 +122,11 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
 static inline bool spend(Guest *guest, uint32_t fuel) {
     uint32_t end = (uint32_t)guest->instructions + fuel;
     Exit *from = NULL;
+    guest->native.fuel = fuel;
     for (uint32_t left = fuel; left; left = end - (uint32_t)guest->instructions) {
         Translator *translator = code_current(guest);
         if (!translator && !(translator = code_refresh(guest)))
             return false;
-        translator->fuel = fuel;
         if (!dispatch(translator, &from, left))
             break;
     }

@@ -159,28 +159,27 @@ typedef struct Facts {
 typedef struct Translator {
     struct Translator *self; // differs from the real address once the arena has moved the buffer
     Guest *guest;
-    Registers registers;
     uint64_t paid_until; // see has_credit
     uint32_t patience;   // once it is full: how much more may be interpreted before it is emptied
     uint32_t narrowings; // Memory.narrowings when it was emptied
     unsigned remaps;
-    uint32_t fuel;                   // that the run loop gave last
     uint32_t *enter, *leave;         // the gates
     uint32_t *start, *unused;        // of the code, which grows upwards
     struct CallOut *call_outs, *end; // these grow downwards
-    uint32_t *zones[ZONES];          // each one's next free word
     uint32_t *cursor;                // where the emitter writes
     Head *heads;
     Spot *spots;
-    uint32_t slot_bits, head_count;
+    uint32_t slot_mask, head_count;
     uint32_t spot_mask, spot_shift;
     uint32_t step_count;  // in all the traces
     uint32_t longest;     // the most steps in one trace
     uint32_t cold_blocks; // that have been run for the first time
     uint8_t generation;
     bool is_large; // it stays so when the cache is emptied
-    Trace trace;
+    Registers registers;
     Facts facts;
+    uint32_t *zones[ZONES]; // each one's next free word
+    Trace trace;
 } Translator;
 
 // What call_outs.c keeps for each place where generated code calls C.
@@ -199,7 +198,7 @@ static inline uint32_t head_key(const Guest *guest, uint32_t pc) {
 
 // The head for a pc, or the empty one where it would go.
 static inline Head *head_for(const Translator *translator, uint32_t pc) {
-    Head *head = &translator->heads[pc / 2 & ((1u << translator->slot_bits) - 1)];
+    Head *head = &translator->heads[pc / 2 & translator->slot_mask];
     while (head->key && head->key != head_key(translator->guest, pc))
         head++;
     return head;
