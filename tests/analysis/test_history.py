@@ -115,7 +115,8 @@ def test_a_recorded_run_can_be_undone_to_any_point(terminal, seed):
     assert_back_meets_stepping(terminal, [rng.randrange(21, 900) for _ in range(4)])
 
 
-def test_going_back_across_timer_interrupts(terminal):
+@pytest.mark.parametrize("ticks", [30, 2000], ids=["recorded", "leaping"])
+def test_going_back_across_timer_interrupts(terminal, ticks):
     terminal.command("clock steps")
     load(terminal, """.data\narea: .space 64\n.text
         main: la t0, tick\ncsrw mtvec, t0\nli s0, 0x02004000\nsw zero, 4(s0)\nsw zero, 0(s0)
@@ -123,7 +124,7 @@ def test_going_back_across_timer_interrupts(terminal):
         loop: addi s1, s1, 1\nsw s1, area, t1\nj loop
         tick: lw t2, 0(s0)\naddi t2, t2, 50\nsw t2, 0(s0)\nadd s2, s2, s1\naddi s4, s4, 1\nmret
         """)
-    terminal.command("break tick if s4 == 30")
+    terminal.command(f"break tick if s4 == {ticks}")
     terminal.command("run")
     before = state(terminal)
     assert "then a trap" in terminal.command("backi")

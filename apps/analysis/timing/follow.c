@@ -82,7 +82,8 @@ INLINE void pass(Pipeline *pipeline, Guest *guest, uint32_t start, uint32_t end,
     pipeline->last = next;
     pipeline->recent[pipeline->recent_count++ % LIMIT_DIAGRAM_ROWS] = next;
     next->runs++;
-    guest->stall_cycles += next->stall_cycles;
+    if (next->stall_cycles)
+        guest->stall_cycles += next->stall_cycles;
 }
 
 static __attribute__((noinline)) void pass_slowly(Pipeline *pipeline, Guest *guest, uint32_t start,
