@@ -54,8 +54,7 @@ typedef enum {
     STATUS_FAILED = 125,
 } ExitStatus;
 
-// Why a command stopped running the guest. These three enums are part of events on the wire, so new
-// members go at their ends.
+// Why a command stopped running the guest.
 typedef enum {
     REASON_DONE, // it took the steps that were asked for
     REASON_EXIT,
@@ -71,14 +70,14 @@ typedef enum {
     REASON_OUTPUT_LIMIT,
 } StopReason;
 
-typedef enum { CHANGED_REGISTER, CHANGED_CSR, CHANGED_MEMORY } ChangeTarget;
-
 typedef enum {
     PROGRAM_ASSEMBLED,
-    PROGRAM_REFUSED,       // with a count of its errors
-    PROGRAM_ERRORS_HIDDEN, // a count of those that came too fast to be reported
-    PROGRAM_REPLACED,      // the count is 1 if `undo` can bring the old one back
-    PROGRAM_TEXT_LOST,     // the RAM that kept it was needed
+    PROGRAM_FAILED,        // it was assembled, and has errors
+    PROGRAM_REFUSED,       // so a command could not go on
+    PROGRAM_ERRORS_HIDDEN, // they came too fast to be reported
+    PROGRAM_REPLACED,
+    PROGRAM_REPLACED_FOR_GOOD, // `undo` cannot bring the old one back
+    PROGRAM_TEXT_LOST,         // the RAM that kept it was needed
     PROGRAM_UNDO_LOST,
 } ProgramNews;
 

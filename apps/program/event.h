@@ -13,8 +13,7 @@
 typedef enum {
     EVENT_DIAGNOSTIC,
     EVENT_STOPPED, // a command has finished running the guest
-    EVENT_STEPPED, // one instruction was executed or undone, and is to be shown
-    EVENT_CHANGED, // a register or memory has a new value
+    EVENT_STEPPED, // one instruction was executed or undone, with what it changed
     EVENT_DEVICE,  // a device has a new state
     EVENT_PROGRAM, // the program or its text was replaced, finished or lost
     EVENT_JOB,     // news of a process other than the prompt's
@@ -34,13 +33,6 @@ typedef struct SteppedEvent {
     const void *detail; // the debugger's own record of the step
 } SteppedEvent;
 
-typedef struct ChangedEvent {
-    ChangeTarget target;
-    uint32_t where; // a register's number in isa.h, a CSR's number, or an address
-    uint32_t size;  // in bytes; the values are given only up to 8
-    uint64_t before, after;
-} ChangedEvent;
-
 // A device's state is a block of bytes, laid out as that device documents. This is a part of it.
 typedef struct DeviceEvent {
     const char *name;
@@ -50,7 +42,7 @@ typedef struct DeviceEvent {
 
 typedef struct ProgramEvent {
     ProgramNews news;
-    uint32_t count;
+    uint32_t count; // of errors
 } ProgramEvent;
 
 typedef enum { JOB_EXITED, JOB_FAULTED, JOB_AT_LIMIT } JobNews;
@@ -69,7 +61,6 @@ typedef struct Event {
         const Diagnostic *diagnostic;
         StoppedEvent stopped;
         SteppedEvent stepped;
-        ChangedEvent changed;
         DeviceEvent device;
         ProgramEvent program;
         JobEvent job;

@@ -53,7 +53,7 @@ static void begin_program(void) {
     source_forget_program();
     bool undoable = text_clear();
     if (replaces && session.at_prompt)
-        announce(PROGRAM_REPLACED, undoable);
+        announce(undoable ? PROGRAM_REPLACED : PROGRAM_REPLACED_FOR_GOOD, 0);
     source->state = SOURCE_OPEN;
 }
 
@@ -237,6 +237,8 @@ static void finish(void) {
         source->errors = 1; // the choice of a machine gives its own diagnostic
     if (session.program)
         make_room_to_run();
+    if (session.at_prompt)
+        announce(session.program ? PROGRAM_ASSEMBLED : PROGRAM_FAILED, source->errors);
     text_notice_losses();
 }
 

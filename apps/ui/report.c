@@ -23,17 +23,18 @@ static void print_stop(const Guest *guest, StopReason reason) {
 
 static void print_program_news(const ProgramEvent *program) {
     unsigned count = program->count;
+    if (program->news == PROGRAM_ASSEMBLED || program->news == PROGRAM_FAILED)
+        return;
     console_fresh_line();
     switch (program->news) {
-    case PROGRAM_ASSEMBLED: break;
     case PROGRAM_REFUSED:
         printf("%u error%s; nothing was run\n", count, count == 1 ? "" : "s");
         if (session.at_prompt && console_is_terminal() && !session.text.lost)
             puts("   help: the text is kept; list shows it, and edit changes it");
         break;
-    case PROGRAM_REPLACED:
-        puts(count ? "(a new program begins; undo brings back the old one)"
-                   : "(a new program begins; this board had no RAM to keep the old one for undo)");
+    case PROGRAM_REPLACED: puts("(a new program begins; undo brings back the old one)"); break;
+    case PROGRAM_REPLACED_FOR_GOOD:
+        puts("(a new program begins; this board had no RAM to keep the old one for undo)");
         break;
     case PROGRAM_TEXT_LOST:
         puts("(the text no longer fits in this board's RAM: it can run, but not be edited or "
@@ -43,6 +44,7 @@ static void print_program_news(const ProgramEvent *program) {
         puts("(this board needed the RAM that undo had: earlier changes are final)");
         break;
     case PROGRAM_ERRORS_HIDDEN: printf("(%u more errors came too fast to show)\n", count); break;
+    default: break;
     }
 }
 
