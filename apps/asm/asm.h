@@ -77,7 +77,6 @@ bool asm_claims_word(const Assembler *as, const char *word, size_t length);
 
 // -1 for an unknown name.
 int asm_find_dialect(const char *name);
-const char *asm_dialect_name(unsigned dialect); // NULL past the last
 
 // For the debugger: one expression or one instruction, against a finished program's symbols. These
 // need no free arena. Each reports at most one error.

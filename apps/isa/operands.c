@@ -75,8 +75,8 @@ INLINE void decode_form(Insn *insn, Form form, char format, const char *letters,
     case FORM_##id: decode_form(insn, FORM_##id, format, letters, sizeof(letters) - 1); break;
 
 void isa_decode_operands(Insn *insn, Form form) {
-    const FormInfo *info = &isa_forms[form];
     if (BOARD_FAVOURS_SIZE) {
+        const FormInfo *info = &isa_forms[form];
         decode_form(insn, form, info->format, info->operands, strlen(info->operands));
         return;
     }

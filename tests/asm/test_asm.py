@@ -243,6 +243,18 @@ def test_mistakes_are_placed_and_explained(tmp_path):
     assert not wrong, "\n".join(wrong)
 
 
+def test_messages_held_for_the_choice_of_a_machine_are_the_same(tmp_path):
+    waiting = "".join(f".word (a{n} - b{n}) * 2\n" for n in range(30))
+    sources = [source for source, *_ in MISTAKES] + [waiting]
+    at_once, held = assemble(tmp_path, sources), assemble(tmp_path, sources, "--choose")
+    assert [result.messages for result in held] == [result.messages for result in at_once]
+
+
+def test_a_change_of_machine_drops_the_first_passes_errors(tmp_path):
+    result, = assemble(tmp_path, ["andi a0 a0 0xF00\n# rvbox: machine ripes"], "--choose")
+    assert (result.messages, result.words) == ("", [0xf0057513])
+
+
 def test_what_is_just_within_the_limits_assembles(tmp_path):
     count = 100000
     for depth in range(16):

@@ -2,6 +2,7 @@
 // result must not depend on how the bytes are cut or on how often the arena's buffers move.
 #include "apps/asm/asm.h"
 #include "apps/machines/machines.h"
+#include "apps/program/formula_inline.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/sandbox.h"
 
@@ -83,7 +84,7 @@ static uint32_t checksum(const Program *program) {
 
 static bool choose(const Program *draft, const Clues *clues, const Machine **machine) {
     (void)draft;
-    size_t count = 0;
+    size_t count = 1;
     while (machines[count])
         count++;
     *machine = clues->named ? clues->named : machines[(size_t)(end - included) % count];

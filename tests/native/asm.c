@@ -1,6 +1,7 @@
 // Assembles files on this machine and prints the program.
 //
-//   asm [--DIALECT] [--def LIST] [--libc] [--no-pseudo] [--driver] [--arena BYTES] [--feed BYTES]
+//   asm [--DIALECT] [--def LIST] [--libc] [--no-pseudo] [--driver] [--choose] [--arena BYTES]
+//   [--feed BYTES]
 //   [--starve] FILE...
 //   [-- FILE...]
 //
@@ -62,6 +63,14 @@ static void report(const Diagnostic *diagnostic) {
     ran_out |= strstr(diagnostic->message, "out of memory") != NULL;
     if (!silent)
         diagnostic_print(stdout, diagnostic);
+}
+
+// With this, messages are held until the link, as they are when the user names no machine.
+static bool choose_named(const Program *draft, const Clues *clues, const Machine **machine) {
+    (void)draft;
+    if (clues->named)
+        *machine = clues->named;
+    return true;
 }
 
 static void feed_file(Assembler *as, const char *path) {
@@ -178,6 +187,8 @@ int main(int count, char **words) {
         options.libc |= !strcmp(words[next], "--libc");
         options.no_pseudo |= !strcmp(words[next], "--no-pseudo");
         options.driver_files |= !strcmp(words[next], "--driver");
+        if (!strcmp(words[next], "--choose"))
+            options.choose = choose_named;
         starving |= !strcmp(words[next], "--starve");
         if (!strcmp(words[next], "--arena"))
             size = strtoul(words[++next], NULL, 0);

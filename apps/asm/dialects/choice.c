@@ -65,10 +65,12 @@ Dialect choice_dialect(const Assembler *as) {
     return asm_find_dialect(machine->dialect);
 }
 
-// A later pass is for the machine that was chosen, whatever the first lines say.
+// A later pass is for the machine that was chosen, whatever the first lines say. And a line that
+// has been refused needs that pass.
 static void switch_early(Assembler *as, const Machine *machine) {
     const Script *script = as->passes.script;
-    if (as->options->choose && !(script && script->machine) && choice_switch(as, machine)) {
+    if (as->options->choose && !as->report.errors && !(script && script->machine) &&
+        choice_switch(as, machine)) {
         as->choice.machine = machine;
         dialect_select(as, choice_dialect(as));
     }

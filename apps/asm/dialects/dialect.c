@@ -49,10 +49,6 @@ int asm_find_dialect(const char *name) {
     return find_dialect(text_span(name));
 }
 
-const char *asm_dialect_name(unsigned dialect) {
-    return dialect < COUNT_OF(syntaxes) ? syntaxes[dialect]->name : NULL;
-}
-
 // A dialect that has a machine of its own leaves nothing to choose.
 static bool use_machine(Assembler *as, const Syntax *syntax) {
     if (!syntax->machine)

@@ -83,6 +83,8 @@ static bool complete(Parser *parser, Code *code) {
 
 bool compressed_parse(Parser *parser, Span name, Code *code) {
     const CompressedForm *form = find_form(name);
+    if (!form)
+        return refuse_mnemonic(parser, name);
     Operands operands;
     uint16_t half = 0;
     *code = (Code){0};
