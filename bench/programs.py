@@ -30,6 +30,7 @@ FILE_BYTES = 2 * 10485760  # written, then read
 LOOP_300 = Program(CORNERS / "loop300.s", b"-1094029897")
 CONDITION = Program(CORNERS / "condition.s", b"0")
 CONDITION_HITS = 100000
+HELLO = Program(ROOT / "examples" / "hello.s")
 SMALL = Program(CASES / "course-compiler.s", (CASES / "course-compiler.out").read_bytes())
 
 
@@ -124,7 +125,8 @@ def billion() -> tuple[Program, Path]:
     """matmul.s for a billion instructions; and the same as an image for QEMU's virt, which prints
     nothing and then powers off."""
     source = (HERE / "matmul.s").read_text().replace("s3, 800", "s3, 27500")
-    bare = source[:source.index("\tli\ta7, 1\n")] + "li a0, 0x5555\nli a1, 0x100000\nsw a0, 0(a1)\n"
+    power_off = "li a0, 0x5555\nli a1, 0x100000\nsw a0, 0(a1)\noff: j off\n"
+    bare = source[:source.index("\tli\ta7, 1\n")] + power_off
     image = SCRATCH / "billion.elf"
     run(["riscv64-unknown-elf-gcc", "-march=rv32im", "-mabi=ilp32", "-mno-relax", "-nostdlib",
          "-Wl,-Ttext=0x80000000,-Tdata=0x80100000,-e0x80000000", save("bare.s", bare), "-o", image])

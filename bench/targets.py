@@ -96,9 +96,9 @@ def against_fpgrars(fpgrars: str) -> Table:
     def native(program: Program) -> tuple[Row, float]:
         return race(f"{program.name}, --board native", measure.rvbox_run(program, *NATIVE),
                     "FPGRARS", [ROOT / fpgrars, "--no-video", programs.for_fpgrars(program).path],
-                    same_output=program in programs.INTEGER or program == programs.SMALL)
+                    same_output=program in programs.INTEGER)
 
-    yield *native(programs.SMALL)[0], "0.5"
+    yield *native(programs.HELLO)[0], "0.5"
     ratios = []
     for program in programs.INTEGER:
         row, ratio = native(program)

@@ -162,6 +162,13 @@ inner:  addi a0, a0, 1
     ("nop\nnop\n", 0, 2),
     ("nop\nend: j end\n", 0, 1),
     ("nop\nend: beqz zero, end\n", 0, 1),
+    ("nop\nend: beq x2, x2, end\n", 0, 1),
+    ("nop\nend: bgeu sp, zero, end\n", 0, 1),
+    ("nop\npass: bnez t0, pass\n", 0, 2),
+    ("li t0, 3\nspin: bnez t0, spin\n", 124, 1),
+    ("nop\nspin: beqz t0, spin\n", 124, 1),
+    ("nop\nspin: jal spin\n", 124, 1),
+    ("jal f\nret\nf: ret\n", 124, 2),
     (".globl main\nhelper: ret\nmain: li a0, 7\nret\n", 7, 2)])
 def test_ways_to_end(source, status, instructions):
     result = run_source(source)

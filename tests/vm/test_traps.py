@@ -29,6 +29,7 @@ ON_QEMU = """
     li a7, 0x100000
     li a0, 0x5555
     sw a0, 0(a7)
+9:  j 9b
 .endm
 """
 HANDLER = "la t0, handler\ncsrw mtvec, t0\n"

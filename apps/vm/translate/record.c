@@ -7,7 +7,7 @@
 
 // A short loop is recorded several times round, up to UNROLLED steps. A trace that has WORTHWHILE
 // steps ends where another starts, and does not repeat it.
-enum { UNROLLED = 32, WORTHWHILE = 16 };
+enum { UNROLLED = 32, WORTHWHILE = 24 };
 
 static bool window_serves(const Guest *guest, Window window, const Step *step) {
     bool any_alignment = BOARD_HAS_MISALIGNED && platform_of(guest)->allows_misaligned;
