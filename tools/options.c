@@ -184,7 +184,9 @@ const char *option_apply(const Option *option, const char *value, Settings *sett
 // Takes "--name", "--name value", "--name=value" or "-o value", and returns the last word used.
 static char **parse_option(const char *subcommand, Use use, char **words, Settings *settings) {
     char *value = *words, *word = strsep(&value, "=");
-    const char *name = !strcmp(word, "-o") ? "output" : word[1] == '-' ? word + 2 : word;
+    const char *name = word[1] == '-' ? word + 2 : word;
+    if (!strcmp(word, "-o"))
+        name = "output";
     const Option *option = option_find(name, use);
     if (!option)
         die("%s has no option %s; see `rvbox %s --help`", subcommand, word, subcommand);

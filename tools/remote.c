@@ -167,14 +167,17 @@ int remote_capture(Link *link, Text *text, const char *format, ...) {
     return status;
 }
 
+static const char *status_without_a_run(int status) {
+    if (status == STATUS_ASSEMBLY_ERROR)
+        return "assembly_error";
+    return status == 0 ? "assembled" : "failed";
+}
+
 static int save_report(cJSON *report, const char *path, int status, bool failed) {
     if (failed)
         json_set(report, "status", json_text("failed"));
     else if (!*json_string(report, "status"))
-        json_set(report, "status",
-                 json_text(status == 0                       ? "assembled"
-                           : status == STATUS_ASSEMBLY_ERROR ? "assembly_error"
-                                                             : "failed"));
+        json_set(report, "status", json_text(status_without_a_run(status)));
     if (strcmp(json_string(report, "status"), "exit") != 0)
         json_set(report, "exit_code", cJSON_CreateNumber(status));
     Text text = {0};

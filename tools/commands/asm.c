@@ -19,9 +19,11 @@ static int make_flat(Link *link, const Format *format, const Settings *settings,
     Image image;
     int status = image_fetch(link, &image);
     bool of_data = settings->section && !strcmp(settings->section, "data");
-    bool short_words = of_data && image.short_words && format->flat == format_hex;
-    if (!status && !(short_words ? format_short_hex : format->flat)(
-                       out, of_data ? image.data : &image.text, of_data ? image.data_count : 1))
+    bool (*write)(Text *, const Segment *, size_t) = format->flat;
+    if (of_data && image.short_words && write == format_hex)
+        write = format_short_hex;
+    if (!status &&
+        !(of_data ? write(out, image.data, image.data_count) : write(out, &image.text, 1)))
         status = complain("the data lies too far apart for %s; use ihex or elf", format->name);
     image_free(&image);
     return status;

@@ -66,7 +66,7 @@ static Place *place_for(Place **list, size_t *count, const char *name, bool in_m
 
 static const char *parse_whole(const char *text, Value *value) {
     const char *error = value_parse(&text, value);
-    return error ? error : *text ? "there is more after the value" : NULL;
+    return !error && *text ? "there is more after the value" : error;
 }
 
 // Text in quotes, or the name of a file beside the case.
@@ -213,7 +213,8 @@ static const char *key_exit(const Line *line) {
     bool any = !strcmp(line->value, "any"), negative = *line->value == '-';
     if (!any && !(number_from_word(line->value + negative, &code) && code <= UINT8_MAX))
         return "expected 0 to 255, or any";
-    line->test->exit_code = any ? ANY_EXIT_CODE : (uint8_t)(negative ? -code : code);
+    uint8_t status = negative ? -code : code;
+    line->test->exit_code = any ? ANY_EXIT_CODE : status;
     return NULL;
 }
 

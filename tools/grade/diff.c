@@ -71,11 +71,13 @@ static void show_line(Text *out, char mark, Line line, size_t column) {
     size_t skipped = column > SHOWN_BYTES - BYTES_BEFORE ? MIN_OF(column - BYTES_BEFORE, size) : 0;
     text_print(out, "%c %s", mark, skipped ? "..." : "");
     text_add_visible(out, line.bytes + skipped, MIN_OF(size - skipped, SHOWN_BYTES));
-    text_print(out, "%s\n",
-               size - skipped > SHOWN_BYTES                         ? "..."
-               : !ends                                              ? "<no line end>"
-               : mark != ' ' && size && line.bytes[size - 1] == ' ' ? "<line end>"
-                                                                    : "");
+    if (size - skipped > SHOWN_BYTES)
+        text_print(out, "...");
+    else if (!ends)
+        text_print(out, "<no line end>");
+    else if (mark != ' ' && size && line.bytes[size - 1] == ' ')
+        text_print(out, "<line end>");
+    text_print(out, "\n");
 }
 
 // common[i][j] is the length of the longest common subsequence of a from i and b from j.

@@ -79,8 +79,9 @@ static size_t count_jobs(const Class *class) {
     uint64_t jobs = os_core_count();
     if (class->settings->jobs)
         number_from_word(class->settings->jobs, &jobs);
-    return class->settings->target.port ? 1
-                                        : MAX_OF(MIN_OF(jobs, MIN_OF(class->count, MAX_JOBS)), 1);
+    if (class->settings->target.port)
+        return 1;
+    return MAX_OF(MIN_OF(jobs, MIN_OF(class->count, MAX_JOBS)), 1);
 }
 
 int class_grade(Class *class) {

@@ -153,10 +153,13 @@ static const char *parse_array(const char **cursor, size_t length, Value *array)
 const char *value_parse(const char **cursor, Value *value) {
     *value = (Value){0};
     size_t type_length = strspn(*cursor, "abcdefghijklmnopqrstuvwxyz");
-    const char *error = **cursor == '"' ? parse_string(cursor, value)
-                        : (*cursor)[type_length] == '['
-                            ? parse_array(cursor, type_length + 1, value)
-                            : parse_scalar(cursor, value);
+    const char *error;
+    if (**cursor == '"')
+        error = parse_string(cursor, value);
+    else if ((*cursor)[type_length] == '[')
+        error = parse_array(cursor, type_length + 1, value);
+    else
+        error = parse_scalar(cursor, value);
     if (error)
         return error;
     if (value->kind == VALUE_INTEGER || value->kind == VALUE_FLOAT) {

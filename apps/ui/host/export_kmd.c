@@ -93,10 +93,11 @@ static void write_rows(Writer *writer) {
 
 static const char *kind_of(const Symbol *symbol) {
     static const char *const flavours[] = {NULL, "Value", "Constant", "Offset"};
-    return symbol->flavour              ? flavours[symbol->flavour]
-           : symbol->kind != KIND_LABEL ? flavours[FLAVOUR_VALUE]
-           : symbol->global             ? "Global"
-                                        : "Label";
+    if (symbol->flavour)
+        return flavours[symbol->flavour];
+    if (symbol->kind != KIND_LABEL)
+        return flavours[FLAVOUR_VALUE];
+    return symbol->global ? "Global" : "Label";
 }
 
 static void write_symbols(FILE *out, const Program *program) {

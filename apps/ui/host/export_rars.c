@@ -105,8 +105,9 @@ static int command_ending(char *arguments) {
     bool in_text = guest->pc - guest->program->map->text < guest->program->text.size;
     shell_value("ending.pc", "%u", guest->pc);
     shell_value("ending.printed", "%d", guest->services->printed);
+    const char *without_exit = in_text ? "loop" : "bottom";
     if (guest->stop == STOP_EXIT)
-        shell_value("ending.by", !guest->ran_off_end ? "exit" : in_text ? "loop" : "bottom");
+        shell_value("ending.by", "%s", guest->ran_off_end ? without_exit : "exit");
     shell_value("ending.code", "%d", guest->exit_code);
     if (guest->stop == STOP_FAULT) {
         uint8_t word[4] = {0};
