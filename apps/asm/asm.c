@@ -75,8 +75,10 @@ static void begin_file(Assembler *as, const char *name, int32_t handle, SourceOr
 // A board without a copy of the source may have to let go of typed text, so it gets one pass.
 void asm_begin_file(Assembler *as, const char *name) {
     begin_file(as, name, -1, FROM_TYPING);
-    const SourceFile *file = as->input.frame.file.source;
-    as->passes.single |= !BOARD_HAS_SOURCE_COPY && file && file->typed && !file->kept;
+    if (!BOARD_HAS_SOURCE_COPY) {
+        const SourceFile *file = as->input.frame.file.source;
+        as->passes.single |= file && !file->kept;
+    }
 }
 
 void asm_begin_named_file(Assembler *as, const char *path) {
