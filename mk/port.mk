@@ -45,3 +45,8 @@ wasm_IMAGES := build/wasm/rvbox.wasm
 
 .PHONY: emulator-native emulator-wasm
 emulator-native emulator-wasm:
+
+# Without the cross compiler the guests' C library is built empty. Once that is there, build it again.
+.PHONY: libc-was-empty
+libc-was-empty:
+$(LIBC_TABLES): $(if $(LIBC_CAN_BE_BUILT),$(if $(wildcard build/libc/full.o),,libc-was-empty))
