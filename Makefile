@@ -1,6 +1,7 @@
 # make            the host command and every firmware image; installs nothing
 # make run        the prompt under the emulator (BOARD=..., FILE=x.s runs a file)
 # make test       the test suite        make lint   the linters        make bench   the figures
+# make web        the workbench         make test-distros   the suite in clean Debian trees
 
 BOARDS := $(patsubst boot/%/board.mk,%,$(wildcard boot/*/board.mk))
 BOARD ?= virt

@@ -5,7 +5,7 @@ hifive1_HOT := apps/vm/interpret% apps/vm/direct.c boot/copy.c boot/hifive1/libr
 # Loads from the flash are not cached, so a jump table costs a microsecond or two.
 hifive1_HOT_CFLAGS := -fno-jump-tables
 
-# The image should stay under 380 KB. Link-time optimisation drops what the board's facts rule out
-# across files, and must not buy that with stack. Cold code also ignores requests to inline.
+# Link-time optimisation drops what the board's facts rule out across files, and must not buy that
+# with stack. Cold code also ignores requests to inline.
 hifive1_COLD_CFLAGS := -flto -fconserve-stack -Dalways_inline=unused
 hifive1_LDFLAGS := -flto -flto-partition=one -fipa-pta $(COLD_CFLAGS) -Wl,-u,stdout
