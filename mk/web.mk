@@ -27,3 +27,4 @@ lint-web:
 	$(need_packages) web
 	$(MAKE) $(WEB_MODULES)
 	cd $(WEB) && $(WEB_TOOLS)/tsc && $(WEB_TOOLS)/biome ci --error-on-warnings
+	cd tests/web && $(WEB_TOOLS)/biome ci --line-width=100 --indent-style=space *.mjs

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chromium } from "playwright-core";
 
 export const PAGE = new URL("../../build/web/rvbox.html", import.meta.url).href;
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 1000 * Number(process.env.PATIENCE_SECONDS ?? 60);
 
 /** $CHROMIUM, or the one on the path. Its sandbox is on, except for root, who cannot have it. */
 export function launch() {

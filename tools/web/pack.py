@@ -32,7 +32,8 @@ def example(group: str, path: Path) -> dict[str, object]:
         settings |= {"bitmap": True, "bitmapSize": size[1]}
     if model := re.search(r"`timing ([\w-]+)`", comment):
         settings["timing"] = model[1]
-    return {"name": path.name, "group": group, "summary": summary, "text": text,
+    name = path.name if path.parent.name == "examples" else f"lab-{path.name}"
+    return {"name": name, "group": group, "summary": summary, "text": text,
             "settings": settings}
 
 

@@ -58,6 +58,7 @@ export interface Position {
   instructions: number;
   exit_code?: number;
   cause?: number;
+  waiting?: boolean; // for input
 }
 
 export interface Stop extends Position {

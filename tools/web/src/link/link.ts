@@ -19,7 +19,6 @@ export interface Listener {
   /** Returns false to leave the text to the command's result. */
   message?(bytes: Bytes, taken: () => void): boolean;
   event?(event: BoardEvent): void;
-  wantsInput?(wants: boolean): void;
   lost(why: string): void;
 }
 
@@ -213,7 +212,6 @@ export class Link {
 
   private grant(count: number): void {
     this.granted = Math.min(count, this.largestPayload);
-    this.listener.wantsInput?.(count > 0);
     this.sendInput();
   }
 

@@ -141,16 +141,37 @@ async function walk(entry: FileSystemEntry, found: (incoming: Incoming) => void)
     for (const inner of entries) await walk(inner, found);
 }
 
+interface Handle {
+  name: string;
+  getFile?(): Promise<File>;
+  values?(): AsyncIterable<Handle>;
+}
+
+type ChromiumItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<Handle | null> };
+
+async function walkHandle(handle: Handle, folder: string, found: (incoming: Incoming) => void) {
+  const path = folder + handle.name;
+  if (isClutter(path)) return;
+  if (handle.getFile) found({ path, file: await handle.getFile() });
+  for await (const inner of handle.values?.() ?? []) await walkHandle(inner, `${path}/`, found);
+}
+
+/** Chromium cannot read a folder's entries on a page from disk, and only Chromium has handles. */
 export async function dropped(transfer: DataTransfer): Promise<Incoming[]> {
-  const entries = Array.from(transfer.items).flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (entries.length === 0) return picked(transfer.files);
   const incoming: Incoming[] = [];
   const spend = budget();
-  for (const entry of entries)
-    await walk(entry, (one) => {
-      spend(one.file.size);
-      incoming.push(one);
-    });
+  const found = (one: Incoming) => {
+    spend(one.file.size);
+    incoming.push(one);
+  };
+  const take = async (item: ChromiumItem) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    const handle = entry?.isDirectory && (await item.getAsFileSystemHandle?.());
+    if (handle) await walkHandle(handle, "", found);
+    else if (entry?.isDirectory) await walk(entry, found);
+    else if (file) found({ path: file.name, file });
+  };
+  await Promise.all(Array.from(transfer.items, take));
   return incoming;
 }
 

@@ -20,7 +20,6 @@ const AFTER_PROMPT = "\x1b[?1047l\x1b[!p\r\x1b[K";
 /** Undefined while a board is starting or being connected. */
 export const boardInfo = signal<(BoardInfo & { real: boolean }) | undefined>(undefined);
 export const connecting = signal(false);
-export const wantsInput = signal(false);
 export const hasOutput = signal(false);
 export const atPrompt = signal(false);
 
@@ -116,9 +115,6 @@ function use(wire: Wire, lost: (why: string) => void): Promise<unknown> {
     output: showOutput,
     message: showAtPrompt,
     event: hear,
-    wantsInput: (wants) => {
-      wantsInput.value = wants;
-    },
     lost,
   });
   link = fresh;

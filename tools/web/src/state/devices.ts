@@ -15,12 +15,14 @@ export interface Picture {
 /** From that time on, the pins that are high. */
 export interface Edge {
   atUs: number;
-  pins: number;
+  driven: number;
+  inputs: number;
 }
 
 const SIGNAL_SIZE = 16;
 const SIGNAL_PINS = 5;
 const SIGNAL_NOTE = 8;
+const SIGNAL_LEVELS = 9; // of all pins, after an input has changed
 const MOST_EDGES = 4096;
 const MOST_NOTES = 12;
 const PICTURE_HEADER = 16;
@@ -94,30 +96,29 @@ export async function fetchPicture(link: Link): Promise<void> {
   }
 }
 
+function takeNote(instrument: number, value: number): void {
+  const [volume, pitch, milliseconds] = [value >>> 24, (value >>> 16) & 0xff, value & 0xffff];
+  const note = { instrument, volume, pitch, milliseconds };
+  notes.value = [...notes.value, note].slice(-MOST_NOTES);
+  play(note);
+}
+
 function takeSignals(bytes: Bytes): void {
   const fresh: Edge[] = [];
   for (let at = 0; at + SIGNAL_SIZE <= bytes.length; at += SIGNAL_SIZE) {
     const fields = view(bytes.subarray(at));
     const atUs = Number(fields.getBigUint64(0, true));
-    const value = fields.getUint32(8, true);
-    if (fields.getUint8(12) === SIGNAL_PINS) fresh.push({ atUs, pins: value });
-    if (fields.getUint8(12) !== SIGNAL_NOTE) continue;
-    const note = {
-      atUs,
-      instrument: fields.getUint8(13),
-      volume: value >>> 24,
-      pitch: (value >>> 16) & 0xff,
-      milliseconds: value & 0xffff,
-    };
-    notes.value = [...notes.value, note].slice(-MOST_NOTES);
-    play(note);
+    const [value, kind] = [fields.getUint32(8, true), fields.getUint8(12)];
+    const { driven = 0, inputs = 0 } = fresh.at(-1) ?? edges.value.at(-1) ?? {};
+    if (kind === SIGNAL_PINS) fresh.push({ atUs, driven: value, inputs: inputs & ~value });
+    if (kind === SIGNAL_LEVELS) fresh.push({ atUs, driven, inputs: value & ~driven });
+    if (kind === SIGNAL_NOTE) takeNote(fields.getUint8(13), value);
   }
-  const first = fresh[0];
+  const [first] = fresh;
+  if (!first) return;
   // After going back, the same time comes again, and its edges replace the old ones.
-  if (first)
-    edges.value = [...edges.value.filter(({ atUs }) => atUs <= first.atUs), ...fresh].slice(
-      -MOST_EDGES,
-    );
+  const past = edges.value.filter(({ atUs }) => atUs <= first.atUs);
+  edges.value = [...past, ...fresh].slice(-MOST_EDGES);
 }
 
 function withChange(old: Devices, name: string, bytes: Bytes): Devices {

@@ -109,12 +109,14 @@ async function perform(link: Link, move: Move): Promise<void> {
   if (!ready) return revealProblem();
   // The first press of a stepping button shows the first line, which has not run yet.
   if (pauseWanted || (mustRestart && move !== "continue")) return revealPosition();
+  const before = snapshot.value;
   const result = await moveUntilStopped(link, move);
   const stop = answerOf<Stop>(result);
   runProblems.value = problemsOf(result);
   if (result.values.has("cycles") || goesBack(move)) timing.value = result.values;
   if (move !== "continue") await followStore(link);
-  await refresh(link, true);
+  await refresh(link, false);
+  earlier.value = before;
   lastStop.value = stop ?? lastStop.value;
   if (stop?.reason === "interrupted") silence();
   if (stop?.reason !== "exit") revealPosition();

@@ -2,7 +2,6 @@
 import { signal } from "@preact/signals";
 
 export interface Note {
-  atUs: number;
   instrument: number;
   pitch: number;
   volume: number;

@@ -2,9 +2,8 @@
 import { computed } from "@preact/signals";
 import type { Diagnostic } from "../link/answers";
 import { sourceProblems } from "./assistant";
-import { boardInfo, connecting, wantsInput } from "./board";
-import { hasDevices } from "./devices";
-import { earlier, placeOf, snapshot } from "./inspect";
+import { boardInfo, connecting } from "./board";
+import { placeOf, snapshot } from "./inspect";
 import { isCurrent, runProblems, speed } from "./program";
 import { hasEnded, lastStop, running } from "./run";
 
@@ -19,9 +18,13 @@ const REASONS: Record<string, string> = {
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+export const isWaiting = computed(
+  () => running.value && snapshot.value?.registers.waiting === true,
+);
+
 export const nextPlace = computed(() => {
   const registers = snapshot.value?.registers;
-  const blurred = running.value && speed.value === 0 && !wantsInput.value;
+  const blurred = running.value && speed.value === 0 && !isWaiting.value;
   const hidden = !registers || !isCurrent.value || blurred || registers.exit_code !== undefined;
   return hidden ? undefined : placeOf(registers);
 });
@@ -47,11 +50,4 @@ export const status = computed((): string => {
   if (hasEnded.value) return `Crashed · ${count}`;
   if (registers.instructions === 0) return "At the start";
   return `${REASONS[lastStop.value?.reason ?? ""] ?? "Paused"} · ${count}`;
-});
-
-/** The board also takes keys while it works, so it is waiting only if it stands still at a call. */
-export const isWaiting = computed(() => {
-  const [now, before] = [snapshot.value?.registers, earlier.value?.registers];
-  const standsStill = now !== undefined && now.instructions === before?.instructions;
-  return running.value && wantsInput.value && standsStill && speed.value === 0 && !hasDevices.value;
 });

@@ -43,14 +43,11 @@ export class Screen {
     });
   }
 
-  /** Opens it once the element is first visible, and keeps it fitted. */
+  /** Opens it in the element, and keeps it fitted. */
   mount(element: HTMLElement, label: string): void {
-    new ResizeObserver(() => {
-      if (element.clientHeight === 0) return;
-      if (!this.terminal.element) this.terminal.open(element);
-      this.terminal.textarea?.setAttribute("aria-label", label);
-      this.fitter.fit();
-    }).observe(element);
+    this.terminal.open(element);
+    this.terminal.textarea?.setAttribute("aria-label", label);
+    new ResizeObserver(() => this.fitter.fit()).observe(element);
   }
 
   /** Goes through the same queue as output, so that none from before appears afterwards. */

@@ -4,7 +4,7 @@ import { changeSettings, settings } from "../project/workspace";
 import { pipeline, timing } from "../state/inspect";
 import { Choice } from "./parts";
 
-const MOST_CYCLES = 14;
+const MOST_CYCLES = 12;
 const STALLS: Record<string, string> = {
   load_use: "Load-use",
   result: "Result not ready",
@@ -33,7 +33,7 @@ const whole = (name: string): string => figure(name).toLocaleString("en");
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 function remark({ wait, cause, penalty }: PipelineRow): string {
-  if (wait) return `waits ${wait}: ${cause}`;
+  if (wait) return cause ?? "stalls";
   return penalty ? `flushes ${penalty}` : "";
 }
 
@@ -42,6 +42,7 @@ function Diagram() {
   if (rows.length === 0)
     return <p class="empty">Step or run, and the instructions appear here, cycle by cycle.</p>;
   const columns = [...cycles.keys()].slice(-MOST_CYCLES);
+  const thousands = 1000 * Math.floor((cycles[columns[0] ?? 0] ?? 0) / 1000);
   const row = (each: PipelineRow, index: number) => (
     <tr key={index}>
       <th scope="row">
@@ -59,10 +60,10 @@ function Diagram() {
     <table class="diagram">
       <thead>
         <tr>
-          <th scope="row">Cycle</th>
+          <th scope="row">Cycle{thousands > 0 && ` ${thousands.toLocaleString("en")} +`}</th>
           {columns.map((column) => (
             <th key={column} title={String(cycles[column])}>
-              {(cycles[column] ?? 0) % 1000}
+              {(cycles[column] ?? 0) - thousands}
             </th>
           ))}
         </tr>
@@ -77,7 +78,7 @@ function Figures() {
   const cache = (key: string, name: string) => [
     name,
     percent(figure(`timing.${key}.hit_rate`)),
-    `${whole(`timing.${key}.misses`)} misses in ${whole(`timing.${key}.accesses`)}`,
+    `${whole(`timing.${key}.misses`)} ${figure(`timing.${key}.misses`) === 1 ? "miss" : "misses"} in ${whole(`timing.${key}.accesses`)}`,
     `timing.${key}.accesses`,
   ];
   const all = [
@@ -115,7 +116,12 @@ function Stalls() {
       share > 0 && (
         <div key={key} class="stall">
           <span>{name}</span>
-          <span class="bar" style={{ width: percent(share) }} />
+          <span
+            class="bar"
+            style={{
+              width: percent(figure(`timing.stalls.${key}`) / figure("timing.stall_cycles")),
+            }}
+          />
           <span>{whole(`timing.stalls.${key}`)}</span>
           <span class="address">{percent(share)}</span>
         </div>

@@ -14,6 +14,7 @@ import {
   shownName,
 } from "../project/workspace";
 import { hasOutput } from "../state/board";
+import { devices, hasPicture } from "../state/devices";
 import { revealed, terminalTab } from "../state/layout";
 import { running } from "../state/run";
 import { counted, isWaiting, problems } from "../state/summary";
@@ -111,15 +112,13 @@ function Problems() {
   );
 }
 
+// The one behind keeps its size, so that it goes on wrapping lines rightly.
 function TerminalView({ screen, name }: { screen: Screen; name: string }) {
   const holder = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => void (holder.current && screen.mount(holder.current, name)), []);
+  const visibility = terminalTab.value === name ? "visible" : "hidden";
   return (
-    <div
-      class={`terminal-holder ${name.toLowerCase()}`}
-      ref={holder}
-      hidden={terminalTab.value !== name}
-    />
+    <div class={`terminal-holder ${name.toLowerCase()}`} ref={holder} style={{ visibility }} />
   );
 }
 
@@ -127,15 +126,19 @@ const isBlank = computed(
   () => terminalTab.value === "Console" && !hasOutput.value && !running.value,
 );
 
+// Only after a real click, since the arrow keys are to stay among the tabs.
 function focusTerminal({ detail }: MouseEvent): void {
-  const screen = terminalTab.value === "Prompt" ? promptScreen : consoleScreen;
-  // Only after a real click, and once it is open. The arrow keys stay among the tabs.
-  if (detail > 0) requestAnimationFrame(() => setTimeout(() => screen.terminal.focus()));
+  const front = () => (terminalTab.value === "Prompt" ? promptScreen : consoleScreen);
+  if (detail > 0) setTimeout(() => front().terminal.focus());
 }
+
+const takesKeys = computed(
+  () => isWaiting.value || (running.value && !!devices.value?.used.includes("keyboard")),
+);
 
 function TerminalPane() {
   useSignalEffect(() => {
-    if (isWaiting.value) consoleScreen.terminal.focus();
+    if (takesKeys.value && !hasPicture.peek()) consoleScreen.terminal.focus();
   });
   return (
     <section class="pane terminals" aria-label="Terminals">

@@ -1,4 +1,4 @@
-// The pins that the program has driven, as waveforms over the guest's time.
+// The pins that have been high, as waveforms over the guest's time.
 import { useState } from "preact/hooks";
 import { bit } from "../bytes";
 import { type Edge, edges } from "../state/devices";
@@ -16,12 +16,12 @@ function timeText(us: number): string {
 }
 
 function pathOf(all: Edge[], pin: number, from: number, to: number): string {
-  const level = (pins = 0) => (bit(pins, pin) ? HIGH : LOW);
+  const level = (edge?: Edge) => (edge && bit(edge.driven | edge.inputs, pin) ? HIGH : LOW);
   const x = (atUs: number) => ((WIDTH * (atUs - from)) / (to - from)).toFixed(1);
   const steps = all
     .filter(({ atUs }) => atUs > from)
-    .map(({ atUs, pins }) => `H${x(atUs)}V${level(pins)}`);
-  return `M0 ${level(all.findLast(({ atUs }) => atUs <= from)?.pins)}${steps.join("")}H${WIDTH}`;
+    .map((edge) => `H${x(edge.atUs)}V${level(edge)}`);
+  return `M0 ${level(all.findLast(({ atUs }) => atUs <= from))}${steps.join("")}H${WIDTH}`;
 }
 
 export function Waves() {
@@ -30,7 +30,7 @@ export function Waves() {
   const last = all.at(-1)?.atUs ?? 0;
   const from = span ? Math.max(last - span, 0) : (all.at(-FITTED_EDGES)?.atUs ?? 0);
   const to = last + Math.max((last - from) / 20, 1);
-  const everHigh = all.reduce((pins, edge) => pins | edge.pins, 0);
+  const everHigh = all.reduce((pins, edge) => pins | edge.driven | edge.inputs, 0);
   const wave = (pin: number) => (
     <div key={pin} class="wave">
       <span class="name">{pin}</span>
