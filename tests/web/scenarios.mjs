@@ -56,7 +56,7 @@ async function debugging(bench, page) {
   await bench.sees(".memory-row .tag", "total");
   await bench.click("Run");
   await bench.prints("9");
-  await bench.status(/Finished · 15 instructions/);
+  await bench.status(/Finished · 14 instructions/);
 }
 
 async function readingInput(bench, page) {

@@ -1,9 +1,8 @@
 // What is known of the machine's devices, from the board's events and answers.
-import { computed, effect, signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { type Bytes, fromHex, toHex, view, wordAt } from "../bytes";
 import type { Devices } from "../link/answers";
 import type { Link } from "../link/link";
-import { upperTab } from "./layout";
 import { type Note, play, silence } from "./sound";
 
 export interface Picture {
@@ -40,10 +39,6 @@ export const hasDevices = computed(
     notes.value.length > 0 ||
     (devices.value?.used ?? []).some((name) => name !== "keyboard"),
 );
-
-effect(() => {
-  if (hasDevices.value && upperTab.peek() === "Instructions") upperTab.value = "Devices";
-});
 
 /** For a new run of the same program. The parts stay in view, so that inputs can be set first. */
 export function forgetSignals(): void {

@@ -85,8 +85,10 @@ async function watch(link: Link, command: Promise<Result>): Promise<Result> {
   for (;;) {
     const result = await Promise.race([command, sleep(WATCH_EVERY_MS)]);
     if (result) return result as Result;
-    await refresh(link, true, false);
-    if (speed.value !== 0) revealPosition();
+    const isSlow = speed.value !== 0; // enough for the eye to follow
+    if (!isSlow) earlier.value = undefined;
+    await refresh(link, isSlow, false);
+    if (isSlow) revealPosition();
   }
 }
 

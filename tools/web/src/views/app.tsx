@@ -1,7 +1,7 @@
 // The whole page. The panes on the right appear once there is a guest to show.
-import { computed } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { settings } from "../project/workspace";
-import { hasDevices, hasPicture } from "../state/devices";
+import { hasDevices, picture } from "../state/devices";
 import { snapshot } from "../state/inspect";
 import { dialog, upperTab } from "../state/layout";
 import { dismiss, type Notice, notices } from "../state/notices";
@@ -36,15 +36,30 @@ const DIALOGS = {
 };
 
 const hasGuest = computed(() => snapshot.value !== undefined);
+// A pane comes to the front when it first has something to show.
+const isTimed = computed(() => settings.value.timing !== "off");
+effect(() => {
+  if (isTimed.value) upperTab.value = "Pipeline";
+});
+effect(() => {
+  if (hasDevices.value) upperTab.value = "Devices";
+});
+
 const upperTabs = computed(() => {
   const names: (typeof upperTab.value)[] = ["Instructions"];
   if (hasDevices.value) names.push("Devices");
-  if (settings.value.timing !== "off") names.push("Pipeline");
+  if (isTimed.value) names.push("Pipeline");
   return names;
 });
 const shownTab = computed(() =>
   upperTabs.value.includes(upperTab.value) ? upperTab.value : "Instructions",
 );
+
+const USUAL_WIDTH = 540; // of the upper pane
+const isWide = computed(() => {
+  const width = picture.value ? picture.value.image.width * picture.value.unitWidth : 0;
+  return shownTab.value === "Devices" && width > USUAL_WIDTH;
+});
 
 function UpperPane() {
   const tab = shownTab.value;
@@ -62,10 +77,9 @@ function UpperPane() {
 
 function GuestPanes() {
   const now = snapshot.value;
-  const isWide = shownTab.value === "Devices" && hasPicture.value;
   if (!now) return null;
   return (
-    <div class={`guest${isCurrent.value ? "" : " stale"}${isWide ? " with-display" : ""}`}>
+    <div class={`guest${isCurrent.value ? "" : " stale"}${isWide.value ? " with-display" : ""}`}>
       <div class="column">
         <UpperPane />
         <Splitter variable="--memory-height" across="y" />

@@ -2,7 +2,7 @@
 import { changeSettings, settings } from "../project/workspace";
 import { isBusy } from "../state/board";
 import { snapshot } from "../state/inspect";
-import { dialog, upperTab } from "../state/layout";
+import { dialog } from "../state/layout";
 import { isCurrent, speed } from "../state/program";
 import { go, hasEnded, type Move, pause, reset, running } from "../state/run";
 import { status } from "../state/summary";
@@ -127,11 +127,6 @@ function Status() {
   );
 }
 
-function chooseModel(timing: string): void {
-  changeSettings({ timing });
-  if (timing !== "off") upperTab.value = "Pipeline";
-}
-
 export function Toolbar() {
   const button = ({ name, icon, key, meaning, move, possible }: Action) => (
     <Button
@@ -178,7 +173,7 @@ export function Toolbar() {
         label="Timing"
         value={settings.value.timing}
         options={MODELS}
-        onChange={chooseModel}
+        onChange={(timing) => changeSettings({ timing })}
       />
     </section>
   );
