@@ -39,9 +39,9 @@ function installPort() {
 /** Starts the board, for the pages of that browser profile. It ends with the profile. */
 export async function wireUp(profile, board) {
   const image = path(`build/${board}/rvbox.${board === "pico2" ? "uf2" : "elf"}`);
-  const emulator = spawn("timeout", ["600", path(`qemu/${board}.sh`), image], {
-    stdio: ["pipe", "pipe", "inherit"],
-  });
+  // QEMU's UART drops what it cannot write, and node's sockets hold few writes: `cat` gives a pipe.
+  const command = ["sh", "-c", '"$0" "$1" | cat', path(`qemu/${board}.sh`), image];
+  const emulator = spawn("timeout", ["600", ...command], { stdio: ["pipe", "pipe", "inherit"] });
   profile.on("close", () => emulator.kill());
   await new Promise((resolve) => emulator.stdout.once("data", resolve));
   emulator.stdout.on("data", (bytes) =>

@@ -23,6 +23,7 @@ for (const board of ["pico2", "hifive1"]) {
   const useBoard = async (bench, page, test) => {
     await bench.click("Connect board");
     await bench.click("Choose a port");
+    await bench.sees(".connected", board);
     for (const [name, scenario] of Object.entries({ ...ON_EVERY_BOARD, unplugging }))
       await test.test(name, async () => {
         await newProject(bench);

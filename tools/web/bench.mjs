@@ -9,6 +9,7 @@ import { launch, newProfile, PAGE, Workbench } from "./browser.mjs";
 
 const [game = "", long = "", ...workloads] = process.argv.slice(2);
 const WATCH_MS = 3000;
+const SETTLE_MS = 500;
 const browser = await launch();
 
 /** The median of that many results. */
@@ -73,7 +74,11 @@ async function open(/** @type {Workbench} */ bench, /** @type {string} */ path) 
 
 async function workload(/** @type {Workbench} */ bench, /** @type {string} */ path) {
   await open(bench, path);
-  const ms = await median(5, () => press(bench, "F5", /Finished/));
+  const ms = await median(5, async () => {
+    await bench.page.locator(".cm-content").press("Enter"); // so that each run assembles again
+    await bench.page.waitForTimeout(SETTLE_MS);
+    return press(bench, "F5", /Finished/);
+  });
   return { ms, output: (await bench.page.locator(".console .xterm-rows").innerText()).trim() };
 }
 

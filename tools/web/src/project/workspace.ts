@@ -219,5 +219,8 @@ export const projectFolder: Folder = {
     const { name, file } = locate(path);
     if (file) changeFile(name, { bytes });
     else addFiles([newFile(name, bytes)]);
+    if (!file || !isSource(name)) return;
+    const keep = () => addFiles([newFile(name, file.bytes)]);
+    notify(`The prompt saved over ${name}.`, { label: "Keep the old one too", run: keep });
   },
 };

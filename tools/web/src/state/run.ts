@@ -85,6 +85,7 @@ async function watch(link: Link, command: Promise<Result>): Promise<Result> {
   for (;;) {
     const result = await Promise.race([command, sleep(WATCH_EVERY_MS)]);
     if (result) return result as Result;
+    if (pauseWanted || errands.length) link.stop(); // the first may have come before the move
     const isSlow = speed.value !== 0; // enough for the eye to follow
     if (!isSlow) earlier.value = undefined;
     await refresh(link, isSlow, false);
@@ -109,12 +110,14 @@ async function perform(link: Link, move: Move): Promise<void> {
   const mustRestart = !isCurrent.value || !snapshot.value || (hasEnded.value && !goesBack(move));
   const ready = mustRestart ? await restart(link) : await sendOptions(link);
   if (!ready) return revealProblem();
+  if (pauseWanted) await fetchProgram(link); // the pause may have cut the listing short
   // The first press of a stepping button shows the first line, which has not run yet.
   if (pauseWanted || (mustRestart && move !== "continue")) return revealPosition();
   const before = snapshot.value;
   const result = await moveUntilStopped(link, move);
   const stop = answerOf<Stop>(result);
-  runProblems.value = problemsOf(result);
+  // The editor shows where a pause came, so the board's note about that is dropped.
+  runProblems.value = stop?.reason === "interrupted" ? [] : problemsOf(result);
   if (result.values.has("cycles") || goesBack(move)) timing.value = result.values;
   if (move !== "continue") await followStore(link);
   await refresh(link, false);
@@ -212,6 +215,13 @@ export function setInput(command: string): void {
 
 let promptTimer: number | undefined;
 let promptChangedProgram = false;
+let promptIsBehind = false;
+
+/** Gives the prompt the edits that were made while it was open. */
+export function updatePrompt(): void {
+  if (promptIsBehind) void withBoard(async () => {});
+  promptIsBehind = false;
+}
 
 // Whatever is typed at the prompt may move the guest or replace it, so the panes ask again.
 function promptWasUsed(event?: BoardEvent): void {
@@ -280,6 +290,7 @@ export function startRunner(): void {
     () => project.value.files,
     () => {
       if (!isCurrent.value) runProblems.value = [];
+      promptIsBehind = atPrompt.value && !isCurrent.value;
     },
   );
   onChange(

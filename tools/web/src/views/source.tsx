@@ -16,7 +16,7 @@ import {
 import { hasOutput } from "../state/board";
 import { devices, hasPicture } from "../state/devices";
 import { revealed, terminalTab } from "../state/layout";
-import { running } from "../state/run";
+import { running, updatePrompt } from "../state/run";
 import { counted, isWaiting, problems } from "../state/summary";
 import { consoleScreen, promptScreen, type Screen } from "../state/terminals";
 import { opener } from "./header";
@@ -146,7 +146,7 @@ function TerminalPane() {
         <Tabs names={["Console", "Prompt"]} current={terminalTab.value} choose={terminalTab} />
         {isWaiting.value && <span class="hint">Type your input below</span>}
       </header>
-      <div class="body" role="tabpanel">
+      <div class="body" role="tabpanel" onFocusIn={updatePrompt}>
         <TerminalView screen={consoleScreen} name="Console" />
         <TerminalView screen={promptScreen} name="Prompt" />
         {isBlank.value && <p class="placeholder">What the program prints appears here.</p>}
