@@ -133,8 +133,10 @@ typedef struct Access {
 
 // A register that was found lately, and is likely to be wanted again.
 typedef struct RecentAccess {
-    Access access; // unused while its mask is 0
+    Access access; // ready for the model, but for what differs between a load and a store
     const struct DeviceModel *model;
+    uint32_t mask;
+    uint8_t size; // 0 while the entry is unused
 } RecentAccess;
 
 typedef struct Devices {
@@ -174,9 +176,8 @@ void bench_input(Guest *guest, const Signal *signal);
 void bench_set_leds(Guest *guest, uint32_t leds);
 void bench_set_digits(Guest *guest, unsigned group, uint32_t segments); // digits 4 * group and up
 
-// Inputs, as the program reads them. Each marks its part as used.
+// The buttons, as the program reads them. It marks them as used.
 uint32_t bench_read_buttons(Guest *guest);
-uint32_t bench_read_switches(Guest *guest);
 
 // pins.c
 

@@ -53,7 +53,7 @@ bool devices_create(Guest *guest) {
 // The caller may put back an earlier state, in which a recent device had not yet been touched.
 void *devices_state(const Guest *guest) {
     for (unsigned i = 0; i < LIMIT_RECENT_REGISTERS; i++)
-        guest->devices->recent[i].access.mask = 0;
+        guest->devices->recent[i].size = 0;
     guest->devices->must_relist = true;
     return bench_of(guest);
 }
@@ -147,9 +147,9 @@ static RecentAccess *recent_slot(Devices *devices, uint32_t address) {
 }
 
 // Finds a register in the table, and marks its device as touched. NULL after guest_raise.
-static __attribute__((noinline)) const RecentAccess *look_up(Guest *guest, uint32_t address,
-                                                             uint32_t mask, bool is_store) {
-    Access access = {.address = address, .mask = mask, .is_store = is_store};
+static __attribute__((noinline)) RecentAccess *look_up(Guest *guest, uint32_t address,
+                                                       unsigned size, bool is_store) {
+    Access access = {.address = address, .is_store = is_store};
     if (!find_device(guest, &access)) {
         refuse(guest, &access);
         return NULL;
@@ -165,16 +165,21 @@ static __attribute__((noinline)) const RecentAccess *look_up(Guest *guest, uint3
     devices->bench.touched |= UINT64_C(1) << row;
     devices->bench.used |= access.device->model->uses;
     RecentAccess *recent = recent_slot(devices, address);
-    *recent = (RecentAccess){access, access.device->model};
+    *recent = (RecentAccess){access, access.device->model, lane_mask(address, size), (uint8_t)size};
     return recent;
 }
 
-static inline const RecentAccess *find_register(Guest *guest, uint32_t address, uint32_t mask,
-                                                bool is_store) {
-    const RecentAccess *recent = guest->devices ? recent_slot(guest->devices, address) : NULL;
-    return recent && recent->access.address == address && recent->access.mask == mask
-               ? recent
-               : look_up(guest, address, mask, is_store);
+// The value is left for the caller to set.
+static inline RecentAccess *begin_access(Guest *guest, uint32_t address, unsigned size,
+                                         bool is_store) {
+    RecentAccess *recent = guest->devices ? recent_slot(guest->devices, address) : NULL;
+    bool is_recent = recent && recent->access.address == address && recent->size == size;
+    if (!is_recent && !(recent = look_up(guest, address, size, is_store)))
+        return NULL;
+    recent->access.mask = recent->mask;
+    recent->access.is_store = is_store;
+    recent->access.refusal = NULL;
+    return recent;
 }
 
 static inline bool passes_gate(Guest *guest, Access *access) {
@@ -193,43 +198,38 @@ static inline bool finish(Guest *guest, const Access *access) {
 }
 
 bool device_load(Guest *guest, uint32_t address, unsigned size, uint32_t *value) {
-    uint32_t mask = lane_mask(address, size);
-    const RecentAccess *recent = find_register(guest, address, mask, false);
+    RecentAccess *recent = begin_access(guest, address, size, false);
     if (!recent)
         return false;
-    const DeviceModel *model = recent->model;
-    Access access = {recent->access.device, recent->access.state, address, recent->access.offset,
-                     .mask = mask};
-    if (!passes_gate(guest, &access)) {
+    Access *access = &recent->access;
+    uint32_t word = access->value = 0;
+    if (!passes_gate(guest, access)) {
+        word = access->value;
         update_if_interrupts_matter(guest);
-    } else if (model->load) {
-        access.value = model->load(guest, &access);
-        if (!model->quiet_loads)
+    } else if (recent->model->load) {
+        word = recent->model->load(guest, access);
+        if (!recent->model->quiet_loads)
             update_if_interrupts_matter(guest);
-    } else if (model->peek) {
-        access.value = model->peek(guest, &access);
+    } else if (recent->model->peek) {
+        word = recent->model->peek(guest, access);
     }
-    *value = (access.value & mask) >> lane_shift(address);
-    return finish(guest, &access);
+    *value = (word & recent->mask) >> lane_shift(access->address);
+    return finish(guest, access);
 }
 
 bool device_store(Guest *guest, uint32_t address, unsigned size, uint32_t value) {
-    uint32_t mask = lane_mask(address, size);
-    const RecentAccess *recent = find_register(guest, address, mask, true);
+    RecentAccess *recent = begin_access(guest, address, size, true);
     if (!recent)
         return false;
-    Access access = {recent->access.device,
-                     recent->access.state,
-                     address,
-                     recent->access.offset,
-                     mask,
-                     value << lane_shift(address) & mask,
-                     true,
-                     NULL};
-    if (passes_gate(guest, &access) && recent->model->store)
-        recent->model->store(guest, &access);
-    update_if_interrupts_matter(guest);
-    return finish(guest, &access);
+    Access *access = &recent->access;
+    access->value = value << lane_shift(address) & recent->mask;
+    if (passes_gate(guest, access) && recent->model->store)
+        recent->model->store(guest, access);
+    if (recent->model->patient_stores)
+        devices_changed(guest);
+    else
+        update_if_interrupts_matter(guest);
+    return finish(guest, access);
 }
 
 // Showing a register's power-on value takes the RAM for the devices, and changes nothing else.

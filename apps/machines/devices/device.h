@@ -46,8 +46,9 @@ typedef struct RegisterName {
 // Any function may be NULL.
 struct DeviceModel {
     uint32_t state_size;
-    uint16_t uses;    // the USES_ bits of bench.h that any access sets
-    bool quiet_loads; // `load` changes no interrupt, and nothing that `update` expects
+    uint16_t uses;       // the USES_ bits of bench.h that any access sets
+    bool quiet_loads;    // `load` changes no interrupt, and nothing that `update` expects
+    bool patient_stores; // a store matters only to interrupts: see devices_changed
     // Gives the state, which is all zeros, its power-on values. It may run outside the sandbox.
     void (*reset)(Guest *guest, const Unit *unit);
     // The whole word as it stands, with no side effect. The debugger calls it outside the sandbox,
@@ -74,11 +75,12 @@ typedef struct DeviceTable {
     // steps`. Otherwise, after a moment, the program goes on without.
     bool waits_for_keys;
     uint32_t mtime_hz; // 0 if mtime counts the ticks of the guest's clock
-    // May be NULL. Sees every access first and may change it. False keeps it from the model: a load
-    // then gives access->value, unless there is a refusal.
+    // May be NULL. Sees every access first, and may change its value and mask. False keeps it from
+    // the model: a load then gives access->value, unless there is a refusal.
     bool (*gate)(Guest *guest, Access *access);
     // The interrupt controller, or NULL. It runs after every update of the devices, reads
     // bench->lines, and returns whether the processor's external interrupt is pending.
+    // Without one, it is pending while any line is high.
     bool (*interrupts)(Guest *guest, Outlook *outlook);
     // May be NULL. Called when pins change level, even outside the sandbox. Pins.rose and Pins.fell
     // remember edges, so few models need it.

@@ -125,6 +125,7 @@ const DeviceModel device_mtimecmp = {
     .reset = reset_compare,
     .peek = peek_compare,
     .store = store_compare,
+    .patient_stores = true,
     .update = update_compare,
     .names = DEVICE_NAMES(halves),
 };

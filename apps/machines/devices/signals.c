@@ -47,11 +47,6 @@ uint32_t bench_read_buttons(Guest *guest) {
     return bench_of(guest)->buttons;
 }
 
-uint32_t bench_read_switches(Guest *guest) {
-    bench_of(guest)->used |= USES_SWITCHES;
-    return bench_of(guest)->switches;
-}
-
 // One instruction and the update after it may log a few changes.
 static bool is_nearly_full(const SignalLog *log) {
     return log->count + 4 > COUNT_OF(log->signals);

@@ -46,10 +46,11 @@ Outlook devices_update(Guest *guest) {
         update_bench(guest, &outlook);
     for (const Unit **unit = devices->to_update; *unit; unit++)
         (*unit)->device->model->update(guest, *unit, &outlook);
-    if (devices->table->interrupts) {
-        uint32_t external = devices->table->interrupts(guest, &outlook) ? MIP_EXTERNAL : 0;
-        guest->csr.machine.pending = (guest->csr.machine.pending & ~MIP_EXTERNAL) | external;
-    }
+    const DeviceTable *table = devices->table;
+    if (table->interrupts ? table->interrupts(guest, &outlook) : devices->bench.lines != 0)
+        guest->csr.machine.pending |= MIP_EXTERNAL;
+    else
+        guest->csr.machine.pending &= ~MIP_EXTERNAL;
     // A chip's own pins are live once they are in use, whatever the board wires to other machines.
     if (outlook.live)
         outlook.live &=

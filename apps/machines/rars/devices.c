@@ -74,10 +74,6 @@ static const Device rows[] = {
     {0},
 };
 
-static bool any_line_is_high(Guest *guest, Outlook *outlook UNUSED) {
-    return bench_of(guest)->lines;
-}
-
 static void key_came(Guest *guest) {
     rars_interrupt(guest, UTVAL_KEYBOARD);
 }
@@ -86,7 +82,6 @@ const DeviceTable rars_devices = {
     .rows = rows,
     .parts = {.digits = 2},
     .waits_for_keys = true,
-    .interrupts = any_line_is_high,
     .key_came = key_came,
     .keypad_changed = digital_lab_key_changed,
 };
