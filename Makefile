@@ -12,7 +12,10 @@ JOBS := $(shell nproc 2>/dev/null || echo 2)
 # V=1 shows each command.
 MAKEFLAGS += --no-print-directory $(if $(V),,--silent)
 
-COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -I. -MMD -MP -DVERSION='"$(VERSION)"' \
+# Warnings are errors with the compiler that CI uses. A newer one's must not stop an installation.
+WERROR := $(if $(filter 12,$(shell cc -dumpversion 2>/dev/null)),-Werror)
+
+COMMON_CFLAGS := -std=gnu11 -O2 -g -Wall -Wextra $(WERROR) -I. -MMD -MP -DVERSION='"$(VERSION)"' \
 	-include kernel/facts.h
 
 # Everything above the hardware: built for each board, and for this machine under the sanitizers.
