@@ -3,6 +3,7 @@
 import pytest
 
 from assembling import assemble, assemble_files
+from harness import run_source
 
 # In each pair, the first under the dialect gives what the second does under `standard`.
 MEANINGS = {
@@ -76,3 +77,8 @@ def test_a_capital_s_file_is_preprocessed(tmp_path):
     good, refused = assemble_files([[tmp_path / "a.S"], [tmp_path / "b.S"]], "--gnu")
     assert (good.messages, good.words) == ("", [0x10400513])
     assert "gcc -E" in refused.messages
+
+
+@pytest.mark.parametrize("dialect", MEANINGS)
+def test_a_dialect_can_be_named_without_its_machine(dialect):
+    assert run_source("li a0 010\nli a7 93\necall", "--dialect", dialect).returncode == 10
