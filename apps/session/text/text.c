@@ -146,7 +146,7 @@ void text_append(const char *bytes, size_t size) {
     TextFile *file = (TextFile *)(text->files->bytes + header);
     file->size += size;
     file->unsaved |= file->typed;
-    if (file->typed)
+    if (file->typed && !text->step_is_whole)
         undo_record((TextChange){.place = {index, file->size - size}, .added = size});
 }
 
@@ -206,5 +206,6 @@ bool text_clear(void) {
     if (!undoable)
         undo_forget();
     buffer_free(text->arena, text->files);
+    text->step_is_whole = true;
     return undoable;
 }

@@ -53,8 +53,9 @@ typedef struct Text {
     int32_t copied_handle; // plus 1; see text_copy_next_open
     bool copies_next;
     bool held_fast;
-    bool lost;      // the board had no RAM to keep this program's text
-    bool step_open; // the next change belongs to the same step of `undo` as the last
+    bool lost;          // the board had no RAM to keep this program's text
+    bool step_is_whole; // it began by removing every file, so what is added needs no record
+    bool step_open;     // the next change belongs to the same step of `undo` as the last
 } Text;
 
 // Starts with no text, and an empty arena in that memory.

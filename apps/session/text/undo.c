@@ -69,7 +69,7 @@ void undo_forget(void) {
 }
 
 void text_begin_step(void) {
-    text->step_open = false;
+    text->step_open = text->step_is_whole = false;
 }
 
 bool undo_record(TextChange change) {
