@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { ALIGNMENT = 16, CLASSES = 4 * 25, LARGEST_REQUEST = 1 << 29, HEAP_STEP = 4096 };
+enum { RESTING_BLOCKS = 64, LARGEST_RESTING = 1024 };
 
 // Lies just before each block.
 typedef struct Header {
@@ -86,10 +87,24 @@ static Header *header_of(void *pointer) {
     return block;
 }
 
+// A small block rests for a while before it is given out again, so that `--check` still knows a use
+// of it as a use after free. Gives the block whose rest is over, or NULL.
+static Header *rest(Header *block) {
+    static Header *resting[RESTING_BLOCKS];
+    static unsigned oldest;
+    Header **place = &resting[oldest++ % RESTING_BLOCKS], *rested = *place;
+    block->link = NULL;
+    *place = block;
+    return rested;
+}
+
 WATCHED void free(void *pointer) {
-    if (!pointer)
+    Header *block = pointer ? header_of(pointer) : NULL;
+    if (IS_FULL && block && block->size <= LARGEST_RESTING)
+        block = rest(block);
+    if (!block)
         return;
-    Header *block = header_of(pointer), **list = free_list(&block->size);
+    Header **list = free_list(&block->size);
     block->link = *list;
     *list = block;
 }

@@ -206,6 +206,8 @@ HEAP_TWINS = {
     "in a block of 10 bytes that was freed":
         "li a0, 1\nli a1, 8\njal calloc\nmv s1, a0\nlw t0, 4(s1)\nmv a0, s0\nli a1, 2000\n"
         "jal realloc\nsw zero, 4(s0) #! | sw zero, 1996(a0)\njal free\nmv a0, s1\njal free",
+    "10 bytes that was freed":
+        "@free\nli a0, 10\njal malloc\nsw zero, 0(s0) #! | sw zero, 0(a0)\njal free",
     "double free": "@free\nmv a0, s0\njal free #! | nop",
     "invalid free": "addi a0, s0, 4 | mv a0, s0\njal free #!",
     "is read, but was never written": "nop | sb zero, 5(s0)\nlw t0, 4(s0) #!\n@free",

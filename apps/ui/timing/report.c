@@ -38,7 +38,7 @@ typedef struct Ratio {
 } Ratio;
 
 typedef struct Decimal {
-    char text[28];
+    char text[32];
 } Decimal;
 
 static Ratio ratio(uint64_t part, uint64_t whole) {
