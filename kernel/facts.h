@@ -14,7 +14,6 @@
 //   BOARD_HAS_FULL_C_LIBRARY   all of the guests' C library; otherwise printf and a few of its kin
 //   BOARD_HAS_SOURCE_COPY      a second copy of the text fits: another pass over a paste, and undo
 //   BOARD_HAS_LINE_INDEX       kept text is indexed by line; otherwise it is short enough to search
-//   BOARD_HAS_EDITOR           the full-screen editor
 //   BOARD_HAS_REGISTER_NAMES   the datasheet names of peripheral registers and their fields
 //   BOARD_HAS_OTHER_CHIPS      the machines virt, pico2 and de1soc, with their peripherals' models
 //   BOARD_HAS_FRAME_BUFFERS    machines whose display alone needs tens of KiB, such as fpgrars

@@ -157,3 +157,16 @@ def test_a_key_in_a_long_file_costs_under_200_bytes_and_the_screen_stays_right(n
     editor.press("\x18")
     editor.settle()
     assert editor.text == patched
+
+
+def test_hifive1_mends_and_runs_forty_lines_within_its_stack():
+    with Terminal("hifive1") as terminal:
+        terminal.paste(37 * "addi a0, a0, 1      # one more\n" + "lii a7, 1\necall\nli a7, 10\n")
+        editor = Editor(terminal)
+        editor.settle()
+        editor.press(RIGHT + DELETE + UP + CUT + PASTE + PASTE + CUT + UNDO + REDO + UNDO)
+        editor.press(SEARCH + "ecall\r")
+        editor.settle()
+        assert editor.leave(RUN).startswith("38\nexited with 0")
+        used, size = re.search(r"stack +(\d+) of (\d+)", terminal.command("info")).groups()
+        assert int(used) < int(size) - 128

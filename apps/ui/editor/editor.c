@@ -290,15 +290,7 @@ static EditorEnd edit(Editor *editor, bool file_is_chosen, uint32_t line) {
     return end;
 }
 
-static int refuse_editor(void) {
-    return shell_fail("this board lacks the full-screen editor; use edit LINE TEXT");
-}
-
 EditorEnd editor_open(const char *file, uint32_t line) {
-    if (!BOARD_HAS_EDITOR) {
-        refuse_editor();
-        return EDITOR_FAILED;
-    }
     unsigned columns, rows;
     shell_terminal_size(&columns, &rows);
     if (columns < FEWEST_COLUMNS || rows < FEWEST_ROWS) {
@@ -346,8 +338,6 @@ static bool has_unsaved_text(void) {
 }
 
 int editor_command(const char *file) {
-    if (!BOARD_HAS_EDITOR)
-        return refuse_editor();
     if (!console_is_terminal())
         return shell_fail("the editor needs a terminal; use edit LINE TEXT, insert and remove");
     if (session.source.state == SOURCE_EMPTY)

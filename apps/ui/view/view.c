@@ -262,7 +262,6 @@ OUT_OF_LINE static void handle_key(View *view, Guest *guest, int key) {
     case '+':
     case '-': change_speed(key == '+'); break;
     case '0': session_reset(); break;
-    case 'e': puts("this board has no editor: at the prompt, use edit LINE TEXT"); break;
     case 'x': change_format(view); break;
     case 'g': go_to(view, guest); break;
     case '=': set_value(view, guest); break;
@@ -286,7 +285,7 @@ static ViewEnd serve_keys(int key) {
         draw(view, guest);
         if (!key)
             key = shell_key(CONSOLE_FOREVER);
-        if (quits(key) || (key == 'e' && BOARD_HAS_EDITOR))
+        if (quits(key) || key == 'e')
             return key == 'e' ? VIEW_EDIT : VIEW_QUIT;
         view->message_size = 0;
         view->message_complete = false;
