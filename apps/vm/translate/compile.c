@@ -4,10 +4,6 @@
 
 enum { FIELD_MASK = 31, RD_SHIFT = 7, RS1_SHIFT = 15 };
 
-static bool inputs_are(uint32_t mask, const Insn *insn) {
-    return has_bit(mask, insn->rs1) && has_bit(mask, insn->rs2);
-}
-
 // Whether the result's low two bits are the same on every pass, so that an access through it needs
 // no check of alignment.
 static bool stays_aligned(const Facts *facts, const Insn *insn) {

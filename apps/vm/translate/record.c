@@ -5,9 +5,9 @@
 #include "apps/vm/translate/translator.h"
 #include "kernel/lib/bytes.h"
 
-// A short loop is recorded several times round, up to UNROLLED steps. A trace that has WORTHWHILE
-// steps ends where another starts, and does not repeat it.
-enum { UNROLLED = 32, WORTHWHILE = 24 };
+// A short loop is recorded several times round, and a recursion up to RECURSION_STEPS. A trace that
+// has WORTHWHILE steps ends where another starts, and does not repeat it.
+enum { RECURSION_STEPS = 32, WORTHWHILE = 24 };
 
 static bool window_serves(const Guest *guest, Window window, const Step *step) {
     bool any_alignment = BOARD_HAS_MISALIGNED && platform_of(guest)->allows_misaligned;
@@ -128,7 +128,10 @@ static bool should_end_frugally(const Translator *translator, const Step *last, 
 
 typedef struct Recording {
     unsigned depth;
+    uint32_t known;     // the registers that the trace has set to constants
+    bool recurses;      // it has a call or a return
     unsigned looped_at; // the count when the trace was last back at its start
+    bool counts;        // it is in a loop that counts from a constant, whose branches need no code
     bool retries;       // it began at an Exit that has this flag
     bool passes_top;    // it may go round a loop that it started in the middle of
     bool go_on;         // as step_once answers
@@ -140,6 +143,11 @@ typedef struct Recording {
 static bool should_end(const Translator *translator, Recording *recording, const Step *last) {
     uint32_t pc = translator->guest->pc;
     const Insn *insn = &last->insn;
+    if (insn->kind == CLASS_BRANCH && inputs_are(recording->known, insn) &&
+        !is_frugal(translator)) {
+        recording->counts = pc < last->pc;
+        return false;
+    }
     if (pc < last->pc && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd))) {
         bool passes = recording->passes_top;
         recording->passes_top = false;
@@ -147,13 +155,19 @@ static bool should_end(const Translator *translator, Recording *recording, const
     }
     if (is_frugal(translator))
         return should_end_frugally(translator, last, pc);
-    return recording->depth == 0 && translator->trace.count >= WORTHWHILE &&
+    return !recording->counts && recording->depth == 0 && translator->trace.count >= WORTHWHILE &&
            head_for(translator, pc)->key;
 }
 
 static bool is_long_enough(const Translator *translator, Recording *recording, const Step *last) {
     const Trace *trace = &translator->trace;
-    recording->depth = depth_after(&last->insn, recording->depth);
+    const Insn *insn = &last->insn;
+    recording->depth = depth_after(insn, recording->depth);
+    recording->recurses |= is_call(insn) || insn->op == OP_JALR;
+    if (insn->kind <= CLASS_DIV && inputs_are(recording->known, insn))
+        recording->known |= 1u << insn->rd;
+    else if (insn->rd && insn->rd < REG_F0)
+        recording->known &= ~(1u << insn->rd);
     if (!trace_loops(trace))
         return trace->count + trace->skippable == LONGEST_TRACE ||
                should_end(translator, recording, last);
@@ -163,7 +177,9 @@ static bool is_long_enough(const Translator *translator, Recording *recording, c
     // Fuel that is less than the longest trace is interpreted, so between interrupts they are
     // short.
     return trace->skippable ||
-           trace->count + lap > MIN_OF((uint32_t)UNROLLED, translator->guest->native.fuel / 16);
+           trace->count + lap >
+               MIN_OF((uint32_t)(recording->recurses ? RECURSION_STEPS : LONGEST_TRACE),
+                      translator->guest->native.fuel / 16);
 }
 
 // Runs the instruction at pc and adds it to the trace. False if the trace ends here.
@@ -207,7 +223,8 @@ bool record_trace(Translator *translator, const Exit *from) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
     bool retries = from && from->retries && !is_frugal(translator);
-    Recording recording = {.retries = retries, .passes_top = retries, .go_on = true};
+    Recording recording = {
+        .known = 1u << REG_ZERO, .retries = retries, .passes_top = retries, .go_on = true};
     trace->count = trace->skippable = 0;
     trace->variant = from ? from->variant : 0;
     trace->steps[0].step.pc = guest->pc;

@@ -34,7 +34,7 @@ enum { LONGEST_TRACE = 64, LONGEST_SKIP = 4 }; // instructions
 
 // While there is little code, traces overlap freely so that each is long. Beyond this many steps
 // the translator is frugal: making and finding so much code would cost more than it gains.
-enum { FRUGAL_FROM = 1000 };
+enum { FRUGAL_FROM = LIMIT_OVERLAPPING_STEPS };
 
 // Under QEMU a jump within a page is much quicker than one to another. So each page is given to a
 // zone: the traces that start close together in the guest's text.
@@ -235,6 +235,10 @@ static inline uint32_t address_of(const void *pointer) {
 
 static inline bool has_bit(uint32_t mask, unsigned bit) {
     return mask >> bit & 1;
+}
+
+static inline bool inputs_are(uint32_t mask, const Insn *insn) {
+    return has_bit(mask, insn->rs1) && has_bit(mask, insn->rs2);
 }
 
 // code.c
