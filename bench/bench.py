@@ -6,6 +6,7 @@ import statistics
 from collections.abc import Callable, Sequence
 
 import measure
+import page
 import programs
 from measure import BUILD, RVBOX, SCRATCH, Program
 from targets import NATIVE, Row, Table, corners, peers
@@ -110,7 +111,7 @@ def memory() -> Table:
 
 # Counts are the same on any machine. Times need one that is doing nothing else.
 COUNTS = (cost, other_cost, corners, observed, memory)
-TIMES = (peers, integer, other, services, sources, grading)
+TIMES = (peers, integer, other, services, sources, grading, page.workbench)
 TABLES: dict[str, Sequence[Callable[[], Table]]] = {
     "counts": COUNTS, "times": TIMES,
     **{table.__name__.replace("_", "-"): (table,) for table in COUNTS + TIMES}}

@@ -5,6 +5,6 @@
 
 .PHONY: bench
 bench:
-	$(need_packages) run test $(BOARDS)
-	@$(MAKE) -s -j$(JOBS) all build/native/rvbox.elf $(BOARDS:%=emulator-%)
+	$(need_packages) run test wasm web $(BOARDS)
+	@$(MAKE) -s -j$(JOBS) all build/native/rvbox.elf build/web/rvbox.html $(BOARDS:%=emulator-%)
 	@$(PYTHON) -B bench/bench.py $(TABLES)

@@ -1,50 +1,11 @@
-// Reading and writing a guest's memory the careful way: for services, for the debugger, and for
-// whatever an engine's quick path leaves.
-
+// Reading and writing a guest's memory with every check: for services, for the debugger, and for
+// the accesses that an engine's quick path leaves.
 #include "apps/vm/memory.h"
 #include "apps/vm/semantics.h"
 #include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
 #include <string.h>
-
-static uint8_t *mark_byte(const Memory *memory, uint32_t address) {
-    return &memory->code_marks[address / 32 % LIMIT_CODE_MARK_BYTES];
-}
-
-static uint8_t mark_bit(uint32_t address) {
-    return (uint8_t)(1u << (address / 4 % 8));
-}
-
-// Without marks, no fetch is noted: code is then read-only, and only the debugger writes to it.
-static bool may_be_cached(const Guest *guest, const Extent *extent, uint32_t address,
-                          uint32_t size) {
-    const Memory *memory = &guest->memory;
-    if (!memory->code_marks)
-        return !(extent->quick & REGION_WRITE) &&
-               memory_region(guest, address)->access & REGION_EXECUTE;
-    if (address - extent->code_low >= extent->code_size && extent->code_low - address >= size)
-        return false;
-    for (uint32_t offset = 0; offset < size + address % 4; offset += 4)
-        if (*mark_byte(memory, address + offset) & mark_bit(address + offset))
-            return true;
-    return false;
-}
-
-// From now on a store to this word takes the careful way, which empties the engines' caches.
-static void note_fetch(Guest *guest, uint32_t address) {
-    Memory *memory = &guest->memory;
-    *mark_byte(memory, address) |= mark_bit(address);
-    Extent *extent = memory_extent(guest, address);
-    if (!extent || address - extent->code_low < extent->code_size)
-        return;
-    uint32_t low = extent->code_size ? MIN_OF(extent->code_low, address) : address;
-    uint32_t last =
-        extent->code_size ? MAX_OF(extent->code_low + extent->code_size - 4, address) : address;
-    extent->code_low = low;
-    extent->code_size = last - low + 4;
-    memory->narrowings++;
-}
 
 // How far it is from an address that has no RAM behind it to the next that may have.
 static uint32_t zeros_from(const Guest *guest, uint32_t address) {
@@ -89,7 +50,7 @@ static uint32_t write_some(Guest *guest, uint32_t address, const Buffer *source,
     uint32_t offset = address - extent->base;
     size = MIN_OF(size, extent->bytes.size - offset);
     memcpy(extent->bytes.bytes + offset, source ? source->bytes + bytes : (uint8_t *)bytes, size);
-    if (may_be_cached(guest, extent, address, size))
+    if (memory_may_be_cached(guest, extent, address, size))
         guest->memory.changes++;
     return size;
 }
@@ -134,25 +95,12 @@ static bool copy_text(Guest *guest) {
     return !guest->memory.text_in_place;
 }
 
-static bool has_writable_code(const Guest *guest, const Region *region) {
-    return region && region->size && memory_allows(guest, region, REGION_WRITE | REGION_EXECUTE);
-}
-
-static bool create_marks(Guest *guest) {
-    const Region *regions = guest->program->map->regions;
-    for (const Region *region = regions; region < regions + MAP_REGIONS; region++)
-        if (has_writable_code(guest, region))
-            return (guest->memory.code_marks = arena_alloc(guest->arena, LIMIT_CODE_MARK_BYTES)) !=
-                   NULL;
-    return true;
-}
-
 bool memory_create(Guest *guest) {
     const Program *program = guest->program;
     guest->memory.text_in_place = true;
     guest->memory.open_mib = program->map->first_mib;
     memory_open_heap(guest, MAX_OF(program->heap, program->data_end));
-    if (!create_marks(guest))
+    if (!memory_create_marks(guest))
         return false;
     Chunk chunk;
     for (uint32_t cursor = 0; program_next_chunk(program, &cursor, &chunk);)
@@ -188,7 +136,7 @@ bool memory_copy(Guest *guest, const Guest *parent) {
         if (!copy_extent(guest->arena, &guest->memory.extents[i], &parent->memory.extents[i]))
             return false;
     guest->memory.text_in_place = parent->memory.text_in_place;
-    return create_marks(guest);
+    return memory_create_marks(guest);
 }
 
 bool guest_peek(const Guest *guest, uint32_t address, void *bytes, size_t size) {
@@ -325,83 +273,12 @@ bool memory_try_load(const Guest *guest, uint32_t address, unsigned size, uint64
 bool memory_try_store(Guest *guest, uint32_t address, unsigned size, uint64_t value) {
     const Extent *extent = extent_for(guest, address, size);
     if (!extent || !(extent->quick & (REGION_WRITE | REGION_TRANSPARENT)) ||
-        (extent->code_size && may_be_cached(guest, extent, address, size)))
+        (extent->code_size && memory_may_be_cached(guest, extent, address, size)))
         return false;
     uint8_t *bytes = extent->bytes.bytes + (address - extent->base);
     int skipped = extent->quick & REGION_TRANSPARENT ? guest->program->map->transparent : -1;
     for (unsigned i = 0; i < size; i++, value >>= 8)
         if ((uint8_t)value != skipped)
             bytes[i] = (uint8_t)value;
-    return true;
-}
-
-static bool fetch_word(Guest *guest, uint32_t address, uint32_t *word) {
-    if (!memory_allows(guest, memory_region(guest, address), REGION_EXECUTE))
-        return false;
-    if (guest->memory.code_marks)
-        note_fetch(guest, address);
-    const uint8_t *bytes = memory_at(guest, address, false);
-    if (bytes)
-        *word = *(const Word *)bytes;
-    else
-        read_mapped(guest, address, word, sizeof *word);
-    return true;
-}
-
-// The bits of the instruction at pc, with zeros above a compressed one.
-__attribute__((noinline)) static bool fetch_bits(Guest *guest, uint32_t pc, uint32_t *bits) {
-    const Program *program = guest->program;
-    uint32_t next = 0;
-    if (!fetch_word(guest, pc & ~3u, bits))
-        return false;
-    *bits >>= pc % 4 * 8;
-    if (*bits % 4 != 3 && program->compressed)
-        *bits &= 0xffff;
-    else if (pc % 4 && !fetch_word(guest, pc + 2, &next))
-        return false;
-    *bits |= next << 16;
-    return true;
-}
-
-static inline void decode(Guest *guest, uint32_t bits, Insn *insn) {
-    if (bits % 4 != 3 && !guest->program->compressed) {
-        *insn = (Insn){.word = bits, .kind = CLASS_SYSTEM, .size = 4};
-    } else if (bits % 4 != 3) {
-        *insn = isa_decode(bits);
-    } else { // the few instructions that are always stepped are decoded only once
-        Insn *recent = &guest->decoded[(bits * 0x9e3779b1u >> 24) % COUNT_OF(guest->decoded)];
-        if (recent->word != bits)
-            *recent = isa_decode(bits);
-        *insn = *recent;
-    }
-}
-
-// Zeros past the end of the text are the lack of an instruction, and not an illegal one.
-static bool is_past_text(const Program *program, uint32_t pc) {
-    return is_end_of_text(program, pc) || (program->text.size && !program->map->mixed &&
-                                           pc - program->map->text > program->text.size);
-}
-
-// The same for the usual case, which needs no marks: the text is still in place.
-static inline bool fetch_in_place(const Guest *guest, uint32_t pc, uint32_t *bits) {
-    const Program *program = guest->program;
-    uint32_t offset = pc - program->map->text;
-    if (!guest->memory.text_in_place || offset >= program->text.size ||
-        offset + 4 > program->text.size)
-        return false;
-    const Half *halves = (const Half *)(program->text.bytes + offset);
-    *bits = halves[0] % 4 != 3 && program->compressed ? halves[0]
-                                                      : halves[0] | (uint32_t)halves[1] << 16;
-    return true;
-}
-
-bool memory_fetch(Guest *guest, uint32_t pc, Insn *insn) {
-    uint32_t bits;
-    if ((pc & pc_alignment_mask(guest)) ||
-        (protection_applies(guest) && protection_forbids(guest, pc, 2, REGION_EXECUTE)) ||
-        !(fetch_in_place(guest, pc, &bits) || fetch_bits(guest, pc, &bits)) ||
-        (bits == 0 && is_past_text(guest->program, pc)))
-        return false;
-    decode(guest, bits, insn);
     return true;
 }

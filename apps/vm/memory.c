@@ -1,4 +1,8 @@
 // How extents are placed, grown and joined.
+//
+// The first write to an address finds the hole around it: the part of its region that has no RAM.
+// The nearer extent at the hole's edge is stretched over the address, with some slack beyond, or a
+// new extent is started if both are far away. Two that come to touch are joined.
 #include "apps/vm/memory.h"
 
 #include "kernel/lib/bytes.h"
@@ -39,7 +43,8 @@ bool memory_allows(const Guest *guest, const Region *region, unsigned access) {
     return region && (guest->smc || (region->access & access) == access);
 }
 
-// The caches give way to memory, so what fits does not depend on the engine.
+// The engines' caches count as free, since the arena drops them when memory needs the room. So
+// whether a program fits does not depend on the engine.
 static size_t room_for_memory(const Guest *guest) {
     return arena_room(guest->arena) + guest->steps.buffer.capacity + guest->blocks.buffer.capacity +
            guest->traces.buffer.capacity;
@@ -124,7 +129,8 @@ static Extent *unused_extent(Guest *guest, const Region *region) {
     return extent;
 }
 
-// A region in many pieces is slow to use, so beyond two a gap is filled if that is cheap.
+// Whether a gap is too wide to fill with zeros. A region in many extents is slow to use, so once it
+// has two, any gap is filled that takes little of the free RAM.
 static bool is_far(const Guest *guest, const Region *region, const Extent *extent, uint32_t gap) {
     return gap > MAX_OF((uint32_t)LIMIT_MEMORY_GAP, extent->bytes.size) &&
            (count_extents(guest, region) < 2 || gap > room_for_memory(guest) / 32);

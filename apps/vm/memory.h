@@ -3,7 +3,8 @@
 
 #include "apps/vm/protection.h"
 
-// Cached code and windows stay valid for as long as this does not change, but see memory_fetch.
+// Cached code and windows stay valid for as long as this does not change. The exception is that
+// memory_fetch may narrow a window for stores.
 static inline uint32_t memory_stamp(const Guest *guest) {
     return guest->arena->moves + guest->memory.changes;
 }
@@ -105,6 +106,15 @@ static inline bool memory_store_device(Guest *guest, uint32_t address, unsigned 
     guest->polls.valid = 0;
     return device_store(guest, address, size, value & UINT32_MAX >> (32 - 8 * size));
 }
+
+// fetch.c
+
+// False if the arena is full.
+bool memory_create_marks(Guest *guest);
+
+// Whether writing these bytes of an extent could change an instruction that was fetched.
+bool memory_may_be_cached(const Guest *guest, const Extent *extent, uint32_t address,
+                          uint32_t size);
 
 // Decodes an instruction and notes that it is cached. False if the address holds no code. It never
 // allocates, but where code can be written it may narrow a window for stores.

@@ -6,8 +6,9 @@
 #include "kernel/facts.h"
 #include "kernel/lib/bytes.h"
 
-// Without a timer interrupt to end a time slice, it ends after this many instructions.
-enum { SLICE_INSTRUCTIONS = 1 << 19 };
+// Without a timer interrupt to end a time slice, it ends after this many instructions. Those
+// that use devices take longer, and a person may be waiting to see the result.
+enum { SLICE_INSTRUCTIONS = 1 << 19, DEVICE_SLICE_INSTRUCTIONS = 1 << 17 };
 
 // Tallies have 32 bits until they are settled.
 enum { UNSETTLED_INSTRUCTIONS = 1 << 30 };
@@ -78,7 +79,8 @@ static void run_until_stop(Guest *guest) {
         uint32_t fuel = poll(guest);
         if (fuel)
             burn(guest, fuel);
-        if (!BOARD_HAS_INTERRUPTS && (uint32_t)guest->instructions - began >= SLICE_INSTRUCTIONS)
+        uint32_t slice = guest->devices ? DEVICE_SLICE_INSTRUCTIONS : SLICE_INSTRUCTIONS;
+        if (!BOARD_HAS_INTERRUPTS && (uint32_t)guest->instructions - began >= slice)
             guest->preempt = true;
     } while (!should_stop(guest));
 }

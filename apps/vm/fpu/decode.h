@@ -63,7 +63,7 @@ FPU_INLINE bool integer_result(Guest *guest, uint32_t word, uint32_t value) {
     return true;
 }
 
-// An order of all that is not NaN, in which both zeros are 0.
+// An integer that compares as the number does, for anything but NaN. Both zeros give 0.
 FPU_INLINE int64_t rank_of(Format format, uint64_t bits) {
     int64_t negative = is_negative(format, bits);
     return ((int64_t)magnitude_of(format, bits) ^ -negative) + negative;

@@ -19,7 +19,7 @@ FPU_INLINE bool finish(Format format, Guest *guest, uint32_t word, Number n) {
                         with_sign(format, rounded_magnitude(format, ROUND_EVEN, n), n.negative));
 }
 
-// One is zero, and neither is infinite or NaN.
+// Whether one operand is zero, and neither is infinite or NaN.
 FPU_INLINE bool zero_and_plain(Format format, uint64_t a, uint64_t b) {
     return (is_zero(format, a) && is_finite(format, b)) ||
            (is_zero(format, b) && is_finite(format, a));
@@ -112,7 +112,7 @@ typedef bool Operation(Guest *guest, uint32_t word);
 static Operation execute_single;
 OPERATIONS(DECLARE)
 
-// Tests, not a table: an indirect jump is costly too.
+// A chain of tests, since a jump through a table is slow under QEMU.
 FPU_INLINE bool dispatch(Format format, Guest *guest, uint32_t word) {
     Function function = word >> 27;
     bool nearest = rounding_of(guest, word) == ROUND_EVEN;

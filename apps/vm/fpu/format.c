@@ -28,7 +28,8 @@ typedef struct Fraction {
     int word_bits; // 32 or 64 if Java would use a machine word, whose overflow shows; else 0
 } Fraction;
 
-// By the tangent to log10 at 1.5, which is never too low. The constants have 32 fraction bits.
+// Estimates log10 of the number with a straight line, the tangent at 1.5, which is never too low.
+// The constants have 32 fraction bits.
 static int estimate_decade(Number n) {
     int64_t from_middle = (int64_t)(n.significand >> (POINT - 30)) - (3 << 29);
     return (

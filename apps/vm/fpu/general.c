@@ -57,12 +57,12 @@ FPU_INLINE uint64_t rounded(Context c, Number n) {
     return with_sign(c.format, rounded_magnitude(c.format, c.mode, n), n.negative);
 }
 
-// x + (-x), zeros included.
+// The zero that x + (-x) gives. Its sign depends on the rounding mode.
 FPU_INLINE uint64_t cancelled(Context c) {
     return with_sign(c.format, 0, c.mode == ROUND_DOWN);
 }
 
-// When an operand is infinite or NaN.
+// The result of a * b + c when an operand is infinite or NaN.
 FPU_INLINE uint64_t unbounded_sum(Context c, uint64_t a, uint64_t b, uint64_t addend) {
     Format f = c.format;
     bool infinite = is_infinite(f, a) || is_infinite(f, b);
@@ -88,7 +88,8 @@ FPU_INLINE uint64_t multiply_add(Context c, uint64_t a, uint64_t b, uint64_t add
     return sum.significand ? rounded(c, sum) : cancelled(c);
 }
 
-// A sum is a * 1 + b, and a product is a * b + a zero that changes nothing.
+// One routine serves all three: a sum is done as a * 1 + b, and a product as a * b + a zero whose
+// sign cannot change the result.
 FPU_INLINE uint64_t arithmetic(Context c, const Guest *guest, uint32_t word, uint64_t a,
                                uint64_t b) {
     Format f = c.format;

@@ -110,7 +110,7 @@ FPU_INLINE uint64_t shift_right_sticky(uint64_t value, uint32_t count) {
     return value >> count | (value >> count << count != value);
 }
 
-// For a significand whose highest bit is at POINT or below.
+// Normalises a number whose highest bit is at POINT or below, by shifting it up.
 FPU_INLINE Number normalized(Number n) {
     if (n.significand >> POINT)
         return n;
@@ -118,7 +118,7 @@ FPU_INLINE Number normalized(Number n) {
     return (Number){n.significand << shift, n.exponent - shift, n.negative};
 }
 
-// For one whose highest bit is at POINT or just above.
+// Normalises one whose highest bit is at POINT or, after a carry, just above.
 FPU_INLINE Number carried(Number n) {
     uint64_t carry = n.significand >> 63;
     return (Number){carry ? n.significand >> 1 | (n.significand & 1) : n.significand,
@@ -164,7 +164,8 @@ FPU_INLINE bool is_inexact(Format format, Number n) {
     return n.significand << (64 - POINT + format);
 }
 
-// The leading bit, and any carry from rounding, add themselves to the exponent field.
+// The significand is added to the exponent field, not masked in. So its leading bit counts as one
+// more in the exponent, and a carry out of rounding raises the exponent with no test.
 FPU_INLINE uint64_t rounded_magnitude(Format format, Rounding mode, Number n) {
     int dropped = POINT - format;
     uint64_t sum = n.significand + rounding_increment(mode, n.negative, n.significand, dropped);
@@ -196,7 +197,7 @@ FPU_INLINE Wide wide_doubled(Wide w) {
                   w.low << 1};
 }
 
-// Exact.
+// The exact product, with no rounding.
 FPU_INLINE Wide wide_product(Number a, Number b) {
     uint64_t x = a.significand, y = b.significand << 1;
     uint64_t x1 = x >> 32, x0 = (uint32_t)x, y1 = y >> 32, y0 = (uint32_t)y;
@@ -252,7 +253,8 @@ FPU_INLINE Number number_multiply_add(Format format, Number a, Number b, Number 
 
 enum { DIGIT_BITS = 10 };
 
-// Long division. The core's divider guesses each digit, at most one too low; the next makes it up.
+// Long division, several bits to a digit. The CPU's 32-bit divider guesses each digit from the top
+// bits. A guess is at most one too low, and the remainder then makes the next digit larger.
 FPU_INLINE Number number_divide(Format format, Number a, Number b) {
     uint64_t rest = a.significand >> DIGIT_BITS, divisor = b.significand >> DIGIT_BITS,
              quotient = 0;
@@ -269,7 +271,7 @@ FPU_INLINE Number number_divide(Format format, Number a, Number b) {
                             a.negative != b.negative});
 }
 
-// For 2^30 and above. Never too high, and less than 2 too low.
+// Estimates the square root of a value of 2^30 or more: never too high, and less than 2 too low.
 FPU_INLINE uint32_t rough_root(uint32_t square) {
     uint32_t root = (square >> 17) + 0x8000;
     for (int i = 0; i < 3; i++)

@@ -4,7 +4,7 @@
 #include "kernel/lib/bytes.h"
 
 enum {
-    WARM_UP = 65536, // instructions: a shorter run is over sooner without it, unless it has breaks
+    WARM_UP = 65536, // instructions: see is_worth_starting
     HOT = 16,
     // In a large program, coming back here after every cold block would cost more than translating
     // it. So after SAMPLED_FROM blocks it only samples: it interprets a stretch at a time. What a
@@ -138,10 +138,17 @@ static bool count_can_grow(const Guest *guest, uint32_t fuel) {
     return (uint32_t)guest->instructions + fuel >= fuel;
 }
 
+// A short run is over sooner without the translator, unless breaks or frequent interrupts keep
+// sending the interpreter on its slow paths.
+static bool is_worth_starting(const Guest *guest, uint32_t fuel) {
+    return guest->instructions >= WARM_UP || guest->breaks ||
+           (guest->csr.machine.enabled && fuel < INTERPRETED_RUN);
+}
+
 // It refuels by itself, since with frequent interrupts the way in and out would cost much.
 bool translate(Guest *guest, uint32_t fuel) {
-    if (!BOARD_HAS_TRANSLATOR || (guest->instructions < WARM_UP && !guest->breaks) ||
-        !count_can_grow(guest, fuel) || (!code_current(guest) && !code_refresh(guest)))
+    if (!BOARD_HAS_TRANSLATOR || !is_worth_starting(guest, fuel) || !count_can_grow(guest, fuel) ||
+        (!code_current(guest) && !code_refresh(guest)))
         return false;
     while (spend(guest, fuel) && (fuel = run_refuel(guest)) && count_can_grow(guest, fuel)) {
     }
