@@ -23,7 +23,7 @@
 #define LIMIT_BLOCK_INSTRUCTIONS BY_RAM(16, 32, 32)
 #define LIMIT_BLOCK_CACHE_BYTES BY_RAM(4 << 10, 160 << 10, 32 << 20)
 #define LIMIT_BLOCK_CACHE_SLACK BY_RAM(0, 2 << 10, 16 << 10) // beyond what the text needs
-#define LIMIT_OVERLAPPING_STEPS BY_RAM(1000, 1000, 6000) // see FRUGAL_FROM
+#define LIMIT_OVERLAPPING_STEPS BY_RAM(1000, 1000, 6000)     // see FRUGAL_FROM
 #define LIMIT_TRACE_CACHE_BYTES BY_RAM(24 << 10, 128 << 10, 32 << 20)
 
 // How many instructions may run before a guest notices that its time slice is over.

@@ -95,7 +95,8 @@ def random_program(rng, loops):
 
 @pytest.mark.parametrize("options, loops", [(("--engine", "translate"), 150),
                                             (("--engine", "interpret"), 150),
-                                            (("--board", "hifive1"), 6)])
+                                            (("--board", "hifive1"), 6),
+                                            (("--board", "pico2"), 60)])
 def test_random_programs_end_as_on_qemu(options, loops, tmp_path):
     source = random_program(random.Random(options[1]), loops)
     (tmp_path / "random.s").write_text(source)
