@@ -30,7 +30,7 @@ function mnemonics(): Completion[] {
   const { mnemonics, directives = [] } = vocabulary.value;
   const info = async ({ label }: Completion) => {
     const text = await helpFor(label);
-    return text ? textBlock(text) : null;
+    return text ? textBlock(text.replace(/ {2,}/g, "\n  ")) : null; // the column is too narrow here
   };
   return [...mnemonics, ...directives].map((label) => ({ label, info }));
 }

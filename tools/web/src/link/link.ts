@@ -67,8 +67,9 @@ export class Link {
   private readonly watchdog: number | undefined;
   private readonly commands: Request[] = [];
   private readonly asides: Request[] = [];
+  private readonly urgents: Request[] = [];
   private current: Request | undefined;
-  private asideSent = false; // asides[0] is with the board
+  private currentAside: Request | undefined;
   private gathered = emptyResult();
   private eventText = "";
   private greeting: { nonce: number; settle(error?: Error): void } | undefined;
@@ -121,6 +122,11 @@ export class Link {
     return this.enqueue(this.asides, line, false);
   }
 
+  /** An aside that goes ahead of the ordinary ones, because a person is waiting for it. */
+  urgent(line: string): Promise<Result> {
+    return this.enqueue(this.urgents, line, false);
+  }
+
   async query<Answer>(request: string): Promise<Answer | undefined> {
     return answerOf(await this.aside(`query ${request}`));
   }
@@ -153,7 +159,13 @@ export class Link {
     this.wire.close();
     this.files.reset();
     this.greeting?.settle(this.failure);
-    for (const request of [this.current, ...this.asides, ...this.commands])
+    for (const request of [
+      this.current,
+      this.currentAside,
+      ...this.urgents,
+      ...this.asides,
+      ...this.commands,
+    ])
       request?.reject(this.failure);
   }
 
@@ -185,13 +197,12 @@ export class Link {
   private sendNext(): void {
     if (this.greeting) return;
     if (!this.current) {
-      this.current = this.asides.shift() ?? this.commands.shift();
+      this.current = this.urgents.shift() ?? this.asides.shift() ?? this.commands.shift();
       if (this.current) this.sendCommand(encode(this.current.line));
     }
-    if (this.current?.long && this.asides[0] && !this.asideSent) {
-      this.asideSent = true;
-      this.send("A", encode(this.asides[0].line));
-    }
+    if (!this.current?.long || this.currentAside) return;
+    this.currentAside = this.urgents.shift() ?? this.asides.shift();
+    if (this.currentAside) this.send("A", encode(this.currentAside.line));
   }
 
   private sendCommand(line: Bytes): void {
@@ -287,18 +298,18 @@ export class Link {
 
   private finishAside(status: number): void {
     const data = join(this.gathered.data.splice(0));
-    this.asideSent = false;
-    this.asides.shift()?.resolve({ ...emptyResult(), status, data });
+    this.currentAside?.resolve({ ...emptyResult(), status, data });
+    this.currentAside = undefined;
     this.sendNext();
   }
 
-  // An aside that was not answered stays first in its queue, and is sent again as a command.
+  // An aside that was not answered is sent again as a command.
   private finish(status: number): void {
     this.files.flush();
     this.current?.resolve({ ...this.gathered, status, data: join(this.gathered.data) });
     this.gathered = emptyResult();
-    this.current = undefined;
-    this.asideSent = false;
+    if (this.currentAside) this.urgents.unshift(this.currentAside);
+    this.current = this.currentAside = undefined;
     this.grant(0);
     this.sendNext();
   }

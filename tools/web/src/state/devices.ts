@@ -7,8 +7,8 @@ import { type Note, play, silence } from "./sound";
 
 export interface Picture {
   image: ImageData;
-  unitWidth: number;
-  unitHeight: number;
+  width: number; // on the page
+  height: number;
 }
 
 /** From that time on, the pins that are high. */
@@ -25,6 +25,7 @@ const SIGNAL_LEVELS = 9; // of all pins, after an input has changed
 const MOST_EDGES = 4096;
 const MOST_NOTES = 12;
 const PICTURE_HEADER = 16;
+const ROOM = { width: 640, height: 480 }; // a picture is enlarged to fit this, by a whole number
 
 export const devices = signal<Devices | undefined>(undefined);
 export const picture = signal<Picture | undefined>(undefined);
@@ -69,7 +70,9 @@ function pictureOf(data: Bytes): Picture | undefined {
     pixels[to++] = data[from++] as number;
     pixels[to++] = 255;
   }
-  return { image, unitWidth: wordAt(data, 2), unitHeight: wordAt(data, 3) };
+  const [width, height] = [image.width * wordAt(data, 2), image.height * wordAt(data, 3)];
+  const zoom = Math.max(1, Math.floor(Math.min(ROOM.width / width, ROOM.height / height)));
+  return { image, width: width * zoom, height: height * zoom };
 }
 
 let pictureIsOld = false;
@@ -83,7 +86,7 @@ export async function fetchPicture(link: Link): Promise<void> {
   try {
     while (pictureIsOld) {
       pictureIsOld = false;
-      const { status, data } = await link.aside("bitmap data");
+      const { status, data } = await link.urgent("bitmap data");
       if (status === 0) picture.value = pictureOf(data) ?? picture.value;
     }
   } finally {

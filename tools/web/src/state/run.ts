@@ -208,7 +208,7 @@ export function showMemory(expression: string): void {
 export function setInput(command: string): void {
   const link = currentLink();
   link
-    .aside(command)
+    .urgent(command)
     .then(() => fetchDevices(link))
     .catch(unlessLost);
 }

@@ -56,10 +56,9 @@ const shownTab = computed(() =>
 );
 
 const USUAL_WIDTH = 540; // of the upper pane
-const isWide = computed(() => {
-  const width = picture.value ? picture.value.image.width * picture.value.unitWidth : 0;
-  return shownTab.value === "Devices" && width > USUAL_WIDTH;
-});
+const isWide = computed(
+  () => shownTab.value === "Devices" && (picture.value?.width ?? 0) > USUAL_WIDTH,
+);
 
 function UpperPane() {
   const tab = shownTab.value;

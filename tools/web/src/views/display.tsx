@@ -5,7 +5,6 @@ import { typeText } from "../state/board";
 import { picture } from "../state/devices";
 import { running } from "../state/run";
 
-const SMALLEST_SIDE = 320; // a smaller picture is enlarged, by a whole number
 const KEYS: Record<string, string> = {
   Enter: "\r",
   Backspace: "\b",
@@ -28,12 +27,10 @@ export function Display() {
   useSignalEffect(() => {
     const element = canvas.current;
     if (!picture.value || !element) return;
-    const { image, unitWidth, unitHeight } = picture.value;
-    const [width, height] = [image.width * unitWidth, image.height * unitHeight];
-    const zoom = Math.max(1, Math.floor(SMALLEST_SIDE / Math.max(width, height)));
+    const { image, width, height } = picture.value;
     if (element.width !== image.width || element.height !== image.height)
       Object.assign(element, { width: image.width, height: image.height });
-    Object.assign(element.style, { width: `${width * zoom}px`, height: `${height * zoom}px` });
+    Object.assign(element.style, { width: `${width}px`, height: `${height}px` });
     element.getContext("2d")?.putImageData(image, 0, 0);
   });
   useEffect(() => {
