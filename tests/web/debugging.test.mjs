@@ -156,3 +156,18 @@ inProject("source, names and output stay text", async (bench, page) => {
   await bench.sees(".problem", markup);
   assert.equal(await page.locator("img[src]").count(), 0);
 });
+
+inProject("ebreak pauses, and a change to an included file is noticed", async (bench) => {
+  await bench.openFiles({
+    "byte.txt": "A",
+    "uses.s": '.data\nb: .incbin "byte.txt"\n.text\nlbu a0, b\nebreak\nnop\n',
+  });
+  await bench.sees(".project", "uses");
+  await bench.click("Run");
+  await bench.status(/At an ebreak/);
+  await bench.holds("a0", 65);
+  await bench.click("byte.txt");
+  await bench.write("B");
+  await bench.click("Run");
+  await bench.holds("a0", 66);
+});

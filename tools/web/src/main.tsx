@@ -5,7 +5,7 @@ import { startEditor } from "./editor/editor";
 import { dropped, isLink, openFiles, openLink } from "./project/exchange";
 import { restoreWorkspace } from "./project/workspace";
 import { startAssistant } from "./state/assistant";
-import { startBoard } from "./state/board";
+import { startBoard, withBoard } from "./state/board";
 import { startRunner } from "./state/run";
 import { App } from "./views/app";
 import { handleKey } from "./views/toolbar";
@@ -33,11 +33,12 @@ async function start(): Promise<void> {
   await openLinkInAddress();
   startEditor();
   render(<App />, document.getElementById("app") as HTMLElement);
-  startAssistant();
   addEventListener("keydown", handleKey, true);
   addEventListener("dragover", takeFiles, true);
   addEventListener("drop", takeFiles, true);
   addEventListener("hashchange", openLinkInAddress);
+  await withBoard(async () => {}); // the board that runs programs gets the processor first
+  startAssistant();
 }
 
 void start();

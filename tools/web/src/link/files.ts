@@ -28,6 +28,9 @@ export class FileServer {
   private readonly open = new Map<number, OpenFile>();
   private readonly written = new Map<string, number>(); // sizes, since the last `reset`
 
+  /** What the assembler has read since the last `reset`, by path. */
+  readonly sources = new Map<string, Bytes>();
+
   constructor(private readonly folder: Folder) {}
 
   /** The payload of the REPLY to a request. */
@@ -45,6 +48,7 @@ export class FileServer {
     this.flush();
     this.open.clear();
     this.written.clear();
+    this.sources.clear();
   }
 
   private perform(type: string, payload: Bytes): number | Bytes {
@@ -63,6 +67,7 @@ export class FileServer {
   private openFile(mode: number, path: string): number {
     this.flush();
     const old = this.folder.read(path);
+    if (old && mode === Mode.source) this.sources.set(path, old);
     const writes = mode > Mode.read;
     if (!writes && !old) return Failure.missing;
     if (writes && !this.folder.mayWrite(path, mode === Mode.save)) return Failure.isInput;

@@ -110,7 +110,7 @@ export async function openFiles(
     const files = await readAll(await coming);
     const [first] = files;
     if (!first) return;
-    const name = first.name.replace(/\.\w+$/, "");
+    const name = (guessProgram(files)[0] ?? first).name.replace(/\.\w+$/, "");
     if (files.length === 1 && /\.zip$/i.test(first.name) && !add)
       await openNew(gather(name, fromArchive(first.bytes)));
     else if (files.some(isRunnable) && !add) await openNew(gather(name, files));

@@ -99,15 +99,23 @@ export function findFile(files: ProjectFile[], path: string): ProjectFile | unde
   );
 }
 
+const INCLUDE = /^[ \t]*\.(?:include|import)[ \t]+"?([^"\r\n]+)/gim;
+const includes = new WeakMap<Bytes, string[]>(); // a game's sources are megabytes long
+
+function includesOf(file: ProjectFile): string[] {
+  const scan = () =>
+    Array.from(textOf(file)?.matchAll(INCLUDE) ?? [], ([, path = ""]) => path.trim());
+  const paths = includes.get(file.bytes) ?? scan();
+  includes.set(file.bytes, paths);
+  return paths;
+}
+
 /** The files that another names in an `.include`. */
 export function includedFiles(files: ProjectFile[]): Set<ProjectFile> {
   const included = new Set<ProjectFile>();
-  if (files.length < 2) return included;
   for (const file of files.filter(({ name }) => isSource(name)))
-    for (const [, path] of textOf(file)?.matchAll(
-      /^[ \t]*\.(?:include|import)[ \t]+"?([^"\r\n]+)/gim,
-    ) ?? []) {
-      const found = findFile(files, folderOf(file.name) + path?.trim());
+    for (const path of includesOf(file)) {
+      const found = findFile(files, folderOf(file.name) + path);
       if (found && found !== file) included.add(found);
     }
   return included;

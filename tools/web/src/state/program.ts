@@ -3,21 +3,15 @@ import { computed, signal } from "@preact/signals";
 import type { Bytes } from "../bytes";
 import type { Diagnostic } from "../link/answers";
 import { type Link, quote } from "../link/link";
-import {
-  includedFiles,
-  isSource,
-  type Project,
-  programFiles,
-  type Settings,
-} from "../project/project";
-import { project } from "../project/workspace";
+import { type Project, programFiles, type Settings } from "../project/project";
+import { project, projectFolder } from "../project/workspace";
 import { forgetDevices } from "./devices";
 import { fetchProgram, forgetGuest, timing } from "./inspect";
 import { assemble, sendAll } from "./load";
 import { forgetPoints, sendPoints } from "./points";
 
-/** The project as it was when the board assembled it. */
-const loaded = signal<Project | undefined>(undefined);
+/** What the board's program was made from. */
+const loaded = signal<{ recipe: string; sources: [string, Bytes][] } | undefined>(undefined);
 /** What the board said while it assembled and ran the program. */
 export const runProblems = signal<Diagnostic[]>([]);
 /** Instructions a second, or 0 for no limit. */
@@ -28,7 +22,7 @@ let sentTools = { check: "", timing: "" };
 
 /** Options that a board forgets only by starting afresh. */
 function setupCommands(settings: Settings): string[] {
-  const lines = ["option input terminal"];
+  const lines = ["option input terminal", "option ebreak stop"];
   if (settings.arguments.trim()) lines.push(`args ${settings.arguments}`);
   if (!settings.bitmap) return lines;
   lines.push(`bitmap size ${settings.bitmapSize}`, `bitmap unit ${settings.bitmapUnit}`);
@@ -40,28 +34,18 @@ function timingCommands({ timing, predictor, icache, dcache }: Settings): string
   return [`timing ${timing}`, `predictor ${predictor}`, `icache ${icache}`, `dcache ${dcache}`];
 }
 
-// Data files are left out: a program that writes one has not changed itself.
-function ingredients({ id, files, settings }: Project): (string | Bytes)[] {
-  const included = includedFiles(files);
-  const sources = files.filter(
-    (file) => file.inProgram || isSource(file.name) || included.has(file),
-  );
+/** All that makes a program, but for the contents of its files. */
+function recipeOf({ id, files, settings }: Project): string {
   const names = programFiles(files).map(({ name }) => name);
-  return [
-    id,
-    settings.machine,
-    setupCommands(settings).join(),
-    names.join(),
-    ...sources.map(({ bytes }) => bytes),
-  ];
+  return JSON.stringify([id, settings.machine, setupCommands(settings), names]);
 }
 
-/** Whether the board has the program that the editor shows. */
-export const isCurrent = computed(() => {
-  if (!loaded.value) return false;
-  const [then, now] = [ingredients(loaded.value), ingredients(project.value)];
-  return then.length === now.length && then.every((part, index) => part === now[index]);
-});
+/** Whether the board has the program that the editor shows. Files that it writes do not count. */
+export const isCurrent = computed(
+  () =>
+    loaded.value?.recipe === recipeOf(project.value) &&
+    loaded.value.sources.every(([path, bytes]) => projectFolder.read(path) === bytes),
+);
 
 /** The board has another program now, or none. Its options are no longer known either. */
 export function forgetProgram(): void {
@@ -91,7 +75,7 @@ export async function loadProgram(link: Link): Promise<boolean> {
     const { ok, problems } = await assemble(link, wanted);
     runProblems.value = problems;
     if (ok) await fetchProgram(link);
-    if (ok) loaded.value = wanted;
+    if (ok) loaded.value = { recipe: recipeOf(wanted), sources: [...link.files.sources] };
   }
   if (!loaded.value) forgetGuest();
   return loaded.value !== undefined;

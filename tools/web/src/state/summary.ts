@@ -40,7 +40,8 @@ export const status = computed((): string => {
   const registers = snapshot.value?.registers;
   if (connecting.value) return "Connecting to the board";
   if (!boardInfo.value) return "Starting";
-  if (!registers) return running.value ? "Running" : "Ready";
+  if (!registers && running.value) return "Starting";
+  if (!registers) return runProblems.value.length ? "Not run: see the errors below" : "Ready";
   const count = counted(registers.instructions, "instruction");
   if (running.value) return `${isWaiting.value ? "Waiting for input" : "Running"} · ${count}`;
   if (!isCurrent.value) return "Changed: the next run starts afresh";
