@@ -76,15 +76,18 @@ export const ACTIONS: Action[] = [
 
 const runOrPause = () => (running.value ? pause() : go("continue"));
 
+// Keys may be typed ahead, and what is possible is not known until those before have had their turn.
+const goIf = (possible: () => boolean, move: Move) => (isBusy() || possible()) && go(move);
+
 const KEYS: Record<string, () => unknown> = {
   "Ctrl+Enter": runOrPause,
   F5: runOrPause,
   "Shift+F5": reset,
   "Ctrl+F7": () => go("stepi"),
-  "Ctrl+F8": () => hasMoved() && go("backi"),
+  "Ctrl+F8": () => goIf(hasMoved, "backi"),
   "Ctrl+s": () => {}, // a habit, and harmless: everything is saved already
   ...Object.fromEntries(
-    ACTIONS.map(({ key, move, possible }) => [key, () => possible() && go(move)]),
+    ACTIONS.map(({ key, move, possible }) => [key, () => goIf(possible, move)]),
   ),
 };
 
