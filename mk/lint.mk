@@ -28,7 +28,8 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) mk/layers.py $(filter-out tests/%,$(C_FILES))
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy --strict $(PYTHON_SOURCES)
+	for folder in $(sort $(dir $(PYTHON_SOURCES))); do \
+		$(PYTHON) -m mypy --strict $$folder*.py || exit; done
 	$(MAKE) tidy lint-web
 
 tidy: tidy-native tidy-firmware tidy-guest tidy-wasm
