@@ -28,6 +28,7 @@
 //   BOARD_HAS_FPU              the CPU has F and D. Only translated code uses them, so the kernel
 //                              never saves their registers
 //   BOARD_HAS_HOST_FLOATS      C's float and double are IEEE 754 in hardware
+//   BOARD_HAS_ORC_B            generated code may use orc.b, which rp2350js gets wrong
 //   BOARD_HAS_MISALIGNED       the CPU loads and stores at any address
 //
 // Tuning:

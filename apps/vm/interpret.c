@@ -152,6 +152,7 @@ __attribute__((noinline)) static Link *run_followed(Guest *guest, Block *block, 
 //
 // It makes no indirect call and does not reach the port, since WebAssembly's build would slow it
 // down for either. It starts on a page, since a branch to another page is slow under QEMU.
+// NOLINTNEXTLINE(readability-function-size): computed gotos need all handlers in one function
 __attribute__((noinline, aligned(BOARD_CODE_PAGE_BYTES))) static Pause run_blocks(Guest *guest,
                                                                                   uint32_t fuel) {
     // clang-format off

@@ -71,13 +71,17 @@ static void emit_push(Translator *translator, unsigned index, unsigned top, unsi
     unsigned sp = emit_source(translator, REG_SP, TEMP0);
     emit(translator, OP_SW, 0, top, sp, offsetof(Call, sp));
     emit(translator, OP_LW, TEMP1, top, 0, INNERMOST(sp));
-    emit(translator, OP_XOR, TEMP1, TEMP1, sp, 0);
-    emit_constant(translator, TEMP0, step->pc + step->insn.size);
-    emit(translator, OP_SW, 0, top, TEMP0, offsetof(Call, link));
+    if (sp == TEMP0 || step->insn.rd == REG_SP) { // the link is about to overwrite it
+        emit(translator, OP_XOR, TEMP1, TEMP1, sp, 0);
+        sp = REG_ZERO;
+    }
+    set_constant(translator, step->insn.rd, step->pc + step->insn.size);
+    unsigned link = emit_source(translator, step->insn.rd, TEMP0);
+    emit(translator, OP_SW, 0, top, link, offsetof(Call, link));
     // As calls_repeats: with the same sp and link as the innermost call, the top stays.
-    uint32_t *other_frame = emit_skip(translator, OP_BNE, TEMP1, REG_ZERO);
+    uint32_t *other_frame = emit_skip(translator, OP_BNE, TEMP1, sp);
     emit(translator, OP_LW, TEMP1, top, 0, INNERMOST(link));
-    uint32_t *repeats = emit_skip(translator, OP_BEQ, TEMP1, TEMP0);
+    uint32_t *repeats = emit_skip(translator, OP_BEQ, TEMP1, link);
     end_skip(translator, other_frame);
     emit(translator, OP_ADDI, top, top, 0, sizeof(Call));
     end_skip(translator, repeats);

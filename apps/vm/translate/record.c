@@ -9,6 +9,10 @@
 // has WORTHWHILE steps ends where another starts, and does not repeat it.
 enum { RECURSION_STEPS = 32, WORTHWHILE = 24 };
 
+static bool cpu_lacks(const Insn *insn) {
+    return insn->op == OP_ORC_B && !BOARD_HAS_ORC_B;
+}
+
 static bool window_serves(const Guest *guest, Window window, const Step *step) {
     bool any_alignment = BOARD_HAS_MISALIGNED && platform_of(guest)->allows_misaligned;
     return window_holds(window, step->address + step->insn.access - 1) &&
@@ -17,8 +21,8 @@ static bool window_serves(const Guest *guest, Window window, const Step *step) {
 
 static bool paints(const Guest *guest, const Step *step) {
     const Extent *extent = memory_extent(guest, step->address);
-    return step->insn.kind == CLASS_STORE && extent && extent->quick & REGION_TRANSPARENT &&
-           !protection_applies(guest);
+    return BOARD_HAS_ORC_B && step->insn.kind == CLASS_STORE && extent &&
+           extent->quick & REGION_TRANSPARENT && !protection_applies(guest);
 }
 
 static Treatment treat_access(const Guest *guest, Recorded *recorded) {
@@ -60,7 +64,7 @@ unsigned record_skipped(Guest *guest, const Step *branch, Insn skipped[LONGEST_S
     for (; pc < target; pc += skipped[count++].size)
         if (count == LONGEST_SKIP || !memory_fetch(guest, pc, &skipped[count]) ||
             skipped[count].kind > CLASS_DIV || skipped[count].op == OP_AUIPC ||
-            (guest->breaks && step_breaks_at(guest, pc)))
+            cpu_lacks(&skipped[count]) || (guest->breaks && step_breaks_at(guest, pc)))
             return 0;
     return pc == target ? count : 0;
 }
@@ -98,7 +102,7 @@ static bool prepare(Guest *guest, Recorded *recorded) {
         recorded->treatment = treat_ecall(guest, recorded);
     else if (insn->op == OP_MRET || insn->op == OP_URET)
         recorded->treatment = AS_TRAP_RETURN;
-    else if (insn->kind == CLASS_ATOMIC)
+    else if (insn->kind == CLASS_ATOMIC || cpu_lacks(insn))
         recorded->treatment = AS_STEP;
     else if (!is_ordinary(guest, insn) ||
              (insn->op == OP_JALR && (step->address & ~1u) == step->pc))
