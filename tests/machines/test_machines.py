@@ -84,6 +84,7 @@ def test_a_forgotten_a7_is_no_reason_for_venus(source):
 
 def test_a_machine_that_is_named_is_not_announced():
     for result in (run(f"# rvbox: machine venus; li a1, 5; {PRINT_A1}"),
+                   run(f"#  \tRVBox :  Machine  VENUS ; li a1, 5; {PRINT_A1}"),
                    run(f"li a1, 5; {PRINT_A1}", "--machine", "venus")):
         assert (result.stdout, result.stderr, result.report["machine"]) == (b"5", b"", "venus")
     assert run(f"li a1, 5; {PRINT_A1}", "--machine", "rars").returncode == 123

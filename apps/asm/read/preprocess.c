@@ -213,7 +213,7 @@ void preprocess_note(Assembler *as) {
     Span word = parser->token.text;
     lex_next(parser);
     bool is_glued = word.start == hash + 1;
-    if (span_equals(word, "rvbox"))
+    if (span_is(word, "rvbox"))
         read_own_note(as);
     else if (is_glued && (as->file.preprocessed || parser_means(parser, MEANS_DEFINES)))
         obey(as, word);

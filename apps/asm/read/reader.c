@@ -65,10 +65,12 @@ static bool is_blank_so_far(Assembler *as) {
     return !as->line.went_on && !*skip_blanks(as->line.text);
 }
 
-// The line ends in the # and any blank after it. For the preprocessor, the rest may have comments.
+// The line ends in the # and any blanks after it. For the preprocessor, the rest may have comments.
 static int after_hash(Assembler *as, char character) {
     bool is_glued = as->line.text[as->line.length - 1] == '#';
-    if (is_glued ? !char_is(character, CHAR_NAME | CHAR_BLANK) : character != 'r') {
+    bool may_be_word =
+        is_glued ? char_is(character, CHAR_NAME) : character == 'r' || character == 'R';
+    if (!may_be_word && !char_is(character, CHAR_BLANK)) {
         as->line.length = 0;
         as->line.is_note = false;
         return IN_LINE_COMMENT;
