@@ -53,6 +53,9 @@ static void describe_outside(const Guest *guest, uint32_t address, char place[PL
 static void describe(const Guest *guest, uint32_t address, char place[PLACE_SIZE]) {
     const Region *region = memory_region(guest, address);
     SymbolInfo label;
+    if ((!region || region->access & REGION_UNDER_DEVICES) &&
+        device_register_name(guest, address, place, PLACE_SIZE))
+        return;
     if (!region) {
         describe_outside(guest, address, place);
     } else if (program_label_at(guest->program, address, &label) &&
@@ -63,6 +66,11 @@ static void describe(const Guest *guest, uint32_t address, char place[PLACE_SIZE
     } else {
         snprintf(place, PLACE_SIZE, "in the %s segment", region->name);
     }
+}
+
+static bool is_device_register(const Guest *guest, uint32_t address) {
+    char name[1];
+    return device_register_name(guest, address, name, sizeof name);
 }
 
 static const char *const ENDLESS_RECURSION =
@@ -82,6 +90,10 @@ static const char *explain_access(const Guest *guest, const char *place, char *t
                  guest->csr.user_mode ? "U-mode" : "M-mode");
         return advice_on_protection(guest);
     }
+    if (is_device_register(guest, address)) {
+        snprintf(text, size, "%s 0x%08x (%s) was refused", verb, address, place);
+        return NULL;
+    }
     if (region) {
         snprintf(text, size, "%s 0x%08x (%s), which is %s", verb, address, place,
                  store ? "read-only" : "not readable");
@@ -98,6 +110,9 @@ static const char *explain_misaligned(const Guest *guest, const char *place, cha
     snprintf(text, size, "misaligned %s 0x%08x (%s)",
              guest->fault.cause == CAUSE_STORE_MISALIGNED ? "store to" : "load from",
              guest->fault.value, place);
+    if (is_device_register(guest, guest->fault.value))
+        return "a device's registers take only aligned accesses: a word's offset is a multiple of "
+               "4";
     if (!memory_region(guest, guest->fault.value))
         return advice_on_address(guest, guest->fault.value); // the address is wrong altogether
     return "a word's address must be a multiple of 4 and a halfword's of 2: scale the index, or "

@@ -27,9 +27,16 @@ bool observe_open(Guest *guest, DecodeCache *cache, uint32_t fuel) {
     guest->memory.recent = (Windows){0};
     guest->memory.found = (Window){0};
     for (uint32_t i = 0; state != CACHE_VALID && i <= cache->mask; i++)
-        cache->entries[i] =
-            (Decoded){.way = WAY_UNDECODED, .key = i << cache->shift, .pc = i << cache->shift};
+        cache->entries[i] = (Decoded){.way = WAY_UNDECODED,
+                                      .lane = LANE_BY_WAY,
+                                      .key = i << cache->shift,
+                                      .pc = i << cache->shift};
     return true;
+}
+
+static void undecode(Decoded *entry) {
+    entry->way = WAY_UNDECODED;
+    entry->lane = LANE_BY_WAY;
 }
 
 // In compressed code, either of the two entries before this one may have it as its `next`.
@@ -38,11 +45,11 @@ void observe_claim(const DecodeCache *cache, Decoded *entry, uint32_t key) {
         Decoded *earlier =
             &cache->entries[((uint32_t)(entry - cache->entries) - back) & cache->mask];
         if (earlier->next == entry)
-            earlier->way = WAY_UNDECODED;
+            undecode(earlier);
     }
     entry->key = key;
     entry->pc = key & ~1u;
-    entry->way = WAY_UNDECODED;
+    undecode(entry);
 }
 
 static Way way_for(const Insn *insn) {
@@ -68,6 +75,7 @@ static void fill_operands(Guest *guest, const DecodeCache *cache, Decoded *entry
     entry->a = &guest->x[insn->rs1 % 32];
     entry->b = has_rs2 ? &guest->x[insn->rs2 % 32] : &entry->constant;
     entry->rd = insn->rd ? &guest->x[insn->rd % 32] : &guest->discard;
+    entry->link = entry->pc + insn->size;
     entry->followed = is_followed(guest, insn);
     if (insn->access) {
         entry->constant = alignment_mask(insn->access);

@@ -17,7 +17,7 @@
 
 // How the loop runs an instruction. Hooks see WAY_ADD as WAY_COMPUTE.
 typedef enum {
-    WAY_ADD,     // add, addi, lui, auipc or fence: the commonest, so the first to be tested for
+    WAY_ADD,     // add, addi, lui, auipc or fence: no operation to choose
     WAY_COMPUTE, // any other that only sets an integer register
     WAY_LOAD,
     WAY_BRANCH,
@@ -31,6 +31,10 @@ typedef enum {
     WAY_UNDECODED,
 } Way;
 
+// The commonest instructions, in the order that the loop tests for them. Each lane has its own copy
+// of the hooks. Any other instruction is run by its way.
+typedef enum { LANE_ADD, LANE_LW, LANE_SW, LANE_BRANCH, LANE_JAL, LANE_JALR, LANE_BY_WAY } Lane;
+
 // An entry of the cache, which is direct-mapped by pc.
 typedef struct Decoded {
     Insn insn;
@@ -38,10 +42,12 @@ typedef struct Decoded {
     uint32_t note[2]; // for the observer's plan
     uint8_t way;
     // The rest is the loop's own.
+    uint8_t lane;
     bool followed; // see is_followed
     uint32_t key;  // cache_key of pc
     uint32_t
         constant; // an immediate; an access's alignment mask; the key of a branch's or jal's target
+    uint32_t link;         // the pc that follows in memory
     const uint32_t *a, *b; // the operands: registers, or `constant`
     uint32_t *rd;          // never x0
     // The entry of the instruction that follows in memory. It always has the right key, though it
@@ -126,7 +132,7 @@ INLINE void quick_end(Observed *run, Quick quick) {
 }
 
 INLINE Quick quick_straight(const Decoded *entry, Way way) {
-    return (Quick){.entry = entry, .way = way, .next_pc = entry->pc + entry->insn.size};
+    return (Quick){.entry = entry, .way = way, .next_pc = entry->link};
 }
 
 // Each of the next five runs run->entry and moves on. It is false, with nothing done, if the
@@ -147,12 +153,12 @@ INLINE bool quick_compute(Observed *run, Way way) {
     return true;
 }
 
-INLINE bool quick_locate(Observed *run, Quick *quick) {
+INLINE bool quick_locate(Observed *run, Quick *quick, bool is_word) {
     Decoded *entry = run->entry;
     const Window *window = entry->window;
     bool is_float = quick->way >= WAY_FLOAT_LOAD;
     quick->address = *entry->a + (uint32_t)entry->insn.imm;
-    if (UNLIKELY(quick->address & entry->constant))
+    if (UNLIKELY(quick->address & (is_word ? 3 : entry->constant)))
         return false;
     if (UNLIKELY(!window_covers(*window, quick->address, is_float && entry->insn.access == 8)))
         return (quick->bytes = observe_locate(run->guest, entry, quick->address)) != NULL;
@@ -160,17 +166,17 @@ INLINE bool quick_locate(Observed *run, Quick *quick) {
     return true;
 }
 
-INLINE bool quick_access(Observed *run, Way way) {
+INLINE bool quick_access(Observed *run, Way way, bool is_word) {
     Guest *guest = run->guest;
     const Decoded *entry = run->entry;
     const Insn *insn = &entry->insn;
     Quick quick = quick_straight(entry, way);
-    if (!quick_locate(run, &quick) || !quick_begin(run, quick))
+    if (!quick_locate(run, &quick, is_word) || !quick_begin(run, quick))
         return false;
     if (way == WAY_LOAD)
-        *entry->rd = load_from(insn->op, quick.bytes);
+        *entry->rd = load_from(is_word ? OP_LW : insn->op, quick.bytes);
     else if (way == WAY_STORE)
-        store_to(insn->access, quick.bytes, *entry->b);
+        store_to(is_word ? 4 : insn->access, quick.bytes, *entry->b);
     else if (way == WAY_FLOAT_LOAD)
         guest->f[insn->rd - REG_F0] = load_float_from(insn->access, quick.bytes);
     else
@@ -204,11 +210,12 @@ INLINE void quick_follow(Observed *run, const Decoded *entry, uint32_t target) {
         quick_pause(run);
 }
 
-INLINE bool quick_jump(Observed *run) {
+INLINE bool quick_jump(Observed *run, bool indirect) {
     Guest *guest = run->guest;
     const Decoded *entry = run->entry;
     const Insn *insn = &entry->insn;
-    bool indirect = insn->op == OP_JALR;
+    if (insn->op != (indirect ? OP_JALR : OP_JAL))
+        __builtin_unreachable();
     Quick quick = {.entry = entry,
                    .way = WAY_JUMP,
                    .next_pc = (indirect ? *entry->a + (uint32_t)insn->imm : entry->constant) & ~1u};
@@ -218,7 +225,7 @@ INLINE bool quick_jump(Observed *run) {
         return false;
     if (entry->followed)
         quick_follow(run, entry, quick.next_pc);
-    *entry->rd = entry->pc + insn->size;
+    *entry->rd = entry->link;
     quick_end(run, quick);
     if (indirect) {
         guest->jump_from = entry->pc;
@@ -230,21 +237,47 @@ INLINE bool quick_jump(Observed *run) {
     return true;
 }
 
-// Tests in order of likelihood take QEMU less time than a jump through a table.
-INLINE bool quick_execute(Observed *run) {
+static inline Lane lane_for(const Decoded *entry) {
+    unsigned op = entry->insn.op;
+    switch (entry->way) {
+    case WAY_ADD: return LANE_ADD;
+    case WAY_LOAD: return op == OP_LW && !BOARD_FAVOURS_SIZE ? LANE_LW : LANE_BY_WAY;
+    case WAY_STORE: return op == OP_SW && !BOARD_FAVOURS_SIZE ? LANE_SW : LANE_BY_WAY;
+    case WAY_BRANCH: return LANE_BRANCH;
+    case WAY_JUMP: return op == OP_JAL ? LANE_JAL : LANE_JALR;
+    default: return LANE_BY_WAY;
+    }
+}
+
+INLINE bool quick_by_way(Observed *run) {
     unsigned way = run->entry->way;
-    if (way == WAY_ADD)
-        return quick_compute(run, WAY_ADD);
-    if (way <= WAY_LOAD)
-        return way == WAY_LOAD ? quick_access(run, WAY_LOAD) : quick_compute(run, WAY_COMPUTE);
+    if (way == WAY_COMPUTE)
+        return quick_compute(run, WAY_COMPUTE);
     if (way <= WAY_STORE)
-        return way == WAY_STORE ? quick_access(run, WAY_STORE) : quick_branch(run);
-    if (way == WAY_JUMP)
-        return quick_jump(run);
+        return way == WAY_LOAD ? quick_access(run, WAY_LOAD, false)
+                               : quick_access(run, WAY_STORE, false);
     if (way >= WAY_FLOAT)
         return way == WAY_FLOAT && quick_compute(run, WAY_FLOAT);
-    return way == WAY_FLOAT_LOAD ? quick_access(run, WAY_FLOAT_LOAD)
-                                 : quick_access(run, WAY_FLOAT_STORE);
+    return way == WAY_FLOAT_LOAD ? quick_access(run, WAY_FLOAT_LOAD, false)
+                                 : quick_access(run, WAY_FLOAT_STORE, false);
+}
+
+// A few tests take QEMU less time than a jump through a table.
+INLINE bool quick_execute(Observed *run) {
+    unsigned lane = run->entry->lane;
+    if (lane == LANE_ADD)
+        return quick_compute(run, WAY_ADD);
+    if (!BOARD_FAVOURS_SIZE && lane <= LANE_SW)
+        return lane == LANE_LW ? quick_access(run, WAY_LOAD, true)
+                               : quick_access(run, WAY_STORE, true);
+    if (lane <= LANE_JAL) {
+        if (lane == LANE_BRANCH)
+            return quick_branch(run);
+        if (!BOARD_FAVOURS_SIZE)
+            return quick_jump(run, false);
+    }
+    return lane == LANE_BY_WAY ? quick_by_way(run)
+                               : quick_jump(run, !BOARD_FAVOURS_SIZE || lane == LANE_JALR);
 }
 
 // Any of the three hooks may be NULL. `fuel` is not 0.
@@ -267,6 +300,7 @@ INLINE void observe_run(Guest *guest, uint32_t fuel, Observer *self, Plan *plan,
             observe_decode(guest, &cache, run.entry);
             if (plan && run.entry->way < WAY_STEP)
                 plan(self, guest, run.entry);
+            run.entry->lane = lane_for(run.entry);
             continue;
         }
         guest->pc = run.entry->pc;

@@ -88,6 +88,9 @@ static inline void devices_changed(Guest *guest) {
         guest->update_owed = true;
 }
 
+// Writes the name of the register at an address, for a message. False if no device is there.
+bool device_register_name(const Guest *guest, uint32_t address, char *text, size_t size);
+
 // What the devices expect to happen next.
 typedef struct Outlook {
     uint64_t step; // on clock_steps, or CLOCK_NEVER

@@ -41,6 +41,7 @@ typedef struct Witness {
 
 static uint64_t memories[RUNNERS][ARENA_BYTES / 8];
 static Witness witnesses[RUNNERS];
+static bool was_full; // the trace cache, at some pause
 static uint32_t runs[2 * MOST_WORDS];
 
 // A break may be asked about twice, so only the first asking at a count is noted.
@@ -242,6 +243,7 @@ static bool compare_runs(Guest *guests[RUNNERS], uint32_t number) {
             do
                 guest_run(guests[runner]);
             while (guests[runner]->stop == STOP_SLICE || guests[runner]->stop == STOP_OBSERVER);
+            was_full |= has_full_cache(guests[runner]);
             const char *what = runner ? difference(guests, runner, pause == PAUSES) : NULL;
             if (what) {
                 show(guests[STEPPED], guests[runner]);
@@ -255,7 +257,7 @@ static bool compare_runs(Guest *guests[RUNNERS], uint32_t number) {
 
 static void add_to_totals(Totals *totals, const Guest *guest) {
     totals->translated += guest->generated != NULL;
-    totals->filled += has_full_cache(guest);
+    totals->filled += was_full;
     totals->faulted += guest->stop == STOP_FAULT;
     totals->trapped += guest->csr.machine.epc != 0;
     totals->interrupted += guest->csr.machine.cause >> 31;
@@ -279,12 +281,13 @@ static bool try_seed(uint32_t number, Totals *totals) {
     Guest *guests[RUNNERS];
     uint32_t breaks[BREAKS];
     make_sample(number);
+    was_full = false;
     memset(runs, 0, 2 * sample.count * sizeof *runs);
     for (unsigned i = 0; i < BREAKS; i++)
         breaks[i] = SAMPLE_TEXT + 4 * below(sample.count);
     for (unsigned runner = 0; runner < RUNNERS; runner++)
         guests[runner] = make_guest(runner, breaks);
-    if (BOARD_HAS_TRANSLATOR && sample.is_long && one_in(2))
+    if (BOARD_HAS_TRANSLATOR && sample.is_long && !one_in(4))
         shrink_trace_cache(guests[TRANSLATED]);
     bool same = compare_runs(guests, number);
     add_to_totals(totals, guests[TRANSLATED]);

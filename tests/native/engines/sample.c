@@ -304,7 +304,7 @@ static void make_code(void) {
 void make_sample(uint32_t number) {
     seed = number * 0x9e3779b97f4a7c15u;
     sample = (Sample){.register_limit = one_in(2) ? 32 : 12, .wildness = 8 << below(5)};
-    sample.is_long = one_in(100);
+    sample.is_long = one_in(60);
     sample.wildness *= sample.is_long ? 1000 : 1;
     sample.near_edges = one_in(4);
     sample.smc = one_in(8);
