@@ -171,3 +171,18 @@ inProject("ebreak pauses, and a change to an included file is noticed", async (b
   await bench.click("Run");
   await bench.holds("a0", 66);
 });
+
+onFirstVisit("Run takes the board back from the prompt's full screens", async (bench, page) => {
+  await page.setViewportSize({ width: 1800, height: 1100 });
+  for (const command of ["view", "edit"]) {
+    await bench.click("Prompt");
+    await bench.status(/At the prompt/);
+    await bench.sees(".prompt .xterm-rows", /rvbox>\s*$/);
+    await page.keyboard.type(`${command}\n`);
+    await bench.sees(".prompt .xterm-rows", "# the next number");
+    await page.keyboard.type("s");
+    await bench.click("Run");
+    await bench.status(/Finished/);
+    await bench.prints("The sum is 55");
+  }
+});

@@ -186,3 +186,10 @@ inProject("a program cannot write over its source", async (bench) => {
   await bench.holds("a0", -1);
   assert.equal((await downloaded(bench, "Download")).bytes.toString(), text);
 });
+
+inProject("source saved as UTF-16 runs", async (bench) => {
+  await bench.openFiles({ "wide.asm": Buffer.from("\ufeffli a0, 33\r\n", "utf16le") });
+  await bench.sees(".project", "wide");
+  await bench.click("Run");
+  await bench.holds("a0", 33);
+});

@@ -1,6 +1,6 @@
 // A project: files and settings. These types are part of the stored format, which
 // docs/internals/workbench.md describes. A project is never changed in place.
-import { type Bytes, encode } from "../bytes";
+import { type Bytes, encode, toHex } from "../bytes";
 
 export interface ProjectFile {
   name: string; // a path with forward slashes
@@ -44,9 +44,15 @@ export function settingsFrom(given: Record<string, unknown> = {}): Settings {
   return Object.fromEntries(entries);
 }
 
+/** The assembler does not read UTF-16, which Notepad calls "Unicode". */
+function withoutUtf16(bytes: Bytes): Bytes {
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[toHex(bytes.subarray(0, 2))];
+  return encoding ? encode(new TextDecoder(encoding).decode(bytes)) : bytes;
+}
+
 export function newFile(name: string, content: Bytes | string, inProgram = false): ProjectFile {
   const bytes = typeof content === "string" ? encode(content) : content;
-  return { name, bytes, inProgram, breakpoints: [] };
+  return { name, bytes: isSource(name) ? withoutUtf16(bytes) : bytes, inProgram, breakpoints: [] };
 }
 
 export function newProject(name: string, files: ProjectFile[], settings = {}): Project {
@@ -69,8 +75,6 @@ export function textOf(file: ProjectFile): string | null {
 }
 
 function decodeText(bytes: Bytes): string | null {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
   if (bytes.includes(0)) return null;
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);

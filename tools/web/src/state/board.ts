@@ -63,6 +63,7 @@ async function enterPrompt(): Promise<void> {
   link.forgetInput();
   const ended = link
     .command("prompt", true)
+    .then(() => link.command("assemble")) // an edit made there is announced only now
     .catch(unlessLost)
     .then(() => {
       const byUser = !prompt?.leaving; // with Ctrl-D or quit
@@ -106,7 +107,7 @@ function showOutput(bytes: Bytes, taken: () => void): void {
 
 function hear(event: BoardEvent): void {
   if (event.event === "device") hearDevice(link, event.name, event.bytes).catch(unlessLost);
-  else if (prompt) hooks.promptWasUsed(event);
+  if (prompt && event.event !== "diagnostic") hooks.promptWasUsed(event);
 }
 
 function use(wire: Wire, lost: (why: string) => void): Promise<unknown> {

@@ -29,7 +29,6 @@ export type Move = "continue" | "step" | "stepi" | "next" | "finish" | "back" | 
 
 const LOOKS_BUSY_MS = 150; // a move that ends sooner does not make the toolbar flicker
 const WATCH_EVERY_MS = 100;
-const PROMPT_SETTLES_MS = 60;
 
 export const running = signal(false);
 /** Why the guest last stopped, if it has moved since it was reset. */
@@ -213,7 +212,7 @@ export function setInput(command: string): void {
     .catch(unlessLost);
 }
 
-let promptTimer: number | undefined;
+let promptLookIsDue = false;
 let promptChangedProgram = false;
 let promptIsBehind = false;
 
@@ -230,21 +229,24 @@ function promptWasUsed(event?: BoardEvent): void {
     promptChangedProgram = true;
   }
   if (event?.event === "stopped") lastStop.value = event;
-  clearTimeout(promptTimer);
-  promptTimer = window.setTimeout(
-    () => followPrompt(currentLink()).catch(unlessLost),
-    PROMPT_SETTLES_MS,
-  );
+  if (promptLookIsDue) return;
+  promptLookIsDue = true;
+  setTimeout(() => {
+    promptLookIsDue = false;
+    if (atPrompt.value) followPrompt(currentLink()).catch(unlessLost);
+  }, WATCH_EVERY_MS);
 }
 
 async function followPrompt(link: Link): Promise<void> {
-  if (promptChangedProgram) await fetchProgram(link);
+  const changed = promptChangedProgram;
   promptChangedProgram = false;
+  if (changed) await fetchProgram(link);
   const before = snapshot.value;
   await refresh(link, false);
   if (before?.registers.instructions === snapshot.value?.registers.instructions) return;
   earlier.value = before;
   revealPosition();
+  promptWasUsed(); // it may still be running
 }
 
 function forgetEverything(): void {

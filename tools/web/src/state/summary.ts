@@ -2,7 +2,7 @@
 import { computed } from "@preact/signals";
 import type { Diagnostic } from "../link/answers";
 import { sourceProblems } from "./assistant";
-import { boardInfo, connecting } from "./board";
+import { atPrompt, boardInfo, connecting } from "./board";
 import { placeOf, snapshot } from "./inspect";
 import { isCurrent, runProblems, speed } from "./program";
 import { hasEnded, lastStop, running } from "./run";
@@ -44,6 +44,7 @@ export const status = computed((): string => {
   if (!registers) return runProblems.value.length ? "Not run: see the errors below" : "Ready";
   const count = counted(registers.instructions, "instruction");
   if (running.value) return `${isWaiting.value ? "Waiting for input" : "Running"} · ${count}`;
+  if (atPrompt.value) return `At the prompt · ${count}`;
   if (!isCurrent.value) return "Changed: the next run starts afresh";
   if (registers.exit_code === 0) return `Finished · ${count}`;
   if (registers.exit_code !== undefined)

@@ -1,6 +1,7 @@
 // The whole page. The panes on the right appear once there is a guest to show.
 import { computed, effect } from "@preact/signals";
 import { settings } from "../project/workspace";
+import { atPrompt } from "../state/board";
 import { hasDevices, picture } from "../state/devices";
 import { snapshot } from "../state/inspect";
 import { dialog, upperTab } from "../state/layout";
@@ -78,7 +79,9 @@ function GuestPanes() {
   const now = snapshot.value;
   if (!now) return null;
   return (
-    <div class={`guest${isCurrent.value ? "" : " stale"}${isWide.value ? " with-display" : ""}`}>
+    <div
+      class={`guest${isCurrent.value || atPrompt.value ? "" : " stale"}${isWide.value ? " with-display" : ""}`}
+    >
       <div class="column">
         <UpperPane />
         <Splitter variable="--memory-height" across="y" />

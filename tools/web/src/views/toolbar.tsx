@@ -85,7 +85,6 @@ const KEYS: Record<string, () => unknown> = {
   "Shift+F5": reset,
   "Ctrl+F7": () => go("stepi"),
   "Ctrl+F8": () => goIf(hasMoved, "backi"),
-  "Ctrl+s": () => {}, // a habit, and harmless: everything is saved already
   ...Object.fromEntries(
     ACTIONS.map(({ key, move, possible }) => [key, () => goIf(possible, move)]),
   ),
@@ -94,6 +93,7 @@ const KEYS: Record<string, () => unknown> = {
 /** Comes before the editor and the terminals, so that these keys work everywhere. */
 export function handleKey(event: KeyboardEvent): void {
   const name = `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.shiftKey ? "Shift+" : ""}${event.key}`;
+  if (name === "Ctrl+s") event.preventDefault(); // a habit: everything is saved already
   if (!Object.hasOwn(KEYS, name) || event.altKey || dialog.value) return;
   event.preventDefault();
   event.stopPropagation();
