@@ -237,8 +237,7 @@ static void finish(void) {
         source->errors = 1; // the choice of a machine gives its own diagnostic
     if (session.program)
         make_room_to_run();
-    if (session.at_prompt)
-        announce(session.program ? PROGRAM_ASSEMBLED : PROGRAM_FAILED, source->errors);
+    announce(session.program ? PROGRAM_ASSEMBLED : PROGRAM_FAILED, source->errors);
     text_notice_losses();
 }
 

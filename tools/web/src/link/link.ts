@@ -41,6 +41,7 @@ export class LinkLost extends Error {}
 
 const VERSION = 2;
 const BREAK = 0x03;
+const FAILED = 125;
 const WINDOW = 256 << 10;
 const HELLO_EVERY_MS = 500;
 const PATIENCE_SECONDS = 20;
@@ -95,10 +96,11 @@ export class Link {
     if (wire.real) this.watchdog = window.setInterval(() => this.watchSilence(), 1000);
   }
 
-  /** Starts the board afresh, with no program and the default options. No command may be running. */
+  /** Starts the board afresh, with no program and the default options. */
   async attach(): Promise<void> {
     if (this.failure) throw this.failure;
     let timer: number | undefined;
+    this.granted = 0;
     await new Promise<void>((resolve, reject) => {
       const hello = () => {
         const nonce = (Math.random() * 2 ** 32) >>> 0;
@@ -133,7 +135,7 @@ export class Link {
 
   /** Interrupts the command that is running. */
   stop(): void {
-    if (this.current) this.send("S");
+    if (this.current && !this.greeting) this.send("S");
   }
 
   /** Standard input. It waits here until the board asks. No bytes at all mean its end. */
@@ -209,7 +211,7 @@ export class Link {
     if (line.length <= this.largestPayload) this.send("C", line);
     else {
       this.gathered.text = "That is too long for this board.";
-      this.finish(1);
+      this.finish(FAILED);
     }
   }
 
@@ -253,7 +255,8 @@ export class Link {
     this.owed = this.silentSeconds = 0;
     this.greeting.settle();
     this.greeting = undefined;
-    this.sendNext();
+    this.eventText = "";
+    this.finish(FAILED); // any command that the greeting cut off
   }
 
   private handle(frame: Frame): void {
