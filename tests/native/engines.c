@@ -287,7 +287,7 @@ static bool try_seed(uint32_t number, Totals *totals) {
         breaks[i] = SAMPLE_TEXT + 4 * below(sample.count);
     for (unsigned runner = 0; runner < RUNNERS; runner++)
         guests[runner] = make_guest(runner, breaks);
-    if (BOARD_HAS_TRANSLATOR && sample.is_long && !one_in(4))
+    if (BOARD_HAS_TRANSLATOR && sample.is_long && one_in(2))
         shrink_trace_cache(guests[TRANSLATED]);
     bool same = compare_runs(guests, number);
     add_to_totals(totals, guests[TRANSLATED]);
