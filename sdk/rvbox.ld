@@ -24,8 +24,12 @@ SECTIONS
         __init_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
         __init_array_end = .;
+        /* Newer versions of picolibc run the two lists as one. */
+        __bothinit_array_start = __preinit_array_start;
+        __bothinit_array_end = __init_array_end;
         __fini_array_start = .;
         KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+        KEEP(*(.fini_array_onexit)) /* where newer versions run the atexit functions */
         __fini_array_end = .;
     } :data
     .data : {
