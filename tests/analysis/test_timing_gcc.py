@@ -66,6 +66,9 @@ def scheduled_cycles(assembly, dump):
     """(instruction, cycle) in the order of the code, for each function that is one basic block.
     One with a stack frame is left out: GCC gives a pipe to a barrier there that is no instruction.
     """
+    # GCC 14 has other names for two moves, and writes a conditional one on three lines.
+    assembly = assembly.replace("fmv.x.s", "fmv.x.w").replace("fmv.s.x", "fmv.w.x")
+    assembly = re.sub(r"\t(# movcc.*)\n\t(.*)\n1:", r"; \2; 1: \1", assembly)
     sections = re.split(r";; Function (\w+)", dump)[1:]
     for name, section in zip(sections[::2], sections[1::2]):
         cycles = {number: int(cycle)

@@ -42,7 +42,8 @@ def test_every_compressed_instruction_expands_as_binutils_reads_it(tmp_path):
     ours = decode(halves)
     # Hints keep a c. name in objdump. It also reads three things that RV32 reserves: the zero
     # word, shifts by 32 and more, and c.addi16sp of zero.
-    reserved = re.compile(r"\.2byte|unimp|(c\.)?s(ll|rl|ra)i?\s.*0x[23].$|addi?\s+sp,sp,0$")
+    reserved = re.compile(r"\.2byte|\.insn|unimp|(c\.)?s(ll|rl|ra)i?\s.*0x[23].$|"
+                          r"addi?\s+sp,sp,0$")
     pairs = []
     for (address, _, text), (word, our_text) in zip(theirs, ours, strict=True):
         if our_text.startswith(".word"):

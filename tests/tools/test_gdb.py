@@ -59,7 +59,8 @@ TOUR = [
     ("set $fa1.double = 1.5", ""), ("monitor print fa1", "1.5"),
     ("set $fcsr = 1", ""), ("info registers fflags", "NX:1"), ("x/x 0", "Cannot access"),
     ("break after", ""), ("run", "Breakpoint . *, main"), ("print $a0", "= 6"),
-    ("reverse-continue", "No more reverse-execution history"), ("delete", ""),
+    ("reverse-continue", "No more reverse-execution history|end of recorded history"),
+    ("delete", ""),
     ("next 3", "9\tafter"), ("print ((int (*)(int))fact)(5)", "= 120"),
     ("continue", "SIGSEGV"), ("continue", "terminated with signal"),
 ]
