@@ -22,7 +22,8 @@ def test_engines_agree_on_random_programs(board, first, count):
     result = subprocess.run(
         ["qemu-system-riscv32", "-M", "virt", "-display", "none", "-monitor", "none", "-serial",
          "none", "-bios", BUILD / board / "engines.elf", "-semihosting-config",
-         f"enable=on,arg={first},arg={count}"], capture_output=True, text=True, timeout=120)
+         f"enable=on,arg=engines,arg={first},arg={count}"],
+        capture_output=True, text=True, timeout=120)
     seen = totals(result.stderr)
     assert seen.get("agreed") == count, result.stderr
     assert seen["faulted"] > count / 20 and seen["trapped"] > count / 5
