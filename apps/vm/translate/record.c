@@ -21,7 +21,7 @@ static bool window_serves(const Guest *guest, Window window, const Step *step) {
 
 static bool paints(const Guest *guest, const Step *step) {
     const Extent *extent = memory_extent(guest, step->address);
-    return BOARD_HAS_ORC_B && step->insn.kind == CLASS_STORE && extent &&
+    return extent && BOARD_HAS_ORC_B && step->insn.kind == CLASS_STORE &&
            extent->quick & REGION_TRANSPARENT && !protection_applies(guest);
 }
 
