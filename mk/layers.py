@@ -14,7 +14,7 @@ from typing import Optional
 
 LAYERS = ("drivers/", "kernel/", "apps/isa/", "apps/program/", "apps/vm/", "apps/asm/",
           "apps/load/", "apps/machines/", "apps/session/", "apps/analysis/", "apps/ui/")
-LIMITS_HEADER = "kernel/limits"
+LIMITS_HEADER = "kernel/limits.h"
 
 INCLUDE = re.compile(r'\s*#\s*include\s+"([^"]+)"')
 PRINTING = re.compile(r"\b(?:v?f?printf|f?puts|f?putc|putchar|fwrite|console_put|shell_\w+)\s*\("
@@ -42,7 +42,7 @@ def line_problem(path: str, line: str) -> Optional[str]:
     code = COMMENT_OR_LITERAL.sub("", line)
     if path.startswith("apps/") and not path.startswith("apps/ui/") and PRINTING.search(code):
         return "only apps/ui prints; give a value or an event"
-    if "BY_RAM" in code and not path.startswith(LIMITS_HEADER):
+    if "BY_RAM" in code and path != LIMITS_HEADER:
         return "BY_RAM belongs in kernel/limits.h"
     return None
 

@@ -244,3 +244,13 @@ def test_the_models_take_random_values(tmp_path, machine):
     result = run_in_rvbox(tmp_path / "bare.s", "--machine", machine, "--board", "native", "--clock",
                           "steps", "--pins-out", tmp_path / "log")
     assert result.stdout.endswith(b"end\n")
+
+
+@pytest.mark.parametrize("machine, source, words", [
+    ("virt", store(0x100000, 0x7777), ["FINISHER", "restarts the machine"]),
+    ("pico2", "li t0, 0x400b0028; lw t0, 2(t0)", ["misaligned", "TIMER0.TIMERAWL"]),
+])
+def test_a_fault_at_a_register_names_it(machine, source, words):
+    result = run_source(source, "--machine", machine)
+    assert result.returncode == 123 and b"unmapped" not in result.stderr
+    assert all(word in result.stderr.decode() for word in words), result.stderr

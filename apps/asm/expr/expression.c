@@ -171,8 +171,10 @@ typedef struct Pending {
 } Pending;
 
 static unsigned depth_limit(const Parser *parser) {
-    return parser->as ? LIMIT_EXPRESSION_DEPTH
-                      : MIN_OF(LIMIT_DEBUGGER_EXPRESSION_DEPTH, LIMIT_EXPRESSION_DEPTH);
+    _Static_assert(LIMIT_DEBUGGER_EXPRESSION_DEPTH <= LIMIT_EXPRESSION_DEPTH, "Pending holds both");
+    if (parser->as)
+        return LIMIT_EXPRESSION_DEPTH;
+    return LIMIT_DEBUGGER_EXPRESSION_DEPTH;
 }
 
 static bool too_deep(Parser *parser) {
