@@ -14,7 +14,7 @@ static bool allocate(Arena *arena, Buffer *buffer, size_t least, size_t wanted) 
     size_t size =
         MIN_OF(MAX_OF(MIN_OF(wanted, room - room / LIMIT_CACHE_SHARE_LEFT), least), room) &
         ~(size_t)7;
-    buffer->spare = true;
+    buffer->spare = buffer->only_for_speed = true;
     if (size < least || !buffer_reserve(arena, buffer, size))
         return false;
     buffer->size = (uint32_t)size;

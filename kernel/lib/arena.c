@@ -60,7 +60,7 @@ static void unlink_buffer(Arena *arena, const Buffer *buffer) {
 
 void buffer_free(Arena *arena, Buffer *buffer) {
     unlink_buffer(arena, buffer);
-    *buffer = (Buffer){.spare = buffer->spare};
+    *buffer = (Buffer){.spare = buffer->spare, .only_for_speed = buffer->only_for_speed};
     find_tail(arena);
 }
 
@@ -98,21 +98,27 @@ static void compact(Arena *arena, size_t needed) {
     arena->tail = next;
 }
 
-// Drops spare buffers, the largest first, until there is room; none if that would not be enough.
+static bool goes_before(const Buffer *one, const Buffer *other) {
+    if (one->only_for_speed != other->only_for_speed)
+        return one->only_for_speed;
+    return one->capacity > other->capacity;
+}
+
+// Drops spare buffers until there is room; none if that would not be enough.
 static bool make_room(Arena *arena, size_t needed) {
     for (size_t room; (room = arena_room(arena)) < needed;) {
-        Buffer *largest = NULL;
+        Buffer *first = NULL;
         for (Buffer *buffer = arena->buffers; buffer; buffer = buffer->next) {
             if (!buffer->spare)
                 continue;
             room += buffer->capacity;
-            if (!largest || buffer->capacity > largest->capacity)
-                largest = buffer;
+            if (!first || goes_before(buffer, first))
+                first = buffer;
         }
-        if (!largest || room < needed)
+        if (!first || room < needed)
             return false;
-        buffer_free(arena, largest);
-        largest->dropped = true;
+        buffer_free(arena, first);
+        first->dropped = true;
         arena->moves++;
     }
     return true;

@@ -24,8 +24,9 @@ typedef struct Buffer {
     uint32_t size;  // the owner may lower it, or raise it up to the capacity
     uint32_t capacity;
     struct Buffer *next;
-    bool spare;   // set by the owner of a cache: the arena may free it when memory runs out
-    bool dropped; // set by the arena when it has done so; the buffer is then empty
+    bool spare;          // set by the owner: the arena may free it when memory runs out
+    bool only_for_speed; // set with `spare`: the user loses nothing with it, so it goes first
+    bool dropped;        // set by the arena when it has done so; the buffer is then empty
 } Buffer;
 
 typedef struct Arena {
