@@ -32,9 +32,13 @@ static int32_t await_reply(void *destination, size_t room) {
     return result;
 }
 
+// Handles of the board's own files, among the host's.
+enum { BOARD_HANDLES = 0x4000 };
+
 static int32_t host_open(const char *path, FileMode mode) {
     send_request(FRAME_OPEN, (int32_t[]){mode}, 1, path, strlen(path));
-    return await_reply(NULL, 0);
+    int32_t handle = await_reply(NULL, 0);
+    return handle < BOARD_HANDLES ? handle : FILE_FAILED; // larger ones mean files of our own
 }
 
 static int32_t host_read(int32_t handle, void *bytes, size_t size) {
@@ -69,9 +73,6 @@ static int32_t host_cwd(char *path, size_t size) {
     send_request(FRAME_CWD, (int32_t[]){(int32_t)MIN_OF(size, MAX_TRANSFER)}, 1, NULL, 0);
     return await_reply(path, size);
 }
-
-// Handles of the board's own files, among the host's.
-enum { BOARD_HANDLES = 0x4000 };
 
 static int32_t either_open(const char *path, FileMode mode) {
     int32_t handle = host_open(path, mode);

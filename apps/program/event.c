@@ -12,6 +12,10 @@
 
 static Listener *listeners;
 
+void event_forget_listeners(void) {
+    listeners = NULL;
+}
+
 void event_listen(Listener *listener) {
     listener->next = listeners;
     listeners = listener;

@@ -75,6 +75,7 @@ typedef struct Listener {
     struct Listener *next;
 } Listener;
 
+void event_forget_listeners(void);
 void event_listen(Listener *listener);
 void event_unlisten(Listener *listener);
 

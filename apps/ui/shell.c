@@ -74,6 +74,7 @@ __attribute__((noinline)) static void run_power_on_file(void) {
 void shell_main(void) {
     static const FrontEnd front = {shell_tools, terminal_read, terminal_write, terminal_has_input,
                                    panel_pins};
+    event_forget_listeners(); // the fuzzers start the shell again and again
     event_listen(&shell_listener);
     session_init(&front);
     start_afresh();

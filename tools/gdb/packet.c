@@ -81,7 +81,7 @@ bool packet_number(const char **cursor, char end, uint32_t *number) {
 
 void hex_encode(Text *out, const void *bytes, size_t size) {
     static const char digits[] = "0123456789abcdef";
-    for (const uint8_t *byte = bytes, *end = byte + size; byte < end; byte++)
+    for (const uint8_t *byte = bytes; size; size--, byte++)
         text_add(out, (char[]){digits[*byte >> 4], digits[*byte & 15]}, 2);
 }
 

@@ -25,7 +25,8 @@ void rules_truncate(Rules *rules, size_t count) {
 bool rules_allow(const Rules *rules, const char *resolved, Access needed) {
     Access access = ACCESS_NONE;
     size_t longest = 0;
-    for (const Rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+    for (size_t i = 0; i < rules->count; i++) {
+        const Rule *rule = &rules->items[i];
         size_t length = strlen(rule->path);
         if (length >= longest && path_is_within(resolved, rule->path)) {
             longest = length;
