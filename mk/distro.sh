@@ -5,9 +5,9 @@
 set -eu
 
 case $1 in
-debian-12) suite=bookworm mirror=http://deb.debian.org/debian components=main ;;
-debian-13) suite=trixie mirror=http://deb.debian.org/debian components=main ;;
-ubuntu-24.04) suite=noble mirror=http://archive.ubuntu.com/ubuntu components=main,universe ;;
+debian-12) suite=bookworm components=main ;;
+debian-13) suite=trixie components=main ;;
+ubuntu-24.04) suite=noble components=main,universe ;;
 *) echo "$0: unknown distribution $1" >&2 && exit 2 ;;
 esac
 tree=$2
@@ -20,9 +20,9 @@ readme='make run FILE=examples/hello.s &&
 
 if [ ! -x "$tree/usr/bin/make" ]; then
     mkdir -p "$tree"
-    debootstrap --variant=minbase --include=make --components=$components $suite "$tree" $mirror
+    debootstrap --variant=minbase --include=make --components=$components $suite "$tree"
 fi
-# This machine may reach the network through a proxy with a certificate of its own.
+# The tree reaches the network as its host does, which may be through a proxy with a certificate.
 cp -R --parents /etc/hosts /usr/local/share/ca-certificates "$tree"
 
 rm -rf "$tree/rvbox"
