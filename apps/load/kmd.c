@@ -4,6 +4,7 @@
 
 #include "apps/asm/read/parser.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 
 typedef struct KmdReader {
     Program *program;
@@ -172,7 +173,7 @@ static void keep_source(KmdReader *reader, const char *source) {
     if (length && !reader->source_goes_on)
         reader->statement_line = reader->line;
     for (size_t i = 0; i < length; i++)
-        characters += (source[i] & 0xc0) != 0x80;
+        characters += !utf8_continues(source[i]);
     reader->source_goes_on = characters == KMD_SOURCE_WIDTH;
 }
 

@@ -4,6 +4,7 @@
 #include "apps/ui/shell.h"
 #include "kernel/console.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 #include "kernel/limits.h"
 #include "kernel/link.h"
 
@@ -83,7 +84,7 @@ static int next_byte(void) {
 static void rub_out(void) {
     if (line_length != 0)
         echo("\b \b", 3);
-    while (line_length != 0 && (line[--line_length] & 0xc0) == 0x80)
+    while (line_length != 0 && utf8_continues(line[--line_length]))
         continue;
 }
 

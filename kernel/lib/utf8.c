@@ -36,11 +36,3 @@ size_t utf8_encode(uint32_t code, void *bytes) {
     byte[0] = (uint8_t)(first_marks[size] | code);
     return size;
 }
-
-size_t utf8_count(const void *bytes, size_t size) {
-    size_t count = 0;
-    for (const uint8_t *byte = bytes; size--; byte++)
-        if (!utf8_continues(*byte))
-            count++;
-    return count;
-}

@@ -21,6 +21,3 @@ size_t utf8_decode(const void *bytes, size_t size, uint32_t *code);
 
 // Writes a code point, and returns how many bytes that took: at most UTF8_LONGEST.
 size_t utf8_encode(uint32_t code, void *bytes);
-
-// How many characters start in `size` bytes.
-size_t utf8_count(const void *bytes, size_t size);

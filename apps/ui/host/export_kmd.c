@@ -5,6 +5,7 @@
 #include "apps/program/terms.h"
 #include "apps/ui/host/export.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 
 enum { ROW_BYTES = 4, TAB_STOP = 8, NAME_WIDTH = 32 };
 
@@ -40,7 +41,7 @@ static void write_source(Writer *writer, int used) {
     fprintf(writer->out, "%*s; ", KMD_COMMENT_COLUMN - used, "");
     for (uint32_t end = writer->column + KMD_SOURCE_WIDTH; has_source(writer);) {
         char character = *writer->source;
-        bool takes_column = (character & 0xc0) != 0x80;
+        bool takes_column = !utf8_continues(character);
         if (takes_column && writer->column == end)
             break;
         writer->column += takes_column;

@@ -5,6 +5,7 @@
 #include "apps/ui/panel/panel.h"
 #include "apps/ui/timing/report.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/lib/utf8.h"
 
 #include <string.h>
 
@@ -68,7 +69,7 @@ static void draw_footer(Canvas *canvas) {
 // Where the row of output that starts at an offset ends; *next is where the following one starts.
 static unsigned output_row_end(const View *view, unsigned offset, unsigned width, unsigned *next) {
     for (unsigned cells = 0; offset < view->output_size && view->output[offset] != '\n'; offset++)
-        if ((view->output[offset] & 0xc0) != 0x80 && cells++ == width)
+        if (!utf8_continues(view->output[offset]) && cells++ == width)
             return *next = offset;
     *next = offset + 1;
     return offset;
