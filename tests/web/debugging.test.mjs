@@ -52,6 +52,7 @@ inProject("colour, completion and help", async (bench, page) => {
   await page.keyboard.press("Enter");
   await bench.sees(".cm-line", /^mulhs$/);
   await page.keyboard.type("ebre");
+  await bench.sees(".cm-completionMatchedText", /^ebre$/); // the list has caught up with the typing
   await bench.sees(".cm-completionInfo", "ebreak");
   await page.waitForTimeout(100); // CodeMirror ignores a key that comes just as the list opens
   await page.keyboard.press("Tab");

@@ -108,6 +108,41 @@ onFirstVisit("an example or a link replaces nothing and runs nothing", async (be
   await source(bench, "# my own work");
 });
 
+onFirstVisit("the link to send names no folder, and opens when it is pasted", async (bench) => {
+  await bench.write("# for a friend");
+  await bench.click("Share");
+  const link = await bench.field("Link to send").inputValue();
+  assert.match(link, /^rvbox\.html#v1=[\w-]+$/);
+  await bench.click("Close");
+  await bench.example("hello.s");
+  await bench.click("Share");
+  await bench.enter("A link to open", link);
+  await source(bench, "# for a friend");
+});
+
+// Reading the list of projects waits until the page's `release` is called.
+function holdStorage() {
+  const gate = new Promise((resolve) => Object.assign(window, { release: resolve }));
+  const getAll = IDBObjectStore.prototype.getAll;
+  IDBObjectStore.prototype.getAll = function () {
+    const held = {};
+    getAll.call(this).onsuccess = ({ target: { result } }) =>
+      gate.then(() => Object.assign(held, { result }).onsuccess());
+    return held;
+  };
+}
+
+onFirstVisit("while another project opens, the old one takes no typing", async (bench, page) => {
+  await bench.write("# old");
+  await page.evaluate(holdStorage);
+  await page.locator(".project").click();
+  await bench.click("New project");
+  await bench.write("# too early");
+  assert.equal(await page.locator(".cm-content").textContent(), "# old");
+  await page.evaluate(() => window.release());
+  await bench.sees(".project", "Untitled");
+});
+
 onFirstVisit(
   "from a static host, full storage is reported and the work can be rescued",
   async (bench, page) => {

@@ -16,7 +16,7 @@ async function check(bench, body, context) {
 export async function newProject(bench) {
   await bench.page.locator(".project").click();
   await bench.click("New project");
-  await bench.sees(".project", "Untitled");
+  await bench.page.locator("dialog").waitFor({ state: "detached" });
   await bench.status(/Ready/);
 }
 

@@ -187,12 +187,12 @@ export function downloadProject(project: Project): void {
   else download(`${project.name}.zip`, toArchive(project));
 }
 
-/** Undefined if the project is too large for one. */
-export function linkTo(project: Project): string | undefined {
+/** The end of a link, from its "#". Undefined if the project is too large for one. */
+export function fragmentFor(project: Project): string | undefined {
   const archive = toArchive(project);
   if (archive.length > (LONGEST_LINK * 3) / 4) return undefined;
   const text = toBase64(archive).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  return location.href.split("#")[0] + LINK_MARK + text;
+  return LINK_MARK + text;
 }
 
 export const isLink = (address: string): boolean => /#v\d+=/.test(address);

@@ -12,7 +12,7 @@ import { about } from "../state/assistant";
 import { boardInfo } from "../state/board";
 import { program } from "../state/inspect";
 import { type DialogName, dialog } from "../state/layout";
-import { Button, Choice, closeDialog, Icon } from "./parts";
+import { Button, Choice, closeDialogAfter, Icon } from "./parts";
 
 export const opener = (name: DialogName) => () => {
   dialog.value = name;
@@ -25,8 +25,8 @@ export function pickFiles({ folder = false, add = false } = {}): void {
     webkitdirectory: folder,
   });
   input.onchange = () => {
-    if (!add) closeDialog();
-    void openFiles(picked(input.files), add);
+    const opening = openFiles(picked(input.files), add);
+    if (!add) void closeDialogAfter(opening);
   };
   input.click();
 }

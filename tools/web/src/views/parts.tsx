@@ -179,6 +179,13 @@ export function closeDialog(): void {
   dialog.value = undefined;
 }
 
+/** An open dialog holds the keyboard, so nothing is typed into a project that is being left. */
+export async function closeDialogAfter(opening: Promise<void>): Promise<void> {
+  const shown = dialog.value;
+  await opening;
+  if (dialog.value === shown) closeDialog();
+}
+
 export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {

@@ -1,7 +1,7 @@
 // The dialogs about projects: the stored ones, the examples, the files, links and settings.
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { blank, type Example, examples, projectOf } from "../project/examples";
-import { download, linkTo, openLink } from "../project/exchange";
+import { download, fragmentFor, openLink } from "../project/exchange";
 import {
   DEFAULT_SETTINGS,
   findFile,
@@ -28,12 +28,9 @@ import { about } from "../state/assistant";
 import { notify } from "../state/notices";
 import { counted } from "../state/summary";
 import { pickFiles } from "./header";
-import { Button, Choice, closeDialog, Dialog, Entry, Tick } from "./parts";
+import { Button, Choice, closeDialog, closeDialogAfter, Dialog, Entry, Tick } from "./parts";
 
-function open(fresh: Project): void {
-  closeDialog();
-  void openNew(fresh);
-}
+const open = (fresh: Project) => closeDialogAfter(openNew(fresh));
 
 export function ProjectsDialog() {
   const [stored, setStored] = useState<Stored[]>([]);
@@ -44,10 +41,7 @@ export function ProjectsDialog() {
       dateStyle: "medium",
       timeStyle: "short",
     });
-    const choose = () => {
-      closeDialog();
-      if (!isOpen(record)) void openStored(record);
-    };
+    const choose = () => (isOpen(record) ? closeDialog() : closeDialogAfter(openStored(record)));
     const remove = () => confirm(`Delete "${record.name}"?`) && removeStored(record).then(list);
     return (
       <li key={record.key} aria-current={isOpen(record)}>
@@ -163,49 +157,61 @@ export function FilesDialog() {
   );
 }
 
-export function ShareDialog() {
-  const link = useMemo(() => linkTo(project.value), []);
+function LinkRow({ label, link, primary }: { label: string; link: string; primary?: boolean }) {
   const copy = async () => {
-    await navigator.clipboard.writeText(link ?? "");
+    await navigator.clipboard.writeText(link);
     closeDialog();
     notify("The link is copied.");
   };
-  const follow = (address: string) => {
-    closeDialog();
-    void openLink(address);
-  };
+  return (
+    <div class="row">
+      <input
+        aria-label={label}
+        class="grow"
+        readOnly
+        value={link}
+        onFocus={(event) => event.currentTarget.select()}
+      />
+      {navigator.clipboard && (
+        <Button class={primary ? "primary" : undefined} onClick={copy}>
+          Copy
+        </Button>
+      )}
+    </div>
+  );
+}
+
+// The address of a page on disk names its user's folders, and opens nothing on another computer.
+function Links({ fragment }: { fragment: string }) {
+  const address = location.href.split("#")[0] + fragment;
+  if (location.protocol !== "file:") return <LinkRow label="Link" link={address} primary />;
+  return (
+    <>
+      <p class="hint">To send: they paste it under Share, in their own copy of this page.</p>
+      <LinkRow label="Link to send" link={`rvbox.html${fragment}`} primary />
+      <p class="hint">To bookmark: this one works only on this computer.</p>
+      <LinkRow label="Link" link={address} />
+    </>
+  );
+}
+
+export function ShareDialog() {
+  const fragment = useMemo(() => fragmentFor(project.value), []);
   return (
     <Dialog title="Share">
       <p>
-        {link
-          ? "This link holds the whole project. Nothing is uploaded, and opening it runs nothing."
+        {fragment
+          ? "A link holds the whole project. Nothing is uploaded, and opening it runs nothing."
           : "This project is too large for a link. Download it instead."}
       </p>
-      {link && (
-        <div class="row">
-          <input
-            aria-label="Link"
-            class="grow"
-            readOnly
-            value={link}
-            onFocus={(event) => event.currentTarget.select()}
-          />
-          {navigator.clipboard && (
-            <Button class="primary" onClick={copy}>
-              Copy
-            </Button>
-          )}
-        </div>
-      )}
+      {fragment && <Links fragment={fragment} />}
       <h3>Were you sent a link that does not open?</h3>
-      <p class="hint">
-        It may point to someone else's copy of this page. Paste it here, and press Enter.
-      </p>
+      <p class="hint">Paste it here, and press Enter.</p>
       <Entry
         label="A link to open"
         hideLabel
         value=""
-        onChange={(address) => address && follow(address)}
+        onChange={(address) => address && closeDialogAfter(openLink(address))}
       />
     </Dialog>
   );
