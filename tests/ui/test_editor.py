@@ -159,6 +159,17 @@ def test_a_key_in_a_long_file_costs_under_200_bytes_and_the_screen_stays_right(n
     assert editor.text == patched
 
 
+def test_moving_in_lines_wider_than_the_screen_costs_under_200_bytes(native):
+    native.paste("".join(f"item_{n}:\taddi t{n % 7}, s{n}, {n}\t# " + f"{n} is added to it; " * 4
+                         + "and that is all\n" for n in range(12)))
+    editor = Editor(native)
+    editor.settle()
+    for key in 3 * [END, DOWN, DOWN, UP, RIGHT, LEFT, "\x1b[H", *25 * [NEXT_WORD], DOWN]:
+        assert editor.press(key) < 200, (key, editor.text)
+    editor.press(END)
+    assert "<" in editor.text and "to it; and that is all" in editor.text
+
+
 def test_hifive1_mends_and_runs_forty_lines_within_its_stack():
     with Terminal("hifive1") as terminal:
         terminal.paste(37 * "addi a0, a0, 1      # one more\n" + "lii a7, 1\necall\nli a7, 10\n")

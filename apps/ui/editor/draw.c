@@ -36,7 +36,7 @@ static void draw_title(const Editor *editor, Row *row, uint32_t line) {
 
 // A line too long for the screen is moved left, half a screen at a time, while the cursor is in it.
 static uint32_t hidden_columns(const Editor *editor, uint32_t column) {
-    uint32_t half = editor_screen(editor)->columns / 2u - GUTTER;
+    uint32_t half = screen_sideways_step(editor_screen(editor));
     return column < 2 * half ? 0 : (column / half - 1) * half;
 }
 

@@ -68,7 +68,9 @@ static void set_style(Screen *screen, unsigned style) {
 }
 
 static void move_to(Screen *screen, unsigned x, unsigned y) {
-    if (screen->y != y || x < screen->x)
+    if (screen->y != y && x == 0)
+        printf("\033[%uH", y + 1);
+    else if (screen->y != y || x < screen->x)
         printf("\033[%u;%uH", y + 1, x + 1);
     else if (x > screen->x)
         printf("\033[%uC", x - screen->x);
@@ -99,15 +101,20 @@ static unsigned count_differences(const Cell *shown, const Row *row, unsigned co
     return count;
 }
 
-// Typing in the middle of a line moves the rest of it, which the terminal can do by itself. This
-// needs to know the cells that are shown, so it is for boards where a chunk is one cell.
+// Typing in the middle of a line moves the rest of it, and so does scrolling it sideways, which the
+// terminal can do by itself. This needs to know the cells that are shown, so it is for boards where
+// a chunk is one cell.
 static void shift_cells(Screen *screen, unsigned y, const Row *row, Cell *shown) {
     unsigned start = 0, columns = screen->columns;
     while (start < columns && shown[start] == row->cells[start])
         start++;
     unsigned fewest = count_differences(shown, row, columns, start, 0);
     int best = 0;
-    for (int by = -LONGEST_SHIFT; by <= LONGEST_SHIFT && fewest > SHIFT_COST; by++) {
+    for (int tried = -LONGEST_SHIFT - 1; tried <= LONGEST_SHIFT + 1 && fewest > SHIFT_COST;
+         tried++) {
+        int sideways =
+            tried < 0 ? -(int)screen_sideways_step(screen) : (int)screen_sideways_step(screen);
+        int by = abs(tried) > LONGEST_SHIFT ? sideways : tried;
         unsigned cost = count_differences(shown, row, columns, start, by) + SHIFT_COST;
         if (cost < fewest) {
             fewest = cost;

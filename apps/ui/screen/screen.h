@@ -41,6 +41,11 @@ typedef struct Row {
 
 size_t screen_size(unsigned columns, unsigned rows);
 
+// A row that scrolls sideways by this many columns is cheap to draw.
+static inline unsigned screen_sideways_step(const Screen *screen) {
+    return screen->columns / 2u - 1;
+}
+
 // Switches to the terminal's other screen, and back.
 void screen_enter(void);
 void screen_leave(void);
