@@ -1,5 +1,6 @@
 // Changes that a person makes to the text. Each new line is tried first, so that a mistake changes
 // nothing: where there is room, the trial has an arena of its own and even the guest is untouched.
+#include "apps/session/belongings.h"
 #include "apps/session/source.h"
 #include "kernel/lib/bytes.h"
 
@@ -7,6 +8,7 @@
 #include <string.h>
 
 enum { ROOM_FOR_ASSEMBLER = 3072 };
+enum { AMPLE_ROOM = 1 << 20 }; // of more, a trial takes only half, so that no buffer need move
 
 static Source *const source = &session.source;
 static Text *const text = &session.text;
@@ -15,7 +17,9 @@ static Text *const text = &session.text;
 typedef struct Trial {
     int file; // or -1 for any line of any file
     uint32_t line;
+    bool in_borrowed_ram;
     bool after_error, refused;
+    bool starved; // the arena was too small to tell
 } Trial;
 
 static Trial *current_trial;
@@ -26,6 +30,9 @@ static void report_in_trial(const Diagnostic *reported) {
     Diagnostic diagnostic = *reported;
     bool is_at_line = trial->file < 0 || (diagnostic.file && diagnostic.line == trial->line &&
                                           text_find(diagnostic.file) == trial->file);
+    trial->starved |= trial->in_borrowed_ram && strstr(diagnostic.message, "out of memory");
+    if (trial->starved)
+        return;
     if (diagnostic.severity != SEVERITY_NOTE)
         trial->after_error = diagnostic.severity == SEVERITY_ERROR && is_at_line;
     if (!trial->after_error)
@@ -38,18 +45,8 @@ static void report_in_trial(const Diagnostic *reported) {
     event_diagnose(&diagnostic);
 }
 
-// An arena inside a buffer of the program's, or NULL. Nothing may be allocated outside it
-// meanwhile.
-static Arena *borrow_arena(Buffer *room, size_t needed) {
-    size_t size = arena_room(text->arena);
-    size = size > 8 * needed ? size / 2 : size & ~(size_t)7;
-    return size >= needed && buffer_reserve(text->arena, room, size)
-               ? arena_create(room->bytes, size)
-               : NULL;
-}
-
-// Assembles a line by itself, or with none the kept text. Whether the trial's line passed.
-static bool passes_trial(Trial *trial, Arena *arena, const char *line, size_t size) {
+// Assembles a line by itself, or with none the kept text.
+static void run_trial(Trial *trial, Arena *arena, const char *line, size_t size) {
     AsmOptions options = session.options.assembler;
     options.report = report_in_trial;
     if (line) {
@@ -69,7 +66,6 @@ static bool passes_trial(Trial *trial, Arena *arena, const char *line, size_t si
     if (build.assembler)
         asm_check(build.assembler);
     current_trial = NULL;
-    return !trial->refused;
 }
 
 static bool any_name(void *user, const char *name, size_t length, uint32_t *value) {
@@ -108,37 +104,63 @@ static bool may_define_words(void) {
     return source->machine != session.options.assembler.machine;
 }
 
-static bool passes_in_text(const Splice *splice, uint32_t line) {
+// Runs a trial in an arena that lies inside a buffer of the program's. False if so many bytes were
+// too few to tell.
+static bool try_in_room(Trial *trial, size_t size, const char *line, size_t line_size) {
     Buffer room = {0};
-    bool had_guest = session.guest != NULL;
-    Arena *arena =
-        had_guest ? borrow_arena(&room, ROOM_FOR_ASSEMBLER + 2 * text->files->size) : NULL;
-    if (had_guest && !arena && !may_define_words() &&
-        !passes_as_instruction(splice->bytes, splice->size))
+    size = (size > AMPLE_ROOM ? size / 2 : size) & ~(size_t)7;
+    if (size < ROOM_FOR_ASSEMBLER || !buffer_reserve(text->arena, &room, size))
         return false;
-    if (!arena)
-        source_invalidate();
-    text->preview = splice;
-    bool passed = passes_trial(&(Trial){.file = splice->file, .line = line},
-                               arena ? arena : text->arena, NULL, 0);
-    text->preview = NULL;
+    trial->in_borrowed_ram = true;
+    trial->starved = false;
+    run_trial(trial, arena_create(room.bytes, size), line, line_size);
     buffer_free(text->arena, &room);
-    if (!arena)
+    return trial->refused || !trial->starved;
+}
+
+// The same with the RAM of the guest's caches and history too, both of which can be made again.
+static bool try_in_spare_room(Trial *trial) {
+    text->undo->spare = text->redo->spare = text->files->spare = false;
+    size_t size = arena_room(text->arena);
+    for (const Buffer *buffer = text->arena->buffers; buffer; buffer = buffer->next)
+        size += buffer->spare ? buffer->capacity : 0;
+    bool has_told = try_in_room(trial, size, NULL, 0);
+    text->undo->spare = text->redo->spare = true;
+    text_set_spare();
+    return has_told;
+}
+
+// Tries the cheapest ways first. False if none could tell.
+static bool try_beside_guest(Trial *trial, const Splice *splice) {
+    if (try_in_room(trial, arena_room(text->arena), NULL, 0))
+        return true;
+    trial->refused = !may_define_words() && !passes_as_instruction(splice->bytes, splice->size);
+    return trial->refused || try_in_spare_room(trial);
+}
+
+static bool passes_in_text(const Splice *splice, uint32_t line) {
+    Trial trial = {.file = splice->file, .line = line};
+    bool had_guest = session.guest != NULL;
+    text->preview = splice;
+    if (!had_guest || !try_beside_guest(&trial, splice)) {
+        trial.in_borrowed_ram = trial.starved = false;
         source_invalidate();
-    if (!passed && had_guest && !arena)
+        run_trial(&trial, text->arena, NULL, 0);
+        source_invalidate();
+    }
+    text->preview = NULL;
+    if (trial.refused && had_guest && !session.guest)
         event_diagnose(&(Diagnostic){
             SEVERITY_NOTE,
             .message = "trying it took the guest's RAM, so the program is at its start"});
-    return passed;
+    return !trial.refused;
 }
 
 static bool passes_alone(const char *line, size_t size) {
-    Buffer room = {0};
-    Arena *arena = borrow_arena(&room, ROOM_FOR_ASSEMBLER);
-    bool passed = arena ? passes_trial(&(Trial){.file = -1}, arena, line, size)
-                        : passes_as_instruction(line, size);
-    buffer_free(text->arena, &room);
-    return passed;
+    Trial trial = {.file = -1};
+    return try_in_room(&trial, arena_room(text->arena), line, size)
+               ? !trial.refused
+               : passes_as_instruction(line, size);
 }
 
 // A program that is being written goes on after `list` or a failed `run`, until it has run.
@@ -184,9 +206,8 @@ static int keep_included_file(const char *path) {
         continue;
     if (handle >= 0)
         text_file_system.close(handle);
-    TextFile *file = text_file(text_last_file());
-    if (count < 0 && file) {
-        text->files->size = (uint32_t)((uint8_t *)file - text->files->bytes);
+    if (count < 0 && text_file(0)) {
+        text_drop_last_file();
         event_fail("cannot read %s: %s", path, file_error_text(count));
         return -1;
     }
@@ -269,10 +290,15 @@ bool source_undo(bool redo, TextPlace *place) {
     if ((redo ? text->redo : text->undo)->size == 0)
         return !event_fail("there is nothing to %s", redo ? "redo" : "undo");
     source_invalidate();
-    if (!text_undo(redo, place))
-        return !event_fail("this board has no RAM for that");
-    if (place->file == TEXT_ALL_FILES)
+    bool is_whole = text_undo_is_whole(redo);
+    if (is_whole) {
+        belongings_pack();
         source_forget_program();
+    }
+    bool fits = text_undo(redo, place);
+    belongings_unpack();
+    if (!fits)
+        return !event_fail("this board has no RAM for that");
     if (!text_file(0))
         source->state = SOURCE_EMPTY;
     return true;

@@ -1,6 +1,7 @@
 // Makes the Session's program from source as it arrives, or again from the kept text.
 #include "apps/session/source.h"
 
+#include "apps/session/belongings.h"
 #include "kernel/board.h"
 #include "kernel/console.h"
 
@@ -25,6 +26,10 @@ void source_invalidate(void) {
     source->errors = source->hidden_errors = 0;
     source->lost_input = source->feeding_console = source->has_run = false;
     arena_clear(text->arena);
+    EACH_TOOL(tool) {
+        if (tool->invalidated)
+            tool->invalidated();
+    }
 }
 
 void source_forget_program(void) {
@@ -50,6 +55,7 @@ void source_forget_all(void) {
 static void begin_program(void) {
     bool replaces = source->state != SOURCE_EMPTY;
     source_invalidate();
+    belongings_pack();
     source_forget_program();
     bool undoable = text_clear();
     if (replaces && session.at_prompt)
@@ -125,6 +131,8 @@ bool source_add_line(const char *line, size_t size) {
     text_begin_step();
     text_notice_losses();
     source->by_hand = true;
+    if (!text->lost)
+        text_file(text_last_file())->edited = true;
     return true;
 }
 

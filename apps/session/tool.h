@@ -16,9 +16,13 @@ typedef struct LineChange {
 typedef struct Tool {
     void (*defaults)(void); // a host attached or left: forget every setting
     void (*forget)(void);   // the program is gone, and another will take its place
-    // The text was edited. The same program is assembled again, with new addresses and perhaps new
-    // file numbers, before the next `start`.
-    void (*edited)(const LineChange *change);
+    // What the tool holds for this program alone, as plain bytes. They go with the program's text
+    // into `undo`, and `restore` gets them when that text comes back.
+    const void *(*belongings)(uint32_t *size);
+    void (*restore)(const void *bytes, uint32_t size);
+    // The program is gone. If it is assembled again, it may have new addresses and file numbers.
+    void (*invalidated)(void);
+    void (*edited)(const LineChange *change); // always after `invalidated`
     void (*detach)(void);          // the guest is gone, with every block allocated since it began
     bool (*start)(Guest *guest);   // a new guest; false cancels it
     void (*adopt)(Guest *guest);   // a new guest of another process, from `start` or exec

@@ -5,9 +5,10 @@ import random
 import re
 import time
 
+import pexpect
 import pytest
 
-from harness import PROMPT, Terminal, rvbox
+from harness import BUILD, PROMPT, TIME_LIMIT, Terminal, rvbox
 
 PRINT_7 = "li a0, 7\nli a7, 1\necall\n"
 COUNTER = """.data
@@ -141,6 +142,39 @@ def test_points_stay_with_their_lines_and_expressions(board):
     assert re.search(r"=> +13 \| li a7, 1", board.command("continue"))
 
 
+@pytest.mark.parametrize("slip", ["new", "load hello.s", "load hello.s nothere.s"])
+def test_points_come_back_with_their_program(board, slip):
+    board.paste(COUNTER)
+    for line in ("break 12 if t0 == 5", "watch count", "watch t1", "delete 2"):
+        board.command(line)
+    points = board.command("break")
+    if "error" not in board.command(slip):
+        assert "no breakpoints" in board.command("break")
+        for line in ("undo", "redo", "undo"):
+            board.command(line)
+    assert board.command("break") == points and listed(board) == COUNTER
+    assert "breakpoint 1" in board.command("run")
+
+
+def test_points_follow_a_change_of_machine(terminal):
+    terminal.paste(COUNTER)
+    for line in ("break 12", "watch count", "machine venus"):
+        terminal.command(line)
+    assert "<count>: 0 -> 5" in terminal.command("run")
+    assert re.search(r"=> +12 ", terminal.command("continue"))
+
+
+@pytest.mark.parametrize("line", ["edit 3 again: addi s0", "insert 9 .wrod 3", "edit 5 twice a0"])
+def test_a_refused_edit_keeps_the_guest_and_its_history_on_hifive1(line):
+    with Terminal("hifive1") as terminal:
+        terminal.paste(FORTY_LINES + ".macro twice\nnop\n.end_macro\n")
+        terminal.command("step 5")
+        assert "left as it was" in terminal.command(line)
+        assert "s0 = 10 " in terminal.command("p s0")
+        terminal.command("back 2")
+        assert "s0 = 3 " in terminal.command("p s0")
+
+
 def test_a_copied_command_in_brackets_is_a_command(terminal):
     terminal.run(PRINT_7)
     terminal.send("\x1b[200~print a0\x1b[201~")
@@ -196,6 +230,41 @@ def test_another_file_of_the_host_is_replaced_only_when_asked_twice(tmp_path):
     assert (tmp_path / "old.s").read_text() == "precious"
     assert (tmp_path / "new.s").read_text() == PRINT_7
     assert "7\nexited" in console(tmp_path, PRINT_7 + "save old.s\n" * 2 + "load old.s\nrun\n")[1]
+
+
+@pytest.mark.parametrize("leave", ["exit\r", "quit\r", "\x04"])
+def test_leaving_with_unsaved_changes_has_to_be_asked_twice(tmp_path, leave):
+    (tmp_path / "p.s").write_text(PRINT_7)
+    with pexpect.spawn(str(BUILD / "rvbox"), ["console", "--board", "native", "p.s"], cwd=tmp_path,
+                       timeout=TIME_LIMIT) as person:
+        for keys, answer in [("edit 1 li a0, 8\r", "1 | li a0, 8"), (leave, "not saved"),
+                             ("list\r", "3 | ecall"), (leave, "not saved"), ("save\r", "saved p.s"),
+                             ("new\r", "undo"), ("undo\r", "undone"), ("remove 1\r", "removed"),
+                             (leave, "not saved")]:
+            person.expect_exact(PROMPT)
+            person.send(keys)
+            person.expect_exact(answer)
+        person.expect_exact(PROMPT)
+        person.send(leave)
+        person.expect(pexpect.EOF)
+    assert person.exitstatus == 0 and (tmp_path / "p.s").read_text().startswith("li a0, 8")
+
+
+def test_a_script_leaves_at_once(tmp_path):
+    (tmp_path / "p.s").write_text(PRINT_7)
+    result = rvbox("console", "p.s", stdin="edit 1 li a0, 8\nexit\nrun\n", cwd=tmp_path)
+    assert result.returncode == 0 and b"exited" not in result.stdout
+    assert b"not saved" in result.stdout + result.stderr
+
+
+def test_on_a_serial_line_exit_warns_a_person(terminal):
+    terminal.paste(PRINT_7)
+    terminal.command("remove 1")
+    terminal.command(":help exit")
+    terminal.send("\x1b[A" + 9 * "\x7f" + "exit\r")
+    terminal.expect("not saved")
+    terminal.send("exit\r")
+    assert terminal.process.wait(TIME_LIMIT) == 0
 
 
 def test_help_fits_80_columns(terminal):

@@ -101,11 +101,12 @@ static DebugError look_further(Debugger *debugger, Guest *guest, Retreat *retrea
     if (leap && !(leap->from_start && debugger->replayed))
         return replay_leap(leap, retreat->goal.kind == GOAL_NONE && !debugger->probes.watching);
     bool is_unrecorded = !is_leap && guest->instructions == debugger->history.began_at;
+    bool was_given_up = is_leap || debugger->history.ring.dropped;
     if (is_leap)
         history_release(&debugger->history, guest); // what it holds is before the leap
     if (guest->instructions == 0)
         retreat->moved->end = MOVE_AT_START;
-    else if (debugger->replayed || !(is_unrecorded || (is_leap && !replay_obstacle(guest))))
+    else if (debugger->replayed || !(is_unrecorded || (was_given_up && !replay_obstacle(guest))))
         retreat->moved->end = MOVE_FORGOTTEN;
     else
         return replay(true);

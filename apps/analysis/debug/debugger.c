@@ -268,6 +268,9 @@ static void defaults(void) {
 
 const Tool tool_debugger = {.defaults = defaults,
                             .forget = points_clear,
+                            .belongings = points_table,
+                            .restore = points_restore,
+                            .invalidated = points_unplace,
                             .edited = points_follow_edit,
                             .detach = detach,
                             .start = start,

@@ -47,6 +47,18 @@ void points_clear(void) {
     memset(points, 0, sizeof points);
 }
 
+const void *points_table(uint32_t *size) {
+    *size = 0;
+    EACH_POINT(point) {
+        *size = point->number * sizeof *point;
+    }
+    return points;
+}
+
+void points_restore(const void *table, uint32_t size) {
+    memcpy(points, table, size);
+}
+
 static uint32_t name_checksum(const char *name) {
     return crc32_update(0, name, strlen(name));
 }
@@ -117,9 +129,14 @@ static void follow_line(Point *point, const LineChange *change) {
 void points_follow_edit(const LineChange *change) {
     uint32_t file = name_checksum(change->file);
     EACH_SLOT(point) {
-        point->unplaced = true;
         if (point->number && point->line >= change->first && point->file == file)
             follow_line(point, change);
+    }
+}
+
+void points_unplace(void) {
+    EACH_SLOT(point) {
+        point->unplaced = true;
     }
 }
 

@@ -41,7 +41,15 @@ bool points_exist(void);
     for (const Point *(point) = points_after(NULL); (point); (point) = points_after(point))
 const Point *points_after(const Point *point);
 
-// Moves the breakpoints with their lines. Until points_place, no point has a place.
+// As Tool's `belongings` and `restore`.
+const void *points_table(uint32_t *size);
+void points_restore(const void *table, uint32_t size);
+
+// The program will be assembled again, perhaps to other addresses. Until points_place, no point
+// has a place.
+void points_unplace(void);
+
+// Moves the breakpoints with their lines.
 void points_follow_edit(const LineChange *change);
 
 // Finds the points their places in the program that an edit gave.

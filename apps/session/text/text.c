@@ -53,6 +53,17 @@ int text_last_file(void) {
     return index;
 }
 
+const TextFile *text_first_edited(void) {
+    const TextFile *file = next_file(NULL);
+    while (file && !(file->edited && file->size != 0))
+        file = next_file(file);
+    return file;
+}
+
+void text_drop_last_file(void) {
+    text->files->size -= record_size(text_file(text_last_file()));
+}
+
 const char *text_kept(const char *name, size_t *size) {
     const TextFile *file = text_file(text_find(name));
     if (!file || file->absent)
@@ -183,7 +194,7 @@ void text_apply(const TextChange *change, const void *bytes) {
     text->files->size += change->added - change->removed;
     if (file) {
         file->size += change->added - change->removed;
-        file->unsaved = true;
+        file->unsaved = file->edited = true;
     }
 }
 

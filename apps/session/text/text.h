@@ -18,7 +18,8 @@ typedef struct __attribute__((packed)) TextFile {
     bool typed : 1;   // it came from the console
     bool absent : 1;  // only its name is kept, as for an ELF file
     bool damaged : 1; // bytes were lost as it arrived
-    bool unsaved : 1;
+    bool unsaved : 1; // no file has these bytes
+    bool edited : 1;  // nor has anything else, as the origin of a paste does
     char name[];
 } TextFile;
 
@@ -63,9 +64,10 @@ void text_init(void *memory, size_t size);
 
 // Files
 
-TextFile *text_file(int index);  // NULL past the last
-int text_find(const char *name); // or -1
-int text_last_file(void);        // or -1
+TextFile *text_file(int index);          // NULL past the last
+int text_find(const char *name);         // or -1
+int text_last_file(void);                // or -1
+const TextFile *text_first_edited(void); // or NULL
 
 static inline char *text_bytes(const TextFile *file) {
     return (char *)file->name + file->name_size;
@@ -76,6 +78,9 @@ TextFile *text_add_file(const char *name);
 
 // Adds to the last file, as source arrives. If there is no room, the text is lost.
 void text_append(const char *bytes, size_t size);
+
+// Takes away the last file, with no step of `undo`.
+void text_drop_last_file(void);
 
 // As AsmOptions.kept_text.
 const char *text_kept(const char *name, size_t *size);

@@ -98,7 +98,18 @@ static int add_point(const Guest *guest, Place place, const char *text, const ch
     return error == DEBUG_UNMAPPED ? fail_unmapped(guest, place.where) : debug_fail(error);
 }
 
-static int command_break(char *arguments) {
+static bool parse_watched(const Guest *guest, char *text, Place *place) {
+    unsigned size = split_width(guest, text);
+    if (!parse_place(guest, text, size, place))
+        return false;
+    if (place->kind == PLACE_PC)
+        return !shell_fail("pc changes at every step; `break` stops at one value of it");
+    if (place->kind == PLACE_CSR)
+        return !shell_fail("a CSR cannot be watched, but a condition can test one");
+    return true;
+}
+
+static int list_or_add(char *arguments, bool watches) {
     if (!*arguments)
         return list_points();
     const Guest *guest = session_guest();
@@ -106,27 +117,17 @@ static int command_break(char *arguments) {
         return session_failure();
     const char *condition = split_condition(arguments);
     Place place = {.kind = PLACE_PC};
-    if (!parse_code_address(guest, arguments, &place.where))
-        return STATUS_FAILED;
-    return add_point(guest, place, arguments, condition);
+    bool is_valid = watches ? parse_watched(guest, arguments, &place)
+                            : parse_code_address(guest, arguments, &place.where);
+    return is_valid ? add_point(guest, place, arguments, condition) : STATUS_FAILED;
+}
+
+static int command_break(char *arguments) {
+    return list_or_add(arguments, false);
 }
 
 static int command_watch(char *arguments) {
-    if (!*arguments)
-        return list_points();
-    const Guest *guest = session_guest();
-    if (!guest)
-        return session_failure();
-    const char *condition = split_condition(arguments);
-    unsigned size = split_width(guest, arguments);
-    Place place;
-    if (!parse_place(guest, arguments, size, &place))
-        return STATUS_FAILED;
-    if (place.kind == PLACE_PC)
-        return shell_fail("pc changes at every step; `break` stops at one value of it");
-    if (place.kind == PLACE_CSR)
-        return shell_fail("a CSR cannot be watched, but a condition can test one");
-    return add_point(guest, place, arguments, condition);
+    return list_or_add(arguments, true);
 }
 
 static int command_delete(char *arguments) {

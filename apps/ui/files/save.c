@@ -63,7 +63,7 @@ int save_file(int index, const char *name) {
         snprintf(saved_as, LIMIT_SAVED_NAME_BYTES, "%s",
                  strlen(name) < LIMIT_SAVED_NAME_BYTES ? name : "");
     if (file->typed || strcmp(file->name, name) == 0)
-        file->unsaved = false;
+        file->unsaved = file->edited = false;
     return 0;
 }
 

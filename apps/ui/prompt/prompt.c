@@ -84,6 +84,22 @@ static bool is_stray_number(const char *line) {
            line[strspn(line, "0123456789")] == '\0';
 }
 
+// A script cannot answer, so it is never kept from leaving. The host knows a terminal from a pipe;
+// on a serial line only the pace of the keys tells.
+static bool is_person(void) {
+    return link_attached() ? console_is_terminal() : prompt.slow_keys > 1 || editor->recalled != 0;
+}
+
+// With changes that exist nowhere else, a person has to ask twice in a row.
+static bool may_leave(void) {
+    if (!text_first_edited() || prompt.asked_to_leave || !is_person())
+        return true;
+    console_fresh_line();
+    puts("the program has changes that are not saved: save them, or exit again to lose them");
+    prompt.asked_to_leave = true;
+    return false;
+}
+
 static void take_command(void) {
     const char *name = editor->line + (editor->line[0] == ':');
     const Command *command = command_find(name, command_word_length(name));
@@ -210,7 +226,9 @@ static bool take_as_text(int key) {
 
 static void take_key(int key) {
     if (key == '\n') {
+        bool had_asked = prompt.asked_to_leave;
         take_line();
+        prompt.asked_to_leave &= !had_asked;
     } else if ((key >= ' ' && key <= UINT8_MAX && key != 0x7f) || (key == '\t' && !completes())) {
         take_byte((char)key);
     } else if (key == KEY_PASTE_BEGIN) {
@@ -223,7 +241,9 @@ static void take_key(int key) {
     } else if (key == CONSOLE_INTERRUPTED) {
         cancel();
     } else if (key == END_OF_PASTE && editor->length == 0 && link_attached()) {
-        prompt.leaving = true;
+        prompt.leaving = may_leave();
+        if (!prompt.leaving)
+            prompt_show();
     } else if (!take_as_text(key)) {
         line_edit(editor, key);
     }
@@ -297,12 +317,16 @@ int prompt_loop(void) {
         else
             break;
     }
+    if (hosted && !console_is_terminal() && text_first_edited() && !text_first_edited()->typed)
+        event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = "the changes were not saved"});
     session.at_prompt = false;
     return prompt.status;
 }
 
 static int command_exit(char *arguments) {
     (void)arguments;
+    if (!may_leave())
+        return 0;
     prompt.leaving = link_attached();
     if (prompt.leaving)
         return 0;

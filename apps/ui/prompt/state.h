@@ -32,6 +32,7 @@ typedef struct Prompt {
     bool overlong;          // the start of this line has gone to the assembler already
     bool too_long;          // this command did not fit
     bool first_line_held;   // the last line was typed source that would have begun a new program
+    bool asked_to_leave;    // by the last line, which was told of unsaved changes
     bool repeats, leaving;
 } Prompt;
 
