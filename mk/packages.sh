@@ -1,6 +1,6 @@
 #!/bin/sh
 # packages.sh GROUP...   Makes sure that the Debian packages of each group are there. A group is `run`, a board,
-# `wasm`, `web`, `test`, `lint`, `fuzz` or `distros`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
+# `wasm`, `web`, `test`, `webkit`, `lint`, `fuzz` or `distros`. On Debian and Ubuntu it installs what is missing; elsewhere it lists it.
 set -eu
 
 # One row a package: group, name, and a command that succeeds if it is there.
@@ -37,6 +37,9 @@ test python3-pytest-xdist has_module xdist
 test python3-pexpect has_module pexpect
 test python3-pyte has_module pyte
 test python3-serial has_module serial
+webkit webkit2gtk-driver command -v WebKitWebDriver
+webkit xvfb command -v xvfb-run
+webkit xauth command -v xauth
 distros debootstrap test -x /usr/sbin/debootstrap
 distros git git --version
 lint clang-format clang-format --version

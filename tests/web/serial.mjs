@@ -43,7 +43,10 @@ export async function wireUp(profile, board) {
   const command = ["sh", "-c", '"$0" "$1" | cat', path(`qemu/${board}.sh`), image];
   const emulator = spawn("timeout", ["600", ...command], { stdio: ["pipe", "pipe", "inherit"] });
   profile.on("close", () => emulator.kill());
-  await new Promise((resolve) => emulator.stdout.once("data", resolve));
+  await new Promise((resolve, reject) => {
+    emulator.stdout.once("data", resolve);
+    emulator.once("exit", () => reject(new Error(`the emulator of ${board} did not start`)));
+  });
   emulator.stdout.on("data", (bytes) =>
     profile
       .pages()[0]

@@ -57,8 +57,9 @@ export function fromBase64(text: string): Bytes {
 
 /** The bytes of a file that pack.py compressed into the page. */
 export function unpack(base64: string): Promise<ArrayBuffer> {
-  const packed = new Blob([fromBase64(base64)]).stream();
-  return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  // Not a Blob, which Safari's engine cannot read in the worker of a page on disk.
+  const packed = new Response(fromBase64(base64)).body;
+  return new Response(packed?.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
 
 export const bit = (bits: number, index: number): boolean => ((bits >>> index) & 1) === 1;
