@@ -97,6 +97,23 @@ inProject("memory, formats, floats and CSRs", async (bench) => {
   await bench.click("Registers");
 });
 
+inProject("a WISC program has its own registers, words and addresses", async (bench, page) => {
+  await bench.write(
+    ".dialect wisc\n.data\n.word 1, 2\nn: .word 3\n.text\nmain: sub $t0, $t0, 2\nld $t1, n\nadd $v0, $t1, $t0\ntrap\n",
+  );
+  await bench.click("Step");
+  await bench.click("Step");
+  await bench.holds("$t0", -2);
+  await bench.holds("pc", 2); // address 0 holds the jump to main
+  assert.equal(await page.locator(".register").count(), 9);
+  await setValue(bench, "0x0022", "-7");
+  await bench.holds("0x0022", -7);
+  await bench.holds("0x0023", 0);
+  await setValue(bench, "$t0", "-3");
+  await bench.click("Run");
+  await bench.holds("$v0", -10);
+});
+
 inProject("a crash is explained, and can be stepped back from", async (bench) => {
   await bench.example("crash.s");
   await bench.click("Run");

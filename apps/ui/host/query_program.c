@@ -85,6 +85,23 @@ static void add_regions(const MemoryMap *map) {
     json_close(']');
 }
 
+static void add_terms(const Terms *terms) {
+    json_open("terms", '{');
+    json_number("word_bytes", terms->word_bytes);
+    json_number("address_shift", terms->address_shift);
+    json_number("code_shift", terms->code_shift);
+    json_number("code_base", terms->code_base);
+    json_open("registers", '[');
+    for (unsigned i = 0; i < terms->register_count; i++) {
+        json_open(NULL, '{');
+        json_string("name", terms->register_names[terms_register(terms, i)]);
+        json_number("number", terms_register(terms, i));
+        json_close('}');
+    }
+    json_close(']');
+    json_close('}');
+}
+
 int query_program(Question *question) {
     const Program *program = question->program;
     answer_begin('{');
@@ -97,7 +114,8 @@ int query_program(Question *question) {
     json_number("heap", program->heap);
     json_number("stack", program->map->sp);
     json_bool("compressed", program->compressed);
-    json_bool("riscv", terms_of(program)->native);
+    if (!terms_of(program)->native)
+        add_terms(terms_of(program));
     add_regions(program->map);
     json_open("files", '[');
     for (uint32_t file = 0; program_file_name(program, file); file++)

@@ -14,6 +14,7 @@ import { decode, encode, hex } from "../bytes";
 import type { Diagnostic } from "../link/answers";
 import { helpFor, sourceSymbols, vocabulary } from "../state/assistant";
 import { snapshot } from "../state/inspect";
+import { addressText } from "../state/terms";
 import { WORD } from "./language";
 
 const BEFORE_MNEMONIC = /^\s*([\w.$]+\s*:\s*)*$/;
@@ -75,7 +76,7 @@ function describeSymbol(word: string): string | undefined {
   const { name, kind, value } = symbol;
   return kind === "const"
     ? `${name} is ${value | 0} (${hex(value)})`
-    : `${name} is at ${hex(value)}`;
+    : `${name} is at ${addressText(value)}`;
 }
 
 async function describeMnemonic(word: string): Promise<string | undefined> {

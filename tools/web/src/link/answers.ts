@@ -19,6 +19,15 @@ export interface Words {
   csrs?: string[];
 }
 
+/** How a machine that is not RISC-V is laid over the guest. */
+export interface Terms {
+  word_bytes: number;
+  address_shift: number;
+  code_shift: number;
+  code_base: number;
+  registers: { name: string; number: number }[];
+}
+
 export interface Program {
   machine: string;
   text: number;
@@ -26,7 +35,7 @@ export interface Program {
   data_end: number;
   heap: number;
   stack: number;
-  riscv: boolean;
+  terms?: Terms;
   files: string[];
 }
 

@@ -24,6 +24,7 @@ import { notify } from "./notices";
 import { forgetProgram, isCurrent, loadProgram, runProblems, sendOptions, speed } from "./program";
 import { silence } from "./sound";
 import { consoleScreen } from "./terminals";
+import { codeAddress, dataAddress, terms, unsigned } from "./terms";
 
 export type Move = "continue" | "step" | "stepi" | "next" | "finish" | "back" | "backi" | "reverse";
 
@@ -185,11 +186,13 @@ function change(expression: string, command: (value: number) => string): void {
 }
 
 export function setRegister(name: string, expression: string): void {
-  change(expression, (value) => `query set ${name} ${value}`);
+  const bits = name === "pc" ? codeAddress : unsigned;
+  change(expression, (value) => `query set ${name} ${bits(value)}`);
 }
 
 export function setWord(address: number, expression: string): void {
-  change(expression, (value) => `query write ${address} ${toHex(words(value))}`);
+  const bytes = (value: number) => words(value).subarray(0, terms.value.word_bytes);
+  change(expression, (value) => `query write ${address} ${toHex(bytes(value))}`);
 }
 
 export function setFloat(name: string, number: string, isDouble: boolean): void {
@@ -198,8 +201,8 @@ export function setFloat(name: string, number: string, isDouble: boolean): void 
 
 export function showMemory(expression: string): void {
   meanwhile(async (link) => {
-    const address = await evaluate(link, expression);
-    if (address !== undefined) memoryAddress.value = address - (address % ROW_BYTES);
+    const own = await evaluate(link, expression);
+    if (own !== undefined) memoryAddress.value = dataAddress(own) - (dataAddress(own) % ROW_BYTES);
   });
 }
 

@@ -7,6 +7,7 @@ import { snapshot } from "../state/inspect";
 import { dialog, upperTab } from "../state/layout";
 import { dismiss, type Notice, notices } from "../state/notices";
 import { isCurrent } from "../state/program";
+import { isRiscV } from "../state/terms";
 import { BoardDialog } from "./board-dialog";
 import { Devices } from "./devices";
 import { Header } from "./header";
@@ -47,13 +48,13 @@ effect(() => {
 });
 
 const upperTabs = computed(() => {
-  const names: (typeof upperTab.value)[] = ["Instructions"];
+  const names: (typeof upperTab.value)[] = isRiscV.value ? ["Instructions"] : [];
   if (hasDevices.value) names.push("Devices");
   if (isTimed.value) names.push("Pipeline");
   return names;
 });
 const shownTab = computed(() =>
-  upperTabs.value.includes(upperTab.value) ? upperTab.value : "Instructions",
+  upperTabs.value.includes(upperTab.value) ? upperTab.value : upperTabs.value[0],
 );
 
 const USUAL_WIDTH = 540; // of the upper pane
@@ -63,6 +64,7 @@ const isWide = computed(
 
 function UpperPane() {
   const tab = shownTab.value;
+  if (!tab) return null;
   return (
     <section class={`pane upper upper-${tab.toLowerCase()}`} aria-label="Machine">
       <header>
@@ -84,7 +86,7 @@ function GuestPanes() {
     >
       <div class="column">
         <UpperPane />
-        <Splitter variable="--memory-height" across="y" />
+        {shownTab.value && <Splitter variable="--memory-height" across="y" />}
         <MemoryPane now={now} />
       </div>
       <Registers now={now} />

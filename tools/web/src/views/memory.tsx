@@ -1,5 +1,5 @@
 // The pane of memory, the stack and the open calls.
-import { hex, wordAt } from "../bytes";
+import { hex, view } from "../bytes";
 import {
   calls,
   earlier,
@@ -9,25 +9,29 @@ import {
   memoryAddress,
   placeOf,
   program,
-  ROW_BYTES,
   type Snapshot,
   symbols,
 } from "../state/inspect";
 import { lowerTab, revealed } from "../state/layout";
 import { setWord, showMemory } from "../state/run";
+import { addressText, isRiscV, ownAddress, terms } from "../state/terms";
 import { arrowKeys, Button, Entry, Tabs } from "./parts";
 import { FormatChoice, printable, Word } from "./value";
 
 const MOST_SUGGESTIONS = 200;
+const ROW_WORDS = 4;
+const TABS = ["Memory", "Stack", "Calls"] as const;
+
+const rowBytes = (): number => ROW_WORDS * terms.value.word_bytes;
 
 const range = (count: number, step: number): number[] =>
   Array.from({ length: Math.floor(count) }, (_, i) => i * step);
 
 function wordIn(memory: Memory | undefined, address: number): number | undefined {
   const offset = memory ? address - memory.address : -1;
-  return memory && offset >= 0 && offset + 4 <= memory.bytes.length
-    ? wordAt(memory.bytes, offset / 4)
-    : undefined;
+  const size = terms.value.word_bytes;
+  if (!memory || offset < 0 || offset + size > memory.bytes.length) return undefined;
+  return view(memory.bytes)[size === 2 ? "getUint16" : "getUint32"](offset, true);
 }
 
 function Cell({ memory, address }: { memory: Memory; address: number }) {
@@ -36,7 +40,7 @@ function Cell({ memory, address }: { memory: Memory; address: number }) {
   if (bits === undefined) return <span />;
   return (
     <Word
-      name={hex(address)}
+      name={addressText(address)}
       bits={bits}
       before={before}
       first={address === memory.address}
@@ -46,10 +50,14 @@ function Cell({ memory, address }: { memory: Memory; address: number }) {
 }
 
 const labelsOfWord = (address: number): string =>
-  [0, 1, 2, 3].flatMap((byte) => labels.value.get(address + byte) ?? []).join(", ");
+  range(terms.value.word_bytes, 1)
+    .flatMap((byte) => labels.value.get(address + byte) ?? [])
+    .join(", ");
 
 function MemoryRow({ memory, offset }: { memory: Memory; offset: number }) {
-  const addresses = range(ROW_BYTES / 4, 4).map((each) => memory.address + offset + each);
+  const addresses = range(ROW_WORDS, terms.value.word_bytes).map(
+    (each) => memory.address + offset + each,
+  );
   const names = addresses.map(labelsOfWord);
   return (
     <>
@@ -64,12 +72,12 @@ function MemoryRow({ memory, offset }: { memory: Memory; offset: number }) {
         </div>
       )}
       <div class="memory-row">
-        <span class="address">{hex(memory.address + offset)}</span>
+        <span class="address">{addressText(memory.address + offset)}</span>
         {addresses.map((address) => (
           <Cell key={address} memory={memory} address={address} />
         ))}
         <span class="characters">
-          {Array.from(memory.bytes.subarray(offset, offset + ROW_BYTES), printable).join("")}
+          {Array.from(memory.bytes.subarray(offset, offset + rowBytes()), printable).join("")}
         </span>
       </div>
     </>
@@ -78,10 +86,10 @@ function MemoryRow({ memory, offset }: { memory: Memory; offset: number }) {
 
 function MemoryRows({ memory }: { memory: Memory }) {
   if (memory.bytes.length === 0)
-    return <p class="empty">There is no memory at {hex(memory.address)}.</p>;
+    return <p class="empty">There is no memory at {addressText(memory.address)}.</p>;
   return (
     <>
-      {range(Math.ceil(memory.bytes.length / ROW_BYTES), ROW_BYTES).map((offset) => (
+      {range(Math.ceil(memory.bytes.length / rowBytes()), rowBytes()).map((offset) => (
         <MemoryRow key={offset} memory={memory} offset={offset} />
       ))}
     </>
@@ -90,7 +98,10 @@ function MemoryRows({ memory }: { memory: Memory }) {
 
 function MemoryControls() {
   const { data = 0, heap = 0, text = 0 } = program.value ?? {};
-  const places: Record<string, number> = { ".data": data, ".text": text, heap };
+  const places: Record<string, number> = {
+    ".data": ownAddress(data),
+    ...(isRiscV.value && { ".text": text, heap }),
+  };
   const names = symbols.value
     .filter(({ kind }) => kind === "data")
     .slice(0, MOST_SUGGESTIONS)
@@ -177,18 +188,19 @@ function CallRows() {
 }
 
 export function MemoryPane({ now }: { now: Snapshot }) {
-  const tab = lowerTab.value;
+  const tabs = isRiscV.value ? TABS : TABS.slice(0, 1);
+  const tab = isRiscV.value ? lowerTab.value : "Memory";
   return (
     <section class="pane memory" aria-label="Memory">
       <header>
-        <Tabs names={["Memory", "Stack", "Calls"]} current={tab} choose={lowerTab} />
+        <Tabs names={tabs} current={tab} choose={lowerTab} />
         {tab === "Memory" && <MemoryControls />}
         <FormatChoice />
       </header>
       <div
         class="body"
         role="tabpanel"
-        onKeyDown={arrowKeys(".value", tab === "Memory" ? ROW_BYTES / 4 : 1)}
+        onKeyDown={arrowKeys(".value", tab === "Memory" ? ROW_WORDS : 1)}
       >
         {tab === "Memory" && <MemoryRows memory={now.memory} />}
         {tab === "Stack" && <StackRows stack={now.stack} />}

@@ -1,14 +1,17 @@
 // The pane of registers: integer, float, and control and status.
 import { fromHex, view } from "../bytes";
+import type { Terms } from "../link/answers";
 import { vocabulary } from "../state/assistant";
 import { earlier, labels, type Snapshot } from "../state/inspect";
 import { registerTab } from "../state/layout";
 import { setFloat, setRegister } from "../state/run";
+import { isRiscV, ownAddress, terms } from "../state/terms";
 import { arrowKeys, Tabs } from "./parts";
 import { Editable, singleText, Word } from "./value";
 
 const NO_BITS = "0000000000000000";
 const F0 = 32;
+const TABS = ["Registers", "Float", "CSRs"] as const;
 
 interface RowProps {
   name: string;
@@ -24,7 +27,7 @@ function Row({ name, bits, before, first, number }: RowProps) {
       <span class="name" title={number}>
         {name}
       </span>
-      <span class="tag">{bits > 0 && labels.value.get(bits)}</span>
+      <span class="tag">{isRiscV.value && bits > 0 && labels.value.get(bits)}</span>
       <Word {...{ name, bits, before, first }} set={(text) => setRegister(name, text)} />
     </div>
   );
@@ -32,20 +35,20 @@ function Row({ name, bits, before, first, number }: RowProps) {
 
 function Integers({ now }: { now: Snapshot }) {
   const before = earlier.value?.registers.x;
-  const row = (bits: number, index: number) => (
+  const row = ({ name, number }: Terms["registers"][number], index: number) => (
     <Row
-      key={index}
-      name={vocabulary.value.registers[index] ?? `x${index}`}
-      number={`x${index}`}
-      bits={bits}
-      before={before?.[index]}
+      key={name}
+      name={name}
+      number={`${isRiscV.value ? "x" : "$"}${index}`}
+      bits={now.registers.x[number] ?? 0}
+      before={before?.[number]}
       first={false}
     />
   );
   return (
     <>
-      <Row name="pc" bits={now.registers.pc} before={undefined} first />
-      {now.registers.x.map(row)}
+      <Row name="pc" bits={ownAddress(now.registers.pc)} before={undefined} first />
+      {terms.value.registers.map(row)}
     </>
   );
 }
@@ -87,12 +90,13 @@ function Csrs({ now }: { now: Snapshot }) {
 }
 
 export function Registers({ now }: { now: Snapshot }) {
-  const tab = registerTab.value;
+  const tabs = isRiscV.value ? TABS : TABS.slice(0, 1);
+  const tab = isRiscV.value ? registerTab.value : "Registers";
   const floats = vocabulary.value.registers.slice(F0);
   return (
     <section class="pane registers" aria-label="Registers">
       <header>
-        <Tabs names={["Registers", "Float", "CSRs"]} current={tab} choose={registerTab} />
+        <Tabs names={tabs} current={tab} choose={registerTab} />
       </header>
       <div class="body" role="tabpanel" onKeyDown={arrowKeys(".value", 1)}>
         {tab === "Registers" && <Integers now={now} />}

@@ -1,8 +1,9 @@
 // A register or a word of memory: shown in the chosen format, marked if it changed, and editable.
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { hex, view, words } from "../bytes";
+import { view, words } from "../bytes";
 import { labels } from "../state/inspect";
+import { isRiscV, signed, terms, wordText } from "../state/terms";
 import { Choice } from "./parts";
 
 const SMALL = 0x10000; // in the automatic format, larger numbers are likely to be addresses
@@ -20,9 +21,9 @@ export const printable = (code: number): string =>
   code >= 32 && code < 127 ? String.fromCharCode(code) : "·";
 
 const FORMATS = {
-  Auto: (bits: number) => (Math.abs(bits | 0) < SMALL ? String(bits | 0) : hex(bits)),
-  Hex: (bits: number) => hex(bits),
-  Signed: (bits: number) => String(bits | 0),
+  Auto: (bits: number) => (Math.abs(signed(bits)) < SMALL ? String(signed(bits)) : wordText(bits)),
+  Hex: wordText,
+  Signed: (bits: number) => String(signed(bits)),
   Unsigned: (bits: number) => String(bits),
   Float: singleText,
   Text: (bits: number) => Array.from(words(bits), printable).join(""),
@@ -109,19 +110,20 @@ export function Word({ name, bits, before, first, set }: WordProps) {
   const changed = before !== undefined && before !== bits;
   const show = FORMATS[format.value];
   const facts = [
-    `${hex(bits)} = ${bits | 0}`,
+    `${wordText(bits)} = ${signed(bits)}`,
     bits
       .toString(2)
-      .padStart(32, "0")
+      .padStart(8 * terms.value.word_bytes, "0")
       .replace(/.{8}(?=.)/g, "$& "),
   ];
-  if (labels.value.has(bits)) facts.push(`the address of ${labels.value.get(bits)}`);
+  if (isRiscV.value && labels.value.has(bits))
+    facts.push(`the address of ${labels.value.get(bits)}`);
   if (changed) facts.push(`was ${show(before)}`);
   const commit = (text: string) => {
     const isFloat = format.value === "Float" && !Number.isNaN(Number(text));
     set(isFloat ? String(new Uint32Array(Float32Array.of(Number(text)).buffer)[0]) : text);
   };
-  const draft = format.value === "Text" ? hex(bits) : show(bits);
+  const draft = format.value === "Text" ? wordText(bits) : show(bits);
   return (
     <Editable
       {...{ name, changed, first, commit, draft }}
