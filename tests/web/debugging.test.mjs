@@ -106,10 +106,10 @@ inProject("a WISC program has its own registers, words and addresses", async (be
   await bench.holds("$t0", -2);
   await bench.holds("pc", 2); // address 0 holds the jump to main
   assert.equal(await page.locator(".register").count(), 9);
-  await setValue(bench, "0x0022", "-7");
-  await bench.holds("0x0022", -7);
-  await bench.holds("0x0023", 0);
-  await setValue(bench, "$t0", "-3");
+  await setValue(bench, "0x0009", "-7");
+  await bench.holds("0x0009", -7);
+  await bench.holds("0x000a", 3); // n, the word after it
+  await setValue(bench, "$t0", "-13");
   await bench.click("Run");
   await bench.holds("$v0", -10);
 });
