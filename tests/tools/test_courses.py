@@ -75,6 +75,20 @@ def test_a_stray_file_is_not_a_second_student(tmp_path):
     assert list(grade(tmp_path, {}, ".", "--source", "main.s", "--source", "gcd.s")) == ["."]
 
 
+def test_a_folder_that_was_zipped_whole(tmp_path):
+    right = (EXAMPLE / "submissions/correct.s").read_text()
+    shutil.copytree(EXAMPLE / "cases", tmp_path / "cases")
+    files = {"class/zipped/hw1/src/p.s": right, "class/zipped/__MACOSX/x": "",
+             "class/two/a/p.s": right, "class/two/b/p.s": right}
+    (tmp_path / "class/linked").mkdir(parents=True)
+    (tmp_path / "class/linked/hw1").symlink_to("../zipped/hw1")
+
+    def passing(*options):
+        results = grade(tmp_path, files, "cases", "class", *options)
+        return [name for name, cases in results.items() if cases["small"]["verdict"] == "pass"]
+    assert passing() == passing("--source", "src/p.s") == ["zipped"]
+
+
 def test_the_action(tmp_path):
     repository(tmp_path)
     inputs = dict(re.findall(r"  (\w+):\n    description.*\n    default: \"?([^\"\n]*)",

@@ -24,11 +24,63 @@ static bool belongs_to_suite(const Suite *suite, const char *path) {
     return suite_has_read(suite, path) || is_same_place(path, suite->folder);
 }
 
+static bool holds(const char *folder, const char *name) {
+    char *path = string_of("%s/%s", folder, name);
+    bool exists = access(path, F_OK) == 0;
+    free(path);
+    return exists;
+}
+
+// What unpacking a Mac's zip file leaves.
+static bool is_mac_clutter(const char *path) {
+    return !strcmp(name_of(path), "__MACOSX") || !strcmp(name_of(path), ".DS_Store");
+}
+
+static bool holds_a_named_source(const Suite *suite, const char *folder) {
+    for (const Case *test = suite->cases; test < suite->cases + suite->count; test++)
+        if (test->settings.chosen_sources.count &&
+            holds(folder, test->settings.chosen_sources.items[0]))
+            return true;
+    return false;
+}
+
+// The one folder in `folder` if it has nothing else, or NULL. The caller frees it.
+static char *only_subfolder(const char *folder) {
+    Strings paths = {0};
+    const char *only = NULL;
+    size_t count = 0;
+    list_folder(folder, &paths);
+    for (size_t i = 0; i < paths.count; i++)
+        if (!is_mac_clutter(paths.items[i])) {
+            only = paths.items[i];
+            count++;
+        }
+    struct stat status;
+    bool found = count == 1 && lstat(only, &status) == 0 && S_ISDIR(status.st_mode);
+    char *path = found ? string_of("%s", only) : NULL;
+    strings_free(&paths);
+    return path;
+}
+
+// A student who zips the folder, and not the files in it, hands in a folder within a folder.
+static char *unwrapped(const Suite *suite, const char *folder) {
+    char *path = string_of("%s", folder), *inner = NULL;
+    while (!holds_a_named_source(suite, path) && (inner = only_subfolder(path)) &&
+           !belongs_to_suite(suite, inner)) {
+        free(path);
+        path = inner;
+        inner = NULL;
+    }
+    free(inner);
+    return path;
+}
+
 static void add_submission(Class *class, const char *name, const char *path, bool is_link) {
+    bool folder = !is_link && is_folder(path);
     *ARRAY_ADD(class->submissions, class->count) =
         (Submission){.name = string_of("%s", name),
-                     .path = string_of("%s", path),
-                     .is_folder = !is_link && is_folder(path),
+                     .path = folder ? unwrapped(&class->suite, path) : string_of("%s", path),
+                     .is_folder = folder,
                      .is_link = is_link};
 }
 
@@ -71,17 +123,10 @@ static void add_class_folder(Class *class, const char *folder, bool alone) {
             continue;
         if (!is_source_name(path) && !is_folder(path))
             mention_skipped(class->settings, path);
-        else if (strcmp(name_of(path), "__MACOSX") != 0) // what unpacking a Mac's zip file leaves
+        else if (!is_mac_clutter(path))
             add_submission(class, alone ? name_of(path) : path, path, is_link);
     }
     strings_free(&paths);
-}
-
-static bool holds(const char *folder, const char *name) {
-    char *path = string_of("%s/%s", folder, name);
-    bool exists = access(path, F_OK) == 0;
-    free(path);
-    return exists;
 }
 
 // Whether the folder has the file that the cases name with `source`, and no folder in it has.
