@@ -102,6 +102,10 @@ bool memory_create(Guest *guest) {
     memory_open_heap(guest, MAX_OF(program->heap, program->data_end));
     if (!memory_create_marks(guest))
         return false;
+    const Chunk *rom = BOARD_HAS_OTHER_CHIPS ? platform_of(guest)->rom : NULL;
+    if (rom && map_region_at(program->map, rom->address) &&
+        !write_mapped(guest, rom->address, rom->bytes, rom->size))
+        return false;
     Chunk chunk;
     for (uint32_t cursor = 0; program_next_chunk(program, &cursor, &chunk);)
         if (!write_from(guest, chunk.address, &program->image,

@@ -15,6 +15,7 @@ void clock_resume(Guest *guest) {
 uint64_t clock_read_timer(Guest *guest) {
     Clock *clock = &guest->csr.clock;
     guest->readings.ticks_until = (uint32_t)guest->instructions + FRESH_INSTRUCTIONS;
+    guest->polls.valid = 0; // a timer's registers read the same only until the clock moves
     uint64_t now_us = port_time_us();
     if (clock->running)
         clock->real_ticks += (now_us - clock->read_at_us) * clock_ticks_per_us(guest);

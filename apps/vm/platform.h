@@ -15,6 +15,9 @@ typedef struct Platform {
     bool end_exits_with_a0;   // running off the end of the text exits with a0, and not with 0
     bool has_pmp;             // U-mode may use only what pmpcfg and pmpaddr open to it
     uint32_t local_interrupts; // the bits of mie, from 16 up, that exist; devices set them in mip
+    // The chip gives the encodings of c.fsdsp to Zcmp. So that they are not run as that, a program
+    // with compressed instructions starts with floats off.
+    bool has_zcmp;
 
     // The rest may be NULL.
     // The machine's own CSRs, asked before the standard ones: false if it has none of that number.
@@ -25,6 +28,11 @@ typedef struct Platform {
     // After the entry into an M-mode handler, and after mret. Devices are updated after either.
     void (*entered_trap)(Guest *guest, uint32_t mcause);
     void (*left_trap)(Guest *guest);
+    // Code that the chip has before any program is loaded. It lies in a region of the map.
+    const struct Chunk *rom;
+    // For an illegal instruction that the real machine would run: a sentence that says so, or NULL.
+    // The run then ends, since the program's own trap handler does not expect it.
+    const char *(*left_out)(uint32_t word);
     // Needed if the map has a REGION_UNDER_DEVICES: whether a register is at this address of it.
     bool (*is_device)(const Guest *guest, uint32_t address);
 } Platform;

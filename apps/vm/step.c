@@ -6,6 +6,7 @@
 #include "apps/vm/semantics.h"
 #include "apps/vm/tallies.h"
 #include "apps/vm/trap.h"
+#include "kernel/facts.h"
 
 uint32_t compute_bits(unsigned op, uint32_t a, uint32_t b) {
     switch (op) {
@@ -239,13 +240,24 @@ bool step_execute(Guest *guest, const Insn *insn) {
     return execute(guest, &step);
 }
 
+// Whether the fault is only that rvbox lacks the instruction. If so, the fault now says that.
+static bool is_left_out(Guest *guest) {
+    const char *(*left_out)(uint32_t) = BOARD_HAS_OTHER_CHIPS ? platform_of(guest)->left_out : NULL;
+    Fault *fault = &guest->fault;
+    const char *sentence =
+        left_out && fault->cause == CAUSE_ILLEGAL ? left_out(fault->value) : NULL;
+    if (sentence)
+        fault->detail = sentence;
+    return sentence;
+}
+
 // After an instruction did not complete. A handler that faults at once would never end.
 bool step_fail(Guest *guest) {
     if (guest->stop)
         return false;
     uint32_t pc = guest->pc;
     bool user_mode = guest->csr.user_mode;
-    if (guest->fault.cause >= CAUSE_NO_MEMORY || !trap_deliver(guest) ||
+    if (guest->fault.cause >= CAUSE_NO_MEMORY || is_left_out(guest) || !trap_deliver(guest) ||
         (guest->pc == pc && guest->csr.user_mode == user_mode))
         guest->stop = STOP_FAULT;
     return false;

@@ -14,8 +14,10 @@ enum { VECTORED_MACHINE = 1, VECTORED_RARS = 2, VECTOR_MODE = 3, FIRST_LOCAL_INT
 
 void trap_reset(Guest *guest) {
     const Platform *platform = platform_of(guest);
-    guest->csr =
-        (Csrs){.machine.pending = platform->first_mip, .mcounteren = platform->first_mcounteren};
+    guest->csr = (Csrs){.machine.pending = platform->first_mip,
+                        .mcounteren = platform->first_mcounteren,
+                        .float_off = BOARD_HAS_OTHER_CHIPS && platform->has_zcmp &&
+                                     guest->program->compressed};
     protection_reset(guest);
 }
 
