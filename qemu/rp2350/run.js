@@ -1,4 +1,5 @@
 // run.js IMAGE [--fast] [--count] [--disk FILE] [--gdb] [--usb] [--wire] [--drop N]
+//        [--memory-socket PATH]
 //
 // Standard input and output are UART0, or with --usb the USB port; --fast changes nothing, since
 // the UART takes no time. --wire runs it at 115200 baud with no flow control, as on the board, and
@@ -20,6 +21,7 @@ function readOptions() {
     allowPositionals: true,
     options: {
       fast: flag, count: flag, disk: value, gdb: flag, usb: flag, wire: flag, drop: value,
+      'memory-socket': value,
     },
   });
   if (positionals.length !== 1) throw new Error('expected one IMAGE');
@@ -79,6 +81,17 @@ class Runner {
     this.turn();
   }
 
+  // For tests: whoever sends the line "ADDRESS SIZE" to this Unix socket gets those bytes.
+  serveMemory(socketPath) {
+    require('net').createServer((socket) => {
+      socket.once('data', (line) => {
+        const [address, size] = line.toString().split(' ').map(Number);
+        const read = (_, offset) => this.board.chip.readUint8(address + offset);
+        socket.end(Uint8Array.from({ length: size }, read));
+      });
+    }).listen(socketPath);
+  }
+
   // rp2350js's GDB server runs the chip itself. Its own listener would bind every interface.
   serveGdb() {
     const load = (file) => require(path.join(require.resolve('rp2350js'), '../gdb', file));
@@ -107,6 +120,7 @@ function main() {
     runner.line.send(bytes);
     runner.wake();
   });
+  if (options['memory-socket']) runner.serveMemory(options['memory-socket']);
   if (options.gdb) runner.serveGdb();
   else runner.turn();
 }
