@@ -53,6 +53,8 @@ def test_a_lab_needs_no_option_and_gives_no_note():
     ("_start: li t0, 0x10013000; li t1, 'B'; sw t1, 0(t0); 1: j 1b", "hifive1", b"B"),
     ("_start: li t0, 0x40070000; li t1, 'C'; sw t1, 0(t0); 1: j 1b", "pico2", b"C"),
     ("_start: li t0, 0xff201000; li t1, 'D'; sw t1, 0(t0); 1: j 1b", "de1soc", b"D"),
+    ("_start: li a0, 0x10012000; jal 2f; 1: j 1b; 2: sw a0, 8(a0); ret", "hifive1", b""),
+    ("_start: li t0, 0x10000000; sw t0, 0(t0); sw t0, 8(t0); 1: j 1b", "rars", b""),
     ("_start: li t0, 0x10000000; li a0, 7; sw a0, 0(t0); li a7, 1; ecall", "rars", b"7"),
 ])
 def test_the_machine_is_chosen_by_the_registers_used(source, machine, output):
@@ -254,3 +256,20 @@ def test_a_fault_at_a_register_names_it(machine, source, words):
     result = run_source(source, "--machine", machine)
     assert result.returncode == 123 and b"unmapped" not in result.stderr
     assert all(word in result.stderr.decode() for word in words), result.stderr
+
+
+@pytest.mark.parametrize("engine", ["translate", "interpret"])
+def test_a_loop_that_polls_sees_an_input_at_once(tmp_path, engine):
+    (tmp_path / "in").write_text("50001us switch 3 on\n")
+    body = wait_for(DE1 + 0x40, 8) + show(DE1 + 0x2100)
+    (mtime,), _ = run_model(tmp_path, "de1soc", body, "--pins-in", tmp_path / "in",
+                            "--engine", engine)
+    assert 50001 <= mtime // 100 <= 50010
+
+
+def test_a_polled_timer_never_goes_back_on_the_real_clock(tmp_path):
+    (tmp_path / "t.s").write_text(program("virt", """
+        li s0, 0x0200bff8; li s1, 20000
+    1:  rdtime t0; lw t1, 0(s0); sub t0, t1, t0; bltz t0, stop
+        addi s1, s1, -1; bnez s1, 1b"""))
+    assert run_in_rvbox(tmp_path / "t.s", "--machine", "virt").stdout == b"end\n"

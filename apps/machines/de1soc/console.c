@@ -34,8 +34,10 @@ static uint32_t uart_value(const Guest *guest, const Touch *touch) {
 }
 
 static void before_uart_load(Guest *guest, const Touch *touch) {
-    if (touch->id == DATA)
-        tty_poll(guest);
+    if (touch->id != DATA)
+        return;
+    tty_poll(guest);
+    expect_same_if(guest, tty_is_quiet(guest));
 }
 
 static void after_uart_load(Guest *guest, const Touch *touch UNUSED) {
@@ -110,6 +112,7 @@ static void before_keyboard_load(Guest *guest, const Touch *touch) {
         return;
     tty_poll(guest);
     take_key(guest, keyboard);
+    expect_same_if(guest, tty_is_quiet(guest) && !keyboard->codes.count);
 }
 
 static void after_keyboard_load(Guest *guest UNUSED, const Touch *touch) {

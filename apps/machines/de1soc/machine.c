@@ -39,13 +39,15 @@ static const Device rows[] = {
     BLOCK_ROW("JP1", IO + 0x60, 0x10, de1soc_header, .line = 27),
     BLOCK_ROW("AUDIO", IO + 0x3040, 0x10, de1soc_audio, .config = NULL),
     BLOCK_ROW("ADC", IO + 0x4000, 0x20, de1soc_adc, .config = NULL),
-    NAMED_ROW("CHAR_BUF", 0x09000000, 0x2000),
+    BLOCK_ROW("RGB_RESAMPLER", IO + 0x3010, 4, de1soc_resampler, .config = NULL),
+    {"CHAR_BUF", 0x09000000, 0x2000, &de1soc_characters, .config = NULL},
     NAMED_ROW("JP2", IO + 0x70, 0x10),
     NAMED_ROW("PS2_DUAL", IO + 0x108, 8),
     NAMED_ROW("IRDA", IO + 0x1020, 8),
     NAMED_ROW("AV_CONFIG", IO + 0x3000, 0x10),
     NAMED_ROW("CHAR_BUF_CTRL", IO + 0x3030, 0x10),
-    NAMED_ROW("VIDEO_IN", IO + 0x3060, 0x20),
+    NAMED_ROW("VIDEO_IN", IO + 0x3060, 0x10),
+    NAMED_ROW("EDGE_DETECT_CTRL", IO + 0x3070, 0x10),
     {0},
 };
 

@@ -43,3 +43,21 @@ static void after_store(Guest *guest, const Touch *touch) {
 
 const Block de1soc_video = {BLOCK(video, Video), .model.uses = USES_TIMER, .model.update = update,
                             .after_store = after_store};
+
+// Programs ask this how many bits a pixel has. It turns 16 bits (0x14) into the screen's 30 (0x19).
+#define RESAMPLER_REGISTERS(ONE, MANY) ONE(MODES, 0, 0, 0x00190014, PLAIN)
+REGISTERS(resampler, RESAMPLER_REGISTERS);
+
+const Block de1soc_resampler = {BLOCK(resampler, uint32_t[resampler_WORDS])};
+
+// One note does for the whole buffer, since each letter has an address of its own.
+static void store_text(Guest *guest, Access *access) {
+    device_note_block(guest, access, "is not modelled: it reads as 0, and its text is not shown");
+}
+
+static uint32_t load_text(Guest *guest, Access *access) {
+    store_text(guest, access);
+    return 0;
+}
+
+const DeviceModel de1soc_characters = {.load = load_text, .store = store_text};

@@ -123,10 +123,12 @@ typedef struct DeviceNote {
 typedef struct Access {
     const struct Device *device;
     void *state;
-    uint32_t address; // as the program gave it
-    uint32_t offset;  // of the word, from the device's base
-    uint32_t mask;    // the bits concerned: 0x0000ff00 for a byte at offset + 1
-    uint32_t value;   // of a store, shifted under the mask
+    const struct Register *row; // block.c keeps here what it has found; NULL at first
+    uint32_t address;           // as the program gave it
+    uint32_t offset;            // of the word, from the device's base
+    uint32_t mask;              // the bits concerned: 0x0000ff00 for a byte at offset + 1
+    uint32_t value;             // of a store, shifted under the mask
+    uint32_t kept; // on a real chip, the bits of the word that the kernel keeps for itself
     bool is_store;
     const char *refusal; // a model sets this to a constant sentence to make the access a fault
 } Access;

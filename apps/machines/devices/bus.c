@@ -129,7 +129,10 @@ bool device_is_at(const Guest *guest, uint32_t address) {
            find_device(guest, &(Access){.address = address});
 }
 
+// A program's own trap handler would hide the reason, so that gets a note too.
 static bool refuse(Guest *guest, const Access *access) {
+    if (access->refusal && guest->csr.machine.vector)
+        device_note_because(guest, access, "refused an access", access->refusal);
     return guest_raise(guest, access->is_store ? CAUSE_STORE_ACCESS : CAUSE_LOAD_ACCESS,
                        access->address, access->refusal);
 }
@@ -144,6 +147,23 @@ static uint32_t lane_mask(uint32_t address, unsigned size) {
 
 static RecentAccess *recent_slot(Devices *devices, uint32_t address) {
     return &devices->recent[address / 4 % LIMIT_RECENT_REGISTERS];
+}
+
+// Where a register goes when its own slot is taken. Many lie a power of two apart.
+static RecentAccess *second_slot(Devices *devices, uint32_t address) {
+    return &devices->recent[(address * 0x9e3779b1u >> 24) % LIMIT_RECENT_REGISTERS];
+}
+
+static bool is_for(const RecentAccess *recent, uint32_t address, unsigned size) {
+    return recent->access.address == address && recent->size == size;
+}
+
+static inline RecentAccess *find_recent(Devices *devices, uint32_t address, unsigned size) {
+    RecentAccess *recent = recent_slot(devices, address);
+    if (is_for(recent, address, size))
+        return recent;
+    recent = second_slot(devices, address);
+    return LIMIT_RECENT_REGISTERS > 1 && is_for(recent, address, size) ? recent : NULL;
 }
 
 // Finds a register in the table, and marks its device as touched. NULL after guest_raise.
@@ -165,6 +185,8 @@ static __attribute__((noinline)) RecentAccess *look_up(Guest *guest, uint32_t ad
     devices->bench.touched |= UINT64_C(1) << row;
     devices->bench.used |= access.device->model->uses;
     RecentAccess *recent = recent_slot(devices, address);
+    if (recent->size)
+        recent = second_slot(devices, address);
     *recent = (RecentAccess){access, access.device->model, lane_mask(address, size), (uint8_t)size};
     return recent;
 }
@@ -172,9 +194,8 @@ static __attribute__((noinline)) RecentAccess *look_up(Guest *guest, uint32_t ad
 // The value is left for the caller to set.
 static inline RecentAccess *begin_access(Guest *guest, uint32_t address, unsigned size,
                                          bool is_store) {
-    RecentAccess *recent = guest->devices ? recent_slot(guest->devices, address) : NULL;
-    bool is_recent = recent && recent->access.address == address && recent->size == size;
-    if (!is_recent && !(recent = look_up(guest, address, size, is_store)))
+    RecentAccess *recent = guest->devices ? find_recent(guest->devices, address, size) : NULL;
+    if (!recent && !(recent = look_up(guest, address, size, is_store)))
         return NULL;
     recent->access.mask = recent->mask;
     recent->access.is_store = is_store;

@@ -136,6 +136,25 @@ static inline void expect_step(Outlook *outlook, uint64_t step) {
     outlook->step = MIN_OF(outlook->step, step);
 }
 
+// For a load: says whether the register will read the same for a while, as device_expect_same does.
+// A store to any device, an input, a key or a new reading of the real clock ends that while.
+static inline void expect_same_if(Guest *guest, bool same) {
+    if (!BOARD_FAVOURS_SIZE)
+        guest->polls.stays = same;
+}
+
+// For a load that depends on the time. Under `clock steps` that moves with each instruction, and
+// the debugger must hear of each reading.
+static inline void expect_same_until_tick(Guest *guest) {
+    expect_same_if(guest, !guest->csr.clock.by_steps && !guest->observers && !guest->breaks);
+}
+
+// After an input has changed, so that no load gives what it gave before.
+static inline void forget_polls(Guest *guest) {
+    if (!BOARD_FAVOURS_SIZE)
+        guest->polls.valid = 0;
+}
+
 // Ends the program, as a machine's power-off register does.
 void devices_halt(Guest *guest, int32_t exit_code);
 

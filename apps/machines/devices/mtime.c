@@ -136,6 +136,7 @@ static uint32_t peek_time(const Guest *guest, const Access *access) {
 
 static __attribute__((noinline)) uint32_t load_at_any_rate(Guest *guest, const Access *access) {
     read_clock(guest);
+    expect_same_until_tick(guest);
     return peek_time(guest, access);
 }
 

@@ -31,6 +31,7 @@ static void set_keypad(Guest *guest, uint8_t key) {
 void bench_input(Guest *guest, const Signal *signal) {
     Bench *bench = bench_of(guest);
     uint32_t index = signal->index, value = signal->value;
+    forget_polls(guest);
     switch (signal->kind) {
     case SIGNAL_PIN:
         force_pin(guest, index, value != PIN_FREE, value == 1 ? SUPPLY_MILLIVOLTS : 0);

@@ -49,6 +49,7 @@ static void try_key(Guest *guest) {
         guest->devices->patient_until_us = 0;
     }
     if (key >= 0) {
+        forget_polls(guest);
         tty->key = (uint8_t)key;
         tty->key_ready = true;
         tty->key_due = clock_steps(guest) + IGNORED_KEY_STEPS;

@@ -1,6 +1,7 @@
 // The FE310's GPIO: 32 pins with pull-ups and four kinds of interrupt. A pin whose bit is set in
 // iof_en belongs to another peripheral: to a PWM if its bit in iof_sel is set too.
 #include "apps/machines/hifive1/fe310.h"
+#include "apps/machines/peripherals/chip.h"
 
 #define GPIO_REGISTERS(ONE, MANY)                                                                  \
     ONE(input_val, 0x00, 0, 0, PLAIN)                                                              \
@@ -49,7 +50,8 @@ static void drive(Guest *guest, Gpio *gpio) {
     const uint32_t *words = gpio->words;
     uint32_t by_pwm = pwm_pins(gpio), by_program = words[output_en] & ~words[iof_en];
     uint32_t levels = (words[output_val] & by_program) | (gpio->pwm_levels & by_pwm);
-    pins_pull(guest, words[pue], 0);
+    if (words[pue] != bench_of(guest)->pins.pull_ups)
+        pins_pull(guest, words[pue], 0);
     pins_drive(guest, by_program | by_pwm, levels ^ words[out_xor]);
     sample(guest, gpio);
 }
@@ -86,6 +88,8 @@ static void after_store(Guest *guest, const Touch *touch) {
     if (touch->id == output_val && raised & words[output_en] & words[iof_en])
         device_note(guest, touch->access,
                     "does not reach the pin: its bit in iof_en gives it to another peripheral");
+    if (touch->id == output_en)
+        chip_check_outputs(guest, touch->access);
     guest->resync |= touch->id == iof_en || touch->id == iof_sel;
     drive(guest, touch->access->state);
 }

@@ -68,7 +68,7 @@ static const Platform platform = {
 };
 
 static const Evidence evidence[] = {
-    STORES_TO(WEIGHT_WITH_A_HINT, GPIO, GPIO + 0x40, "the FE310's GPIO"),
+    SIGN(ADDRESS, WEIGHT_WITH_A_HINT, GPIO, GPIO + 0x40, "uses the address of the FE310's GPIO"),
     STORES_TO(WEIGHT_WITH_A_HINT, UART0, UART0 + 0x18, "the FE310's UART"),
     {EVIDENCE_ENTRY, WEIGHT_SURE, AFTER_BOOT_LOADER, FLASH + FLASH_BYTES - 1,
      .means = "is linked for the HiFive1's flash"},

@@ -21,18 +21,24 @@ void block_reset(Guest *guest UNUSED, const Unit *unit) {
     }
 }
 
-// Fills in `touch`, and gives the register's row, or NULL if there is no register at the address.
-static inline const Register *find_register(Access *access, Touch *touch) {
+static const Register *search_rows(const Access *access) {
     for (const Register *row = block_of(access->device)->registers; row->count; row++) {
         uint32_t distance = access->offset - row->offset;
-        if (distance > row->last || distance % row->stride)
-            continue;
-        uint32_t *words = access->state, index = distance / row->stride;
-        uint32_t old = words[row->id + (row->writable ? index : 0)];
-        *touch = (Touch){access, words, row->id, index, old, 0};
-        return row;
+        if (distance <= row->last && distance % row->stride == 0)
+            return row;
     }
     return NULL;
+}
+
+// Fills in `touch`, and gives the register's row, or NULL if there is no register at the address.
+static inline const Register *find_register(Access *access, Touch *touch) {
+    const Register *row = access->row;
+    if (!row && !(row = access->row = search_rows(access)))
+        return NULL;
+    uint32_t *words = access->state, index = (access->offset - row->offset) / row->stride;
+    uint32_t old = words[row->id + (row->writable ? index : 0)];
+    *touch = (Touch){access, words, row->id, index, old, 0};
+    return row;
 }
 
 static inline uint32_t value_of(const Guest *guest, const Touch *touch) {
@@ -68,6 +74,7 @@ void blocks_catch_up(Guest *guest, const Block *block) {
         if (row->model == &block->model)
             catch_up(guest, &(Unit){row, device_state(guest, row)});
     }
+    expect_same_until_tick(guest);
 }
 
 // Brings the peripheral up to the present and finds the register. NULL, after a note, if the
@@ -88,6 +95,10 @@ uint32_t block_load(Guest *guest, Access *access) {
     const Register *row = begin_access(guest, access, &touch);
     if (!row)
         return 0;
+    if (row->kind != LOAD_ACTS && block->model.uses & USES_TIMER)
+        expect_same_until_tick(guest);
+    else
+        expect_same_if(guest, row->kind != LOAD_ACTS);
     if (block->before_load)
         block->before_load(guest, &touch);
     uint32_t value = value_of(guest, &touch);

@@ -37,8 +37,10 @@ typedef struct Block {
     const Register *registers;
     // What a load gives, with no side effect. The default is stored_word.
     uint32_t (*value)(const Guest *guest, const Touch *touch);
-    void (*before_load)(Guest *guest, const Touch *touch); // may set guest->stop to try again
-    void (*after_load)(Guest *guest, const Touch *touch);  // of a register that is LOAD_ACTS
+    // May set guest->stop to try again. Unless a register is LOAD_ACTS, a loop that polls it is
+    // given the last value (see expect_same_if); this is the place to say otherwise.
+    void (*before_load)(Guest *guest, const Touch *touch);
+    void (*after_load)(Guest *guest, const Touch *touch); // of a register that is LOAD_ACTS
     void (*after_store)(Guest *guest, const Touch *touch);
 } Block;
 

@@ -55,6 +55,7 @@ bool chip_gate(Guest *guest, Access *access, bool shadowed) {
     guest->devices->disturbed = true;
     bench_of(guest)->used |= USES_REAL_PERIPHERALS;
     guest_note_outside(guest);
+    access->kept = request.kept_bits << lane_shift(access);
     if (access->is_store)
         return shadowed;
     uint32_t modelled = request.kept_bits ? block_modelled_word(guest, access) : 0;

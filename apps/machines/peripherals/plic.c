@@ -6,12 +6,14 @@
 
 enum { SOURCES = 64, HIGHEST_PRIORITY = 7 };
 
+// Start-up code clears the enable bits of sources that the chip lacks too. Those stay 0.
 #define PLIC_REGISTERS(ONE, MANY)                                                                  \
     ONE(CLAIM, 0x200004, 0, 0, LOAD_ACTS)                                                          \
     ONE(THRESHOLD, 0x200000, HIGHEST_PRIORITY, 0, PLAIN)                                           \
     MANY(PRIORITY, "PRIORITY%u", 0, SOURCES, 4, 0, 0, PLAIN)                                       \
     MANY(PENDING, "PENDING%u", 0x1000, 2, 4, 0, 0, PLAIN)                                          \
-    MANY(ENABLE, "ENABLE%u", 0x2000, 2, 4, ALL_BITS, 0, PLAIN)
+    MANY(ENABLE, "ENABLE%u", 0x2000, 2, 4, ALL_BITS, 0, PLAIN)                                     \
+    MANY(ABSENT, "ENABLE_ABSENT%u", 0x2008, 30, 4, 0, 0, PLAIN)
 REGISTERS(plic, PLIC_REGISTERS);
 
 typedef struct Plic {
@@ -51,6 +53,11 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
     }
 }
 
+// Any update of the devices may make a source pending.
+static void before_load(Guest *guest, const Touch *touch UNUSED) {
+    expect_same_if(guest, false);
+}
+
 static void after_load(Guest *guest UNUSED, const Touch *touch) {
     Plic *plic = touch->access->state;
     uint64_t source = UINT64_C(1) << most_urgent(plic);
@@ -67,8 +74,9 @@ static void after_store(Guest *guest, const Touch *touch) {
         plic->claimed &= ~(UINT64_C(1) << touch->stored);
 }
 
-const Block plic_block = {BLOCK(plic, Plic), .value = value, .after_load = after_load,
-                          .after_store = after_store};
+const Block plic_block = {BLOCK(plic, Plic), .value = value,
+                          .before_load = BOARD_FAVOURS_SIZE ? NULL : before_load,
+                          .after_load = after_load, .after_store = after_store};
 
 uint64_t plic_enabled(const Guest *guest) {
     return enabled_sources(device_state_of(guest, &plic_block.model));

@@ -30,13 +30,17 @@ void serial_drop(Guest *guest, Serial serial) {
 }
 
 void serial_poll(Guest *guest, Serial serial) {
-    if (serial_is_console(serial.device))
-        tty_poll(guest);
+    if (!serial_is_console(serial.device))
+        return;
+    tty_poll(guest);
+    expect_same_if(guest, tty_is_quiet(guest));
 }
 
 void serial_look(Guest *guest, Serial serial) {
-    if (serial_is_console(serial.device))
-        tty_look(guest);
+    if (!serial_is_console(serial.device))
+        return;
+    expect_same_if(guest, false); // tty_look counts the looks, and knows better
+    tty_look(guest);
 }
 
 void serial_listen(Guest *guest, Serial serial, bool on) {

@@ -9,7 +9,8 @@ enum { FLASH = 0x10000000, FLASH_BYTES = 4 << 20, RAM = 0x20000000, RAM_BYTES = 
 
 static const MemoryMap map = {
     .regions = {{FLASH, FLASH_BYTES, "flash", REGION_READ | REGION_EXECUTE},
-                {RAM, RAM_BYTES, "SRAM", REGION_RAM}},
+                {RAM, RAM_BYTES, "SRAM", REGION_RAM},
+                {ROM_CODE, ROM_CODE_BYTES, "boot ROM", REGION_READ | REGION_EXECUTE}},
     .text = FLASH,
     .data = RAM,
     .heap = RAM,
@@ -22,6 +23,12 @@ static const uint32_t spi0_pins = 0x00ff00ff, spi1_pins = 0x3f00ff00;
 static const uint32_t i2c0_pins = 0x33333333, i2c1_pins = 0x0ccccccc;
 
 static const uint64_t never = UINT64_MAX;
+
+static void refuse_alias(Guest *guest UNUSED, Access *access) {
+    access->refusal = "SIO has no set, clear or XOR aliases: it has registers such as GPIO_OUT_SET";
+}
+
+static const DeviceModel sio_aliases = {.store = refuse_alias};
 
 #define ALIASED_ROW(name, base, block, ...)                                                        \
     BLOCK_ROW(name, base, 0x1000, block, __VA_ARGS__, .alias_bits = ATOMIC_ALIASES)
@@ -54,6 +61,10 @@ static const Device rows[] = {
     ALIASED_ROW("PLL_USB", 0x40058000, rp2350_pll, .config = NULL),
     ALIASED_ROW("TICKS", 0x40108000, rp2350_ticks, .config = NULL),
     ALIASED_ROW("WATCHDOG", 0x400d8000, rp2350_watchdog, .config = NULL),
+    BLOCK_ROW("BOOTRAM", 0x400e0808, 0x24, rp2350_boot_locks, .config = NULL),
+    BLOCK_ROW("USBCTRL", 0x5011004c, 4, rp2350_usb_control, .alias_bits = ATOMIC_ALIASES),
+    {"ROM", ROM_HELPER, 12, &rp2350_rom_helper, .config = NULL},
+    {"SIO", SIO + 0x1000, 0x3000, &sio_aliases, .config = NULL},
     NAMED_ROW("ROM", 0x00000000, 0x8000),
     NAMED_ROW("SYSINFO", 0x40000000, 0x8000),
     NAMED_ROW("SYSCFG", 0x40008000, 0x8000),
@@ -109,6 +120,9 @@ static const Platform platform = {
     .handler_takes_ecall = true,
     .time_is_mtime = true,
     .has_pmp = true,
+    .has_zcmp = true,
+    .rom = &rp2350_rom_code,
+    .left_out = hazard3_left_out,
     .peek_csr = hazard3_peek_csr,
     .write_csr = hazard3_write_csr,
     .entered_trap = hazard3_entered_trap,
@@ -120,6 +134,9 @@ static const Evidence evidence[] = {
     STORES_TO(WEIGHT_SURE, SIO, SIO + 0x1ff, "the RP2350's SIO"),
     STORES_TO(WEIGHT_SURE, 0x40010000, 0x400bffff, "one of the RP2350's peripherals"),
     {EVIDENCE_CSR, WEIGHT_SURE, 0xbe0, 0xbe5, .means = "uses the RP2350's interrupt controller"},
+    SIGN(ENTRY, WEIGHT_WITH_A_HINT, FLASH, FLASH + FLASH_BYTES - 1,
+         "is linked for the Pico 2's flash"),
+    SIGN(ADDRESS, WEIGHT_HINT, 0x40010000, 0x400bffff, NULL),
     SIGN(LOAD, WEIGHT_SURE, SIO, SIO + 0x1ff, "loads from the RP2350's SIO"),
     SIGN(LOAD, WEIGHT_SURE, 0x40010000, 0x400bffff, "loads from one of the RP2350's peripherals"),
     {0},

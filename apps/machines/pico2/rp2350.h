@@ -16,7 +16,7 @@ enum { FUNCTION_UART_AUX = 11 };
 extern const Block rp2350_io, rp2350_pads, rp2350_sio, rp2350_timer, rp2350_pwm, rp2350_adc;
 extern const Block rp2350_uart, rp2350_spi, rp2350_i2c, rp2350_pio;
 extern const Block rp2350_resets, rp2350_clocks, rp2350_xosc, rp2350_pll, rp2350_ticks;
-extern const Block rp2350_watchdog;
+extern const Block rp2350_watchdog, rp2350_usb_control, rp2350_boot_locks;
 
 // The places in the machine's table of the rows whose state other models need.
 enum { ROW_RESETS, ROW_PWM, ROW_IO, ROW_PADS, ROW_CONTROLLER };
@@ -45,6 +45,14 @@ void rp2350_pins_expect(Guest *guest, const Access *access, uint32_t pins, unsig
 
 // resets.c: false, after a note, if the block that the access is for is held in reset.
 bool rp2350_is_released(Guest *guest, const Access *access);
+
+// rom.c: a few instructions that end where the ROM's entry does, and the registers that they use.
+enum { ROM_CODE_BYTES = 40, ROM_CODE = 0x7e00 - ROM_CODE_BYTES, ROM_HELPER = 0x7c00 };
+extern const Chunk rp2350_rom_code;
+extern const DeviceModel rp2350_rom_helper;
+
+// extensions.c: a Platform.left_out.
+const char *hazard3_left_out(uint32_t word);
 
 // interrupts.c: Hazard3's interrupt controller. It has no address: programs reach it through CSRs.
 extern const DeviceModel hazard3_controller;

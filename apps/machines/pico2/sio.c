@@ -2,6 +2,8 @@
 // interrupt. The second core does not run, so the registers that talk to it are not modelled.
 #include "apps/machines/pico2/rp2350.h"
 
+#include "apps/machines/peripherals/chip.h"
+
 #define SIO_REGISTERS(ONE, MANY)                                                                   \
     ONE(GPIO_IN, 0x004, 0, 0, PLAIN)                                                               \
     ONE(GPIO_OUT_SET, 0x018, 0, 0, PLAIN)                                                          \
@@ -74,6 +76,8 @@ static void after_store(Guest *guest, const Touch *touch) {
     unsigned id = touch->id;
     if (id >= GPIO_OUT_SET && id <= GPIO_OE) {
         unsigned target = id <= GPIO_OUT ? GPIO_OUT : GPIO_OE;
+        if (target == GPIO_OE && id != GPIO_OE_CLR)
+            chip_check_outputs(guest, touch->access);
         change_bits(&words[target], target - id, touch->stored);
         rp2350_pins_from_sio(guest, words[GPIO_OE], words[GPIO_OUT]);
     } else if (id == RISCV_SOFTIRQ) {

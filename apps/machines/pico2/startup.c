@@ -1,5 +1,5 @@
-// The RP2350's oscillator, PLLs, clocks, tick generators and watchdog, for start-up code. They keep
-// what is stored and are ready at once, but change no clock.
+// The RP2350's oscillator, PLLs, clocks and tick generators, and what else start-up code touches.
+// They keep what is stored and are ready at once, but change no clock.
 #include "apps/machines/pico2/rp2350.h"
 
 #define READY 0x80000000u
@@ -71,3 +71,32 @@ const Block rp2350_clocks = {BLOCK(clocks, uint32_t[clocks_WORDS]), .value = clo
 REGISTERS(ticks, TICKS_REGISTERS);
 
 const Block rp2350_ticks = {BLOCK(ticks, uint32_t[ticks_WORDS])};
+
+// The Pico SDK turns the USB transceiver off through this register.
+#define USB_REGISTERS(ONE, MANY) ONE(SIE_CTRL, 0, 0xff0fbf5f, 0x8000, PLAIN)
+REGISTERS(usb, USB_REGISTERS);
+
+const Block rp2350_usb_control = {BLOCK(usb, uint32_t[usb_WORDS])};
+
+// Locks on the boot ROM's resources. A load takes one, and gives 0 if it was taken already. A store
+// frees it.
+#define LOCK_REGISTERS(ONE, MANY)                                                                  \
+    ONE(BOOTLOCK_STAT, 0, 0xff, 0xff, PLAIN)                                                       \
+    MANY(BOOTLOCK, "BOOTLOCK%u", 4, 8, 4, 0, 0, LOAD_ACTS)
+REGISTERS(locks, LOCK_REGISTERS);
+
+static uint32_t lock_value(const Guest *guest UNUSED, const Touch *touch) {
+    return touch->words[BOOTLOCK_STAT] & (touch->id == BOOTLOCK ? 1u << touch->index : ALL_BITS);
+}
+
+static void take_lock(Guest *guest UNUSED, const Touch *touch) {
+    touch->words[BOOTLOCK_STAT] &= ~(1u << touch->index);
+}
+
+static void free_lock(Guest *guest UNUSED, const Touch *touch) {
+    if (touch->id == BOOTLOCK)
+        touch->words[BOOTLOCK_STAT] |= 1u << touch->index;
+}
+
+const Block rp2350_boot_locks = {BLOCK(locks, uint32_t[locks_WORDS]), .value = lock_value,
+                                 .after_load = take_lock, .after_store = free_lock};

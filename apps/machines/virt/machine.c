@@ -5,6 +5,7 @@
 
 #define RAM 0x80000000u
 enum { RAM_BYTES = 128 << 20, FINISHER = 0x00100000, PLIC = 0x0c000000, UART0 = 0x10000000 };
+enum { FLASH = 0x20000000, FE310_GPIO = 0x10012000 };
 
 static const MemoryMap map = {
     .regions = {{RAM, RAM_BYTES, "RAM", REGION_RAM}},
@@ -36,13 +37,21 @@ static const Device rows[] = {
     NAMED_ROW("RTC", 0x00101000, 0x1000),
     NAMED_ROW("VIRTIO", 0x10001000, 0x8000),
     NAMED_ROW("FW_CFG", 0x10100000, 0x18),
-    NAMED_ROW("FLASH", 0x20000000, 0x4000000),
+    NAMED_ROW("FLASH", FLASH, 0x4000000),
     NAMED_ROW("PCIE", 0x30000000, 0x10000000),
     {0},
 };
 
 static const DeviceTable devices = {
     .rows = rows, .mtime_hz = 10000000, .interrupts = plic_interrupts};
+
+// QEMU has S-mode, so a program does not expect its CSRs or sret to trap. Bits 8 and 9 of a CSR's
+// number, and of the top twelve bits of sret, give the mode that it belongs to.
+static const char *left_out(uint32_t word) {
+    enum { SYSTEM = 0x73, SUPERVISOR = 1 };
+    bool is_supervisors = (word & 0x7f) == SYSTEM && (word >> 28 & 3) == SUPERVISOR;
+    return is_supervisors ? "it belongs to S-mode, and rvbox has only M-mode and U-mode" : NULL;
+}
 
 static const Platform platform = {
     .ticks_per_us = 1,
@@ -51,6 +60,7 @@ static const Platform platform = {
     .time_is_mtime = true,
     .allows_misaligned = true,
     .has_pmp = true,
+    .left_out = left_out,
 };
 
 static const Evidence evidence[] = {
@@ -58,6 +68,13 @@ static const Evidence evidence[] = {
     STORES_TO(WEIGHT_SURE, FINISHER, FINISHER, "the register that turns QEMU's virt board off"),
     {EVIDENCE_ENTRY, WEIGHT_SURE, RAM, RAM + RAM_BYTES - 1,
      .means = "is linked for the RAM of QEMU's virt board"},
+    SIGN(ADDRESS, WEIGHT_HINT, UART0, UART0, NULL),
+    // An array at the UART's address reaches past its eight registers.
+    SIGN(STORE, -WEIGHT_SURE, UART0 + 8, UART0 + 0xff, NULL),
+    SIGN(LOAD, -WEIGHT_SURE, UART0 + 8, UART0 + 0xff, NULL),
+    // The FE310 has its RAM at the same address, and its watchdog where the UART is.
+    SIGN(ADDRESS, -2 * WEIGHT_SURE, FE310_GPIO, FE310_GPIO, NULL),
+    SIGN(ENTRY, WEIGHT_AGAINST, FLASH, RAM - 1, NULL),
     BARE_METAL_EVIDENCE,
     {0},
 };
