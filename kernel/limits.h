@@ -154,7 +154,8 @@
 #define LIMIT_KEPT_INPUT_BYTES BY_RAM(256, 16u << 10, 16u << 20)
 #define LIMIT_LINE_CACHE BY_RAM(4, 256, 4096) // addresses known to start a line, or not to
 #define LIMIT_CHECKPOINT_BYTES BY_RAM(0, 64u << 10, 32u << 20)
-#define LIMIT_LEAPS BY_RAM(1, 2, 8) // the newest checkpoints that are kept
+#define LIMIT_JOURNAL_BYTES BY_RAM(0, 8u << 10, 2u << 20) // of inputs, after each checkpoint
+#define LIMIT_LEAPS BY_RAM(1, 2, 8)                       // the newest checkpoints that are kept
 // Going back into a leap records so many of its last instructions at a time.
 #define LIMIT_RECORDED_OF_LEAP (LIMIT_HISTORY_CHANGES / 8)
 #define LIMIT_PLACE_TEXT_BYTES BY_RAM(48, 80, 80) // an address with its label

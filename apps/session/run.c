@@ -35,6 +35,8 @@ static RunResult check_limits(uint64_t steps) {
     }
     if (console_interrupted())
         return RUN_INTERRUPTED;
+    if (session.guest && session.guest->muted)
+        return RUN_STOPPED; // a replay only does again what the limits allowed
     if (session.options.max_steps != 0 &&
         steps + session.foreground.other_steps >= session.options.max_steps)
         return RUN_STEP_LIMIT;
@@ -42,7 +44,7 @@ static RunResult check_limits(uint64_t steps) {
 }
 
 static bool is_past_output_limit(void) {
-    return session.options.max_output != 0 &&
+    return session.options.max_output != 0 && !(session.guest && session.guest->muted) &&
            session.foreground.output_bytes > session.options.max_output;
 }
 
@@ -60,7 +62,7 @@ static RunResult finish_job(void) {
 // Sets how far the guest may go in its next slice: to the goal, the step limit or one batch of
 // `speed`.
 static void limit_slice(Guest *guest, uint64_t goal) {
-    if (session.options.max_steps != 0)
+    if (session.options.max_steps != 0 && !guest->muted)
         goal = MIN_OF(goal, session.options.max_steps - session.foreground.other_steps);
     if (session.options.speed_hz != 0 && !guest->muted)
         goal = MIN_OF(goal, guest->instructions + session.options.speed_hz / BATCHES_A_SECOND + 1);

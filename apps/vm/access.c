@@ -1,5 +1,6 @@
 // Reading and writing a guest's memory with every check: for services, for the debugger, and for
 // the accesses that an engine's quick path leaves.
+#include "apps/vm/journal.h"
 #include "apps/vm/memory.h"
 #include "apps/vm/semantics.h"
 #include "kernel/facts.h"
@@ -195,6 +196,8 @@ bool guest_write(Guest *guest, uint32_t address, const void *bytes, size_t size)
     for (Observer *observer = guest->observers; observer; observer = observer->next)
         if (observer->write)
             observer->write(observer, guest, address, (uint32_t)size);
+    if (journal_of(guest) && guest->journal->takes_writes)
+        journal_add_write(guest, address, bytes, size);
     return write_or_raise(guest, address, bytes, size);
 }
 

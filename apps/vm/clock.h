@@ -2,6 +2,7 @@
 // one tick an instruction.
 #pragma once
 
+#include "apps/vm/journal.h"
 #include "apps/vm/platform.h"
 
 #define CLOCK_NEVER UINT64_MAX
@@ -39,7 +40,7 @@ uint64_t clock_read_calendar(Guest *guest);
 
 // Notes that a real clock is being used, and gives whether its last reading will do.
 static inline bool clock_is_fresh(Guest *guest, uint32_t until) {
-    guest_note_outside(guest);
+    journal_note_use(guest);
     guest->readings.asked = true;
     return until - (uint32_t)guest->instructions - 1 < FRESH_INSTRUCTIONS;
 }

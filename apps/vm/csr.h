@@ -62,6 +62,7 @@ typedef struct Csrs {
     // RARS holds one external and one timer interrupt until each is taken: their utval, or 0.
     uint16_t held_external, held_timer;
     uint32_t outside_calls; // uses of the outside world so far that a replay could not repeat
+    uint32_t journal_uses;  // and those that it could, from a journal
     TrapCsrs machine, user;
     uint64_t cycle_offset, instret_offset; // from writes to mcycle and minstret
     Clock clock;

@@ -151,6 +151,7 @@ struct Guest {
     struct Services *services;
     struct Devices *devices; // NULL until one is used
     Observer *observers;
+    struct Journal *journal; // or NULL; see journal.h
     // Call guest_forget_code after changing any of these three, but for pushing and popping calls.
     Breaks *breaks;          // or NULL
     struct Tallies *tallies; // or NULL; see tallies.h

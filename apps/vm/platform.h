@@ -110,6 +110,9 @@ typedef struct Outlook {
 // Brings the devices and mip up to date. May set guest->stop.
 Outlook devices_update(Guest *guest);
 
+// Whether what the devices do depends on the real clock.
+bool devices_follow_clock(const Guest *guest);
+
 // How many instructions may run before the next update.
 uint32_t devices_budget(Guest *guest, const Outlook *outlook);
 

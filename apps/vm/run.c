@@ -41,7 +41,7 @@ __attribute__((noinline)) static bool should_stop(Guest *guest) {
 
 static inline uint32_t poll(Guest *guest) {
     guest->resync = false;
-    uint32_t fuel = trap_poll(guest);
+    uint32_t fuel = journal_of(guest) ? journal_poll(guest) : trap_poll(guest);
     fuel = MIN_OF(fuel, (uint32_t)LIMIT_FUEL);
     check_decoded_mode(guest);
     return guest->stop || guest->pausing

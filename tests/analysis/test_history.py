@@ -270,9 +270,76 @@ def test_a_profile_counts_each_instruction_once_however_often_it_is_undone(termi
 @pytest.mark.parametrize("condition, count", [
     ("*gp == 30000", 30000), ("*(sp-4+4) < 0 || s1 > 29000", 29001), ("*gp >= s0", 199999),
     ("s1 - 7 > 30000 && *gp % 10 == 0", 30010), ("(s1 > 40000) == 0 && s1 / 20000", 20000),
-    ("s1 < 0 && 1 || s1 == 25000", 25000), ("*0x10008000 + 1 == 31000", 30999)])
+    ("s1 < 0 && 1 || s1 == 25000", 25000), ("*0x10008000 + 1 == 31000", 30999),
+    ("*gp == -1 || *sp == 7 || s1 == 26000", 26000), ("27000 < *gp", 27001),
+    ("*gp % 28000 == 0", 28000), ("(*gp & 0x6000) == 0x6000", 0x6000),
+    ("*gp - 29000 > *sp", 29001), ("s1 * s1 > 0 && (s1 == -1 || *gp == 30000)", 30000),
+    ("s1 == -1 || s1 + s1 == 62000", 31000)])
 def test_a_condition_is_the_same_at_full_speed(terminal, condition, count):
     load(terminal, TIMED.replace("s0, 200000", "s0, 199999"))
     terminal.command(f"break 11 if {condition}")
     terminal.command("run")
     assert value(terminal, "s1") == count
+
+
+# Each folds what it takes from outside into s1, and stores that at each turn, counted by s4.
+FOLD = "slli t1, s1, 5\nsub s1, t1, s1\nadd s1, s1, t0\nsw s1, 0(s0)\naddi s0, s0, 4\naddi s4, s4, 1\n"
+TICKING = """la t0, tick\ncsrw mtvec, t0\nli s8, 0x02004000\nli s9, 0x0200bff8\nsw zero, 4(s8)
+sw zero, 0(s8)\nli t0, 0x80\ncsrw mie, t0\ncsrsi mstatus, 8\nj top
+tick: lw s2, 0(s9)\naddi s2, s2, 300\nsw s2, 0(s8)\nadd s3, s3, s4\nmret
+"""
+FILE = """.data\nname: .string "f"\nbyte: .word 0\n.text
+la a0, name\nli a1, 1\nli a7, 1024\necall\nmv s2, a0\nli a1, 0x400000\nli a2, 64\nli a7, 64
+1: mv a0, s2\necall\naddi s3, s3, 1\nli t0, 400\nblt s3, t0, 1b\nmv a0, s2\nli a7, 57\necall
+la a0, name\nli a1, 0\nli a7, 1024\necall\nmv s2, a0
+"""
+OUTSIDE = {
+    "calendar": ("", "csrr t0, time"),
+    "time service": ("", "li a7, 30\necall\nmv t0, a0"),
+    "mtime": ("li s9, 0x0200bff8\n", "lw t0, 0(s9)"),
+    "interrupts": (TICKING, "lw t0, 0(s9)\nadd t0, t0, s3"),
+    "wfi": (TICKING, "andi t0, s4, 127\nbnez t0, 1f\nwfi\n1: add t0, s2, s3"),
+    "file": (FILE, "mv a0, s2\nla a1, byte\nli a2, 1\nli a7, 63\necall\nlw t0, byte"),
+    "keyboard": ("li s9, 0xffff0000\n", "lw t0, 0(s9)\nadd t0, t0, s4"),
+}
+
+
+@pytest.mark.parametrize("kind", OUTSIDE)
+def test_going_back_repeats_what_came_from_outside(tmp_path, kind):
+    """Any earlier turn has the sum that it had the first time."""
+    before, turn = OUTSIDE[kind]
+    turns = [19990, 15000, 9001, 3000]
+    with Terminal("virt", "--disk", tmp_path / "disk") as terminal:
+        load(terminal, f"li a0, 90000\nli a7, 9\necall\nmv s0, a0\nmv s5, a0\n{before}"
+                       f"top: {turn}\n{FOLD}again: j top\n")
+        terminal.command("break again if s4 == 20000")
+        terminal.command("run")
+        sums = [value(terminal, f"*(s5+{4 * (turn - 1)})") for turn in turns]
+        for turn, first_time in zip(turns, sums):
+            terminal.command(f"break again if s4 == {turn}")
+            assert "breakpoint 1" in terminal.command("reverse")
+            assert (value(terminal, "s4"), value(terminal, "s1")) == (turn, first_time)
+        assert "start of the program" in terminal.command("delete") + terminal.command("reverse")
+
+
+def test_a_key_is_read_again_after_going_back(terminal):
+    load(terminal, """li s9, 0xffff0000\nli s5, 50000\npoll: addi s4, s4, 1\nbne s4, s5, 1f
+        li a0, '?'\nli a7, 11\necall\n1: lw t0, 0(s9)\nbeqz t0, poll\nlw s1, 4(s9)\ndone: nop\n""")
+    terminal.command("break done")
+    terminal.send("run\r")
+    terminal.expect("?")
+    terminal.send("k")
+    terminal.expect("rvbox> ")
+    terminal.command("back 60000")
+    assert value(terminal, "s1") == 0 < value(terminal, "s4")
+    assert "breakpoint 1" in terminal.command("continue") and value(terminal, "s1") == ord("k")
+
+
+@pytest.mark.parametrize("limit", ["timeout 20", "max-steps 50000", "max-output 20000"])
+def test_a_run_that_reached_a_limit_can_be_undone(terminal, limit):
+    load(terminal, "li a7, 11\nli a0, 46\nloop: addi s1, s1, 1\necall\nj loop\n")
+    terminal.command(f"option {limit}")
+    terminal.command("history on")
+    assert "limit" in terminal.command("run")
+    count = executed(terminal)
+    assert "error" not in terminal.command("backi 30") and executed(terminal) == max(count - 30, 0)

@@ -63,10 +63,10 @@ static bool undo_steps(Debugger *debugger, Guest *guest, const Retreat *retreat)
         }
         if (retreat->each_step && (steps == 0 || debugger_between_instructions(debugger, guest)))
             debugger_emit_step(guest, true);
-        uint32_t outside_calls = guest->csr.outside_calls;
+        uint32_t uses = outside_uses(guest);
         if (!history_undo(&debugger->history, guest))
             return false;
-        if (outside_calls != guest->csr.outside_calls)
+        if (uses != outside_uses(guest))
             note_outside(guest, retreat);
         guest->stop = STOP_STEPS;
         if (stops_here(debugger, guest, retreat->moved))

@@ -32,18 +32,19 @@ size_t checkpoint_size(const Guest *guest) {
            memory_saved_size(guest);
 }
 
-bool checkpoint_save(Buffer *checkpoint, const Guest *guest) {
-    size_t size = checkpoint_size(guest);
+bool checkpoint_save(Buffer *checkpoint, const Guest *guest, size_t extra_capacity) {
+    size_t size = (checkpoint_size(guest) + 7) & ~(size_t)7, capacity = size + extra_capacity;
     if (!BOARD_HAS_CHECKPOINTS || size > LIMIT_CHECKPOINT_BYTES) {
         buffer_free(guest->arena, checkpoint);
         return false;
     }
-    if (size > checkpoint->capacity)
+    if (capacity > checkpoint->capacity)
         buffer_free(guest->arena, checkpoint);
     checkpoint->spare = true;
     checkpoint->size = 0;
-    if (size > checkpoint->capacity && (size > arena_room(guest->arena) / SHARE_OF_FREE_RAM ||
-                                        !buffer_reserve(guest->arena, checkpoint, size)))
+    if (capacity > checkpoint->capacity &&
+        (capacity > arena_room(guest->arena) / SHARE_OF_FREE_RAM ||
+         !buffer_reserve(guest->arena, checkpoint, capacity)))
         return false;
     checkpoint->size = (uint32_t)size;
     Saved *saved = (Saved *)checkpoint->bytes;

@@ -59,6 +59,7 @@ typedef struct Debugger {
     } pending;           // for debug_execute, since arguments for the sandbox must lie in the arena
     uint32_t leap_count; // that have ended and not been undone
     Leap leaps[LIMIT_LEAPS];
+    Journal journal; // of the leap that is running, or running again
     Call calls[CALLS_STORAGE];
     History history;
     Probes probes;
@@ -113,6 +114,11 @@ void leap_resume(Debugger *debugger, Guest *guest);
 Leap *leap_at(Debugger *debugger, uint32_t index);
 
 // replay.c
+
+// How often the guest has used the outside world, whether or not a journal could repeat it.
+static inline uint32_t outside_uses(const Guest *guest) {
+    return guest->csr.outside_calls + guest->csr.journal_uses;
+}
 
 // Why running the program again from its start would not bring it to where it stands.
 DebugError replay_obstacle(const Guest *guest);

@@ -37,8 +37,8 @@ static bool arm(Probes *probes, const Point *point, const Guest *guest) {
     }
     if (probe.place.kind == PLACE_PC) {
         const FormulaStep *steps = (const FormulaStep *)probes->conditions.bytes;
-        probe.guard = !BOARD_FAVOURS_SIZE && point->condition[0] ? guard_of(steps + probe.condition)
-                                                                 : (Guard){.accepts = ACCEPT_ALL};
+        if (!BOARD_FAVOURS_SIZE && point->condition[0])
+            guards_find(&probe.guards, steps + probe.condition);
         probes->breaks[probes->break_count++] = probe.place.where;
     } else {
         place_read(guest, probe.place, &probe.seen);
@@ -76,8 +76,10 @@ INLINE uint32_t variable(void *user, uint32_t id) {
 
 static __attribute__((noinline)) bool load_slowly(Probes *probes, const Guest *guest,
                                                   uint32_t address, uint32_t *value) {
+    bool is_current = probes->window_stamp == memory_stamp(guest);
+    probes->windows[1] = is_current ? probes->windows[0] : (Window){0};
     if (terms_of(guest->program)->native)
-        probes->window = memory_window(guest, address, false);
+        probes->windows[0] = memory_window(guest, address, false);
     probes->window_stamp = memory_stamp(guest);
     return probes_load(probes, guest, address, value) ||
            expression_load((void *)guest, address, value);
@@ -86,6 +88,8 @@ static __attribute__((noinline)) bool load_slowly(Probes *probes, const Guest *g
 INLINE bool load(void *user, uint32_t address, uint32_t *value) {
     const Reading *reading = user;
     Probes *probes = reading->probes;
+    if (BOARD_FAVOURS_SIZE)
+        return expression_load((void *)reading->guest, address, value);
     if (probes_load(probes, reading->guest, address, value))
         return true;
     uint32_t loaded;

@@ -13,7 +13,7 @@ enum { NO_CONDITION = UINT16_MAX };
 typedef struct Probe {
     union {
         uint64_t seen; // by a watchpoint, when it last looked
-        Guard guard;   // of a breakpoint
+        Guards guards; // of a breakpoint
     };
     Place place;
     uint16_t condition; // the index of its first step, or NO_CONDITION
@@ -34,7 +34,7 @@ typedef struct Probes {
     uint32_t registers; // bit n: xn or fn is watched
     uint32_t low, span; // the addresses at which an access may touch watched memory
     bool watching;
-    Window window; // that a condition last read, while memory_stamp is still this:
+    Window windows[2]; // that conditions last read, while memory_stamp is still this:
     uint32_t window_stamp;
     uint32_t break_count;
     uint32_t breaks[LIMIT_BREAKPOINTS + 1]; // the breakpoints' addresses, and that of a goal
@@ -51,13 +51,14 @@ static inline Accessed accessed_by(const Step *step) {
     return (Accessed){step->address, step->insn.access, insn_loads(&step->insn)};
 }
 
-// False unless the word is in the window.
+// False unless the word is in one of the windows.
 INLINE bool probes_load(const Probes *probes, const Guest *guest, uint32_t address,
                         uint32_t *value) {
-    if (address % 4 != 0 || !window_holds(probes->window, address) ||
-        probes->window_stamp != memory_stamp(guest))
+    const Window *window = &probes->windows[0];
+    if (address % 4 != 0 || probes->window_stamp != memory_stamp(guest) ||
+        (!window_holds(*window, address) && !window_holds(*++window, address)))
         return false;
-    *value = *(const Word *)(probes->window.bytes + (address - probes->window.low));
+    *value = *(const Word *)(window->bytes + (address - window->low));
     return true;
 }
 
@@ -71,16 +72,32 @@ INLINE const Probe *probes_break_here(const Probes *probes, const Guest *guest) 
     return NULL;
 }
 
-// Whether there is a breakpoint at the guest's pc, and its guard shows that it does not stop there.
-INLINE bool probes_rule_out(const Probes *probes, const Guest *guest) {
-    const Probe *probe = probes_break_here(probes, guest);
-    if (!probe)
+INLINE bool probes_read_side(const Probes *probes, const Guest *guest, const Side *side,
+                             int32_t *value) {
+    uint32_t word = guest->x[side->reg] + side->offset;
+    *value = (int32_t)word;
+    if (side->is_plain)
+        return true;
+    if (side->loads && !probes_load(probes, guest, word, &word))
         return false;
-    const Guard *guard = &probe->guard;
-    uint32_t left = guest->x[guard->left] + guard->offset;
-    return (!guard->loads || probes_load(probes, guest, left, &left)) &&
-           !guard_accepts(guard, (int32_t)left,
-                          (int32_t)(guest->x[guard->right] + guard->constant));
+    *value = side_finish(side, (int32_t)word);
+    return true;
+}
+
+// Whether there is a breakpoint at the guest's pc, and its guards show that it does not stop there.
+INLINE bool probes_rule_out(const Probes *probes, const Guest *guest) {
+    const Probe *probe = BOARD_FAVOURS_SIZE ? NULL : probes_break_here(probes, guest);
+    if (!probe || probe->guards.count == 0)
+        return false;
+    const Guard *guard = probe->guards.each, *end = guard + probe->guards.count;
+    do {
+        int32_t left, right;
+        if (!probes_read_side(probes, guest, &guard->left, &left) ||
+            !probes_read_side(probes, guest, &guard->right, &right) ||
+            guard_accepts(guard, left, right))
+            return false;
+    } while (++guard != end);
+    return true;
 }
 
 void probes_clear(Probes *probes);

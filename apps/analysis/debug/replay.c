@@ -13,7 +13,7 @@ enum { NOTICEABLE_INSTRUCTIONS = 10000000 };
 DebugError replay_obstacle(const Guest *guest) {
     if (debugger_current() && debugger_current()->edited)
         return DEBUG_PAST_EDITED;
-    if (guest->csr.outside_calls != 0)
+    if (outside_uses(guest) != 0)
         return DEBUG_PAST_OUTSIDE;
     if (!devices_repeatable(guest))
         return DEBUG_PAST_DEVICES;
@@ -138,15 +138,17 @@ DebugError replay(bool debugged) {
     return error ? error : replay_from_start(debugged);
 }
 
-static void return_to_checkpoint(Debugger *debugger, Guest *guest, const Leap *leap) {
+static void return_to_checkpoint(Debugger *debugger, Guest *guest, Leap *leap) {
     profile_rewinding(guest);
-    if (BOARD_HAS_CHECKPOINTS)
-        checkpoint_restore(&leap->checkpoint, guest);
+    checkpoint_restore(&leap->checkpoint, guest);
     history_rewound(&debugger->history, guest);
+    debugger->journal = (Journal){leap->journal_start ? &leap->checkpoint : NULL,
+                                  leap->journal_start, .replaying = true};
+    guest->journal = &debugger->journal;
 }
 
 // Runs through the leap at full speed, and gives the count just after its last breakpoint hit.
-static bool scan(Debugger *debugger, Guest *guest, const Leap *leap, uint64_t *end) {
+static bool scan(Debugger *debugger, Guest *guest, Leap *leap, uint64_t *end) {
     return_to_checkpoint(debugger, guest, leap);
     debugger->scan.end = *end;
     debugger->scan.after_last_hit = leap->began_at;
@@ -159,14 +161,8 @@ static bool scan(Debugger *debugger, Guest *guest, const Leap *leap, uint64_t *e
     return finished && history_take_leap(&debugger->history, &debugger->leap_count);
 }
 
-DebugError replay_leap(Leap *leap, bool to_last_hit) {
-    Guest *guest = session_current_guest();
-    Debugger *debugger = debugger_current();
-    aim_where_it_stands(guest);
-    if (leap->is_cut)
-        destination = (Destination){.instructions = leap->repeats_to};
-    if (leap->from_start)
-        return replay_from_start(true);
+static DebugError replay_from_checkpoint(Debugger *debugger, Guest *guest, Leap *leap,
+                                         bool to_last_hit) {
     debugger->leap_count = leap->index;
     if (to_last_hit && !guest->observers->next && !leap->is_cut) {
         destination.is_exact = destination.ended = false;
@@ -177,4 +173,22 @@ DebugError replay_leap(Leap *leap, bool to_last_hit) {
     if (destination.instructions - leap->began_at > LIMIT_RECORDED_OF_LEAP)
         leap_resume(debugger, guest);
     return run_again(guest, LIMIT_RECORDED_OF_LEAP);
+}
+
+DebugError replay_leap(Leap *leap, bool to_last_hit) {
+    Guest *guest = session_current_guest();
+    Debugger *debugger = debugger_current();
+    aim_where_it_stands(guest);
+    if (leap->is_cut)
+        destination = (Destination){.instructions = leap->repeats_to};
+    if (!BOARD_HAS_CHECKPOINTS || leap->from_start)
+        return replay_from_start(true);
+    leap->checkpoint.spare = false; // the replay reads its journal
+    DebugError error = replay_from_checkpoint(debugger, guest, leap, to_last_hit);
+    if (debugger_current()) { // a replay that differed has discarded the guest
+        leap->checkpoint.spare = true;
+        debugger->journal.replaying = false;
+        guest->journal = NULL;
+    }
+    return error;
 }

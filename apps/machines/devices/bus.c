@@ -92,15 +92,26 @@ void *device_state_of(const Guest *guest, const DeviceModel *model) {
     return NULL;
 }
 
+bool devices_follow_clock(const Guest *guest) {
+    const Devices *devices = guest->devices;
+    return devices && !guest->csr.clock.by_steps &&
+           (devices->bench.used & (USES_MTIME | USES_TIMER) || devices->script.size);
+}
+
 bool devices_repeatable(const Guest *guest) {
     const Devices *devices = guest->devices;
     if (!devices)
         return true;
     uint16_t used = devices->bench.used;
-    bool timed = used & (USES_MTIME | USES_TIMER) || devices->script.size;
     bool typed = used & USES_KEYBOARD && guest->csr.live_inputs & LIVE_PERSON;
     return !devices->disturbed && !(used & USES_REAL_PERIPHERALS) && !typed &&
-           (!timed || guest->csr.clock.by_steps);
+           !devices_follow_clock(guest);
+}
+
+bool devices_use_hardware(const Guest *guest) {
+    const Devices *devices = guest->devices;
+    return devices && (devices->bench.used & USES_REAL_PERIPHERALS ||
+                       (devices->disturbed && guest->csr.live_inputs & LIVE_PINS));
 }
 
 // Accesses

@@ -30,6 +30,9 @@ void devices_reset(Guest *guest);
 // Whether running the program again with the same input makes the devices do the same.
 bool devices_repeatable(const Guest *guest);
 
+// Whether they depend on real pins or peripherals, so that not even a journal can repeat them.
+bool devices_use_hardware(const Guest *guest);
+
 // Bits of csr.live_inputs: who, other than a script, may change an input while the guest runs, and
 // whether the outputs lead anywhere.
 enum { LIVE_PERSON = 1, LIVE_PINS = 2, BOARD_HAS_PINS = 4 };

@@ -4,6 +4,7 @@
 #include "apps/machines/devices/device.h"
 
 #include "apps/machines/services/services.h"
+#include "apps/vm/journal.h"
 #include "apps/vm/port.h"
 
 enum {
@@ -35,13 +36,24 @@ static bool gives_up_waiting(Guest *guest) {
     return gives_up;
 }
 
+// When a key comes is up to the person. It ends the stretch that a journal covers, so a replay from
+// a journal has no keys.
+static int32_t poll_key(Guest *guest) {
+    if (!(guest->csr.live_inputs & LIVE_PERSON))
+        return services_poll_key(guest);
+    int32_t key = journal_replays(guest) ? PORT_NO_KEY : services_poll_key(guest);
+    if (key == PORT_NO_KEY)
+        journal_note_use(guest);
+    else
+        guest_note_outside(guest);
+    return key;
+}
+
 static void try_key(Guest *guest) {
     Tty *tty = tty_of(guest);
     if (tty->input_ended)
         return;
-    if (guest->csr.live_inputs & LIVE_PERSON) // when a key comes is up to the person
-        guest_note_outside(guest);
-    int32_t key = services_poll_key(guest);
+    int32_t key = poll_key(guest);
     if (key == PORT_WAIT && gives_up_waiting(guest))
         key = PORT_NO_KEY;
     if (key != PORT_WAIT) {

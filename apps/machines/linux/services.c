@@ -181,7 +181,7 @@ static const Service *const slots[SLOTS] = {
     SERVICE(221,  "execve",              A0 | A1,      A0,             OUTSIDE,    serve_process),
     SERVICE(222,  "mmap2",               A1 | A3,      A0,             INSIDE,     EXTRA(map_memory)),
     SERVICE(260,  "wait4",               A0 | A1,      A0,             OUTSIDE,    serve_process),
-    SERVICE(403,  "clock_gettime64",     A0 | A1,      A0,             OUTSIDE,    get_time),
+    SERVICE(403,  "clock_gettime64",     A0 | A1,      A0,             INSIDE,     get_time),
     SERVICE(407,  "clock_nanosleep",     A1 | A2,      A0,             INSIDE,     EXTRA(sleep_for)),
 };
 // clang-format on

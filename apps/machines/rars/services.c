@@ -18,7 +18,7 @@ static const Service *const slots[SLOTS] = {
     SERVICE(11,   "PrintChar",           A0,           0,              PRINTS,     serve_print_char),
     SERVICE(12,   "ReadChar",            0,            A0,             INSIDE,     serve_read_char),
     SERVICE(17,   "GetCWD",              A0 | A1,      A0,             INSIDE,     serve_cwd),
-    SERVICE(30,   "Time",                0,            A0 | A1,        OUTSIDE,    serve_time),
+    SERVICE(30,   "Time",                0,            A0 | A1,        INSIDE,     serve_time),
     SERVICE(31,   "MidiOut",             0,            0,              INSIDE,     serve_note),
     SERVICE(32,   "Sleep",               A0,           0,              INSIDE,     serve_sleep),
     SERVICE(33,   "MidiOutSync",         A1,           0,              INSIDE,     serve_note_and_wait),

@@ -80,6 +80,9 @@ bool service_store(Guest *guest, uint32_t address, const void *bytes, size_t siz
 bool service_string_length(Guest *guest, uint32_t address, uint32_t *length);
 bool service_check_readable(Guest *guest, uint32_t address, uint32_t size);
 
+// Calls the handler of a service that reaches outside, or in a replay stands in for it.
+bool service_call_outside(Guest *guest, Handler *handler, const uint32_t *arg);
+
 // Output.
 void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size);
 void output_text(Guest *guest, const char *text);

@@ -55,7 +55,7 @@ bool service_call(Guest *guest) {
     if (service->reach == PRINTS)
         guest->services->printed = true;
     else if (service->reach == OUTSIDE || (service->reach == DESCRIPTOR && arg[0] > 2))
-        guest_note_outside(guest);
+        return service_call_outside(guest, service->handler, arg);
     return service->handler(guest, arg);
 }
 

@@ -12,9 +12,9 @@ enum { A0 = 1, A1 = 2, A2 = 4, A3 = 8, A4 = 16, A6 = 64, FA0 = 256, FA1 = 512, F
 
 // How far a service reaches. A run can be repeated, for `back`, only if it stayed inside.
 typedef enum {
-    INSIDE,     // all that it changes is in the guest
+    INSIDE,     // all that it changes is in the guest, whose clocks note their own use
     PRINTS,     // the same, and it is one of RARS's print services
-    OUTSIDE,    // it uses a file, the time or the scheduler
+    OUTSIDE,    // it uses a file or the scheduler
     DESCRIPTOR, // the same, unless its first argument is a standard stream
 } Reach;
 
