@@ -33,18 +33,20 @@ typedef enum {
 // What is looked for in a program. "In range" is from `low` to `high`, both included.
 typedef enum {
     EVIDENCE_END,
-    EVIDENCE_ADDRESS,     // its code builds a number in range, which is not one of its own labels
-    EVIDENCE_LOAD,        // it loads from such a number
-    EVIDENCE_STORE,       // it stores to one
-    EVIDENCE_DATA,        // a word of its data is in range, which must be above 0x80000000
-    EVIDENCE_ENTRY,       // its entry is in range, as an ELF file's may be
-    EVIDENCE_CSR,         // it uses a CSR whose number is in range
-    EVIDENCE_INSTRUCTION, // it has the instruction word `low`, such as mret
-    EVIDENCE_SERVICE,     // its ecalls have their number in a7, and one of them is in range
-    EVIDENCE_A0_SERVICE,  // they have it in a0, as for Venus, and one is in range
-    EVIDENCE_SYMBOL,      // it defines a symbol named `name`
-    EVIDENCE_CLUE,        // the assembler met the Clue `low` of apps/program/clues.h
-    EVIDENCE_RIVAL,       // another machine is a candidate too
+    EVIDENCE_ADDRESS,       // its code builds a number in range, which is not one of its own labels
+    EVIDENCE_LOAD,          // it loads from such a number
+    EVIDENCE_STORE,         // it stores to one
+    EVIDENCE_INDEXED_STORE, // it adds something to one above 0x80000000, and stores there
+    EVIDENCE_DATA,          // a word of its data is in range, which must be above 0x80000000
+    EVIDENCE_ENTRY,         // its entry is in range, as an ELF file's may be
+    EVIDENCE_CSR,           // it uses a CSR whose number is in range
+    EVIDENCE_INSTRUCTION,   // it has the instruction word `low`, such as mret
+    EVIDENCE_SERVICE,       // its ecalls have their number in a7, and one of them is in range
+    EVIDENCE_A0_SERVICE,    // they have it in a0, as for Venus, and one is in range
+    EVIDENCE_BARE_ECALL,    // it has an ecall before any instruction that writes a7
+    EVIDENCE_SYMBOL,        // it defines a symbol named `name`
+    EVIDENCE_CLUE,          // the assembler met the Clue `low` of apps/program/clues.h
+    EVIDENCE_RIVAL,         // another machine is a candidate too
 } EvidenceKind;
 
 enum { WEIGHT_HINT = 1, WEIGHT_LIKELY = 2, WEIGHT_SURE = 4, WEIGHT_AGAINST = -16 };

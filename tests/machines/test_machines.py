@@ -38,6 +38,10 @@ LINUX_EXIT = "li a7, 93; ecall"
     ("venus", 3, f"li a1, 5; {PRINT_A1}"),
     ("venus", 6, f"li a7, 10; l: addi t0, t0, 1; blt t0, a7, l; li a1, 5; {PRINT_A1}"),
     ("venus", 1, "@f: nop"),
+    ("venus", 2, "#define EXIT 10; li a0, EXIT; ecall"),
+    ("ripes", 3, "li t0, 0xf0000000; add t0, t0, a0; sw t0, 8(t0)"),
+    ("fpgrars", 4, "li t0, 0xff000000; add t1, a0, t0; addi t1, t1, 4; sb t0, 0(t1)"),
+    ("linux", 1, "li a7, __NR_exit; ecall"),
     ("ripes", 2, "nop; li t0, D_PAD_0_UP"),
     ("ripes", 2, "li t0, 0xf0000000; sw t0, 8(t0)"),
     ("fpgrars", 3, "li t0, 0xff0; slli t0, t0, 20; sb t0, 0(t0)"),
@@ -59,6 +63,7 @@ def test_another_machine_is_announced_in_one_line_with_its_evidence(machine, lin
     ".data; n: .word 32; .text; la a7, n; lw a7, 0(a7); li a1, 0; li a0, 1; ecall",
     "li a7, 1; j print; print: li a0, 4; ecall",
     "li t0, 0xff000000; and a0, a0, t0; li t1, 0xf0000000; li t2, 0xff100000; and a0, a0, zero",
+    "li t0, 0xff000000; add t0, t0, a0; sw t0, 0(gp); li t1, -0x1000000; add t1, t1, sp",
     ".data; .word 0xff000000, 0xff200000; .text; and a0, a0, zero",
     f".globl _start; _start: li a0, 1; li a2, 0; la a1, _start; li a7, 64; ecall; {LINUX_EXIT}",
     f'.file "x.c"; .globl main; main: {PRINT_A0}; li a0, 0; ret',
@@ -317,3 +322,23 @@ def test_linux_starts_and_answers_as_qemu_does(tmp_path):
 def test_linux_names_the_machine_of_a_service_that_it_lacks():
     result = run(PRINT_A0, "--machine", "linux")
     assert result.returncode == 123 and b"--machine rars" in result.stderr
+
+
+def test_fpgrars_takes_any_immediate_and_leaves_other_registers_alone():
+    show = "li a7, 1; ecall; li a0, ' '; li a7, 11; ecall"
+    result = run(f"li a0, 1; addi a0, a0, -5120; {show}; li a0, -1; andi a0, a0, 0xF00; {show}; "
+                 f"li a1, 4; li gp, 77; sw gp, table(a1); lw a1, table(a1); mv a0, a1; {show}; "
+                 f"li a1, 4; flw fa0, table(a1); fmv.x.s a0, fa0; {show}; "
+                 f"sltiu a0, gp, 5000; {show}; add a0, gp, tp; {show}; .data; table: .word 0, 0",
+                 "--machine", "fpgrars")
+    assert (result.stdout, result.stderr) == (b"-5119 3840 77 77 1 77 ", b"")
+
+
+@pytest.mark.parametrize("source, printed", [
+    ('.file "x.c"; .section .rodata; text: .string "hi"; .data; .word 1; .text; .globl main; '
+     "main: la a0, text; tail puts", b"hi\n"),
+    (".data 0x10010004; .word 7; .data 0x10010000; .word 1; .data 0x10010008; .word 2; .text; "
+     f"lw a0, 0x10010004; {PRINT_A0}", b"7"),
+])
+def test_data_that_comes_later_does_not_clear_what_lies_just_before_it(source, printed):
+    assert run(source).stdout == printed

@@ -15,16 +15,18 @@ static const Syntax syntax_gnu =
     STANDARD("gnu", MEANS_GNU | MEANS_ADDI_MOVE | MEANS_CALL_BY_RA | MEANS_SHORT_LI |
                         MEANS_ABSOLUTE_TARGETS | MEANS_FAR_BRANCHES | MEANS_PACKED_DATA);
 
-static const Syntax syntax_venus = STANDARD(
-    "venus", MEANS_ADDI_MOVE | MEANS_OFFSET_STORES | MEANS_WIDE_MASKS | MEANS_PACKED_DATA |
-                 MEANS_DECIMAL_ZEROS | MEANS_FLOAT_BITS | MEANS_DASH_NAMES | MEANS_DEFINES);
+static const Syntax syntax_venus =
+    STANDARD("venus", MEANS_ADDI_MOVE | MEANS_OFFSET_STORES | MEANS_WIDE_MASKS | MEANS_PACKED_DATA |
+                          MEANS_DECIMAL_ZEROS | MEANS_FLOAT_BITS | MEANS_DASH_NAMES |
+                          MEANS_DEFINES | MEANS_DIGIT_NAMES);
 
 static const Syntax syntax_ripes = STANDARD(
     "ripes", MEANS_ADDI_MOVE | MEANS_CALL_BY_RA | MEANS_OFFSET_STORES | MEANS_SHORT_LI |
                  MEANS_WIDE_MASKS | MEANS_PACKED_DATA | MEANS_ALIGN_BYTES | MEANS_DECIMAL_ZEROS);
 
-static const Syntax syntax_fpgrars = STANDARD(
-    "fpgrars", MEANS_CALL_BY_RA | MEANS_FAR_BRANCHES | MEANS_DECIMAL_ZEROS | MEANS_NAMES_AGAIN);
+static const Syntax syntax_fpgrars =
+    STANDARD("fpgrars", MEANS_CALL_BY_RA | MEANS_FAR_BRANCHES | MEANS_DECIMAL_ZEROS |
+                            MEANS_NAMES_AGAIN | MEANS_ANY_IMMEDIATE | MEANS_DIGIT_NAMES);
 
 extern const Syntax syntax_jim, syntax_wisc;
 

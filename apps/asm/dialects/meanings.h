@@ -18,10 +18,12 @@ typedef enum {
     MEANS_FLOAT_BITS = 1 << 10,      // `.float 0x3f800000` is 1.0
     MEANS_DASH_NAMES = 1 << 11,      // `loop-end` is one name
     MEANS_DEFINES = 1 << 12,         // #define and #ifdef are no comments
-    MEANS_NAMES_AGAIN = 1 << 13,     // a label or .eqv may be defined again
+    MEANS_NAMES_AGAIN = 1 << 13,     // a label or .eqv may be defined again, and an .eqv be empty
     MEANS_GNU = 1 << 14,             // GNU's sections, .align, escapes, lists and .end
     MEANS_TOP_BIT = 1 << 15,         // `|x` is the number of the highest bit that is set
+    MEANS_ANY_IMMEDIATE = 1 << 16,   // an immediate or an offset may have 32 bits; see widen.c
+    MEANS_DIGIT_NAMES = 1 << 17,     // a label may start with a digit, as in `2nd_loop`
 
     // A file turns this on for itself.
-    MEANS_ZBB = 1 << 16, // sext.b, sext.h and zext.h are single instructions
+    MEANS_ZBB = 1 << 18, // sext.b, sext.h and zext.h are single instructions
 } Meaning;

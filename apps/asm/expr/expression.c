@@ -98,10 +98,20 @@ static bool is_numeric_label(Span text) {
     return (last == 'b' || last == 'f') && strspn(text.start, "0123456789") == text.length - 1;
 }
 
+bool is_digit_name(const Parser *parser, Span text) {
+    if (BOARD_FAVOURS_SIZE || !parser_means(parser, MEANS_DIGIT_NAMES))
+        return false;
+    size_t digits = strspn(text.start, "0123456789");
+    return digits < text.length && text.start[digits] != '.' && !is_numeric_label(text) &&
+           !(digits == 1 && *text.start == '0' && strchr("xXbB", text.start[1]));
+}
+
 // number = digits | digits "b" | digits "f"
 static bool number(Parser *parser, Value *value) {
     Span text = parser->token.text;
     lex_next(parser);
+    if (is_digit_name(parser, text))
+        return name_value(parser, text, value);
     if (!parser->as || !is_numeric_label(text))
         return parse_number(parser, text, &value->number);
     return numeric_label_value(parser->as, (Span){text.start, text.length - 1},

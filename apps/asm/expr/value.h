@@ -36,6 +36,7 @@ bool parse_expression(Parser *parser, Value *value);
 bool parse_constant(Parser *parser, int64_t low, int64_t high, int64_t *number); // must be known
 bool name_value(Parser *parser, Span name, Value *value);
 bool name_is_defined(Parser *parser, Span name);
+bool is_digit_name(const Parser *parser, Span text); // a TOKEN_NUMBER such as `2nd`, where allowed
 
 // *left = *left OPERATION *right, now or as soon as both are known.
 bool value_combine(Parser *parser, Calc operation, Value *left, const Value *right);

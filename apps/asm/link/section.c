@@ -82,6 +82,7 @@ bool section_set_pc(Assembler *as, Span where, uint32_t pc) {
         return parser_fail(&as->parser, where, "there is no memory at 0x%08x", pc);
     as->section.end = MAX_OF(as->section.end, as->section.pc);
     as->section.pc = pc;
+    as->sections.chunk_section = 0; // the gap after the last chunk may now hold other bytes
     const MemoryMap *map = as->program->map;
     as->section.limit = region_end(map, pc);
     as->section.flat = (in_code(as) || map->data != map->text) && pc >= map->text &&

@@ -176,12 +176,8 @@ static size_t take_bytes(Assembler *as, const char *bytes, size_t size) {
     as->input.frame.file.offset += used;
     if (as->line.ready && !as->line.went_on)
         count_file_line(as);
-    Line *line = &as->line;
-    if (line->ready && line->is_note && as->file.preprocessed &&
-        line->text[line->length - 1] == '\\') {
-        line->text[line->length - 1] = ' '; // the preprocessor joins the next line on
-        line->ready = false;
-    }
+    if (as->file.preprocessed && as->line.ready && as->line.length)
+        preprocess_join(as);
     return used;
 }
 

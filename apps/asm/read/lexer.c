@@ -100,6 +100,12 @@ const char *skip_statement(const char *text) {
     return text;
 }
 
+Span span_trimmed(const char *start, const char *end) {
+    while (end > start && char_is(end[-1], CHAR_BLANK))
+        end--;
+    return span_between(start, end);
+}
+
 Span statement_word(const char *statement) {
     for (;;) {
         const char *start = skip_blanks(statement), *end = skip_name(start);

@@ -152,9 +152,14 @@ static bool list_labels(Assembler *as) {
     return true;
 }
 
+// FPGRARS takes both spellings.
+static bool ends_rars_macro(Span word) {
+    return span_is(word, ".end_macro") || (BOARD_HAS_FRAME_BUFFERS && span_is(word, ".endmacro"));
+}
+
 static bool end_definition(Assembler *as, Span word) {
     as->macros.nesting = 0;
-    if (span_is(word, ".end_macro")) {
+    if (ends_rars_macro(word)) {
         recorded(as)->rars_style = true;
         note_clue(&as->parser, CLUE_RARS_FORM);
     }
@@ -181,7 +186,7 @@ static int nesting_change(bool in_macro, Span word) {
     if (!word.length || *word.start != '.')
         return 0;
     if (in_macro)
-        return span_is(word, ".macro") - span_is(word, ".endm") - span_is(word, ".end_macro");
+        return span_is(word, ".macro") - span_is(word, ".endm") - ends_rars_macro(word);
     return span_is(word, ".rept") + span_is(word, ".irp") + span_is(word, ".irpc") -
            span_is(word, ".endr");
 }
@@ -193,7 +198,7 @@ void record_statement(Assembler *as) {
     if (start - parser->consumed <= ASM_KEPT_INDENT_BYTES)
         start = parser->consumed;
     Span word = statement_word(start);
-    const char *end = skip_statement(start), *last = end;
+    const char *end = skip_statement(start);
     int change = nesting_change(recorded(as)->is_macro, word);
     if (as->macros.nesting + change == 0) {
         lex_from(parser, span_end(word));
@@ -204,10 +209,8 @@ void record_statement(Assembler *as) {
     }
     as->macros.nesting += change;
     recorded(as)->has_locals |= as->macros.alternate && span_is(word, "local");
-    while (char_is(last[-1], CHAR_BLANK))
-        last--;
     lex_from(parser, end);
-    append(as, &as->macros.definitions, span_between(start, *end == ';' ? end + 1 : last));
+    append(as, &as->macros.definitions, span_trimmed(start, *end == ';' ? end + 1 : end));
 }
 
 void record_line_end(Assembler *as) {

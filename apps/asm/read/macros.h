@@ -55,10 +55,22 @@ const Symbol *frame_macro(const Assembler *as, const InputFrame *frame);
 // eqv.c
 bool eqv_directive(Assembler *as, int unused);
 bool define_text(Assembler *as, Span name, Span text, bool replaces);
-bool substitute_texts(Assembler *as); // in the line
+bool substitute_texts(Assembler *as);     // in the line
+bool ends_among_arguments(Assembler *as); // the line does, of a #define with parameters
+bool substitute_in(Assembler *as, char *text, char *limit,
+                   unsigned depth); // `limit` may get the NUL
+
+// define.c. Writes at `out` what the use that starts with `name` stands for, and returns the end of
+// that use, or NULL. It may write as far as the name.
+#define HAS_DEFINE_PARAMETERS (!BOARD_FAVOURS_SIZE)
+enum { LIMIT_DEFINE_DEPTH = 16 };
+enum { TEXT_WITH_PARAMETERS = 1 };     // the flavour of its Symbol
+bool is_closed_list(const char *open); // whether this "(" has its ")"
+const char *define_expand(Assembler *as, Span name, const char *text, char *out, unsigned depth);
 
 // preprocess.c
 void preprocess_begin(Assembler *as, const char *file_name);
+void preprocess_join(Assembler *as);   // keeps the line open after a \ or among arguments
 void preprocess_note(Assembler *as);   // leaves in the line what is still to be assembled
 void preprocess_advise(Assembler *as); // about a line that has failed
 bool was_defined_in_comment(Assembler *as, Span name);

@@ -90,8 +90,9 @@ const char *skip_blanks(const char *text);
 const char *skip_name(const char *text);
 const char *skip_quoted(const char *quote); // stops at the NUL if it is not closed
 const char *skip_statement(const char *text);
-Span statement_word(const char *statement);      // the first that is not a label
-bool span_is(Span span, const char *lower_case); // ignores case
+Span span_trimmed(const char *start, const char *end); // without the blanks at its end
+Span statement_word(const char *statement);            // the first that is not a label
+bool span_is(Span span, const char *lower_case);       // ignores case
 
 // A mnemonic or a directive in lower case, padded with NULs so that it compares a word at a time.
 typedef union Keyword {

@@ -2,12 +2,6 @@
 // files of the GNU tools use, and `# rvbox: machine NAME`. A #define works as an .eqv does.
 #include "apps/asm/assembler.h"
 
-static Span trimmed(const char *start, const char *end) {
-    while (end > start && char_is(end[-1], CHAR_BLANK))
-        end--;
-    return span_between(start, end);
-}
-
 // Walks a list such as "a=1;b=2". A name without = stands for no text.
 static bool next_definition(const char **cursor, Span *name, Span *text) {
     if (!*cursor || !**cursor)
@@ -34,6 +28,17 @@ void preprocess_begin(Assembler *as, const char *file_name) {
     if (as->file.preprocessed)
         define_all(as, "__ASSEMBLER__=1;__riscv=1;__riscv_xlen=32");
     define_all(as, as->options->defines);
+}
+
+void preprocess_join(Assembler *as) {
+    Line *line = &as->line;
+    line->text[line->length] = '\0';
+    if (line->text[line->length - 1] == '\\')
+        line->length--;
+    else if (line->is_note || line->length == LIMIT_LINE_BYTES || !ends_among_arguments(as))
+        return;
+    line->text[line->length++] = ' ';
+    line->ready = false;
 }
 
 // A #define that has no effect is remembered, as if it were a purged macro, to explain later
@@ -68,10 +73,17 @@ static bool define(Assembler *as) {
         return true;
     if (!parser_name(parser, &name))
         return false;
-    if (*span_end(name) == '(')
-        return keep_name(as, name, DEFINED_WITH_PARAMETERS);
     const char *start = parser->token.text.start;
-    return define_text(as, name, trimmed(start, start + strcspn(start, "#")), true);
+    if (*span_end(name) != '(')
+        return define_text(as, name, span_trimmed(start, start + strcspn(start, "#")), true);
+    if (!HAS_DEFINE_PARAMETERS || !as->file.preprocessed)
+        return keep_name(as, name, DEFINED_WITH_PARAMETERS);
+    if (!is_closed_list(start))
+        return parser_fail(parser, name, "the parameters of '%.*s' have no )", SPAN(name));
+    if (!define_text(as, name, span_trimmed(start, strchr(start, '\0')), true))
+        return false;
+    symbol_find(as, name, SPACE_VALUES)->flavour = TEXT_WITH_PARAMETERS;
+    return true;
 }
 
 static bool undefine(Assembler *as) {
@@ -151,8 +163,10 @@ static void remember(Assembler *as, Span word) {
     Token next = as->parser.token;
     if (span_equals(word, "include") && next.kind == TOKEN_STRING)
         as->choice.needs_preprocessor |= as->file.is_capital_s;
-    else if (span_equals(word, "define") && next.kind == TOKEN_NAME)
-        keep_name(as, next.text, as->file.is_capital_s ? DEFINED_IN_CAPITAL_S : DEFINED_IN_COMMENT);
+    if (!span_equals(word, "define") || next.kind != TOKEN_NAME)
+        return;
+    Unheeded how = *span_end(next.text) == '(' ? DEFINED_WITH_PARAMETERS : DEFINED_IN_COMMENT;
+    keep_name(as, next.text, as->file.is_capital_s ? DEFINED_IN_CAPITAL_S : how);
 }
 
 // An error may be found at the link, so every file is searched.
@@ -163,7 +177,7 @@ bool was_defined_in_comment(Assembler *as, Span name) {
         how = how_defined(as, name);
     as->names.scope = scope;
     as->choice.needs_preprocessor |= how == DEFINED_IN_CAPITAL_S;
-    return how != NOT_DEFINED;
+    return how == DEFINED_IN_COMMENT || how == DEFINED_IN_CAPITAL_S;
 }
 
 void preprocess_advise(Assembler *as) {
@@ -172,8 +186,9 @@ void preprocess_advise(Assembler *as) {
         if (*end != '(' || how_defined(as, span_between(next, end)) != DEFINED_WITH_PARAMETERS)
             continue;
         as->parser.problem.help[0] = '\0';
-        parser_help(&as->parser,
-                    "a #define with parameters is not expanded: use .macro, or gcc -E");
+        parser_help(&as->parser, HAS_DEFINE_PARAMETERS
+                                     ? "a #define with parameters works only in a file named .S"
+                                     : "this board has no #define with parameters: use gcc -E");
         return;
     }
 }

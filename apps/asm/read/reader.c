@@ -35,6 +35,16 @@ static bool is_harmless_nul(const Assembler *as) {
            !(as->line.length && (uint8_t)as->line.text[0] >= 0xfe);
 }
 
+// GNU as takes one in a string, and some students' compilers write it so.
+static bool keep_nul_in_string(Assembler *as) {
+    if (BOARD_FAVOURS_SIZE || as->input.frame.file.state != IN_QUOTE ||
+        !(as->file.gnu_idioms || assembling_gnu(as)))
+        return false;
+    for (const char *escape = "\\000"; *escape; escape++)
+        keep(as, *escape);
+    return true;
+}
+
 static void refuse_nul(Assembler *as) {
     as->line.text[0] = '\0';
     as->line.rewritten = as->stopped = true;
@@ -87,7 +97,8 @@ static int after_code(Assembler *as, char character) {
         as->line.is_note = true;
         return AFTER_HASH;
     }
-    if (character == as->parser.syntax->comment)
+    bool is_operator = HAS_DEFINE_PARAMETERS && as->line.is_note; // # and ## in a #define
+    if (character == as->parser.syntax->comment && !is_operator)
         return as->parser.syntax->delimiters ? at_comment(as, character) : IN_LINE_COMMENT;
     if (opens_c_comment(as, character)) {
         as->line.text[as->line.length - 1] = ' ';
@@ -160,6 +171,8 @@ size_t reader_take(Assembler *as, const char *bytes, size_t size) {
             as->line.ready = as->line.goes_on = true;
             break;
         }
+        if (character == '\0' && keep_nul_in_string(as))
+            continue;
         if (character == '\0' && !is_harmless_nul(as)) {
             refuse_nul(as);
             break;

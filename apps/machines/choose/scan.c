@@ -36,6 +36,7 @@ typedef struct Scan {
     void *user;
     uint32_t pc, previous_word;
     uint32_t known; // bit n: values[n] is what register n holds
+    uint32_t based; // bit n: it holds values[n] plus something unknown
     uint32_t values[32];
     uint32_t read, written; // the registers that any instruction so far reads, or writes
     unsigned a7_calls, a0_calls;
@@ -58,6 +59,7 @@ static void report_address(const Scan *scan, EvidenceKind kind, uint32_t address
 
 static void forget(Scan *scan, unsigned reg) {
     scan->known = (scan->known & ~(1u << reg)) | 1;
+    scan->based &= ~(1u << reg);
     scan->written |= 1u << reg;
     scan->a7_is_set |= reg == REG_A7;
 }
@@ -66,9 +68,23 @@ static void set(Scan *scan, unsigned reg, uint32_t value) {
     if (reg == REG_ZERO)
         return;
     scan->known |= 1u << reg;
+    scan->based &= ~(1u << reg);
     scan->written |= 1u << reg;
     scan->values[reg] = value;
     report_address(scan, EVIDENCE_ADDRESS, value);
+}
+
+// Only the addresses of devices are followed. Such a number that is added to sp is a frame's size.
+static bool is_base(const Scan *scan, unsigned reg) {
+    return BOARD_HAS_FRAME_BUFFERS && (scan->known | scan->based) >> reg & 1 &&
+           scan->values[reg] > INT32_MAX;
+}
+
+// For rd = base + anything.
+static void add_to_base(Scan *scan, unsigned rd, unsigned base) {
+    scan->values[rd] = scan->values[base];
+    forget(scan, rd);
+    scan->based |= 1u << rd;
 }
 
 // A program that computes with a7 is not keeping a service number in it.
@@ -100,6 +116,8 @@ static void scan_ecall(Scan *scan) {
         scan->needs_a1 |= service_find(&venus_services, a0)->reads & A1;
         scan->found(scan->user, EVIDENCE_A0_SERVICE, a0, scan->pc);
     }
+    if (!(scan->written >> REG_A7 & 1))
+        scan->found(scan->user, EVIDENCE_BARE_ECALL, 0, scan->pc);
     uint32_t a7 = is_known(scan, REG_A7) ? scan->values[REG_A7] : 0;
     scan->known &= a7 == RARS_EXIT || a7 == LINUX_EXIT ? 1 : ~(1u << REG_A0);
 }
@@ -126,15 +144,20 @@ static void scan_immediate(Scan *scan, uint32_t word, unsigned rd, unsigned rs1)
         set(scan, rd, old | immediate);
     else if (known && operation == SHIFT_LEFT && immediate < 32)
         set(scan, rd, old << immediate);
+    else if (operation == ADD && rd != REG_ZERO && is_base(scan, rs1))
+        add_to_base(scan, rd, rs1);
     else
         forget(scan, rd);
 }
 
 static void scan_registers(Scan *scan, uint32_t word, unsigned rd, unsigned rs1, unsigned rs2) {
-    bool is_known_sum = (word & 0xfe007000) == 0 && is_known(scan, rs1) && is_known(scan, rs2);
+    bool is_sum = (word & 0xfe007000) == 0 && rd != REG_ZERO && rs1 != REG_SP && rs2 != REG_SP;
+    bool is_known_sum = is_sum && is_known(scan, rs1) && is_known(scan, rs2);
     note_reads(scan, 1u << rs1 | 1u << rs2);
     if (is_known_sum)
         set(scan, rd, scan->values[rs1] + scan->values[rs2]);
+    else if (is_sum && is_base(scan, rs1) != is_base(scan, rs2))
+        add_to_base(scan, rd, is_base(scan, rs1) ? rs1 : rs2);
     else
         forget(scan, rd);
 }
@@ -142,6 +165,8 @@ static void scan_registers(Scan *scan, uint32_t word, unsigned rd, unsigned rs1,
 static void scan_access(Scan *scan, EvidenceKind kind, unsigned base, int32_t offset) {
     if (is_known(scan, base))
         report_address(scan, kind, scan->values[base] + (uint32_t)offset);
+    else if (kind == EVIDENCE_STORE && is_base(scan, base))
+        report_address(scan, EVIDENCE_INDEXED_STORE, scan->values[base]);
     note_reads(scan, 1u << base);
 }
 
@@ -168,6 +193,7 @@ static void scan_word(Scan *scan, uint32_t word) {
     case JAL:
     case JALR:
         scan->known = (rd == REG_ZERO ? 0 : scan->known & SAVED_REGISTERS) | 1;
+        scan->based = rd == REG_ZERO ? 0 : scan->based & SAVED_REGISTERS;
         scan->a7_is_set = false;
         break;
     case AUIPC:

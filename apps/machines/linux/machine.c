@@ -21,10 +21,37 @@ static const MemoryMap map = {
 
 static const Platform platform = {.ticks_per_us = 1, .allows_misaligned = true};
 
+// What <asm/unistd.h> and <sys/syscall.h> would define.
+// clang-format off
+#define CALL(name, number) {"__NR_" #name, number}, {"SYS_" #name, number}
+// clang-format on
+
+static const Predefined call_names[] = {
+    CALL(getcwd, 17),
+    CALL(unlinkat, 35),
+    CALL(openat, 56),
+    CALL(close, 57),
+    CALL(read, 63),
+    CALL(write, 64),
+    CALL(writev, 66),
+    CALL(exit, 93),
+    CALL(exit_group, 94),
+    CALL(getpid, 172),
+    CALL(brk, 214),
+    CALL(munmap, 215),
+    CALL(clone, 220),
+    CALL(execve, 221),
+    CALL(mmap2, 222),
+    CALL(renameat2, 276),
+    CALL(clock_gettime64, 403),
+    {0},
+};
+
 // GNU's syntax alone is not enough, because programs for bare metal and for Ripes have it too.
 static const Evidence evidence[] = {
     CLUE_SIGN(COMPILED, WEIGHT_SURE, "is a compiler's output"),
     CLUE_SIGN(LIBRARY_CALL, WEIGHT_SURE, "calls SysY's library"),
+    CLUE_SIGN(MACHINE_SYMBOL, WEIGHT_SURE, "uses Linux's name for a system call"),
     SIGN(SERVICE, WEIGHT_SURE, 403, 407, "makes a system call that only Linux has"),
     SIGN(SERVICE, WEIGHT_SURE, 222, 222, "makes a system call that only Linux has"),
     SIGN(SERVICE, WEIGHT_LIKELY, 93, 94, "is in GNU's style, and ends with Linux's exit"),
@@ -55,6 +82,7 @@ const Machine machine_linux = {
     .platform = &platform,
     .services = &linux_services,
     .terms = &terms_riscv,
+    .symbols = BOARD_FAVOURS_SIZE ? NULL : call_names,
     .evidence = evidence,
     .entry = ENTRY_AS_LD,
 };

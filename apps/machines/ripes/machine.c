@@ -125,6 +125,7 @@ static const Platform platform = {.ticks_per_us = 1, .allows_misaligned = true};
 static const Evidence evidence[] = {
     CLUE_SIGN(MACHINE_SYMBOL, WEIGHT_SURE, "uses the name of one of Ripes's devices"),
     SIGN(STORE, WEIGHT_SURE, MATRIX, MATRIX + 0xffff, "stores to the LED matrix"),
+    SIGN(INDEXED_STORE, WEIGHT_SURE, MATRIX, MATRIX + 0xffff, "stores to the LED matrix"),
     SIGN(LOAD, WEIGHT_SURE, MATRIX, MATRIX + 0xffff, "loads from Ripes's devices"),
     CLUE_SIGN(OFFSET_OPERAND, WEIGHT_LIKELY, "has an offset as an operand of its own"),
     CLUE_SIGN(WIDE_MASK, WEIGHT_HINT, "has a twelve-bit mask, which only Ripes accepts"),

@@ -32,6 +32,7 @@ static const Evidence evidence[] = {
     CLUE_SIGN(DEFINE, WEIGHT_LIKELY, "uses #define"),
     CLUE_SIGN(RAW_WORD, WEIGHT_LIKELY, "has a number as an instruction"),
     CLUE_SIGN(OFFSET_OPERAND, WEIGHT_LIKELY, "has an offset as an operand of its own"),
+    SIGN(BARE_ECALL, WEIGHT_LIKELY, 0, 0, "never sets a7"),
     SIGN(SERVICE, WEIGHT_AGAINST, 0, UINT32_MAX, NULL),
     SIGN(CSR, WEIGHT_AGAINST, NUMBER_OF_UTVEC, NUMBER_OF_UTVEC,
          NULL), // its own handler serves the ecalls

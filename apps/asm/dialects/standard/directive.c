@@ -10,9 +10,7 @@ bool skip_rest(Assembler *as, int unused) {
 static Span rest_of_statement(Assembler *as) {
     const char *start = as->parser.token.text.start, *end = skip_statement(start);
     lex_from(&as->parser, end);
-    while (end > start && char_is(end[-1], CHAR_BLANK))
-        end--;
-    return span_between(start, end);
+    return span_trimmed(start, end);
 }
 
 // Venus leaves the quotes out.

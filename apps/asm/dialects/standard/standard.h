@@ -5,7 +5,12 @@
 
 // statement.c
 void note_gnu_idiom(Assembler *as);
+bool statement_emit(Assembler *as, Code *code);
 bool insn_directive(Assembler *as, int unused);
+
+// widen.c
+bool needs_widening(const Code *code);
+bool emit_widened(Assembler *as, const Code *code);
 
 // directive.c
 enum {

@@ -53,7 +53,7 @@ bool statement_is_list(Assembler *as) {
            (directive ? directive->run == list_directive : as->line.went_on);
 }
 
-static bool statement_emit(Assembler *as, Code *code) {
+bool statement_emit(Assembler *as, Code *code) {
     as->program->compressed |= code->count == 0;
     if (code->is_wide && as->sections.index == SECTION_TEXT &&
         !program_add_wide_immediate(as->program, as->section.pc, code->value.number))
@@ -88,6 +88,9 @@ static bool instruction(Assembler *as, Span name, Mnemonic mnemonic) {
                       : instruction_parse(&as->parser, name, mnemonic, &code);
     if (parsed && !in_code(as))
         warn_of_code_in_data(as, name);
+    if (BOARD_HAS_FRAME_BUFFERS && parser_means(&as->parser, MEANS_ANY_IMMEDIATE) && parsed &&
+        needs_widening(&code))
+        return emit_widened(as, &code);
     return parsed && statement_emit(as, &code);
 }
 
@@ -166,7 +169,7 @@ static bool operation(Assembler *as, Span name) {
 }
 
 static bool label(Assembler *as, Token name) {
-    if (name.kind == TOKEN_NAME)
+    if (name.kind == TOKEN_NAME || is_digit_name(&as->parser, name.text))
         return define_label(as, name.text);
     note_clue(&as->parser, CLUE_GNU_FORM);
     if (strspn(name.text.start, "0123456789") == name.text.length)
