@@ -6,6 +6,7 @@
 #include "kernel/link.h"
 #include "kernel/store/store.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MAX_NUMBERS = 3, MAX_TRANSFER = LIMIT_FRAME_PAYLOAD - 4 };
@@ -74,6 +75,17 @@ static int32_t host_cwd(char *path, size_t size) {
     return await_reply(path, size);
 }
 
+static int32_t host_rename(const char *from, const char *to) {
+    char paths[2 * LIMIT_PATH_BYTES];
+    int length = snprintf(paths, sizeof paths, "%s%s", from, to);
+    if (length >= (int)MIN_OF(sizeof paths, MAX_TRANSFER))
+        return FILE_BAD_NAME;
+    send_request(FRAME_RENAME, (int32_t[]){(int32_t)strlen(from)}, 1, paths, (size_t)length);
+    return await_reply(NULL, 0);
+}
+
+#define HOST_RENAME (BOARD_FAVOURS_SIZE ? NULL : host_rename)
+
 static int32_t either_open(const char *path, FileMode mode) {
     int32_t handle = host_open(path, mode);
     if (handle != FILE_MISSING || mode != FILE_SOURCE)
@@ -98,11 +110,11 @@ static int32_t either_close(int32_t handle) {
     return owner(handle)->close(handle % BOARD_HANDLES);
 }
 
-const FileSystem files_host_then_board = {either_open, either_read,  host_write,
-                                          either_seek, either_close, host_cwd};
+const FileSystem files_host_then_board = {either_open,  either_read, host_write, either_seek,
+                                          either_close, host_cwd,    HOST_RENAME};
 
 const FileSystem *files_current(void) {
-    static const FileSystem host = {host_open, host_read,  host_write,
-                                    host_seek, host_close, host_cwd};
+    static const FileSystem host = {host_open,  host_read, host_write, host_seek,
+                                    host_close, host_cwd,  HOST_RENAME};
     return link_attached() ? &host : store_files();
 }

@@ -13,7 +13,8 @@ typedef struct FileSystem {
     int32_t (*write)(int32_t handle, const void *bytes, size_t size);
     int32_t (*seek)(int32_t handle, int32_t offset, int whence);
     int32_t (*close)(int32_t handle);
-    int32_t (*cwd)(char *path, size_t size); // the length, without a NUL
+    int32_t (*cwd)(char *path, size_t size);             // the length, without a NUL
+    int32_t (*rename)(const char *from, const char *to); // an empty `to` removes; may be NULL
 } FileSystem;
 
 const FileSystem *files_current(void);

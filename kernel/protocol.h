@@ -37,12 +37,13 @@ typedef enum {
     FRAME_BROKEN = 'b', // a damaged or missing frame; the board has returned to its prompt
 
     // File requests, board to host, each answered by one REPLY: a count, handle, or FileError.
-    FRAME_OPEN = 'f',  // FileMode, path
-    FRAME_READ = 'r',  // handle, count
-    FRAME_WRITE = 't', // handle, bytes
-    FRAME_SEEK = 's',  // handle, signed offset, whence (0 start, 1 here, 2 end)
-    FRAME_CLOSE = 'c', // handle
-    FRAME_CWD = 'g',   // count
+    FRAME_OPEN = 'f',   // FileMode, path
+    FRAME_READ = 'r',   // handle, count
+    FRAME_WRITE = 't',  // handle, bytes
+    FRAME_SEEK = 's',   // handle, signed offset, whence (0 start, 1 here, 2 end)
+    FRAME_CLOSE = 'c',  // handle
+    FRAME_CWD = 'g',    // count
+    FRAME_RENAME = 'u', // the length of a path, that path, its new path or nothing to remove it
 } FrameType;
 
 #define LINK_MAX_PAYLOAD 32768 // of any frame from any board

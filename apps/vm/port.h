@@ -34,6 +34,7 @@ int32_t port_file_write(int32_t handle, const void *bytes, size_t size);
 int32_t port_file_seek(int32_t handle, int32_t offset, int whence);
 int32_t port_file_close(int32_t handle);
 int32_t port_file_cwd(char *path, size_t size);
+int32_t port_file_rename(const char *paths, size_t size); // both paths, each with its NUL
 
 // As board_pins in kernel/board.h.
 uint32_t port_pins(uint32_t outputs, uint32_t levels);

@@ -152,9 +152,18 @@ static int32_t store_cwd(char *path, size_t size) {
     return 1;
 }
 
+static int32_t rename_or_remove(const char *from, const char *to) {
+    return *to ? store_rename(from, to) : store_remove(from);
+}
+
 const FileSystem *store_files(void) {
-    static const FileSystem files = {store_open, store_read,  store_write,
-                                     store_seek, store_close, store_cwd};
+    static const FileSystem files = {store_open,
+                                     store_read,
+                                     store_write,
+                                     store_seek,
+                                     store_close,
+                                     store_cwd,
+                                     BOARD_HAS_FILE_STORE ? rename_or_remove : NULL};
     return &files;
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { ALIGNMENT = 16, CLASSES = 4 * 25, LARGEST_REQUEST = 1 << 29, HEAP_STEP = 4096 };
-enum { RESTING_BLOCKS = 64, LARGEST_RESTING = 1024 };
+enum { ASK_WHETHER_TO_KEEP = 1 }; // an impossible break, to which rvbox answers 0 under `--check`
 
 // Lies just before each block.
 typedef struct Header {
@@ -22,6 +22,11 @@ typedef struct Header {
 static Header *free_lists[CLASSES];
 static uintptr_t unused, unused_end; // taken from the system, and not yet cut into blocks
 
+// Under `--check`, freed blocks are not given out again while RAM is plentiful. So any use of one
+// is still known as a use after free.
+static bool keeps_freed;
+static Header *kept;
+
 // Rounds a size up to that of its class, and gives the class's list.
 static Header **free_list(uint32_t *size) {
     uint32_t steps = (*size - 1) / ALIGNMENT, doublings = 0;
@@ -29,6 +34,11 @@ static Header **free_list(uint32_t *size) {
         doublings++;
     *size = (steps + 1) * ALIGNMENT << doublings;
     return &free_lists[4 * doublings + steps];
+}
+
+static void push(Header **list, Header *block) {
+    block->link = *list;
+    *list = block;
 }
 
 static uintptr_t set_break(uintptr_t address) {
@@ -40,8 +50,19 @@ void *sbrk(intptr_t increment) {
     return set_break(start + increment) == start + increment ? (void *)start : (void *)-1;
 }
 
+static void decide_on_keeping(void) {
+    keeps_freed = !set_break(ASK_WHETHER_TO_KEEP);
+    while (kept && !keeps_freed) {
+        Header *block = kept;
+        kept = block->link;
+        push(free_list(&block->size), block);
+    }
+}
+
 // The program may have moved the break itself since the last time.
 static bool grow_heap(uint32_t size) {
+    if (IS_FULL)
+        decide_on_keeping();
     uintptr_t now = set_break(0);
     if (now != unused_end)
         unused = now + ((-now - sizeof(Header)) & (ALIGNMENT - 1));
@@ -87,26 +108,10 @@ static Header *header_of(void *pointer) {
     return block;
 }
 
-// A small block rests for a while before it is given out again, so that `--check` still knows a use
-// of it as a use after free. Gives the block whose rest is over, or NULL.
-static Header *rest(Header *block) {
-    static Header *resting[RESTING_BLOCKS];
-    static unsigned oldest;
-    Header **place = &resting[oldest++ % RESTING_BLOCKS], *rested = *place;
-    block->link = NULL;
-    *place = block;
-    return rested;
-}
-
 WATCHED void free(void *pointer) {
     Header *block = pointer ? header_of(pointer) : NULL;
-    if (IS_FULL && block && block->size <= LARGEST_RESTING)
-        block = rest(block);
-    if (!block)
-        return;
-    Header **list = free_list(&block->size);
-    block->link = *list;
-    *list = block;
+    if (block)
+        push(IS_FULL && keeps_freed ? &kept : free_list(&block->size), block);
 }
 
 void *calloc(size_t count, size_t size) {

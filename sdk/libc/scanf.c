@@ -6,8 +6,9 @@ inline int __scanner_peek(Scanner *in) {
     FILE *stream = in->stream;
     if (!in->room)
         return EOF;
-    if (stream && !stream->unread)
-        stream->unread = fgetc(stream) + 1;
+    unsigned char byte;
+    if (stream && !stream->unread && stream_read(stream, &byte, 1))
+        stream->unread = byte + 1;
     if (stream)
         return stream->unread - 1;
     return in->text[in->taken] ? (unsigned char)in->text[in->taken] : EOF;
@@ -22,7 +23,7 @@ void __scanner_take(Scanner *in) {
 
 inline bool __scanner_accept(Scanner *in, char lower_case) {
     int next = __scanner_peek(in);
-    if ((next >= 'A' && next <= 'Z' ? next + 'a' - 'A' : next) != lower_case)
+    if ((lower_case >= 'a' ? next | ('a' - 'A') : next) != lower_case)
         return false;
     __scanner_take(in);
     return true;
@@ -33,9 +34,10 @@ bool __scanner_sign(Scanner *in) {
 }
 
 inline int __scanner_digit(Scanner *in, int base) {
-    int next = __scanner_peek(in), letter = (next | ('a' - 'A')) - 'a';
-    int value = next >= '0' && next <= '9' ? next - '0' : letter + 10;
-    if (((next < '0' || next > '9') && letter < 0) || value >= base)
+    unsigned next = __scanner_peek(in), value = next - '0', letter = (next | ('a' - 'A')) - 'a';
+    if (value > 9 && base > 10)
+        value = letter < 26 ? letter + 10 : UINT32_MAX;
+    if (value >= (unsigned)base)
         return -1;
     __scanner_take(in);
     in->accepted = in->taken;
@@ -47,18 +49,47 @@ void __scanner_skip_spaces(Scanner *in) {
         __scanner_take(in);
 }
 
+static inline bool scan_digits(Scanner *in, int base, uint64_t *value) {
+    int start = in->taken;
+    *value = 0;
+    for (int digit; (digit = __scanner_digit(in, base)) >= 0;)
+        *value = *value * base + digit;
+    return in->taken != start;
+}
+
+// Most input is decimal numbers. With every call inlined, and a copy of the Scanner that can stay
+// in registers, one takes half the instructions.
+#if IS_FULL
+__attribute__((flatten))
+#endif
+bool __scan_decimal(Scanner *from, uint64_t *value) {
+    Scanner in = *from;
+    uint64_t magnitude;
+    __scanner_skip_spaces(&in);
+    bool negative = __scanner_sign(&in), found = scan_digits(&in, 10, &magnitude);
+    *value = negative ? -magnitude : magnitude;
+    *from = in;
+    return found;
+}
+
 // A base of 0 is chosen by the prefix, as in C.
-static bool scan_integer(Scanner *in, int base, Size size, void *place) {
+static bool scan_prefixed(Scanner *in, int base, uint64_t *value) {
     bool negative = __scanner_sign(in), found = __scanner_accept(in, '0');
     if (found && base % 16 == 0 && __scanner_accept(in, 'x'))
         base = 16;
     if (!base)
         base = found ? 8 : 10;
-    uint64_t value = 0;
-    for (int digit; (digit = __scanner_digit(in, base)) >= 0; found = true)
-        value = value * base + digit;
+    found |= scan_digits(in, base, value);
+    *value = negative ? -*value : *value;
+    return found;
+}
+
+static bool scan_integer(Scanner *in, int base, Size size, void *place) {
+    uint64_t value;
+    bool found =
+        IS_FULL && base == 10 ? __scan_decimal(in, &value) : scan_prefixed(in, base, &value);
     if (found && place)
-        store_integer(place, size, negative ? -value : value);
+        store_integer(place, size, value);
     return found;
 }
 
@@ -176,6 +207,16 @@ static bool scan_literal(Scanner *in, char character) {
     return true;
 }
 
+// A plain %d, which needs none of scan_field's decisions.
+static bool scan_int(Scanner *in, int *place, int *assigned) {
+    uint64_t value;
+    if (!__scan_decimal(in, &value))
+        return false;
+    *place = (int)value;
+    ++*assigned;
+    return true;
+}
+
 static int scan(FILE *stream, const char *text, const char *format, va_list given) {
     Scanner in = {stream, text, 0, INT32_MAX, 0};
     int assigned = 0;
@@ -183,10 +224,12 @@ static int scan(FILE *stream, const char *text, const char *format, va_list give
     va_list arguments;
     va_copy(arguments, given);
     for (; matched && *format; format++) {
-        if (*format == '%' && *++format != '%')
-            matched = scan_field(&in, &format, &arguments, &assigned);
-        else
+        if (*format != '%' || *++format == '%')
             matched = scan_literal(&in, *format);
+        else if (IS_FULL && *format == 'd')
+            matched = scan_int(&in, va_arg(arguments, int *), &assigned);
+        else
+            matched = scan_field(&in, &format, &arguments, &assigned);
         in.room = INT32_MAX;
     }
     va_end(arguments);

@@ -25,6 +25,9 @@ bool __scanner_sign(Scanner *in);
 int __scanner_digit(Scanner *in, int base);
 void __scanner_skip_spaces(Scanner *in);
 
+// Takes any spaces, a sign and decimal digits. False if there is no digit.
+bool __scan_decimal(Scanner *in, uint64_t *value);
+
 // Reads a number as strtod does, and gives the bits of the nearest float or double.
 bool __scan_float(Scanner *in, bool is_double, uint64_t *bits);
 

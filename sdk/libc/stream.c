@@ -63,11 +63,7 @@ static inline size_t read_some(FILE *stream, unsigned char *bytes, size_t size) 
         stream->unread = 0;
         return 1;
     }
-    int count = system_call(CALL_READ, stream->descriptor, (intptr_t)bytes, size);
-    if (count > 0)
-        return count;
-    stream->flags |= count ? STREAM_FAILED : STREAM_ENDED;
-    return 0;
+    return stream_read(stream, bytes, size);
 }
 
 int fgetc(FILE *stream) {

@@ -30,6 +30,15 @@ int vfprintf(FILE *stream, const char *format, va_list arguments);
 int vsnprintf(char *text, size_t size, const char *format, va_list arguments);
 int scanf(const char *format, ...);
 
+// Gives at least one byte, or 0 at the end or on a failure. It passes over `unread`.
+static inline size_t stream_read(FILE *stream, unsigned char *bytes, size_t size) {
+    int count = system_call(CALL_READ, stream->descriptor, (intptr_t)bytes, size);
+    if (count > 0)
+        return count;
+    stream->flags |= count ? STREAM_FAILED : STREAM_ENDED;
+    return 0;
+}
+
 // Gives how many bytes were written.
 size_t __stream_write(FILE *stream, const void *bytes, size_t size);
 

@@ -71,6 +71,7 @@ int remove(const char *path) {
     return is_linux() ? LINUX_CALL(LINUX_UNLINKAT, WORKING_DIRECTORY, (intptr_t)path)
                       : fail(ENOSYS);
 }
+ALIAS(unlink, remove);
 
 int rename(const char *from, const char *to) {
     return is_linux() ? LINUX_CALL(LINUX_RENAMEAT2, WORKING_DIRECTORY, (intptr_t)from,

@@ -4,12 +4,9 @@
 
 int getint(void) {
     Scanner in = {stdin, NULL, 0, INT32_MAX, 0};
-    __scanner_skip_spaces(&in);
-    bool negative = __scanner_sign(&in);
-    uint32_t value = 0;
-    for (int digit; (digit = __scanner_digit(&in, 10)) >= 0;)
-        value = value * 10 + digit;
-    return negative ? -value : value;
+    uint64_t value;
+    __scan_decimal(&in, &value);
+    return (int)value;
 }
 
 int getch(void) {
@@ -36,8 +33,15 @@ int getfarray(float *values) {
     return count;
 }
 
+// Not through printf, which takes five times as long and is 6 KiB.
 void putint(int value) {
-    printf("%d", value);
+    char text[11], *end = text + sizeof text, *first = end;
+    for (uint32_t rest = value < 0 ? -(uint32_t)value : (uint32_t)value; rest || first == end;
+         rest /= 10)
+        *--first = '0' + rest % 10;
+    if (value < 0)
+        *--first = '-';
+    __stream_write(stdout, first, end - first);
 }
 
 void putch(int character) {
@@ -49,9 +53,12 @@ void putfloat(float value) {
 }
 
 void putarray(int count, const int *values) {
-    printf("%d:", count);
-    for (int i = 0; i < count; i++)
-        printf(" %d", values[i]);
+    putint(count);
+    putch(':');
+    for (int i = 0; i < count; i++) {
+        putch(' ');
+        putint(values[i]);
+    }
     putch('\n');
 }
 

@@ -150,3 +150,71 @@ def test_the_tables_are_empty_without_a_cross_compiler(tmp_path):
     subprocess.run(["cc", "-Werror", "-fsyntax-only", "-include", ROOT / "apps/asm/libc/archive.h",
                     "-xc", "build/libc/full.inc"], cwd=tmp_path, check=True)
     assert "archive_export_count = 0;" in (tmp_path / "build/libc/full.inc").read_text()
+
+
+FILE_CHANGES = """
+    #include <errno.h>
+    #define SHOW(call) (errno = 0, call, printf("%d ", errno))
+    int main(void) {
+        FILE *file = fopen("new", "w");
+        fputs("text", file);
+        fclose(file);
+        SHOW(rename("new", "old")); SHOW(rename("old", "./old")); SHOW(remove("new"));
+        SHOW(rename("new", "old")); SHOW(remove("spare"));
+        SHOW(remove("../outside")); SHOW(rename("old", "../outside"));
+        SHOW(rename("../outside", "here")); SHOW(remove("up/outside")); SHOW(remove("link"));
+        SHOW(rename("old", "link")); SHOW(remove("a.s")); SHOW(rename("old", "a.s"));
+        SHOW(rename("a.s", "b.s")); SHOW(remove("folder")); SHOW(rename("folder/..", "x"));
+        SHOW(rename("script", "folder/script"));
+    }"""
+
+
+def test_a_program_may_remove_or_rename_only_what_it_could_overwrite(tmp_path):
+    work = tmp_path / "work"
+    (work / "folder").mkdir(parents=True)
+    for path in (tmp_path / "outside", work / "old", work / "spare", work / "script"):
+        path.write_text("before")
+    (work / "script").chmod(0o755)
+    (work / "up").symlink_to("..")
+    (work / "link").symlink_to("old")
+    result = run_c(work, FILE_CHANGES)
+    assert result.stdout == b"0 0 2 2 0 " + b"13 " * 11 + b"0 ", result.stderr
+    assert b"may not remove or rename ../outside" in result.stderr
+    assert {path.name for path in work.iterdir()} == {"a.c", "a.s", "folder", "link", "old", "up"}
+    assert ((tmp_path / "outside").read_text(), (work / "old").read_text()) == ("before", "text")
+    assert (work / "folder/script").stat().st_mode & 0o777 == 0o644
+
+
+def test_a_graded_program_renames_and_removes_within_its_own_folder(tmp_path):
+    (tmp_path / "kept").write_text("")
+    (tmp_path / "a.c").write_text(f"""#include <stdio.h>
+    int main(void) {{
+        fclose(fopen("a", "w"));
+        printf("%d", rename("a", "b")); printf("%d", !fopen("a", "r"));
+        printf("%d", remove("b")); printf("%d", !fopen("b", "r"));
+        printf(" %d", remove("{tmp_path}/kept"));
+    }}""")
+    compile_to_assembly(tmp_path, "a.c")
+    (tmp_path / "cases").mkdir()
+    (tmp_path / "cases/a.case").write_text('stdout: "0101 -1"\n')
+    result = rvbox("test", "--board", "native", "cases", "a.s", cwd=tmp_path)
+    assert result.returncode == 0 and (tmp_path / "kept").exists(), result.stdout
+
+
+@pytest.mark.parametrize("size", [8, 5000])
+def test_check_finds_a_use_after_free_however_long_ago(tmp_path, size):
+    result = run_c(tmp_path, f"""int main(void) {{
+        char *stale = malloc({size});
+        free(stale);
+        for (int i = 0; i < 200; i++) free(malloc({size}));
+        for (int i = 0; i < 200; i++) *(char *)malloc({size}) = 1;
+        return *stale = 0;
+    }}""", "--check", "--board", "native")
+    assert result.returncode == 123 and re.search(rb"error:[^\n]*free", result.stderr)
+
+
+def test_check_lets_the_heap_be_reused_once_it_is_large(tmp_path):
+    result = run_c(tmp_path, """int main(void) {
+        for (int i = 0; i < 1000; i++) { char *block = malloc(16 << 20); *block = 1; free(block); }
+    }""", "--check", "--board", "native")
+    assert result.returncode == 0, result.stderr

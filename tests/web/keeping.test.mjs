@@ -222,6 +222,26 @@ inProject("a program cannot write over its source", async (bench) => {
   assert.equal((await downloaded(bench, "Download")).bytes.toString(), text);
 });
 
+inProject("a program renames and removes data files, and never source", async (bench) => {
+  const call = (number, from, to) =>
+    `li a0, -100\nla a1, ${from}\nli a2, ${number === 35 ? 0 : -100}\nla a3, ${to}\nli a4, 0
+     li a7, ${number}\necall\nsnez a0, a0\nslli s0, s0, 1\nor s0, s0, a0\n`;
+  await bench.openFiles({
+    "old.txt": "kept",
+    "spare.txt": "gone",
+    "tidy.s": `# rvbox: machine linux\n.data\nold: .string "old.txt"\nnew: .string "new.txt"
+      spare: .string "spare.txt"\nself: .string "tidy.s"\n.text\nmain:
+      ${call(276, "old", "new")}${call(35, "spare", "new")}${call(35, "self", "new")}
+      ${call(276, "new", "self")}${call(35, "old", "new")}mv a0, s0\nli a7, 93\necall\n`,
+  });
+  await bench.sees('[aria-selected="true"]', "tidy.s");
+  await bench.click("Run");
+  await bench.status(/exit code 7/);
+  await bench.sees("[role=tablist]", /^tidy.s\W*new.txt$/);
+  await bench.click("new.txt");
+  await source(bench, "kept");
+});
+
 inProject("source saved as UTF-16 runs", async (bench) => {
   await bench.openFiles({ "wide.asm": Buffer.from("\ufeffli a0, 33\r\n", "utf16le") });
   await bench.sees(".project", "wide");

@@ -113,3 +113,34 @@ bool confined_replace(const char *resolved, const Text *bytes) {
     errno = error;
     return replaced;
 }
+
+static bool is_writable_file(int folder, const char *name, struct stat *status) {
+    if (folder < 0 || fstatat(folder, name, status, AT_SYMLINK_NOFOLLOW))
+        return false;
+    errno = ELOOP; // as for a link that confined_open will not follow
+    return S_ISREG(status->st_mode) && faccessat(folder, name, W_OK, 0) == 0;
+}
+
+static bool move_file(int folder, const char *name, mode_t mode, const char *to) {
+    enum { EXECUTABLE = 0111 };
+    int new_folder = open_parent(to);
+    if (new_folder < 0)
+        return false;
+    bool moved =
+        (is_writable_file(new_folder, name_of(to), &(struct stat){0}) || errno == ENOENT) &&
+        (!(mode & EXECUTABLE) || fchmodat(folder, name, mode & 0666, AT_SYMLINK_NOFOLLOW) == 0) &&
+        renameat(folder, name, new_folder, name_of(to)) == 0;
+    close_keeping_errno(new_folder);
+    return moved;
+}
+
+bool confined_rename(const char *resolved, const char *to) {
+    struct stat status;
+    const char *name = name_of(resolved);
+    int folder = open_parent(resolved);
+    bool done = is_writable_file(folder, name, &status) &&
+                (to ? move_file(folder, name, status.st_mode, to) : unlinkat(folder, name, 0) == 0);
+    if (folder >= 0)
+        close_keeping_errno(folder);
+    return done;
+}

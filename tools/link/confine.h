@@ -29,3 +29,8 @@ int confined_open(const char *resolved, int flags);
 
 // Replaces a file in one step, so that a failure leaves the old one. False with errno set.
 bool confined_replace(const char *resolved, const Text *bytes);
+
+// Renames a regular file, or removes it if `to` is NULL. Whatever is lost must be a file that could
+// be written, and the result is never executable: so this gains nothing over writing. False with
+// errno set.
+bool confined_rename(const char *resolved, const char *to);

@@ -278,6 +278,53 @@ static int32_t serve_cwd(const FileServer *server, uint8_t *reply, size_t size) 
     return size;
 }
 
+// A name that is a link stands for the link, so only its folder is resolved. NULL if a guest may
+// not write there, and then *error says why.
+static char *resolve_to_change(FileServer *server, const char *name, int32_t *error) {
+    char *folder = folder_of(name), *parent = resolve_path(folder);
+    char *resolved = string_of("%s/%s", strcmp(parent, "/") ? parent : "", name_of(name));
+    free(parent);
+    free(folder);
+    bool allowed = !server->uses_scratch && rules_allow(&server->rules, resolved, ACCESS_WRITE);
+    const char *obstacle = allowed ? output_obstacle(resolved, WRITER_GUEST) : OUTSIDE;
+    if (!obstacle)
+        return resolved;
+    if (!server->refused)
+        server->refused =
+            string_of("the program may not remove or rename %s, which %s", name, obstacle);
+    *error = allowed ? FILE_IS_INPUT : FILE_REFUSED;
+    free(resolved);
+    return NULL;
+}
+
+static int32_t rename_file(FileServer *server, const char *from, const char *to) {
+    if (server->uses_scratch && scratch_name(from) && (!*to || scratch_name(to))) {
+        MemoryFile *file = memory_folder_find(&server->scratch, scratch_name(from));
+        if (file)
+            memory_folder_rename(&server->scratch, file, *to ? scratch_name(to) : "");
+        return file ? 0 : FILE_MISSING;
+    }
+    int32_t error = 0;
+    char *old_path = resolve_to_change(server, from, &error);
+    char *new_path = *to ? resolve_to_change(server, to, &error) : NULL;
+    if (!error && !confined_rename(old_path, new_path))
+        error = last_error();
+    free(old_path);
+    free(new_path);
+    return error;
+}
+
+static int32_t serve_rename(FileServer *server, size_t length, const uint8_t *names, size_t size) {
+    if (!length || length > size || size >= PATH_MAX || memchr(names, 0, size))
+        return FILE_BAD_NAME;
+    char *from = string_of("%.*s", (int)length, names);
+    char *to = string_of("%.*s", (int)(size - length), names + length);
+    int32_t result = rename_file(server, from, to);
+    free(from);
+    free(to);
+    return result;
+}
+
 static int32_t answer(FileServer *server, const Frame *request, uint8_t *reply, size_t capacity) {
     if (request->size < 4)
         return FILE_FAILED;
@@ -286,6 +333,8 @@ static int32_t answer(FileServer *server, const Frame *request, uint8_t *reply, 
     size_t size = request->size - 4;
     if (request->type == FRAME_OPEN)
         return serve_open(server, first, rest, size);
+    if (request->type == FRAME_RENAME)
+        return serve_rename(server, first, rest, size);
     if (request->type == FRAME_CWD)
         return serve_cwd(server, reply, MIN_OF(first, capacity));
     if (first >= FILES_OPEN_MAX || !server->open[first].name)

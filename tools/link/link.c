@@ -138,6 +138,7 @@ static bool dispatch(Link *link, const Frame *frame) {
     case FRAME_WRITE:
     case FRAME_SEEK:
     case FRAME_CLOSE:
+    case FRAME_RENAME:
     case FRAME_CWD: serve_file(link, frame); return true;
     case FRAME_WANT:
         if (frame->size == 4)

@@ -23,6 +23,14 @@ MemoryFile *memory_folder_put(MemoryFolder *folder, const char *name, const Text
     return file;
 }
 
+void memory_folder_rename(MemoryFolder *folder, MemoryFile *file, const char *name) {
+    MemoryFile *replaced = memory_folder_find(folder, name);
+    if (replaced)
+        replaced->name[0] = '\0';
+    free(file->name);
+    file->name = string_of("%s", name);
+}
+
 void memory_folder_empty(MemoryFolder *folder) {
     while (folder->first) {
         MemoryFile *file = folder->first;

@@ -21,4 +21,7 @@ MemoryFile *memory_folder_find(const MemoryFolder *folder, const char *name);
 // Makes a file, or replaces its bytes, with a copy of `bytes`.
 MemoryFile *memory_folder_put(MemoryFolder *folder, const char *name, const Text *bytes);
 
+// Any file that had the new name loses it. With an empty name, a file can no longer be found.
+void memory_folder_rename(MemoryFolder *folder, MemoryFile *file, const char *name);
+
 void memory_folder_empty(MemoryFolder *folder);

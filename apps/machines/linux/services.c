@@ -65,14 +65,32 @@ static bool not_a_terminal(Guest *guest, const uint32_t *arg UNUSED) {
 }
 
 // No folder can be opened, so a relative path can only be from the working directory.
-static bool open_at(Guest *guest, const uint32_t *arg) {
+static bool is_reachable(const Guest *guest, uint32_t folder, uint32_t path) {
     enum { WORKING_DIRECTORY = -100 };
+    char first = '/'; // if it cannot be read, the call goes on to its fault
+    guest_peek(guest, path, &first, 1);
+    return (int32_t)folder == WORKING_DIRECTORY || first == '/';
+}
+
+static bool unlink_at(Guest *guest, const uint32_t *arg) {
+    if (!is_reachable(guest, arg[0], arg[1]))
+        return fail(guest, BAD_FILE);
+    return arg[2] ? fail(guest, INVALID) : files_rename(guest, arg[1], NULL, 0);
+}
+
+static bool rename_at(Guest *guest, const uint32_t *arg) {
+    enum { NO_REPLACE = 1 };
+    if (!is_reachable(guest, arg[0], arg[1]) || !is_reachable(guest, arg[2], arg[3]))
+        return fail(guest, BAD_FILE);
+    if (arg[4] > NO_REPLACE)
+        return fail(guest, INVALID);
+    return files_rename(guest, arg[1], &arg[3], arg[4] ? OPEN_NEW : 0);
+}
+
+static bool open_at(Guest *guest, const uint32_t *arg) {
     enum { ACCESS = 3, CREATE = 0x40, EXCLUSIVE = 0x80, TRUNCATE = 0x200, APPEND = 0x400 };
     uint32_t given = arg[2];
-    char first;
-    if (!guest_read(guest, arg[1], &first, 1))
-        return false;
-    if ((int32_t)arg[0] != WORKING_DIRECTORY && first != '/')
+    if (!is_reachable(guest, arg[0], arg[1]))
         return fail(guest, BAD_FILE);
     if ((given & ACCESS) == ACCESS)
         return fail(guest, INVALID);
@@ -164,11 +182,12 @@ enum { SLOTS = 84 };
 static const Service *const slots[SLOTS] = {
     SERVICE(17,   "getcwd",              A0 | A1,      A0,             INSIDE,     EXTRA(get_folder)),
     SERVICE(29,   "ioctl",               0,            A0,             INSIDE,     not_a_terminal),
+    SERVICE(35,   "unlinkat",            A0 | A1 | A2, A0,             OUTSIDE,    EXTRA(unlink_at)),
     SERVICE(56,   "openat",              A0 | A1 | A2, A0,             OUTSIDE,    open_at),
     SERVICE(57,   "close",               A0,           A0,             DESCRIPTOR, serve_close_with_result),
-    SERVICE(62,   "llseek",              A0 | A1 | A2 | A3 | A4,A0,             DESCRIPTOR, seek),
-    SERVICE(63,   "read",                A0 | A1 | A2, A0,             DESCRIPTOR, serve_read),
-    SERVICE(64,   "write",               A0 | A1 | A2, A0,             DESCRIPTOR, serve_write),
+    SERVICE(62,   "llseek",              A0 | A1 | A2 | A3 | A4, A0,   DESCRIPTOR, seek),
+    SERVICE(63,   "read",                A0 | A1 | A2, A0,             STREAM,     serve_read),
+    SERVICE(64,   "write",               A0 | A1 | A2, A0,             STREAM,     serve_write),
     SERVICE(66,   "writev",              A0 | A1 | A2, A0,             DESCRIPTOR, EXTRA(write_pieces)),
     SERVICE(80,   "fstat",               A0 | A1,      A0,             DESCRIPTOR, serve_stat),
     SERVICE(93,   "exit",                A0,           0,              INSIDE,     serve_exit_with),
@@ -181,6 +200,7 @@ static const Service *const slots[SLOTS] = {
     SERVICE(221,  "execve",              A0 | A1,      A0,             OUTSIDE,    serve_process),
     SERVICE(222,  "mmap2",               A1 | A3,      A0,             INSIDE,     EXTRA(map_memory)),
     SERVICE(260,  "wait4",               A0 | A1,      A0,             OUTSIDE,    serve_process),
+    SERVICE(276,  "renameat2",           A0 | A1 | A2 | A3 | A4, A0,   OUTSIDE,    EXTRA(rename_at)),
     SERVICE(403,  "clock_gettime64",     A0 | A1,      A0,             INSIDE,     get_time),
     SERVICE(407,  "clock_nanosleep",     A1 | A2,      A0,             INSIDE,     EXTRA(sleep_for)),
 };

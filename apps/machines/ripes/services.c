@@ -41,7 +41,7 @@ static const Service *const slots[SLOTS] = {
     SERVICE(31,   "Cycles",              0,            A0 | A1,        INSIDE,     serve_cycles),
     SERVICE(34,   "PrintIntHex",         A0,           0,              INSIDE,     print_hex),
     SERVICE(35,   "PrintIntBinary",      A0,           0,              INSIDE,     print_binary),
-    SERVICE(63,   "Read",                A0 | A1 | A2, A0,             DESCRIPTOR, read_bytes),
+    SERVICE(63,   "Read",                A0 | A1 | A2, A0,             STREAM,     read_bytes),
     SERVICE(214,  "brk",                 A0,           A0,             INSIDE,     check_break),
     SERVICE(1024, "Open",                A0 | A1,      A0,             OUTSIDE,    open_file),
 };

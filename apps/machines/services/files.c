@@ -131,12 +131,36 @@ static int32_t open_at_port(const char *path, size_t length, unsigned flags) {
     return port_file_open(path, length, FILE_UPDATE);
 }
 
+// False after a fault. A path that is too long is given as an empty one.
+static bool read_path(Guest *guest, uint32_t address, char *path, uint32_t *length) {
+    if (!service_string_length(guest, address, length))
+        return false;
+    if (*length >= LIMIT_PATH_BYTES || !guest_peek(guest, address, path, *length + 1))
+        *length = 0;
+    return true;
+}
+
+bool files_rename(Guest *guest, uint32_t from, const uint32_t *to, unsigned flags) {
+    char paths[2 * LIMIT_PATH_BYTES] = "";
+    uint32_t first, second = 0;
+    if (!read_path(guest, from, paths, &first) ||
+        (to && !read_path(guest, *to, paths + first + 1, &second)))
+        return false;
+    if (!first || (to && !second))
+        return service_count_or_error(guest, FILE_BAD_NAME);
+    if (flags & OPEN_NEW && exists(paths + first + 1, second))
+        return service_count_or_error(guest, FILE_EXISTS);
+    files_flush(guest);
+    guest->services->wrote = true;
+    return service_count_or_error(guest, port_file_rename(paths, first + second + 2));
+}
+
 bool files_open(Guest *guest, uint32_t address, unsigned flags) {
     char path[LIMIT_PATH_BYTES];
     uint32_t length, descriptor;
-    if (!service_string_length(guest, address, &length))
+    if (!read_path(guest, address, path, &length))
         return false;
-    if (length >= sizeof path || !guest_peek(guest, address, path, length + 1))
+    if (!length)
         return service_count_or_error(guest, FILE_BAD_NAME);
     OpenFile *file = free_entry(guest, &descriptor);
     if (!file)
@@ -224,7 +248,11 @@ static bool read_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t s
     return service_count_or_error(guest, file->failed && !done ? FILE_FAILED : (int32_t)done);
 }
 
-bool serve_read(Guest *guest, const uint32_t *arg) {
+static bool use_stream(Guest *guest, Handler *handler, const uint32_t *arg) {
+    return arg[0] >= FIRST_FILE ? service_call_outside(guest, handler, arg) : handler(guest, arg);
+}
+
+static __attribute__((noinline)) bool read_any(Guest *guest, const uint32_t *arg) {
     OpenFile *file = open_file(guest, arg[0]);
     uint32_t count = arg[2];
     if (arg[0] != 0 && !(file && file->can_read))
@@ -234,6 +262,12 @@ bool serve_read(Guest *guest, const uint32_t *arg) {
     if (file)
         return read_file(guest, file, arg[1], arg[2]);
     return input_bytes(guest, arg[1], &count, false) && service_result(guest, count);
+}
+
+bool serve_read(Guest *guest, const uint32_t *arg) {
+    if (!BOARD_FAVOURS_SIZE && arg[0] == 0 && arg[2] == 1 && input_byte_at_once(guest, arg[1]))
+        return service_result(guest, 1);
+    return use_stream(guest, read_any, arg);
 }
 
 static int32_t seek_in_copy(OpenFile *file, int32_t offset, uint32_t whence) {
@@ -279,7 +313,7 @@ static bool write_file(Guest *guest, OpenFile *file, uint32_t address, uint32_t 
     return !file->failed;
 }
 
-bool serve_write(Guest *guest, const uint32_t *arg) {
+static __attribute__((noinline)) bool write_any(Guest *guest, const uint32_t *arg) {
     OpenFile *file = open_file(guest, arg[0]);
     bool console = arg[0] == 1 || arg[0] == 2;
     if (!console && !(file && file->can_write))
@@ -292,6 +326,12 @@ bool serve_write(Guest *guest, const uint32_t *arg) {
         output_memory(guest, (int)arg[0], arg[1], arg[2]);
     bool written = console || write_file(guest, file, arg[1], arg[2]);
     return service_count_or_error(guest, written ? (int32_t)arg[2] : FILE_FAILED);
+}
+
+bool serve_write(Guest *guest, const uint32_t *arg) {
+    if (!BOARD_FAVOURS_SIZE && arg[0] == 1 && output_at_once(guest, arg[1], arg[2]))
+        return service_result(guest, arg[2]);
+    return use_stream(guest, write_any, arg);
 }
 
 int32_t files_seek(Guest *guest, uint32_t descriptor, int32_t offset, uint32_t whence) {

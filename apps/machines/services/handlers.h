@@ -67,6 +67,9 @@ enum {
 // Opens the path that is at an address, and puts the result in a0. False after a fault.
 bool files_open(Guest *guest, uint32_t address, unsigned flags);
 
+// The same for a new name, which may be OPEN_NEW. With `to` NULL, the file is removed.
+bool files_rename(Guest *guest, uint32_t from, const uint32_t *to, unsigned flags);
+
 // These give a FileError if they fail.
 int32_t files_seek(Guest *guest, uint32_t descriptor, int32_t offset, uint32_t whence);
 int32_t files_failed(const Guest *guest, uint32_t descriptor); // 1 after an error, else 0
@@ -75,6 +78,9 @@ int32_t files_at_end(const Guest *guest, uint32_t descriptor); // 1 after a read
 // Moves the break up by `size` bytes. Gives the old break, or 0 if the heap is full.
 uint32_t service_grow_heap(Guest *guest, uint64_t size);
 
+// Whether malloc is to leave freed blocks unused, so that the checks see every use after free.
+bool service_keeps_freed(const Guest *guest);
+
 // Memory; false after a fault.
 bool service_store(Guest *guest, uint32_t address, const void *bytes, size_t size);
 bool service_string_length(Guest *guest, uint32_t address, uint32_t *length);
@@ -82,6 +88,11 @@ bool service_check_readable(Guest *guest, uint32_t address, uint32_t size);
 
 // Calls the handler of a service that reaches outside, or in a replay stands in for it.
 bool service_call_outside(Guest *guest, Handler *handler, const uint32_t *arg);
+
+// Short cuts for the C library, which reads a byte at a time and writes in small pieces. They use
+// standard input and output. False, with nothing done, if anything stands in the way.
+bool input_byte_at_once(Guest *guest, uint32_t address);
+bool output_at_once(Guest *guest, uint32_t address, uint32_t size);
 
 // Output.
 void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size);

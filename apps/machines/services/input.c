@@ -179,6 +179,16 @@ bool input_bytes(Guest *guest, uint32_t address, uint32_t *size, bool one_line) 
     return true;
 }
 
+bool input_byte_at_once(Guest *guest, uint32_t address) {
+    Services *services = guest->services;
+    uint8_t *place = guest->observers ? NULL : memory_at(guest, address, true);
+    if (!place || !unread_size(services) || services->state.after_return)
+        return false;
+    *place = *unread(services);
+    advance(services, 1);
+    return true;
+}
+
 static int32_t first_character(const uint8_t *text, uint32_t length) {
     uint32_t code;
     utf8_decode(text, length, &code);

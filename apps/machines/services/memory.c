@@ -72,8 +72,18 @@ bool serve_sbrk(Guest *guest, const uint32_t *arg) {
                                          "ends with the data segment");
 }
 
-// As Linux: the result is the break, moved or not.
+bool service_keeps_freed(const Guest *guest) {
+    enum { LARGEST_HEAP = 256 << 20 }; // blocks that were never touched take addresses, but no RAM
+    return BOARD_HAS_HEAP_CHECKS && guest->services->keep_freed &&
+           arena_room(guest->arena) > arena_size(guest->arena) / 2 &&
+           guest->services->state.heap_break - guest->program->heap < LARGEST_HEAP;
+}
+
+// As Linux: the result is the break, moved or not. The C library's malloc asks for a break of 1 to
+// learn whether to keep freed blocks, which a result of 0 means.
 bool serve_brk(Guest *guest, const uint32_t *arg) {
+    if (arg[0] == 1 && program_is_library(guest->program, guest->pc) && service_keeps_freed(guest))
+        return service_result(guest, 0);
     move_break(guest, arg[0]);
     return service_result(guest, guest->services->state.heap_break);
 }

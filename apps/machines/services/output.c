@@ -66,6 +66,22 @@ void output_memory(Guest *guest, int descriptor, uint32_t address, uint32_t size
         send(services, descriptor);
 }
 
+bool output_at_once(Guest *guest, uint32_t address, uint32_t size) {
+    Services *services = guest->services;
+    Window window = memory_window(guest, address, false);
+    if (!window.size || size > window.size - (address - window.low) || guest->muted ||
+        size > capacity_of(services) - services->output_size)
+        return false;
+    const uint8_t *from = window.bytes + (address - window.low);
+    uint8_t *to = buffer_of(services) + services->output_size;
+    services->output_size += size;
+    if (size == 1)
+        *to = *from;
+    else
+        memcpy(to, from, size);
+    return true;
+}
+
 void output_text(Guest *guest, const char *text) {
     services_put(guest, text, strlen(text));
 }

@@ -44,7 +44,7 @@ typedef struct Services {
     bool keep_input; // for history to replay; the services clear it when that takes too much memory
     bool printed;    // a print service ran: RARS then closes standard output when it exits
     bool wrote;      // anything at all to standard output or error, or to a file
-    bool keep_freed; // for the checks: Venus's malloc reuses no block while RAM is plentiful
+    bool keep_freed; // for the checks: malloc reuses no block while RAM is plentiful
     bool input_ended;
     uint32_t reads_past_end; // of standard input; many of them explain a run that never ends
     uint32_t paused_at_size; // the unread bytes when a read began to wait for more

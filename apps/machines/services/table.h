@@ -16,6 +16,7 @@ typedef enum {
     PRINTS,     // the same, and it is one of RARS's print services
     OUTSIDE,    // it uses a file or the scheduler
     DESCRIPTOR, // the same, unless its first argument is a standard stream
+    STREAM,     // the same, but the handler sees to that itself, so translated code may call it
 } Reach;
 
 typedef struct Service {

@@ -46,9 +46,7 @@ static bool reuse(Guest *guest, uint64_t size, uint32_t *block, Header *header) 
 static bool allocate(Guest *guest, uint64_t size, uint32_t *block) {
     Header header;
     *block = 0;
-    bool keep_freed =
-        guest->services->keep_freed && arena_room(guest->arena) > arena_size(guest->arena) / 2;
-    if (size && !keep_freed && !reuse(guest, size, block, &header))
+    if (size && !service_keeps_freed(guest) && !reuse(guest, size, block, &header))
         return false;
     if (!*block) {
         uint32_t start = size ? grow_by_words(guest, size + sizeof header) : 0;

@@ -46,6 +46,10 @@ int32_t port_file_cwd(char *path, size_t size) {
     return request_bytes(REQUEST_CWD, path, size, 0);
 }
 
+int32_t port_file_rename(const char *paths, size_t size) {
+    return request_bytes(REQUEST_RENAME, paths, size, 0);
+}
+
 int32_t port_file_seek(int32_t handle, int32_t offset, int whence) {
     return (int32_t)sandbox_request(REQUEST_SEEK, (uintptr_t)offset, (uintptr_t)whence,
                                     (uintptr_t)handle);

@@ -5,6 +5,7 @@ typedef enum {
     // These begin with an address and a size that the kernel reads.
     REQUEST_WRITE,
     REQUEST_OPEN,
+    REQUEST_RENAME,
     REQUEST_FILE_WRITE,
     // These begin with an address and a size that it writes.
     REQUEST_READ,

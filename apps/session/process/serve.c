@@ -45,6 +45,15 @@ static int32_t serve_open(Process *process, const uint8_t *name, size_t length, 
     return FILE_TOO_MANY;
 }
 
+static int32_t serve_rename(const char *paths, size_t size) {
+    if (BOARD_FAVOURS_SIZE || !session.files->rename)
+        return FILE_FAILED;
+    size_t first = strnlen(paths, size) + 1;
+    if (first >= size || paths[size - 1] != '\0')
+        return FILE_BAD_NAME;
+    return session.files->rename(paths, paths + first);
+}
+
 static int32_t close_file(Process *process, size_t slot) {
     int32_t handle = process->files[slot] - 1;
     process->files[slot] = 0;
@@ -110,6 +119,7 @@ intptr_t process_serve_port(Sandbox *sandbox, uintptr_t request, uintptr_t a, ui
         return serve_time(bytes, b, timer_now_us() / 1000 + session.options.calendar_offset_ms);
     case REQUEST_CWD: return session.files->cwd((char *)bytes, b);
     case REQUEST_OPEN: return serve_open(process, bytes, b, c);
+    case REQUEST_RENAME: return serve_rename((const char *)bytes, b);
     case REQUEST_PINS: return (intptr_t)serve_pins(process, a, b);
     default: return serve_file(process, (Request)request, a, b, c);
     }

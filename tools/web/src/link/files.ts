@@ -7,6 +7,8 @@ export interface Folder {
   /** Whether a program may write there. `bySave` is a person's own `save` command. */
   mayWrite(path: string, bySave: boolean): boolean;
   write(path: string, bytes: Bytes): void;
+  /** Removes the file if `to` is empty. */
+  rename(from: string, to: string): void;
 }
 
 const Mode = { source: 0, read: 1, write: 2, append: 3, output: 4, save: 5, update: 6 };
@@ -16,7 +18,7 @@ const MOST_WRITTEN_FILES = 256;
 const MOST_WRITTEN_BYTES = 32 << 20;
 
 interface OpenFile {
-  path: string;
+  path: string; // empty once the file has been removed
   mode: number;
   buffer: Bytes; // at least `size` long
   size: number;
@@ -54,6 +56,7 @@ export class FileServer {
   private perform(type: string, payload: Bytes): number | Bytes {
     if (type === "g") return encode("/");
     if (type === "f") return this.openFile(wordAt(payload, 0), decode(payload.subarray(4)));
+    if (type === "u") return this.rename(payload.subarray(4), wordAt(payload, 0));
     const file = this.open.get(wordAt(payload, 0));
     if (!file) return Failure.failed;
     if (type === "r") return read(file, wordAt(payload, 1));
@@ -83,6 +86,21 @@ export class FileServer {
     return handle;
   }
 
+  private rename(paths: Bytes, firstLength: number): number {
+    const from = decode(paths.subarray(0, firstLength));
+    const to = decode(paths.subarray(firstLength));
+    this.flush();
+    if (!this.folder.read(from)) return Failure.missing;
+    if (!this.folder.mayWrite(from, false) || (to && !this.folder.mayWrite(to, false)))
+      return Failure.isInput;
+    this.folder.rename(from, to);
+    for (const file of this.open.values()) if (file.path === from) file.path = to;
+    const size = this.written.get(from);
+    this.written.delete(from);
+    if (to && size !== undefined) this.written.set(to, size);
+    return 0;
+  }
+
   private write(file: OpenFile, bytes: Bytes): number {
     if (file.mode <= Mode.read) return Failure.failed;
     const start = file.mode === Mode.append ? file.size : file.position;
@@ -97,7 +115,7 @@ export class FileServer {
   }
 
   private store(file: OpenFile): void {
-    if (file.changed) this.folder.write(file.path, file.buffer.slice(0, file.size));
+    if (file.changed && file.path) this.folder.write(file.path, file.buffer.slice(0, file.size));
     file.changed = false;
   }
 }

@@ -266,7 +266,7 @@ export class Link {
     if ("oe".includes(type) && this.listener.output) this.listener.output(payload, taken);
     else if (type !== "m" || !this.listener.message?.(payload, taken)) {
       taken();
-      if ("frtscg".includes(type)) this.send("R", this.files.serve(frame));
+      if ("frtscgu".includes(type)) this.send("R", this.files.serve(frame));
       else this.gather(frame);
     }
   }

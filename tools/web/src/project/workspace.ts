@@ -223,4 +223,11 @@ export const projectFolder: Folder = {
     const keep = () => addFiles([newFile(name, file.bytes)]);
     notify(`The prompt saved over ${name}.`, { label: "Keep the old one too", run: keep });
   },
+  rename(from, to) {
+    const { file } = locate(from);
+    const name = to && locate(to).name;
+    if (!file || name === file.name) return;
+    const others = project.value.files.filter((other) => other !== file && other.name !== name);
+    changeProject({ files: name ? [...others, newFile(name, file.bytes)] : others });
+  },
 };
