@@ -82,6 +82,12 @@ LED_ON = store(SIO + 0x38, 1 << 25) + store(SIO + 0x18, 1 << 25)
 
 @pytest.mark.parametrize("body, note", [
     (store(IO + 4 + 8 * 25, 5) + LED_ON, "PADS_BANK0.GPIO25 still isolates the pad"),
+    (LED_ON + pause(5000), "IO_BANK0.GPIO25_CTRL gives the pin another function"),
+    (connect(25, 5) + store(SIO + 0x18, 1 << 25), "SIO.GPIO_OE makes no pin an output"),
+    (f"li t0, {RESETS:#x}; li t1, 200; 1: lw t2, 8(t0); addi t1, t1, -1; bnez t1, 1b",
+     "RESETS.RESET_DONE will not change until"),
+    (release(4) + connect(4, 3) + store(I2C0 + 0x6c, 1) + store(I2C0 + 0x10, 0x200),
+     "I2C0 lacks a pin"),
     (connect(25, 2) + LED_ON, "IO_BANK0.GPIO25_CTRL gives the pin another function"),
     (store(PWM, 1), "PWM is still held in reset, and does nothing: clear bit 16 of RESETS.RESET"),
     (connect(3, 5, pad=0x10) + show(SIO + 4), "PADS_BANK0.GPIO3 makes the pin read as 0"),
@@ -93,6 +99,30 @@ def test_a_slip_is_explained_once_and_drives_no_pin(tmp_path, body, note):
     _, errors = run_model(tmp_path, "pico2", body, "--pins-out", tmp_path / "log")
     assert errors.count(note) == 1, errors
     assert not pin_changes(tmp_path / "log")
+
+
+def test_a_hifive1_pin_that_is_no_output_is_explained(tmp_path):
+    note = "GPIO.output_en makes no pin an output"
+    assert note in run_model(tmp_path, "hifive1", store(0x1001200c, 1))[1]
+    assert note not in run_model(tmp_path, "hifive1", store(0x1001200c, 1) + store(0x10012008, 1))[1]
+
+
+VIRT_ASKS = store(0x10000001, 2, "sb")  # its UART has room to send
+PICO2_ASKS = store(0x400b0040, 1) + store(0x400b0044, 1)  # TIMER0's first alarm is forced
+
+
+@pytest.mark.parametrize("machine, body, note", [
+    ("virt", VIRT_ASKS, "set its source's bit in PLIC.ENABLE"),
+    ("virt", VIRT_ASKS + store(0x0c002000, 1 << 10), "a PLIC.PRIORITY above PLIC.THRESHOLD"),
+    ("virt", VIRT_ASKS + store(0x0c002000, 1 << 10) + store(0x0c000028, 1), "set bit 11 of mie"),
+    ("pico2", PICO2_ASKS, "TIMER0 asks for an interrupt that cannot come: enable its line"),
+    ("de1soc", store(DE1 + 0x2008, 100) + store(DE1 + 0x200c, 0) + store(DE1 + 0x2004, 5) +
+     pause(500), "set the bit of mie that has its IRQ number"),
+])
+def test_a_wait_for_an_interrupt_that_is_not_enabled_is_explained(machine, body, note):
+    result = run_source(f"_start: {body}; wfi; 1: j 1b\n".replace(";", "\n"), "--machine", machine,
+                        "--clock", "steps")
+    assert note in result.stderr.decode()
 
 
 def test_set_up_in_the_datasheets_order_gives_no_note(tmp_path):
@@ -208,6 +238,8 @@ def test_registers_are_named_at_the_prompt_and_back_undoes_a_store():
         board.command("run")
         shown = board.command("mem 0xd0000010 1")
         assert "SIO.GPIO_OUT" in shown and "02000000" in shown
+        assert "02000000" in board.command("mem sio.gpio_out 1")
+        assert "400280cc" in board.command("print IO_BANK0.GPIO25_CTRL")
         board.command("back")
         assert "02000000" not in board.command("mem 0xd0000010 1")
         assert "SIO.GPIO_OUT_SET" in board.command("step")

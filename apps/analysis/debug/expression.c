@@ -1,6 +1,7 @@
 // Gives the assembler's expression parser the names and the memory of a guest.
 #include "apps/analysis/debug/expression.h"
 
+#include "apps/machines/devices/devices.h"
 #include "apps/program/event.h"
 
 #include <string.h>
@@ -54,7 +55,7 @@ static bool look_up(void *user, const char *name, size_t length, uint32_t *value
     if (find_variable(user, name, length, value))
         *value = expression_variable(guest, *value);
     else if (!program_find_symbol(guest->program, name, length, &symbol))
-        return false;
+        return BOARD_HAS_OTHER_CHIPS && device_register_address(guest, name, length, value);
     else if (symbol.kind == SYMBOL_LABEL)
         *value = terms_from_guest(terms_of(guest->program), symbol.value);
     else

@@ -60,11 +60,20 @@ static bool interrupts(Guest *guest, Outlook *outlook UNUSED) {
     return false;
 }
 
+static const char *why_unheard(const Guest *guest UNUSED, unsigned line UNUSED) {
+    return "set the bit of mie that has its IRQ number";
+}
+
+static void explain(Guest *guest) {
+    devices_explain_wait(guest, why_unheard);
+}
+
 static const DeviceTable devices = {
     .rows = rows,
     .parts = {.leds = 10, .digits = 6, .switches = 10, .buttons = 4, .chip_pins = true},
     .mtime_hz = DE1SOC_MHZ * 1000000,
     .interrupts = interrupts,
+    .ended = explain,
 };
 
 static const Platform platform = {

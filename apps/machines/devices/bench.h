@@ -109,12 +109,12 @@ typedef struct SignalLog {
     Signal signals[LIMIT_LOGGED_SIGNALS];
 } SignalLog;
 
-typedef enum { NOTE_OF_REGISTER, NOTE_OF_DEVICE, NOTE_OF_SERVICE } NoteSubject;
+typedef enum { NOTE_OF_REGISTER, NOTE_OF_DEVICE, NOTE_OF_SERVICE, NOTE_OF_PIN } NoteSubject;
 
 // Something to tell the user once: see device_note.
 typedef struct DeviceNote {
-    uint32_t pc;
-    uint32_t address; // or a service's number
+    uint32_t pc;      // 0 for the present instruction
+    uint32_t address; // or the number of a service or a pin
     NoteSubject subject;
     const char *text, *reason; // constants; `reason` may be NULL
 } DeviceNote;
@@ -130,6 +130,7 @@ typedef struct Access {
     uint32_t value;             // of a store, shifted under the mask
     uint32_t kept; // on a real chip, the bits of the word that the kernel keeps for itself
     bool is_store;
+    bool not_lent; // on a real chip, the kernel has said that the model is to serve this address
     const char *refusal; // a model sets this to a constant sentence to make the access a fault
 } Access;
 

@@ -192,8 +192,7 @@ static __attribute__((noinline)) RecentAccess *look_up(Guest *guest, uint32_t ad
     Devices *devices = guest->devices;
     unsigned row = (unsigned)(access.device - devices->table->rows);
     access.state = devices->units[row].state;
-    devices->must_relist |= !(devices->bench.touched >> row & 1);
-    devices->bench.touched |= UINT64_C(1) << row;
+    device_touch(guest, row);
     devices->bench.used |= access.device->model->uses;
     RecentAccess *recent = recent_slot(devices, address);
     if (recent->size)

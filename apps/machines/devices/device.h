@@ -96,6 +96,12 @@ typedef struct DeviceTable {
 void *device_state(const Guest *guest, const Device *row);
 void *device_state_of(const Guest *guest, const DeviceModel *model);
 
+// Marks a row of the table as accessed, so that its `update` runs from now on.
+static inline void device_touch(Guest *guest, unsigned row) {
+    guest->devices->must_relist |= !(bench_of(guest)->touched >> row & 1);
+    bench_of(guest)->touched |= UINT64_C(1) << row;
+}
+
 // A Platform.is_device, for a machine whose registers lie over memory.
 bool device_is_at(const Guest *guest, uint32_t address);
 
@@ -105,6 +111,10 @@ void device_note(Guest *guest, const Access *access, const char *text);
 void device_note_block(Guest *guest, const Access *access, const char *text);
 void device_note_at(Guest *guest, uint32_t address, const char *text); // of another register
 void device_note_because(Guest *guest, const Access *access, const char *text, const char *reason);
+
+// For DeviceTable.ended. If the program ended at a wfi, and was never interrupted, a note says why.
+// `why` gives the reason when a device does ask, on that line.
+void devices_explain_wait(Guest *guest, const char *(*why)(const Guest *guest, unsigned line));
 
 void devices_add_note(Guest *guest, DeviceNote note); // what all of those do
 

@@ -11,6 +11,10 @@ bool device_peek(const Guest *guest, uint32_t address, uint8_t *byte);
 // none. False if no device is there.
 bool device_register_name(const Guest *guest, uint32_t address, char *text, size_t size);
 
+// The reverse, in any letter case. A device's name alone gives its first address.
+bool device_register_address(const Guest *guest, const char *text, size_t length,
+                             uint32_t *address);
+
 // The name of the device that a machine has at an address, or NULL.
 const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address);
 

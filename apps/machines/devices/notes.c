@@ -4,6 +4,8 @@
 #include "apps/program/event.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address) {
     Access access = {.address = address};
@@ -38,6 +40,47 @@ bool device_register_name(const Guest *guest, uint32_t address, char *text, size
     return true;
 }
 
+static uint32_t base_of(const Guest *guest, const Device *row) {
+    return row->base + (row->in_segment ? guest->program->map->devices : 0);
+}
+
+// Whether `pattern`, with the index in place of any %u, is the text.
+static bool is_named(const char *pattern, unsigned index, const char *text, size_t length) {
+    char name[48];
+    return (size_t)snprintf(name, sizeof name, pattern, index) == length && length < sizeof name &&
+           !strncasecmp(name, text, length);
+}
+
+static bool find_offset(const DeviceModel *model, const char *text, size_t length,
+                        uint32_t *offset) {
+    for (const RegisterName *name = model->names; name && name->name; name++) {
+        for (unsigned index = 0; index < MAX_OF(name->count, 1u); index++) {
+            *offset = name->offset + index * name->stride;
+            if (is_named(name->name, index, text, length))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool device_register_address(const Guest *guest, const char *text, size_t length,
+                             uint32_t *address) {
+    const DeviceTable *table = guest->program->machine->devices;
+    for (const Device *row = table ? table->rows : NULL; row && row->model; row++) {
+        size_t prefix = strlen(row->name);
+        uint32_t offset = 0;
+        if (!row->size || length < prefix || strncasecmp(row->name, text, prefix) != 0)
+            continue;
+        if (length == prefix ||
+            (text[prefix] == '.' &&
+             find_offset(row->model, text + prefix + 1, length - prefix - 1, &offset))) {
+            *address = base_of(guest, row) + offset;
+            return true;
+        }
+    }
+    return false;
+}
+
 void devices_add_note(Guest *guest, DeviceNote note) {
     if (!devices_create(guest))
         return;
@@ -47,13 +90,10 @@ void devices_add_note(Guest *guest, DeviceNote note) {
     for (uint32_t i = 0; i < count; i++)
         if (known[i].address == note.address && known[i].text == note.text)
             return;
-    note.pc = guest->pc;
+    if (!note.pc)
+        note.pc = guest->pc;
     if (count < LIMIT_DEVICE_NOTES && buffer_append(guest->arena, notes, &note, sizeof note))
         guest->preempt = true; // so that it is told now, and not when the program ends
-}
-
-static uint32_t base_of(const Guest *guest, const Device *row) {
-    return row->base + (row->in_segment ? guest->program->map->devices : 0);
 }
 
 void device_note_at(Guest *guest, uint32_t address, const char *text) {
@@ -75,11 +115,40 @@ void device_note_block(Guest *guest, const Access *access, const char *text) {
     device_note_because(guest, access, text, NULL);
 }
 
+// A device's lines are numbered from its row's `line` on, and only one with an `update` has any.
+static const Device *owner_of_line(const Guest *guest, unsigned line) {
+    const Device *owner = NULL;
+    for (const Device *row = guest->devices->table->rows; row->model; row++)
+        if (row->model->update && row->line <= line && (!owner || row->line >= owner->line))
+            owner = row;
+    return owner;
+}
+
+void devices_explain_wait(Guest *guest, const char *(*why)(const Guest *guest, unsigned line)) {
+    uint64_t lines = bench_of(guest)->lines;
+    uint32_t pins = bench_of(guest)->pins.watched, wfi = guest->pc - 4;
+    if (!guest->csr.waiting || guest->csr.machine.cause)
+        return;
+    unsigned line = lines ? (unsigned)__builtin_ctzll(lines) : 0;
+    const Device *asker = lines ? owner_of_line(guest, line) : NULL;
+    if (asker) {
+        devices_add_note(guest,
+                         (DeviceNote){wfi, asker->base, NOTE_OF_DEVICE,
+                                      "asks for an interrupt that cannot come", why(guest, line)});
+    } else if (pins && !guest->devices->script.size) {
+        devices_add_note(guest, (DeviceNote){wfi, (uint32_t)__builtin_ctz(pins), NOTE_OF_PIN,
+                                             "is waited for, and nothing changes it",
+                                             "--pins-in takes a script of inputs"});
+    }
+}
+
 static void tell(const Guest *guest, const DeviceNote *note, bool is_last) {
     const Program *program = guest->program;
     char subject[48], message[LIMIT_NOTE_BYTES];
     if (note->subject == NOTE_OF_SERVICE)
         snprintf(subject, sizeof subject, "service %d", (int)note->address);
+    else if (BOARD_HAS_OTHER_CHIPS && note->subject == NOTE_OF_PIN)
+        snprintf(subject, sizeof subject, "pin %d", (int)note->address);
     else if (note->subject == NOTE_OF_DEVICE)
         snprintf(subject, sizeof subject, "%s",
                  device_name_at(program->machine, program->map, note->address));

@@ -17,3 +17,6 @@ typedef struct Fe310Pwm {
 
 // Sets the levels that a PWM offers to `pins`, and gives those of them that GPIO lets it drive.
 uint32_t fe310_gpio_from_pwm(Guest *guest, uint32_t pins, uint32_t levels);
+
+// When the program has ended: gives a note if it set pins, and made none an output.
+void fe310_gpio_explain(Guest *guest);

@@ -23,6 +23,8 @@
     ONE(out_xor, 0x40, ALL_BITS, 0, PLAIN)
 REGISTERS(gpio, GPIO_REGISTERS);
 
+enum { GPIO_OUTPUT_EN = 0x10012008 };
+
 typedef struct Gpio {
     uint32_t words[gpio_WORDS];
     uint32_t pwm_levels;
@@ -82,12 +84,26 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
     return touch->words[touch->id];
 }
 
+static void note_no_output(Guest *guest) {
+    device_note_at(guest, GPIO_OUTPUT_EN, "makes no pin an output, so output_val changes nothing");
+}
+
+void fe310_gpio_explain(Guest *guest) {
+    const uint32_t *words = device_state_of(guest, &fe310_gpio.model);
+    if (words[output_val] && !(bench_of(guest)->used & USES_PINS))
+        note_no_output(guest);
+}
+
+// Start-up code may set a pin's level before it makes it an output, but does not take it back.
 static void after_store(Guest *guest, const Touch *touch) {
     const uint32_t *words = touch->words;
     uint32_t raised = touch->stored & ~touch->old;
     if (touch->id == output_val && raised & words[output_en] & words[iof_en])
         device_note(guest, touch->access,
                     "does not reach the pin: its bit in iof_en gives it to another peripheral");
+    bool lowers = touch->id == output_val && touch->old & ~touch->stored;
+    if (BOARD_HAS_OTHER_CHIPS && lowers && !(bench_of(guest)->used & USES_PINS))
+        note_no_output(guest);
     if (touch->id == output_en)
         chip_check_outputs(guest, touch->access);
     guest->resync |= touch->id == iof_en || touch->id == iof_sel;

@@ -53,11 +53,17 @@ static bool gate(Guest *guest, Access *access) {
     return chip_gate(guest, access, access->device->model == &fe310_gpio.model);
 }
 
+static void explain(Guest *guest) {
+    fe310_gpio_explain(guest);
+    plic_explain(guest);
+}
+
 static const DeviceTable devices = {.rows = rows,
                                     .parts = {.chip_pins = true},
                                     .mtime_hz = 32768,
                                     .gate = BOARD_HAS_PERIPHERALS ? gate : NULL,
-                                    .interrupts = plic_interrupts};
+                                    .interrupts = plic_interrupts,
+                                    .ended = BOARD_HAS_OTHER_CHIPS ? explain : NULL};
 
 static const Platform platform = {
     .ticks_per_us = 1,

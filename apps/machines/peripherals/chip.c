@@ -38,15 +38,15 @@ static uint32_t loaded_word(const Access *access, const PeripheralAccess *answer
 }
 
 bool chip_gate(Guest *guest, Access *access, bool shadowed) {
-    if (!on_its_chip(guest))
+    if (access->not_lent || !on_its_chip(guest))
         return true;
     PeripheralAccess request = request_for(access);
     peripheral_access(&request);
     if (request.verdict == PERIPHERAL_MODELLED) {
-        if (!request.reason || access->device->model != &device_unmodelled)
-            return true;
-        device_note_because(guest, access, "is not lent to programs", request.reason);
-        return false;
+        access->not_lent = !request.reason || access->device->model != &device_unmodelled;
+        if (!access->not_lent)
+            device_note_because(guest, access, "is not lent to programs", request.reason);
+        return access->not_lent;
     }
     if (request.verdict == PERIPHERAL_REFUSED) {
         access->refusal = request.reason;

@@ -89,3 +89,16 @@ bool plic_interrupts(Guest *guest, Outlook *outlook) {
     latch_lines(plic, chip_lines(guest, outlook));
     return most_urgent(plic) != 0;
 }
+
+static const char *why_unheard(const Guest *guest, unsigned line) {
+    const Plic *plic = device_state_of(guest, &plic_block.model);
+    if (!(enabled_sources(plic) >> line & 1))
+        return "set its source's bit in PLIC.ENABLE";
+    if (plic->priorities[line] <= plic->words[THRESHOLD])
+        return "give its source a PLIC.PRIORITY above PLIC.THRESHOLD";
+    return "set bit 11 of mie";
+}
+
+void plic_explain(Guest *guest) {
+    devices_explain_wait(guest, why_unheard);
+}

@@ -10,3 +10,6 @@ uint64_t plic_enabled(const Guest *guest);
 
 // A DeviceTable's `interrupts`.
 bool plic_interrupts(Guest *guest, Outlook *outlook);
+
+// A DeviceTable.ended: says why an interrupt did not come.
+void plic_explain(Guest *guest);

@@ -96,9 +96,11 @@ static void after_load(Guest *guest UNUSED, const Touch *touch) {
 
 // Sends a START and the address. False, with the transfer aborted, if no part answers.
 static bool start(Guest *guest, const Touch *touch) {
+    enum { EVEN_PINS = 0x55555555 };
     I2c *i2c = touch->access->state;
     const uint32_t *pins = touch->access->device->config;
-    rp2350_pins_expect(guest, touch->access, *pins, FUNCTION_I2C);
+    rp2350_pins_expect(guest, touch->access, *pins & EVEN_PINS, FUNCTION_I2C);  // SDA
+    rp2350_pins_expect(guest, touch->access, *pins & ~EVEN_PINS, FUNCTION_I2C); // SCL
     i2c->words[IC_RAW_INTR_STAT] |= START_DET | ACTIVITY;
     i2c->started = eeprom_start(&i2c->eeprom, i2c->words[IC_TAR]);
     if (i2c->started)

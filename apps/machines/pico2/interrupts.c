@@ -72,6 +72,11 @@ bool hazard3_interrupts(Guest *guest, Outlook *outlook) {
     return most_urgent(controller, (controller->context & PREEMPT_BITS) >> PREEMPT_SHIFT) < LINES;
 }
 
+const char *hazard3_why_unheard(const Guest *guest, unsigned line) {
+    return controller_of(guest)->enabled >> line & 1 ? "set bit 11 of mie"
+                                                     : "enable its line in the CSR meiea, 0xbe0";
+}
+
 void hazard3_entered_trap(Guest *guest, uint32_t mcause) {
     enum { EXTERNAL = 11 };
     Controller *controller = controller_of(guest);

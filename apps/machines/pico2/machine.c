@@ -107,12 +107,17 @@ static bool gate(Guest *guest, Access *access) {
     return !BOARD_HAS_PERIPHERALS || chip_gate(guest, access, decides_pins(access->device->model));
 }
 
+static void explain(Guest *guest) {
+    rp2350_pins_explain(guest);
+    devices_explain_wait(guest, hazard3_why_unheard);
+}
+
 static const DeviceTable devices = {
     .rows = rows,
     .parts = {.chip_pins = true, .first_analog_pin = FIRST_ADC_PIN},
     .gate = gate,
     .interrupts = hazard3_interrupts,
-    .ended = rp2350_pins_explain,
+    .ended = explain,
 };
 
 static const Platform platform = {

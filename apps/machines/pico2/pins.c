@@ -22,6 +22,7 @@ REGISTERS(pads, PADS_REGISTERS);
 enum { FUNCSEL = 0x1f, OUTOVER_SHIFT = 12, OEOVER_SHIFT = 14, INOVER_SHIFT = 16 };
 enum { PULL_DOWN = 1 << 2, PULL_UP = 1 << 3, INPUT_ON = 1 << 6, OUTPUT_OFF = 1 << 7, ISO = 1 << 8 };
 enum { LEVEL_LOW = 1, LEVEL_HIGH = 2, EDGE_LOW = 4, EDGE_HIGH = 8, ANY_EVENT = 0xf };
+#define SIO_GPIO_OE 0xd0000030u
 enum { PINS_A_WORD = 8, INT_WORDS = 4 };
 
 // Set-up takes a few stores in any order. A pin that is still cut off this long after is a slip.
@@ -43,9 +44,11 @@ typedef struct Io {
     uint32_t words[io_WORDS];
     Wiring wiring;
     uint32_t sio_outputs, sio_levels, pwm_levels;
+    uint32_t ever_outputs;
     uint32_t seen;       // the input levels when they were last looked at
     uint32_t rose, fell; // the edges that INTR shows
     uint32_t explained;
+    uint32_t explain_pc; // of the store that should have reached the pin
     uint64_t explain_at; // a step, or 0
 } Io;
 
@@ -130,6 +133,10 @@ static uint32_t interrupting_pins(const Io *io) {
 
 // Outputs
 
+static void note_no_output(Guest *guest) {
+    device_note_at(guest, SIO_GPIO_OE, "makes no pin an output, so GPIO_OUT changes nothing");
+}
+
 static uint32_t wanted_outputs(const Io *io) {
     const Wiring *wiring = &io->wiring;
     return overridden(wiring->enable, (io->sio_outputs & wiring->to_sio) | wiring->to_pwm);
@@ -154,12 +161,18 @@ static void drive(Guest *guest, Io *io) {
     catch_edges(guest, io);
     if (!io->explain_at && !io->explained && cut_off_pins(io)) {
         io->explain_at = clock_steps(guest) + SETTLING_STEPS;
+        io->explain_pc = guest->pc;
+        device_touch(guest, ROW_IO); // the slip may be that the program never uses IO_BANK0
         guest->resync = true;
     }
 }
 
+// Start-up code may set a pin's level before it makes it an output, but does not take it back.
 void rp2350_pins_from_sio(Guest *guest, uint32_t outputs, uint32_t levels) {
     Io *io = io_of(guest);
+    io->ever_outputs |= outputs;
+    if (!io->ever_outputs && io->sio_levels & ~levels)
+        note_no_output(guest);
     io->sio_outputs = outputs;
     io->sio_levels = levels;
     drive(guest, io);
@@ -180,18 +193,35 @@ static void note_pad(Guest *guest, uint32_t pins, const char *text) {
         device_note_at(guest, PADS_BANK0_BASE + 4 + 4 * __builtin_ctz(pins), text);
 }
 
-void rp2350_pins_explain(Guest *guest) {
-    Io *io = io_of(guest);
-    if (!io->explain_at)
-        return;
+static const char isolated[] = "still isolates the pad, so nothing passes: clear its bit 8 (ISO)";
+static const char input_off[] = "makes the pin read as 0: set its bit 6 (IE) and clear bit 8 (ISO)";
+
+static void note_store(Guest *guest, uint32_t address, const char *text) {
+    devices_add_note(
+        guest, (DeviceNote){io_of(guest)->explain_pc, address, NOTE_OF_REGISTER, .text = text});
+}
+
+static void explain_outputs(Guest *guest, Io *io) {
     uint32_t pins = cut_off_pins(io), first = pins & -pins;
     io->explained = pins;
     io->explain_at = 0;
+    if (!first)
+        return;
+    unsigned pin = (unsigned)__builtin_ctz(first);
     if (first & io->sio_outputs & ~io->wiring.ever_sio)
-        device_note_at(guest, IO_BANK0_BASE + 4 + 8 * __builtin_ctz(first),
-                       "gives the pin another function, so SIO does not drive it: store 5 there");
-    note_pad(guest, first & io->wiring.isolated,
-             "still isolates the pad, so the pin does not change: clear its bit 8 (ISO)");
+        note_store(guest, IO_BANK0_BASE + 4 + 8 * pin,
+                   "gives the pin another function, so SIO does not drive it: store 5 there");
+    if (first & io->wiring.isolated)
+        note_store(guest, PADS_BANK0_BASE + 4 + 4 * pin, isolated);
+}
+
+void rp2350_pins_explain(Guest *guest) {
+    Io *io = io_of(guest);
+    if (io->explain_at)
+        explain_outputs(guest, io);
+    if (io->sio_levels && !io->ever_outputs)
+        note_no_output(guest);
+    note_pad(guest, bench_of(guest)->pins.watched & ~io->wiring.inputs_on, input_off);
 }
 
 void rp2350_pins_look(Guest *guest, const Access *access) {
@@ -202,7 +232,7 @@ void rp2350_pins_look(Guest *guest, const Access *access) {
     pins_read(guest);
     catch_edges(guest, io);
     uint32_t deaf = wiring->to_sio & ~io->sio_outputs & ~wiring->inputs_on;
-    note_pad(guest, deaf, "makes the pin read as 0: set its bit 6 (IE) and clear bit 8 (ISO)");
+    note_pad(guest, deaf, input_off);
     if (!deaf && !wiring->inputs_on)
         device_note(guest, access,
                     "shows every pin as 0, since no pad's input is on: in PADS_BANK0, set the "
@@ -215,9 +245,8 @@ void rp2350_pins_expect(Guest *guest, const Access *access, uint32_t pins, unsig
         chosen |= rp2350_pins_with(guest, FUNCTION_UART_AUX) & pins;
     if (!chosen)
         device_note_block(guest, access,
-                          "has no pin: on the chip, choose its function in a pin's GPIOn_CTRL");
-    note_pad(guest, chosen & io_of(guest)->wiring.isolated,
-             "still isolates the pad, so nothing passes on the chip: clear its bit 8 (ISO)");
+                          "lacks a pin: on the chip, choose its function in a pin's GPIOn_CTRL");
+    note_pad(guest, chosen & io_of(guest)->wiring.isolated, isolated);
 }
 
 // IO_BANK0
@@ -275,7 +304,7 @@ static void update_io(Guest *guest, const Unit *unit, Outlook *outlook) {
     catch_edges(guest, io);
     device_set_line(guest, unit->device->line, interrupting_pins(io));
     if (io->explain_at && io->explain_at <= clock_steps(guest))
-        rp2350_pins_explain(guest);
+        explain_outputs(guest, io);
     else if (io->explain_at)
         expect_step(outlook, io->explain_at);
 }

@@ -43,6 +43,7 @@ static const Resettable *resettable_among(const Device *device, uint32_t bits) {
 typedef struct Resets {
     uint32_t words[resets_WORDS];
     uint64_t free_rows; // bit n: row n of the machine's table has been found not to be held
+    uint32_t looks;     // at RESET_DONE, since the last store to RESET
 } Resets;
 
 bool rp2350_is_released(Guest *guest, const Access *access) {
@@ -62,11 +63,24 @@ static uint32_t value(const Guest *guest UNUSED, const Touch *touch) {
     return touch->id == RESET_DONE ? ALL_BLOCKS & ~touch->words[RESET] : stored_word(touch);
 }
 
+// A release takes no time, so a program that keeps looking waits for a block that is still held.
+static void before_load(Guest *guest, const Touch *touch) {
+    enum { ENDLESS = 100 };
+    Resets *resets = touch->access->state;
+    if (touch->id != RESET_DONE || resets->looks == ENDLESS)
+        return;
+    expect_same_if(guest, false);
+    if (++resets->looks == ENDLESS)
+        device_note(guest, touch->access,
+                    "will not change until the block's bit is cleared in RESETS.RESET");
+}
+
 // A block starts afresh both when it is held and when it is released.
 static void after_store(Guest *guest, const Touch *touch) {
     if (touch->id != RESET)
         return;
-    ((Resets *)touch->access->state)->free_rows = 0;
+    Resets *resets = touch->access->state;
+    resets->free_rows = resets->looks = 0;
     clock_now(guest);
     for (const Device *row = guest->devices->table->rows; row->model; row++) {
         if (resettable_among(row, touch->old ^ touch->stored) && row->model->reset)
@@ -76,4 +90,5 @@ static void after_store(Guest *guest, const Touch *touch) {
     guest->resync = true;
 }
 
-const Block rp2350_resets = {BLOCK(resets, Resets), .value = value, .after_store = after_store};
+const Block rp2350_resets = {BLOCK(resets, Resets), .value = value, .before_load = before_load,
+                             .after_store = after_store};

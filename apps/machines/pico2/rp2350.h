@@ -37,7 +37,7 @@ uint32_t rp2350_pins_with(const Guest *guest, unsigned function);
 uint32_t rp2350_pins_in(const Guest *guest);               // the levels that the peripherals see
 void rp2350_pins_look(Guest *guest, const Access *access); // before a load of those levels
 
-// Gives a note if a pin that the program has tried to drive is cut off from it.
+// When the program has ended: gives a note if it tried to use a pin that is cut off from it.
 void rp2350_pins_explain(Guest *guest);
 
 // Gives a note unless one of `pins` has the function, without which a real chip does nothing.
@@ -57,6 +57,7 @@ const char *hazard3_left_out(uint32_t word);
 // interrupts.c: Hazard3's interrupt controller. It has no address: programs reach it through CSRs.
 extern const DeviceModel hazard3_controller;
 bool hazard3_interrupts(Guest *guest, Outlook *outlook);
+const char *hazard3_why_unheard(const Guest *guest, unsigned line); // for devices_explain_wait
 bool hazard3_peek_csr(const Guest *guest, uint32_t number, uint32_t operand, uint32_t *value);
 void hazard3_write_csr(Guest *guest, uint32_t number, uint32_t operand, uint32_t value);
 void hazard3_entered_trap(Guest *guest, uint32_t mcause);

@@ -43,7 +43,7 @@ static const Device rows[] = {
 };
 
 static const DeviceTable devices = {
-    .rows = rows, .mtime_hz = 10000000, .interrupts = plic_interrupts};
+    .rows = rows, .mtime_hz = 10000000, .interrupts = plic_interrupts, .ended = plic_explain};
 
 // QEMU has S-mode, so a program does not expect its CSRs or sret to trap. Bits 8 and 9 of a CSR's
 // number, and of the top twelve bits of sret, give the mode that it belongs to.
