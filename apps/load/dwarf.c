@@ -45,21 +45,26 @@ static void skip(DwarfReader *reader, uint32_t size) {
         reader->at += size;
 }
 
+static inline uint32_t read_byte(DwarfReader *reader) {
+    const uint8_t *byte =
+        reader->failed || reader->at >= reader->end ? NULL : elf_byte(reader->file, reader->at++);
+    reader->failed = !byte;
+    return byte ? *byte : 0;
+}
+
+// Little-endian, of at most four bytes.
 static uint32_t read_fixed(DwarfReader *reader, unsigned size) {
-    skip(reader, size);
-    const uint8_t *bytes = reader->failed ? NULL : elf_view(reader->file, reader->at - size, size);
     uint32_t value = 0;
-    reader->failed = !bytes;
-    while (bytes && size--)
-        value = value << 8 | bytes[size];
-    return value;
+    for (unsigned i = 0; i < size; i++)
+        value |= read_byte(reader) << 8 * i;
+    return reader->failed ? 0 : value;
 }
 
 // LEB128: seven bits a byte, lowest first. The top bit says that another byte follows.
 static uint32_t read_variable(DwarfReader *reader, bool is_signed) {
     uint32_t value = 0, byte, shift = 0;
     do {
-        byte = read_fixed(reader, 1);
+        byte = read_byte(reader);
         value |= shift < 32 ? (byte & 0x7f) << shift : 0;
         shift = MIN_OF(shift + 7, 32);
     } while (byte & 0x80);
@@ -69,7 +74,7 @@ static uint32_t read_variable(DwarfReader *reader, bool is_signed) {
 // A name that is too long loses its beginning, since its end says the most.
 static void read_string(DwarfReader *reader, char name[LIMIT_PATH_BYTES]) {
     size_t length = 0;
-    for (char next; (next = (char)read_fixed(reader, 1)); name[length++] = next)
+    for (char next; (next = (char)read_byte(reader)); name[length++] = next)
         if (length == LIMIT_PATH_BYTES - 1)
             memmove(name, name + 1, --length);
     name[length] = '\0';
@@ -139,7 +144,7 @@ static void read_form(DwarfReader *reader, uint32_t form, char *name) {
 // From version 5: the content and form of each column, then the rows.
 static void read_table(DwarfReader *reader, bool lists_files) {
     uint32_t contents[MOST_COLUMNS] = {0}, forms[MOST_COLUMNS] = {0};
-    uint32_t columns = read_fixed(reader, 1);
+    uint32_t columns = read_byte(reader);
     reader->failed |= columns > MOST_COLUMNS;
     for (uint32_t i = 0; i < columns && !reader->failed; i++) {
         contents[i] = read_variable(reader, false);
@@ -158,14 +163,14 @@ static void read_header(DwarfReader *reader, Unit *unit) {
     uint32_t version = read_fixed(reader, 2);
     skip(reader, version >= 5 ? 2 : 0); // the sizes of an address and a segment selector
     uint32_t length = read_fixed(reader, 4), start = reader->at;
-    unit->step = read_fixed(reader, 1);
+    unit->step = read_byte(reader);
     skip(reader, version >= 4 ? 2 : 1); // operations in an instruction, and default_is_stmt
-    unit->line_base = (int8_t)read_fixed(reader, 1);
-    unit->line_range = read_fixed(reader, 1);
-    unit->opcode_base = read_fixed(reader, 1);
+    unit->line_base = (int8_t)read_byte(reader);
+    unit->line_range = read_byte(reader);
+    unit->opcode_base = read_byte(reader);
     reader->failed |= version < 2 || version > 5 || !unit->line_range;
     for (unsigned opcode = 1; opcode < unit->opcode_base; opcode++)
-        unit->operand_counts[opcode] = read_fixed(reader, 1);
+        unit->operand_counts[opcode] = read_byte(reader);
     reader->files.size = 0;
     if (version >= 5) {
         read_table(reader, false);
@@ -190,7 +195,7 @@ static void add_row(DwarfReader *reader, const LineState *state, uint32_t line) 
 
 static void run_extended(DwarfReader *reader, LineState *state) {
     uint32_t length = read_variable(reader, false), start = reader->at;
-    uint32_t opcode = read_fixed(reader, 1);
+    uint32_t opcode = read_byte(reader);
     if (opcode == OP_END_SEQUENCE) {
         add_row(reader, state, 0);
         *state = (LineState){.file = 1, .line = 1};
@@ -224,7 +229,7 @@ static void run_unit(DwarfReader *reader) {
     LineState state = {.file = 1, .line = 1};
     read_header(reader, &unit);
     while (!reader->failed && reader->at < reader->end) {
-        unsigned opcode = read_fixed(reader, 1), special = opcode - unit.opcode_base;
+        unsigned opcode = read_byte(reader), special = opcode - unit.opcode_base;
         if (opcode < unit.opcode_base) {
             run_standard(reader, &unit, &state, opcode);
             continue;

@@ -27,6 +27,13 @@ bool elf_read_section(ElfFile *file, uint32_t index, Elf32_Shdr *section);
 // Up to a window of the file, valid until the next read.
 const uint8_t *elf_view(ElfFile *file, uint64_t offset, uint32_t size);
 
+// The same for one byte, which is usually in the window already.
+static inline const uint8_t *elf_byte(ElfFile *file, uint32_t offset) {
+    uint32_t start = (uint32_t)file->window.start;
+    bool held = offset - start < (uint32_t)file->window.end - start;
+    return held ? &file->bytes[offset - start] : elf_view(file, offset, 1);
+}
+
 // Reads the header, and checks that it is an RV32 executable's.
 bool elf_read_header(ElfFile *file);
 

@@ -11,6 +11,10 @@ typedef struct Window {
     uint8_t *bytes;
 } Window;
 
+// An extent goes on for so many bytes past what the guest has touched, where its region does. The
+// translator can then check a pointer once for any small offset from it.
+enum { WINDOW_MARGIN = BOARD_HAS_TRANSLATOR ? LIMIT_MEMORY_GRANULE / 4 : 0 };
+
 // Both allow loads and stores. They must be emptied whenever memory_stamp or the privilege mode may
 // have changed, and after memory_fetch.
 typedef struct Windows {

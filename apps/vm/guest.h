@@ -108,7 +108,7 @@ typedef struct Native {
     uint32_t sp, gp, tp, resume; // C's registers, and where it goes on
     uint32_t count_at_no_fuel;   // the low word of guest->instructions when the fuel reaches 0
     uint32_t called_size;        // of the instruction that generated code has called C for
-    uint32_t fuel;               // that the run loop gave last
+    uint32_t fuel, left;         // that the run loop gave last, and at the start of a recording
 } Native;
 
 // Loads from devices that said they would read the same for a while. See device_expect_same.

@@ -123,8 +123,8 @@ INLINE Block *jalr_target(const Guest *guest, Block *block, uint32_t target) {
     uint32_t key = (target & ~1u) | (block->key & 1);
     if (LIKELY(block->taken.next && block->taken.next->key == key))
         return block->taken.next;
-    Block *found = blocks_find(blocks_of(guest), key);
-    return found == block && block->count == 1 ? NULL : (block->taken.next = found);
+    bool may_be_itself = block->straight.pc - (target & ~1u) - 1 < 4;
+    return may_be_itself ? NULL : (block->taken.next = blocks_find(blocks_of(guest), key));
 }
 
 // Runs the DO_FOLLOWED that ends a block, and gives the way out. NULL if it must be stepped.

@@ -187,12 +187,16 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
 }
 
 // Doubles an extent while RAM is plentiful, and adds ever less as it runs out. Growing empties the
-// engines' caches, which costs more once the guest has run for a while.
-static uint32_t slack_for(const Guest *guest, const Extent *extent) {
-    uint32_t size = extent ? extent->bytes.size : 0;
+// engines' caches, which costs more once the guest has run for a while. A little declared data is
+// covered whole, so that the translator's margin lies beyond all of it.
+static uint32_t slack_for(const Guest *guest, const Extent *extent, uint32_t last) {
+    uint32_t size = extent ? extent->bytes.size : 0, declared = guest->program->data_end - last;
+    if (BOARD_HAS_TRANSLATOR && declared <= LIMIT_LONG_RUN_SLACK)
+        size = MAX_OF(size, declared);
     if (guest->instructions > LONG_RUN)
         size = MAX_OF(3 * size, (uint32_t)LIMIT_LONG_RUN_SLACK);
-    return (uint32_t)MIN_OF(size, room_for_memory(guest) / LIMIT_MEMORY_SLACK_SHARE);
+    return WINDOW_MARGIN +
+           (uint32_t)MIN_OF(size, room_for_memory(guest) / LIMIT_MEMORY_SLACK_SHARE);
 }
 
 // From the extent's edge, over what is needed, and on in the same direction.
@@ -209,7 +213,7 @@ static Extent *back(Guest *guest, const Region *region, uint32_t address, uint32
     Hole hole = find_hole(guest, region, address);
     Range needed = {address, address + MIN_OF(size - 1, hole.range.last - address)};
     Extent *extent = choose_extent(guest, region, &hole, needed);
-    Range range = range_to_add(&hole, extent, needed, slack_for(guest, extent));
+    Range range = range_to_add(&hole, extent, needed, slack_for(guest, extent, needed.last));
     if (range.last - range.low >= budget)
         return NULL;
     extent = extent ? extent : unused_extent(guest, region);

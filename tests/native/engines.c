@@ -150,11 +150,12 @@ static Guest *make_guest(unsigned runner, const uint32_t *breaks) {
 static bool holds_memory_of(const Guest *guest, const Guest *other) {
     for (unsigned i = 0; i < other->memory.count; i++) {
         const Extent *extent = &other->memory.extents[i];
-        uint32_t copy[64];
+        uint32_t copy[64], wanted[64]; // by peeking, since registers may lie over an extent
         for (uint32_t done = 0, size; done < extent->bytes.size; done += size) {
             size = MIN_OF(extent->bytes.size - done, (uint32_t)sizeof copy);
             if (!guest_peek(guest, extent->base + done, copy, size) ||
-                memcmp(copy, extent->bytes.bytes + done, size) != 0)
+                !guest_peek(other, extent->base + done, wanted, size) ||
+                memcmp(copy, wanted, size) != 0)
                 return false;
         }
     }

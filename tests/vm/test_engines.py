@@ -177,6 +177,15 @@ def test_ways_to_end(source, status, instructions):
     assert (result.returncode, result.report["instructions"]) == (status, instructions)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_hot_return_to_itself_is_found_at_once(engine):
+    source = """li s0, 30000
+        again: jal back\njal back\njal back\njal back\naddi s0, s0, -1\nbnez s0, again
+        la ra, back\nback: ret\n"""
+    result = run_source(source, "--engine", engine)
+    assert (result.returncode, result.report["instructions"]) == (124, 300004)
+
+
 RECURSION = "down: addi sp, sp, -16\nsw ra, 0(sp)\njal down\n"
 
 

@@ -8,7 +8,8 @@
 #include "kernel/lib/bytes.h"
 
 // Accesses that share a check lie this close to the first, so every offset fits an immediate.
-enum { REACH = 1000 };
+enum { REACH = 880 };
+_Static_assert(WINDOW_MARGIN + 2 * REACH + 8 < 2048, "from an anchor to the end of its group");
 
 // Where an access is in the host's memory.
 typedef struct Place {
@@ -18,13 +19,14 @@ typedef struct Place {
 
 // The accesses that share a check. The addresses are those that were recorded.
 typedef struct Group {
-    uint64_t members; // a bit for each step
+    uint8_t members[LONGEST_TRACE]; // their steps
+    unsigned count;
     uint32_t low, end;
     unsigned mask; // the strictest alignment_mask
 } Group;
 
 static void add_member(const Guest *guest, Group *group, unsigned index, const Step *step) {
-    group->members |= (uint64_t)1 << index;
+    group->members[group->count++] = (uint8_t)index;
     group->low = MIN_OF(group->low, step->address);
     group->end = MAX_OF(group->end, step->address + step->insn.access);
     if (!BOARD_HAS_MISALIGNED || !platform_of(guest)->allows_misaligned)
@@ -42,11 +44,12 @@ static uint32_t follow(uint32_t aliases, const Insn *insn) {
 }
 
 // Looks ahead as far as the next call of C, which may change any pointer register.
-static Group find_group(const Translator *translator, unsigned first, Window window) {
+static void find_group(const Translator *translator, unsigned first, Window window, Group *group) {
     const Trace *trace = &translator->trace;
     const Step *leader = &trace->steps[first].step;
     uint32_t aliases = 1u << leader->insn.rs1;
-    Group group = {.low = leader->address};
+    group->low = leader->address;
+    group->count = group->end = group->mask = 0;
     for (unsigned i = first; i < trace->count && aliases; i++) {
         const Step *step = &trace->steps[i].step;
         if (i != first && calls_c(&trace->steps[i]))
@@ -55,11 +58,10 @@ static Group find_group(const Translator *translator, unsigned first, Window win
             step->address - leader->address + REACH < 2 * REACH &&
             trace->steps[i].window.bytes == window.bytes &&
             trace->steps[i].window.size == window.size)
-            add_member(translator->guest, &group, i, step);
+            add_member(translator->guest, group, i, step);
         aliases = follow(aliases, &step->insn) &
                   ~(trace->steps[i].treatment == AS_SKIP ? trace->steps[i].skipped_writes : 0);
     }
-    return group;
 }
 
 // The pointer register, other than `kept`, that the fewest steps to come rely on. They lose it.
@@ -79,64 +81,85 @@ static unsigned claim_pointer(Translator *translator, unsigned index, unsigned k
     return best;
 }
 
-static unsigned window_operand(Translator *translator, Window window, unsigned which) {
-    unsigned first = window_values(translator->guest, window);
-    if (first)
-        return emit_source(translator, first + which, TEMP1);
-    const uint32_t constants[EXTENT_VALUES] = {window.low, window.size, address_of(window.bytes)};
-    emit_constant(translator, TEMP1, constants[which]);
-    return TEMP1;
+static unsigned low_operand(Translator *translator, Window window) {
+    unsigned host = window_host(translator, window, WINDOW_LOW);
+    if (!host)
+        emit_constant(translator, TEMP1, window.low);
+    return host ? host : TEMP1;
 }
 
 // The anchor is the guest address that the group's pointer stands for. It is the base register's
 // own if that will do, which saves an addition.
 static uint32_t choose_anchor(const Step *leader, const Group *group, Window window) {
     uint32_t base = leader->address - (uint32_t)leader->insn.imm;
-    bool single = group->end - group->low <= group->mask + 1;
-    if (!single && group->low - base < REACH / 2 && !(base & group->mask) &&
-        window_holds(window, base) && group->end - base < 2 * REACH)
+    if (group->low - base <= WINDOW_MARGIN && !(base & group->mask) && window_holds(window, base))
         return base;
     return group->low & ~group->mask;
 }
 
-// Leaves the anchor's offset in the window in TEMP0. Its misaligned bits are copied to the top,
+// The units in which the anchor's offset in the window is checked: 1 << this many bytes.
+static unsigned choose_shift(const Translator *translator, const Insn *insn, const Group *group,
+                             Window window) {
+    unsigned shift = (group->mask + 1) / 2;
+    bool needs_no_rotation = has_bit(translator->facts.aligned, insn->rs1) &&
+                             (window_host(translator, window, WINDOW_LIMIT) ||
+                              !window_host(translator, window, WINDOW_LIMIT + shift));
+    return needs_no_rotation ? 0 : shift;
+}
+
+// A limit that is in a register serves every group that is small and not at the window's very end.
+static unsigned limit_operand(Translator *translator, Window window, uint32_t anchor,
+                              const Group *group, unsigned shift) {
+    unsigned host = window_host(translator, window, WINDOW_LIMIT + shift);
+    uint32_t size = group->end - anchor;
+    if (host && size <= WINDOW_MARGIN &&
+        anchor - window.low < window_constant(window, WINDOW_LIMIT))
+        return host;
+    uint32_t exact = ((window.size - size) >> shift) + 1, round = exact & ~0xfffu;
+    emit_constant(translator, TEMP1, (anchor - window.low) >> shift < round / 2 ? round : exact);
+    return TEMP1;
+}
+
+// Sets `pointer` to the anchor's place. Rotating its offset takes any misaligned bits to the top,
 // which makes it too large, so one branch checks both range and alignment.
 static void emit_check(Translator *translator, unsigned index, const Group *group, Window window,
-                       uint32_t anchor) {
+                       unsigned pointer) {
+    static const Op scaled_adds[] = {OP_ADD, OP_SH1ADD, OP_SH2ADD};
     const Step *step = &translator->trace.steps[index].step;
-    Facts *facts = &translator->facts;
+    uint32_t anchor = choose_anchor(step, group, window);
     int32_t offset = (int32_t)(anchor - step->address) + step->insn.imm;
-    int32_t beyond = (int32_t)((group->end - 1 - anchor) & ~group->mask);
     emit_settle(translator);
+    unsigned shift = choose_shift(translator, &step->insn, group, window);
     unsigned base = emit_source(translator, step->insn.rs1, TEMP0);
-    emit(translator, OP_SUB, TEMP0, base, window_operand(translator, window, EXTENT_BASE), 0);
+    emit(translator, OP_SUB, TEMP0, base, low_operand(translator, window), 0);
     for (int32_t part; offset; offset -= part) {
         part = MAX_OF(MIN_OF(offset, 2047), -2048);
         emit(translator, OP_ADDI, TEMP0, TEMP0, 0, part);
     }
-    if (group->mask && !has_bit(facts->aligned, step->insn.rs1)) {
-        emit(translator, OP_SLLI, TEMP1, TEMP0, 0, group->mask == 1 ? 31 : 30);
-        emit(translator, OP_OR, TEMP0, TEMP0, TEMP1, 0);
-        facts->aligned |= (uint32_t)(group->mask == 3) << step->insn.rs1;
+    if (shift)
+        emit(translator, OP_RORI, TEMP0, TEMP0, 0, (int32_t)shift);
+    emit_guard(translator, OP_BGEU, TEMP0, limit_operand(translator, window, anchor, group, shift),
+               guard_retry(translator, index));
+    translator->facts.aligned |= (uint32_t)(shift == 2) << step->insn.rs1;
+    unsigned bytes = window_host(translator, window, WINDOW_BYTES);
+    int32_t rest = bytes ? 0 : emit_upper(translator, TEMP1, address_of(window.bytes));
+    if (rest + (int32_t)(group->end - anchor) > 2047) { // too much to leave to the accesses
+        emit(translator, OP_ADDI, TEMP1, TEMP1, 0, rest);
+        rest = 0;
     }
-    unsigned limit = window_operand(translator, window, EXTENT_SIZE);
-    if (beyond)
-        emit(translator, OP_ADDI, TEMP1, limit, 0, -beyond);
-    emit_guard(translator, OP_BGEU, TEMP0, beyond ? TEMP1 : limit, guard_retry(translator, index));
+    emit(translator, scaled_adds[shift], pointer, TEMP0, bytes ? bytes : TEMP1, 0);
+    translator->facts.anchor[pointer] = anchor - (uint32_t)rest;
 }
 
 static void check_group(Translator *translator, unsigned index, Window window) {
     Trace *trace = &translator->trace;
-    Group group = find_group(translator, index, window);
-    bool alone = group.members == (uint64_t)1 << index && trace->steps[index].treatment != AS_PAINT;
+    Group group;
+    find_group(translator, index, window, &group);
+    bool alone = group.count == 1 && trace->steps[index].treatment != AS_PAINT;
     unsigned pointer = alone ? TEMP0 : claim_pointer(translator, index, 0);
-    uint32_t anchor = choose_anchor(&trace->steps[index].step, &group, window);
-    emit_check(translator, index, &group, window, anchor);
-    emit(translator, OP_ADD, pointer, TEMP0, window_operand(translator, window, EXTENT_BYTES), 0);
-    translator->facts.anchor[pointer] = anchor;
-    for (unsigned i = index; i < trace->count; i++)
-        if (group.members >> i & 1)
-            trace->steps[i].pointer = (uint8_t)pointer;
+    emit_check(translator, index, &group, window, pointer);
+    for (unsigned i = 0; i < group.count; i++)
+        trace->steps[group.members[i]].pointer = (uint8_t)pointer;
 }
 
 // An address that is the same on every pass needs no check.

@@ -14,6 +14,7 @@ enum {
     SPARE_SLOTS = 64, // a search of the heads runs on into these
     MOST_REMAPS = 6,
     PATIENCE_PER_STEP = 4 * BOARD_TRANSLATION_COST,
+    PAYBACK_PER_STEP = 4000, // guest instructions
 };
 
 // Makes new code visible to the CPU.
@@ -43,9 +44,12 @@ static void empty(Translator *translator) {
         memset(translator->zones, 0, sizeof translator->zones);
     }
     translator->generation = translator->generation % UINT8_MAX + 1;
-    translator->head_count = translator->step_count = translator->longest = translator->patience =
-        0;
-    translator->unused = translator->start;
+    translator->head_count = translator->step_count = translator->fresh_count = 0;
+    translator->longest = translator->patience = 0;
+    // Under QEMU, pages that have never run are much quicker to fill.
+    ptrdiff_t words = (uint32_t *)translator->end - translator->start;
+    if (!PAGED || translator->unused - translator->start > words / 4)
+        translator->unused = translator->start;
     translator->call_outs = translator->end;
     translator->narrowings = translator->guest->memory.narrowings;
 }
@@ -62,6 +66,7 @@ static void lay_out(Translator *translator, const Buffer *buffer) {
     translator->heads = (Head *)(translator + 1);
     translator->spots = (Spot *)(translator->heads + slots + SPARE_SLOTS);
     translator->start = page_of(translator->spots + spots) + PAGE_WORDS;
+    translator->unused = translator->start;
     translator->end = (CallOut *)(buffer->bytes + buffer->size);
     clear_heads(translator);
     memset(translator->spots, 0, spots * sizeof(Spot));
@@ -86,20 +91,32 @@ Translator *code_refresh(Guest *guest) {
         lay_out(translator, buffer);
     }
     empty(translator);
+    registers_follow_windows(translator);
     return translator;
+}
+
+// There is little code to lose, or it has run for long enough to have paid for itself.
+static bool is_cheap_to_start_again(const Translator *translator) {
+    uint64_t run = translator->guest->instructions - translator->mapped_at;
+    return translator->step_count <= FEW_STEPS ||
+           run > (uint64_t)translator->step_count * PAYBACK_PER_STEP;
 }
 
 // A trace that leaves values in memory is a reason to map the registers again: always while some
 // are free, and a few times more for a loop. A program that turns out large gets its last mapping
 // at once, while there is little code to lose. Floats cannot be left in memory at all.
-static bool should_remap(Translator *translator, unsigned misses) {
+static bool should_remap(Translator *translator, Misses misses) {
     const Trace *trace = &translator->trace;
     const Registers *registers = &translator->registers;
     if (registers->wanted_floats & ~registers->floats)
         return true;
+    bool is_cheap = is_cheap_to_start_again(translator);
     if (!registers_are_all_taken(registers))
-        return misses != 0 || is_frugal(translator);
-    return trace_loops(trace) && misses > trace->count / 2 && translator->remaps++ < MOST_REMAPS;
+        return misses.registers || (misses.constants && is_cheap) || is_frugal(translator);
+    if (!registers->is_crowded && misses.registers && translator->step_count > FEW_STEPS)
+        return true;
+    bool misses_often = misses.registers + misses.constants / 4 > trace->count / 2;
+    return is_cheap && trace_loops(trace) && misses_often && translator->remaps++ < MOST_REMAPS;
 }
 
 // Full means that the longest trace might not fit, with two call-outs for each step.
@@ -119,15 +136,20 @@ static uint32_t **zone_for(Translator *translator) {
 static unsigned begin_code(Translator *translator, unsigned wanted) {
     uint32_t *next = *zone_for(translator);
     unsigned words = PAGED && next ? (unsigned)(page_of(next - 1) + PAGE_WORDS - next) : 0;
-    bool fits = words > RESERVE_WORDS + wanted;
-    translator->cursor = fits ? next : translator->unused;
+    bool fits = words > wanted;
+    translator->destination = fits ? next : translator->unused;
+    translator->cursor = draft_start(translator);
     return fits ? words : TRACE_WORDS;
 }
 
 static void end_code(Translator *translator) {
     Guest *guest = translator->guest;
-    *zone_for(translator) = translator->cursor;
-    translator->unused = MAX_OF(translator->unused, page_of(translator->cursor - 1) + PAGE_WORDS);
+    size_t words = (size_t)(translator->cursor - draft_start(translator));
+    uint32_t *end = translator->destination + words;
+    if (PAGED)
+        memcpy(translator->destination, translator->draft, words * sizeof *end);
+    *zone_for(translator) = end;
+    translator->unused = MAX_OF(translator->unused, page_of(end - 1) + PAGE_WORDS);
     guest->generated = translator->start;
     guest->generated_words =
         MAX_OF(guest->generated_words, (uint32_t)(translator->unused - translator->start));
@@ -136,6 +158,7 @@ static void end_code(Translator *translator) {
 
 static void start_again(Translator *translator) {
     registers_assign(translator);
+    translator->mapped_at = translator->guest->instructions;
     empty(translator);
     begin_code(translator, 0);
     emit_gates(translator);
@@ -144,37 +167,33 @@ static void start_again(Translator *translator) {
 
 static void add_head(Translator *translator) {
     uint32_t pc = translator->trace.steps[0].step.pc;
-    *head_for(translator, pc) = (Head){head_key(translator->guest, pc), translator->cursor};
+    *head_for(translator, pc) = (Head){head_key(translator->guest, pc), translator->destination};
     translator->head_count++;
 }
 
 static void note_steps(Translator *translator) {
     const Trace *trace = &translator->trace;
-    for (unsigned i = 0; i < trace->count; i++)
+    for (unsigned i = 0; i < trace->count; i++) {
+        translator->fresh_count += !is_covered(translator, trace->steps[i].step.pc);
         spot_for(translator, trace->steps[i].step.pc)->covered = translator->generation;
+    }
     translator->step_count += trace->count;
-    translator->is_large |= translator->step_count > FRUGAL_FROM;
+    // A small program whose traces overlap a lot is given more room before it counts as large.
+    bool mostly_fresh = translator->fresh_count > translator->step_count / 2;
+    translator->is_large |= translator->step_count > (mostly_fresh ? FRUGAL_FROM : 4 * FRUGAL_FROM);
     translator->longest = MAX_OF(translator->longest, trace->count + trace->skippable);
 }
 
-static unsigned likely_words(const Trace *trace) {
-    unsigned words = trace->count * USUAL_STEP_WORDS;
-    for (unsigned i = 0; i < trace->count; i++)
-        if (calls_c(&trace->steps[i]))
-            return words + CALL_WORDS;
-    return words;
-}
-
-void code_install(Translator *translator, Exit *from) {
+void code_install(Translator *translator, Exit from) {
     Trace *trace = &translator->trace;
     if (should_remap(translator, registers_weigh(translator)) || translator->step_count == 0) {
         start_again(translator);
-        from = NULL;
+        from.link = NULL;
         trace->variant = 0;
     }
-    unsigned words = begin_code(translator, likely_words(trace));
-    if (from)
-        exit_link(from, translator->cursor);
+    unsigned words = begin_code(translator, compile_estimate(translator));
+    if (from.link)
+        exit_link(from.link, translator->destination);
     if (trace->variant == 0)
         add_head(translator);
     compile_trace(translator, words);
@@ -184,7 +203,7 @@ void code_install(Translator *translator, Exit *from) {
         translator->patience = translator->step_count * PATIENCE_PER_STEP;
 }
 
-void code_link(Exit *from, const Head *to) {
-    exit_link(from, to->code);
+void code_link(uint32_t *link, const Head *to) {
+    exit_link(link, to->code);
     publish();
 }

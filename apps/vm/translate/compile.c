@@ -2,7 +2,20 @@
 // needs no code: its result is the one that was recorded.
 #include "apps/vm/translate/emit.h"
 
+#include "kernel/lib/bytes.h"
+
 enum { FIELD_MASK = 31, RD_SHIFT = 7, RS1_SHIFT = 15 };
+
+// The most words that each of these can come to.
+enum {
+    STEP_WORDS = 48,   // a step with its guard's exit, and the trace's last exit
+    FOLLOW_WORDS = 80, // keeping the call stack and the tallies for a jump
+    CALL_WORDS = 400,  // a call of C, and a break before it
+    LOOKUP_WORDS = 44,
+    UNPARK_WORDS = 32,
+    PENDING_WORDS = 3, // settling one constant
+};
+enum { USUAL_STEP_WORDS = 3 };
 
 // Whether the result's low two bits are the same on every pass, so that an access through it needs
 // no check of alignment.
@@ -150,11 +163,28 @@ static void compile_step(Translator *translator, unsigned index) {
         compile_operation(translator, recorded);
 }
 
-// The first step always has room: see likely_words in code.c.
+// The most that a step and the end of the trace take, apart from what earlier steps have put off.
+static unsigned most_words(const Translator *translator, unsigned index) {
+    const Recorded *steps = translator->trace.steps;
+    const Guest *guest = translator->guest;
+    unsigned follow = guest->tallies || guest->calls.top ? FOLLOW_WORDS : 0;
+    return STEP_WORDS + follow + (calls_c(&steps[index]) ? CALL_WORDS : 0) +
+           (steps[0].step.insn.op == OP_JALR ? LOOKUP_WORDS + follow : 0);
+}
+
+unsigned compile_estimate(const Translator *translator) {
+    unsigned most = 0;
+    for (unsigned i = 0; i < translator->trace.count; i++)
+        most = MAX_OF(most, most_words(translator, i));
+    return most + translator->trace.count * USUAL_STEP_WORDS;
+}
+
 static bool has_room(const Translator *translator, unsigned index, const uint32_t *end) {
-    unsigned needed = RESERVE_WORDS + translator->facts.guard_count * exit_words(translator) +
-                      (calls_c(&translator->trace.steps[index]) ? CALL_WORDS : 0);
-    return index == 0 || translator->cursor + needed < end;
+    const Facts *facts = &translator->facts;
+    unsigned put_off = facts->exit_words + (facts->parked ? UNPARK_WORDS : 0);
+    for (uint32_t pending = facts->pending; pending; pending &= pending - 1)
+        put_off += PENDING_WORDS;
+    return index == 0 || translator->cursor + put_off + most_words(translator, index) < end;
 }
 
 void compile_trace(Translator *translator, unsigned words) {
@@ -162,7 +192,8 @@ void compile_trace(Translator *translator, unsigned words) {
     Trace *trace = &translator->trace;
     const uint32_t *end = translator->cursor + words;
     facts->known = facts->aligned = 1u << REG_ZERO;
-    facts->constant[REG_ZERO] = facts->pending = facts->stored = facts->guard_count = 0;
+    facts->constant[REG_ZERO] = facts->pending = facts->stored = 0;
+    facts->guard_count = facts->exit_words = 0;
     Guard no_fuel = guard_step(translator, 0);
     no_fuel.variant = VARIANT_NO_FUEL;
     emit_guard(translator, OP_BLT, FUEL, REG_ZERO, no_fuel);

@@ -32,12 +32,15 @@ void emit_settle(Translator *translator);
 
 // registers.c
 
-// The host register that holds a value now, or 0; and its offset in the Guest.
+// The host register that holds a value now, or 0; and, unless it is a window's, its offset in the
+// Guest.
 unsigned host_of(const Translator *translator, unsigned value);
 int32_t home_of(unsigned value);
 
-// The first of the three values that describe a window, or 0 if it is not a whole extent.
-unsigned window_values(const Guest *guest, Window window);
+// One of the constants that describe a window: `which` is WINDOW_LOW or another of its kind. The
+// second gives the host register that holds it now, or 0.
+uint32_t window_constant(Window window, unsigned which);
+unsigned window_host(const Translator *translator, Window window, unsigned which);
 
 // Move values from the Guest to host registers, or back, all of them.
 void emit_load_values(Translator *translator);
@@ -63,8 +66,7 @@ Guard guard_step(const Translator *translator, unsigned index);
 
 // The trace's own end, then the exits of its guards.
 void emit_exits(Translator *translator, const uint32_t *start, unsigned completed);
-unsigned exit_words(const Translator *translator);
-void exit_link(Exit *exit, const uint32_t *code);
+void exit_link(uint32_t link[2], const uint32_t *code);
 
 // accesses.c
 void emit_access(Translator *translator, unsigned index);

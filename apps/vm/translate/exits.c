@@ -11,9 +11,17 @@ static bool reaches(int32_t offset, int32_t reach) {
     return offset >= -reach && offset < reach;
 }
 
+// Charging the fuel, the call, the pc and a variant; and counting a taken branch.
+static unsigned exit_words(const Translator *translator, const Guard *guard) {
+    bool is_far =
+        !reaches(distance(translator->destination + TRACE_WORDS, translator->leave), JAL_REACH);
+    return 3 + is_far + (guard->variant != 0) + (translator->guest->tallies ? 4 : 0);
+}
+
 void emit_guard(Translator *translator, Op branch, unsigned rs1, unsigned rs2, Guard guard) {
     guard.branch = emit_skip(translator, branch, rs1, rs2);
     translator->facts.guards[translator->facts.guard_count++] = guard;
+    translator->facts.exit_words += exit_words(translator, &guard);
 }
 
 static Guard guard_before(const Translator *translator, unsigned index, unsigned variant) {
@@ -34,27 +42,39 @@ Guard guard_step(const Translator *translator, unsigned index) {
 }
 
 // The two instructions that jump any distance, through TEMP0.
-static void set_far_jump(Exit *exit, unsigned rd, const uint32_t *target) {
-    int32_t offset = distance(exit->link, target);
-    exit->link[0] = isa_encode(OP_AUIPC, TEMP0, 0, 0, offset + 0x800);
-    exit->link[1] = isa_encode(OP_JALR, rd, TEMP0, 0, offset);
+static void set_far_jump(uint32_t words[2], unsigned rd, const uint32_t *target) {
+    int32_t offset = distance(words, target);
+    words[0] = isa_encode(OP_AUIPC, TEMP0, 0, 0, offset + 0x800);
+    words[1] = isa_encode(OP_JALR, rd, TEMP0, 0, offset);
 }
 
 // A trace's first instruction checks the fuel. A near exit does that itself, and saves a jump.
-void exit_link(Exit *exit, const uint32_t *code) {
-    int32_t offset = distance(exit->link, code);
+void exit_link(uint32_t link[2], const uint32_t *code) {
+    int32_t offset = distance(link, code);
     if (reaches(offset + 4, BRANCH_REACH)) {
-        exit->link[0] = isa_encode(OP_BGE, 0, FUEL, REG_ZERO, offset + 4);
-        exit->link[1] = isa_encode(OP_JAL, 0, 0, 0, offset - 4);
+        link[0] = isa_encode(OP_BGE, 0, FUEL, REG_ZERO, offset + 4);
+        link[1] = isa_encode(OP_JAL, 0, 0, 0, offset - 4);
     } else if (reaches(offset, JAL_REACH)) {
-        exit->link[0] = isa_encode(OP_JAL, 0, 0, 0, offset);
+        link[0] = isa_encode(OP_JAL, 0, 0, 0, offset);
     } else {
-        set_far_jump(exit, REG_ZERO, code);
+        set_far_jump(link, REG_ZERO, code);
     }
 }
 
-unsigned exit_words(const Translator *translator) {
-    return 1 + sizeof(Exit) / sizeof(uint32_t) + (translator->guest->tallies ? 4 : 0);
+// The call leaves the address of the pc in a1. The gate's first instruction notes a variant.
+static void emit_leave(Translator *translator, const Guard *guard) {
+    const uint32_t *gate =
+        seen_from_draft(translator, translator->leave + (guard->variant ? 0 : 1));
+    int32_t offset = distance(translator->cursor, gate);
+    if (reaches(offset, JAL_REACH)) {
+        emit(translator, OP_JAL, REG_A1, 0, 0, offset);
+    } else {
+        set_far_jump(translator->cursor, REG_A1, gate);
+        translator->cursor += 2;
+    }
+    *translator->cursor++ = guard->pc | guard->retries;
+    if (guard->variant)
+        *translator->cursor++ = guard->variant;
 }
 
 // `own_start` is where to go on, or NULL to look for the trace.
@@ -63,18 +83,14 @@ static void emit_exit(Translator *translator, Guard guard, const uint32_t *own_s
         emit_taken(translator, guard.taken_from);
     if (guard.completed)
         emit(translator, OP_ADDI, FUEL, FUEL, 0, -guard.completed);
-    Exit *exit = (Exit *)translator->cursor;
-    translator->cursor = (uint32_t *)(exit + 1);
-    exit->pc = guard.pc;
-    exit->variant = guard.variant;
-    exit->retries = guard.retries;
     const Head *head = guard.variant ? NULL : head_for(translator, guard.pc);
-    if (own_start)
-        exit_link(exit, own_start);
-    else if (head && head->key)
-        exit_link(exit, head->code);
-    else
-        set_far_jump(exit, REG_A1, translator->leave); // which leaves the address of `pc` in a1
+    if (own_start || (head && head->key)) {
+        exit_link(translator->cursor,
+                  own_start ? own_start : seen_from_draft(translator, head->code));
+        translator->cursor += 2;
+    } else {
+        emit_leave(translator, &guard);
+    }
 }
 
 // The rest of the trace's first step, a jalr, once the target's key and code have been found.
@@ -82,6 +98,8 @@ static void emit_jump_to_found(Translator *translator, unsigned key, unsigned co
     const Step *step = &translator->trace.steps[0].step;
     if (translator->guest->csr.user_mode) // address 0 has the key of an empty head
         emit_guard(translator, OP_BEQ, key, REG_ZERO, guard_step(translator, 0));
+    emit_constant(translator, TEMP0, head_key(translator->guest, step->pc));
+    emit_guard(translator, OP_BEQ, key, TEMP0, guard_step(translator, 0)); // an endless loop
     if (is_followed(translator->guest, &step->insn)) {
         emit(translator, OP_ANDI, key, key, 0, -2);
         emit_follow_jump(translator, 0, key);

@@ -8,7 +8,8 @@
 #include "apps/vm/translate/translator.h"
 
 #ifdef __riscv
-// Gives the address of an Exit's pc and the fuel left; or 0, and whether a call-out completed.
+// Gives the address of an exit's pc, plus one if a variant follows it, and the fuel left; or 0, and
+// whether a call-out completed.
 static inline uint32_t jump_in(Guest *guest, const uint32_t *gate, const uint32_t *code,
                                uint32_t *fuel) {
     register Guest *s0 __asm__("s0") = guest;
@@ -62,10 +63,10 @@ static inline void gate_set_count(Guest *guest, int32_t fuel) {
 }
 
 // Runs generated code until it exits or the fuel is negative, and keeps guest->pc and
-// guest->instructions. Gives the exit; or NULL if it left from a call-out, and then *go_on is as
+// guest->instructions. Gives the exit; or none if it left from a call-out, and then *go_on is as
 // step_once answers.
-static inline Exit *gate_run(Translator *translator, const uint32_t *code, uint32_t fuel,
-                             bool *go_on) {
+static inline Exit gate_run(Translator *translator, const uint32_t *code, uint32_t fuel,
+                            bool *go_on) {
     Guest *guest = translator->guest;
     guest->native.count_at_no_fuel = (uint32_t)guest->instructions + fuel;
     uint32_t place = jump_in(guest, translator->enter, code, &fuel);
@@ -75,10 +76,10 @@ static inline Exit *gate_run(Translator *translator, const uint32_t *code, uint3
             guest->instructions++;
         }
         *go_on = step_conclude(guest, fuel);
-        return NULL;
+        return (Exit){0};
     }
-    Exit *exit = (Exit *)(uintptr_t)(place - offsetof(Exit, pc));
+    uint32_t *words = (uint32_t *)(uintptr_t)(place & ~1u);
     gate_set_count(guest, (int32_t)fuel);
-    guest->pc = exit->pc;
-    return exit;
+    guest->pc = words[0] & ~1u;
+    return (Exit){words - 1, place % 2 ? words[1] : 0, words[0] % 2};
 }

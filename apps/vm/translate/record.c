@@ -7,7 +7,7 @@
 
 // A short loop is recorded several times round, and a recursion up to RECURSION_STEPS. A trace that
 // has WORTHWHILE steps ends where another starts, and does not repeat it.
-enum { RECURSION_STEPS = 32, WORTHWHILE = 24 };
+enum { RECURSION_STEPS = 32, WORTHWHILE = 24, SHORT_TRACE = 32 };
 
 static bool cpu_lacks(const Insn *insn) {
     return insn->op == OP_ORC_B && !BOARD_HAS_ORC_B;
@@ -70,12 +70,12 @@ unsigned record_skipped(Guest *guest, const Step *branch, Insn skipped[LONGEST_S
 }
 
 // In a large program, each way through such branches would otherwise get a trace of its own.
-static void run_skip(Translator *translator, Recorded *recorded) {
+static void run_skip(Translator *translator, Recorded *recorded, unsigned longest) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
     Insn skipped[LONGEST_SKIP];
     unsigned count = record_skipped(guest, &recorded->step, skipped);
-    if (!count || trace->count + trace->skippable + count >= LONGEST_TRACE)
+    if (!count || trace->count + trace->skippable + count >= longest)
         return;
     recorded->treatment = AS_SKIP;
     trace->skippable += count;
@@ -119,9 +119,12 @@ static unsigned depth_after(const Insn *insn, unsigned depth) {
     return insn->op == OP_JALR && insn->rs1 == REG_RA && depth ? depth - 1 : depth;
 }
 
-// A frugal trace ends at a call or a return, and where it joins code that has been translated.
+// A frugal trace ends where it joins code that has been translated; and at a call or a return,
+// unless it is still short.
 static bool should_end_frugally(const Translator *translator, const Step *last, uint32_t pc) {
     const Insn *insn = &last->insn;
+    if (translator->trace.count < SHORT_TRACE && insn->kind == CLASS_JUMP)
+        return false;
     if (is_call(insn) || insn->op == OP_JALR)
         return true;
     bool skips = translator->trace.steps[translator->trace.count - 1].treatment == AS_SKIP;
@@ -131,7 +134,7 @@ static bool should_end_frugally(const Translator *translator, const Step *last, 
 }
 
 typedef struct Recording {
-    unsigned depth;
+    unsigned depth, longest;
     uint32_t known;     // the registers that the trace has set to constants
     bool recurses;      // it has a call or a return
     unsigned looped_at; // the count when the trace was last back at its start
@@ -150,6 +153,8 @@ static bool should_end(const Translator *translator, Recording *recording, const
     if (insn->kind == CLASS_BRANCH && inputs_are(recording->known, insn) &&
         !is_frugal(translator)) {
         recording->counts = pc < last->pc;
+        if (recording->counts && translator->guest->native.left > 16 * LONGEST_TRACE)
+            recording->longest = LONGEST_TRACE;
         return false;
     }
     if (pc < last->pc && (insn->kind == CLASS_BRANCH || (insn->op == OP_JAL && !insn->rd))) {
@@ -163,8 +168,8 @@ static bool should_end(const Translator *translator, Recording *recording, const
            head_for(translator, pc)->key;
 }
 
-static bool is_long_enough(const Translator *translator, Recording *recording, const Step *last) {
-    const Trace *trace = &translator->trace;
+static bool is_long_enough(Translator *translator, Recording *recording, const Step *last) {
+    Trace *trace = &translator->trace;
     const Insn *insn = &last->insn;
     recording->depth = depth_after(insn, recording->depth);
     recording->recurses |= is_call(insn) || insn->op == OP_JALR;
@@ -172,9 +177,10 @@ static bool is_long_enough(const Translator *translator, Recording *recording, c
         recording->known |= 1u << insn->rd;
     else if (insn->rd && insn->rd < REG_F0)
         recording->known &= ~(1u << insn->rd);
-    if (!trace_loops(trace))
-        return trace->count + trace->skippable == LONGEST_TRACE ||
-               should_end(translator, recording, last);
+    if (!trace_loops(trace)) {
+        trace->was_cut_short = trace->count + trace->skippable == recording->longest;
+        return trace->was_cut_short || should_end(translator, recording, last);
+    }
     unsigned lap = trace->count - recording->looped_at;
     recording->looped_at = trace->count;
     recording->passes_top = recording->retries;
@@ -182,7 +188,7 @@ static bool is_long_enough(const Translator *translator, Recording *recording, c
     // short.
     return trace->skippable ||
            trace->count + lap >
-               MIN_OF((uint32_t)(recording->recurses ? RECURSION_STEPS : LONGEST_TRACE),
+               MIN_OF((uint32_t)(recording->recurses ? RECURSION_STEPS : USUAL_TRACE),
                       translator->guest->native.fuel / 16);
 }
 
@@ -215,22 +221,27 @@ static bool record_step(Translator *translator, Recording *recording) {
         return false;
     if (recorded->treatment == AS_NATIVE)
         recorded->result = guest->x[insn.rd % 32];
-    if (insn.kind == CLASS_BRANCH && is_frugal(translator) && recording->go_on)
-        run_skip(translator, recorded);
+    bool keeps_both_ways = is_frugal(translator) || translator->step_count > FEW_STEPS;
+    if (insn.kind == CLASS_BRANCH && keeps_both_ways && recording->go_on)
+        run_skip(translator, recorded, recording->longest);
     trace->exit_variant = 0;
     trace->steps[++trace->count].step.pc = guest->pc;
     return !is_long_enough(translator, recording, &recorded->step) && recording->go_on &&
            recorded->treatment != AS_TRAP_RETURN;
 }
 
-bool record_trace(Translator *translator, const Exit *from) {
+bool record_trace(Translator *translator, Exit from) {
     Guest *guest = translator->guest;
     Trace *trace = &translator->trace;
-    bool retries = from && from->retries && !is_frugal(translator);
-    Recording recording = {
-        .known = 1u << REG_ZERO, .retries = retries, .passes_top = retries, .go_on = true};
+    bool retries = from.retries && !is_frugal(translator);
+    Recording recording = {.longest = USUAL_TRACE,
+                           .known = 1u << REG_ZERO,
+                           .retries = retries,
+                           .passes_top = retries,
+                           .go_on = true};
     trace->count = trace->skippable = 0;
-    trace->variant = from ? from->variant : 0;
+    trace->was_cut_short = false;
+    trace->variant = from.variant;
     trace->steps[0].step.pc = guest->pc;
     while (record_step(translator, &recording)) {
     }

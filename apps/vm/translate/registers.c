@@ -17,22 +17,16 @@ enum {
     CSR_FCSR = 0x003,
 };
 
+// A guest that has come to need more than CROWDED_FROM host registers will probably want them all.
+enum { CROWDED_FROM = 15, CONSTANTS_IN_CROWD = 6 };
+
 _Static_assert(!BOARD_HAS_TRANSLATOR || offsetof(Guest, decoded) < 2048,
                "a load reaches all of it from STATE");
 
 int32_t home_of(unsigned value) {
-    static const uint8_t fields[EXTENT_VALUES] = {
-        [EXTENT_BASE] = offsetof(Extent, base),
-        [EXTENT_SIZE] = offsetof(Extent, bytes.size),
-        [EXTENT_BYTES] = offsetof(Extent, bytes.bytes),
-    };
-    if (value < VALUE_CALLS_TOP)
-        return (int32_t)(offsetof(Guest, x) + value * sizeof(uint32_t));
     if (value == VALUE_CALLS_TOP)
         return offsetof(Guest, calls.top);
-    value -= FIRST_EXTENT_VALUE;
-    return (int32_t)(offsetof(Guest, memory.extents) + value / EXTENT_VALUES * sizeof(Extent) +
-                     fields[value % EXTENT_VALUES]);
+    return (int32_t)(offsetof(Guest, x) + value * sizeof(uint32_t));
 }
 
 unsigned host_of(const Translator *translator, unsigned value) {
@@ -40,13 +34,58 @@ unsigned host_of(const Translator *translator, unsigned value) {
     return translator->facts.parked && !has_bit(CALLEE_SAVED, host) ? 0 : host;
 }
 
-unsigned window_values(const Guest *guest, Window window) {
-    for (unsigned i = 0; i < guest->memory.count; i++) {
-        const Buffer *bytes = &guest->memory.extents[i].bytes;
-        if (bytes->bytes == window.bytes && bytes->size == window.size)
-            return FIRST_EXTENT_VALUE + i * EXTENT_VALUES;
-    }
+uint32_t window_constant(Window window, unsigned which) {
+    if (which >= WINDOW_LIMIT)
+        return window.size > WINDOW_MARGIN ? (window.size - WINDOW_MARGIN) >> (which - WINDOW_LIMIT)
+                                           : 0;
+    return which == WINDOW_LOW ? window.low : address_of(window.bytes);
+}
+
+static unsigned first_value(unsigned window) {
+    return FIRST_WINDOW_VALUE + window * WINDOW_VALUES;
+}
+
+// The first of a window's values, or 0 if it has none.
+static unsigned find_window(const Registers *registers, Window window) {
+    for (unsigned i = 0; i < MOST_WINDOWS; i++)
+        if (registers->windows[i].bytes == window.bytes &&
+            registers->windows[i].size == window.size && registers->windows[i].low == window.low)
+            return first_value(i);
     return 0;
+}
+
+unsigned window_host(const Translator *translator, Window window, unsigned which) {
+    unsigned first = find_window(&translator->registers, window);
+    return first ? host_of(translator, first + which) : 0;
+}
+
+// The same as find_window, but it may take the values of the least used window, unless existing
+// code relies on them.
+static unsigned admit_window(Registers *registers, Window window, bool store) {
+    static const uint8_t unmapped[WINDOW_VALUES];
+    unsigned first = find_window(registers, window), lightest = 0;
+    if (first)
+        return first;
+    for (unsigned i = 1; i < MOST_WINDOWS; i++)
+        if (registers->weight[first_value(i)] < registers->weight[first_value(lightest)])
+            lightest = i;
+    first = first_value(lightest);
+    if (memcmp(&registers->host[first], unmapped, sizeof unmapped) != 0)
+        return 0;
+    memset(&registers->weight[first], 0, WINDOW_VALUES * sizeof *registers->weight);
+    registers->windows[lightest] = window;
+    registers->stored_to = (registers->stored_to & ~(1u << lightest)) | (uint32_t)store << lightest;
+    return first;
+}
+
+void registers_follow_windows(Translator *translator) {
+    Registers *registers = &translator->registers;
+    for (unsigned i = 0; i < MOST_WINDOWS; i++) {
+        Window *window = &registers->windows[i];
+        if (window->size)
+            *window = memory_window(translator->guest, window->low + window->size / 2,
+                                    has_bit(registers->stored_to, i));
+    }
 }
 
 // These two give how many of the uses find no host register.
@@ -62,34 +101,38 @@ static inline unsigned count_operand(Registers *registers, unsigned number, unsi
     return 0;
 }
 
-static unsigned weigh_step(Translator *translator, const Recorded *recorded, unsigned weight) {
-    Registers *registers = &translator->registers;
+// Several accesses often share one check, and a constant is quickly made, so these count for less.
+// An address that is known to be aligned is checked against the limit in bytes.
+static unsigned weigh_access(Registers *registers, const Recorded *recorded, unsigned weight) {
     const Insn *insn = &recorded->step.insn;
-    unsigned misses =
-        count_operand(registers, insn->rd, weight) + count_operand(registers, insn->rs1, weight) +
-        count_operand(registers, insn->rs2, weight) + count_operand(registers, insn->rs3, weight);
-    if (!insn->access || recorded->treatment > AS_PAINT)
-        return misses;
-    // Several accesses often share one check, so its values count for less.
-    unsigned first = window_values(translator->guest, recorded->window);
-    for (unsigned i = 0; first && i < EXTENT_VALUES; i++)
-        misses += count_use(registers, first + i, weight / 2);
-    return misses;
+    unsigned first = admit_window(registers, recorded->window, is_store(insn));
+    if (!first)
+        return 0;
+    count_use(registers, first + WINDOW_LIMIT, weight / 16);
+    return count_use(registers, first + WINDOW_LOW, weight / 4) +
+           count_use(registers, first + WINDOW_BYTES, weight / 4) +
+           count_use(registers, first + WINDOW_LIMIT + MIN_OF(insn->access / 2, 2), weight / 4);
 }
 
-static unsigned values_in_use(const Translator *translator) {
-    return FIRST_EXTENT_VALUE + translator->guest->memory.count * EXTENT_VALUES;
+static void weigh_step(Registers *registers, const Recorded *recorded, unsigned weight,
+                       Misses *misses) {
+    const Insn *insn = &recorded->step.insn;
+    misses->registers +=
+        count_operand(registers, insn->rd, weight) + count_operand(registers, insn->rs1, weight) +
+        count_operand(registers, insn->rs2, weight) + count_operand(registers, insn->rs3, weight);
+    if (insn->access && recorded->treatment <= AS_PAINT)
+        misses->constants += weigh_access(registers, recorded, weight);
 }
 
 // Older traces count for ever less.
-unsigned registers_weigh(Translator *translator) {
+Misses registers_weigh(Translator *translator) {
     const Trace *trace = &translator->trace;
-    unsigned misses = 0, weight = trace_loops(trace) ? 64 : 16;
-    for (unsigned value = 0; translator->head_count % 8 == 0 && value < values_in_use(translator);
-         value++)
+    Misses misses = {0};
+    unsigned weight = trace_loops(trace) ? 64 : 16;
+    for (unsigned value = 0; translator->head_count % 8 == 0 && value < VALUE_COUNT; value++)
         translator->registers.weight[value] -= translator->registers.weight[value] / 5;
     for (unsigned i = 0; i < trace->count; i++)
-        misses += weigh_step(translator, &trace->steps[i], weight);
+        weigh_step(&translator->registers, &trace->steps[i], weight, &misses);
     return misses;
 }
 
@@ -97,11 +140,10 @@ bool registers_are_all_taken(const Registers *registers) {
     return has_bit(registers->mapped, hosts[COUNT_OF(hosts) - 1]);
 }
 
-// 0 if every value that is used has a register.
-static unsigned heaviest_unmapped(const Translator *translator) {
-    const Registers *registers = &translator->registers;
+// Of the values below `end`. 0 if every one that is used has a register.
+static unsigned heaviest_unmapped(const Registers *registers, unsigned end) {
     unsigned heaviest = 0;
-    for (unsigned value = 1; value < values_in_use(translator); value++)
+    for (unsigned value = 1; value < end; value++)
         if (!registers->host[value] && registers->weight[value] > registers->weight[heaviest])
             heaviest = value;
     return heaviest;
@@ -111,23 +153,30 @@ static unsigned heaviest_unmapped(const Translator *translator) {
 // large program gets all that it may come to want at once.
 static void expect_every_register(Registers *registers) {
     for (unsigned number = 1; number < 32; number++)
-        count_use(registers, number, number >= REG_S0 && number <= REG_A7 ? 2 : 1);
+        if (number != REG_TP)
+            count_use(registers, number, number >= REG_S0 && number <= REG_A7 ? 2 : 1);
     if (registers->wanted_floats)
         registers->wanted_floats = UINT32_MAX;
 }
 
 void registers_assign(Translator *translator) {
     Registers *registers = &translator->registers;
-    if (is_frugal(translator))
+    int constants = 0;
+    bool maps_many = has_bit(registers->mapped, hosts[CROWDED_FROM]);
+    registers->is_crowded |=
+        is_frugal(translator) || (translator->step_count > FEW_STEPS && maps_many);
+    if (registers->is_crowded)
         expect_every_register(registers);
     memset(registers->host, 0, sizeof registers->host);
     registers->unused = ALWAYS_POINTERS;
     registers->mapped = 0;
     registers->floats = registers->wanted_floats;
     for (unsigned i = 0; i < COUNT_OF(hosts); i++) {
-        // follow.c has no temporary to spare for the top of the call stack.
-        unsigned value = i == 0 && translator->guest->calls.top ? VALUE_CALLS_TOP
-                                                                : heaviest_unmapped(translator);
+        bool takes_constants = !registers->is_crowded || constants < CONSTANTS_IN_CROWD;
+        unsigned value = heaviest_unmapped(registers, takes_constants ? VALUE_COUNT : 32);
+        if (i == 0 && translator->guest->calls.top) // follow.c has no temporary to spare for it
+            value = VALUE_CALLS_TOP;
+        constants += value >= FIRST_WINDOW_VALUE;
         if (value) {
             registers->host[value] = hosts[i];
             registers->mapped |= 1u << hosts[i];
@@ -138,16 +187,22 @@ void registers_assign(Translator *translator) {
 }
 
 static void load_values(Translator *translator, uint32_t hosts_mask) {
-    for (unsigned value = 1; value < values_in_use(translator); value++) {
-        unsigned host = translator->registers.host[value];
-        if (host && has_bit(hosts_mask, host))
+    for (unsigned value = 1; value < VALUE_COUNT; value++) {
+        unsigned host = translator->registers.host[value], index = value - FIRST_WINDOW_VALUE;
+        if (!host || !has_bit(hosts_mask, host))
+            continue;
+        if (value < FIRST_WINDOW_VALUE)
             emit(translator, OP_LW, host, STATE, 0, home_of(value));
+        else
+            emit_constant(translator, host,
+                          window_constant(translator->registers.windows[index / WINDOW_VALUES],
+                                          index % WINDOW_VALUES));
     }
 }
 
-// An extent's values never change in generated code, so they need no storing.
+// A window's values never change, so they need no storing.
 static void store_values(Translator *translator, uint32_t hosts_mask, uint32_t skipped) {
-    for (unsigned value = 1; value < FIRST_EXTENT_VALUE; value++) {
+    for (unsigned value = 1; value < FIRST_WINDOW_VALUE; value++) {
         unsigned host = translator->registers.host[value];
         if (host && has_bit(hosts_mask, host) &&
             (value == VALUE_CALLS_TOP || !has_bit(skipped, value)))
@@ -207,15 +262,16 @@ void emit_unpark(Translator *translator) {
     translator->facts.parked = false;
 }
 
-// The entering gate has the trace's address in a1, and the leaving gate an Exit's.
+// The entering gate has the trace's address in a1, and the leaving gate that of an exit's pc.
 void emit_gates(Translator *translator) {
     translator->facts.parked = false;
-    translator->enter = translator->cursor;
+    translator->enter = translator->destination;
     emit_load_floats(translator);
     emit_load_values(translator);
     emit(translator, OP_JALR, 0, REG_A1, 0, 0);
 
-    translator->leave = translator->cursor;
+    translator->leave = translator->enter + (translator->cursor - draft_start(translator));
+    emit(translator, OP_ORI, REG_A1, REG_A1, 0, 1);
     emit_store_floats(translator);
     emit_store_values(translator);
     emit(translator, OP_LW, TEMP1, STATE, 0, offsetof(Guest, native.resume));

@@ -42,7 +42,7 @@ static bool run_beside_full_cache(Translator *translator, uint32_t fuel) {
     return interpret_blocks(guest, fuel);
 }
 
-static bool run_and_record(Translator *translator, Exit *from, Spot *spot) {
+static bool run_and_record(Translator *translator, Exit from, Spot *spot) {
     Guest *guest = translator->guest;
     bool began_in_user_mode = guest->csr.user_mode;
     bool go_on = record_trace(translator, from);
@@ -52,9 +52,9 @@ static bool run_and_record(Translator *translator, Exit *from, Spot *spot) {
         // The trace belongs to the mode that it ran in, even if it ended with a trap or an mret.
         bool user_mode = guest->csr.user_mode;
         guest->csr.user_mode = began_in_user_mode;
-        bool was_cut_short = translator->trace.count + translator->trace.skippable == LONGEST_TRACE;
         code_install(translator, from);
-        if (was_cut_short && is_sampling(translator)) // what follows is just as hot
+        if (translator->trace.was_cut_short &&
+            is_sampling(translator)) // what follows is just as hot
             spot_for(translator, guest->pc)->heat = HOT;
         guest->csr.user_mode = user_mode;
     }
@@ -62,57 +62,58 @@ static bool run_and_record(Translator *translator, Exit *from, Spot *spot) {
 }
 
 // The interpreter cannot see where traces start, so in translated code it runs a block at a time.
-static bool run_and_count(Translator *translator, const Exit *from, Spot *spot, uint32_t fuel) {
+static bool run_and_count(Translator *translator, bool from_trace, Spot *spot, uint32_t fuel) {
     Guest *guest = translator->guest;
     translator->cold_blocks += spot->heat == 0;
-    spot->heat += is_sampling(translator) && from ? EXIT_HEAT : 1;
+    spot->heat += from_trace && (is_frugal(translator) || is_sampling(translator)) ? EXIT_HEAT : 1;
     bool runs_on = is_sampling(translator) && !is_covered(translator, guest->pc);
     return interpret_blocks(guest, runs_on ? MIN_OF(fuel, (uint32_t)SAMPLED_RUN) : 0);
 }
 
 // No trace starts at pc. Answers as step_once does.
-__attribute__((noinline)) static bool run_cold(Translator *translator, Exit *from, uint32_t fuel) {
+__attribute__((noinline)) static bool run_cold(Translator *translator, Exit from, uint32_t fuel) {
     Guest *guest = translator->guest;
-    bool is_sample = is_sampling(translator) && !from && !is_covered(translator, guest->pc);
+    bool is_sample = is_sampling(translator) && !from.link && !is_covered(translator, guest->pc);
     Spot *spot = spot_for(translator, guest->pc);
     uint32_t stretch = MIN_OF(fuel, (uint32_t)INTERPRETED_RUN);
     if (is_sample && spot->heat < HOT)
         spot = spot_for(translator, guest->pc & -SAMPLED_BYTES);
-    if (fuel < LONGEST_TRACE)
+    if (fuel < USUAL_TRACE)
         return interpret(guest, fuel);
     if (spot->heat < HOT && !translator->patience)
-        return run_and_count(translator, from, spot, fuel);
+        return run_and_count(translator, from.link, spot, fuel);
     if (code_is_full(translator))
         return run_beside_full_cache(translator, stretch);
     if (!has_credit(translator) || !head_key(guest, guest->pc))
         return interpret_blocks(guest, stretch);
+    guest->native.left = fuel;
     return run_and_record(translator, from, spot);
 }
 
 // A trace checks its fuel only where it starts, so it is given that much less.
-static Exit *run_trace(Translator *translator, const Head *head, uint32_t fuel, bool *go_on) {
+static Exit run_trace(Translator *translator, const Head *head, uint32_t fuel, bool *go_on) {
     Guest *guest = translator->guest;
     uint32_t began = (uint32_t)guest->instructions;
-    Exit *exit = gate_run(translator, head->code, fuel - translator->longest, go_on);
-    if (exit && translator->patience && translator->patience < 4 * CREDIT)
+    Exit exit = gate_run(translator, head->code, fuel - translator->longest, go_on);
+    if (exit.link && translator->patience && translator->patience < 4 * CREDIT)
         translator->patience += ((uint32_t)guest->instructions - began) / 4;
     return exit;
 }
 
-// `*from` is the exit that led here, and then the one that this leaves by, or NULL.
-static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
+// `*from` is the exit that led here, and then the one that this leaves by, if any.
+static bool dispatch(Translator *translator, Exit *from, uint32_t fuel) {
     Guest *guest = translator->guest;
-    Exit *exit = *from;
-    *from = NULL;
-    if (exit && exit->variant == VARIANT_STEP)
+    Exit exit = *from;
+    *from = (Exit){0};
+    if (exit.variant == VARIANT_STEP)
         return step_once(guest);
     if (fuel < translator->longest)
         return fuel < LITTLE_FUEL ? interpret_last_few(guest, fuel) : interpret(guest, fuel);
     const Head *head = head_for(translator, guest->pc);
-    if (!head->key || (exit && exit->variant))
+    if (!head->key || exit.variant)
         return run_cold(translator, exit, fuel);
-    if (exit)
-        code_link(exit, head);
+    if (exit.link)
+        code_link(exit.link, head);
     bool go_on = true;
     *from = run_trace(translator, head, fuel, &go_on);
     return go_on;
@@ -121,7 +122,7 @@ static bool dispatch(Translator *translator, Exit **from, uint32_t fuel) {
 // Runs until the fuel is spent or the run loop is needed. False if there is no RAM for the cache.
 static inline bool spend(Guest *guest, uint32_t fuel) {
     uint32_t end = (uint32_t)guest->instructions + fuel;
-    Exit *from = NULL;
+    Exit from = {0};
     guest->native.fuel = fuel;
     for (uint32_t left = fuel; left; left = end - (uint32_t)guest->instructions) {
         Translator *translator = code_current(guest);

@@ -7,9 +7,10 @@
 //
 //     guest                 generated
 //     loop: lw   a0, 0(a1)    blt  FUEL, zero, exit 0
-//                             sub  t0, s3, s5         s3 holds a1; s5 to s7 describe an extent
-//                             bgeu t0, s6, exit 1     a guard: is the address in that extent?
-//                             add  t0, t0, s7
+//                             sub  t0, s3, s5         s3 holds a1; s5 to s7 describe a window
+//                             rori t0, t0, 2
+//                             bgeu t0, s6, exit 1     a guard: is it a word of that window?
+//                             sh2add t0, t0, s7
 //                             lw   s2, 0(t0)
 //           bnez a0, loop     beq  s2, zero, exit 2   a guard: is the branch taken again?
 //                             addi FUEL, FUEL, -2
@@ -30,11 +31,18 @@
 #include "apps/vm/engine.h"
 #include "kernel/facts.h"
 
-enum { LONGEST_TRACE = 64, LONGEST_SKIP = 4 }; // instructions
+// In instructions. Only a trace with a loop that counts from a constant is longer than USUAL_TRACE.
+enum { USUAL_TRACE = 64, LONGEST_TRACE = 160, LONGEST_SKIP = 4 };
+
+// No trace's code is longer, so that a branch reaches across it.
+enum { TRACE_WORDS = 1024 };
 
 // While there is little code, traces overlap freely so that each is long. Beyond this many steps
 // the translator is frugal: making and finding so much code would cost more than it gains.
 enum { FRUGAL_FROM = LIMIT_OVERLAPPING_STEPS };
+
+// So many steps are quickly translated again.
+enum { FEW_STEPS = 300 };
 
 // Under QEMU a jump within a page is much quicker than one to another. So each page is given to a
 // zone: the traces that start close together in the guest's text.
@@ -44,11 +52,13 @@ enum { PAGED = BOARD_CODE_PAGE_BYTES > 4, ZONES = PAGED ? 1024 : 1 };
 // hold values, or pointers into guest memory.
 enum { STATE = REG_S0, FUEL = REG_S1, TEMP0 = REG_T0, TEMP1 = REG_RA };
 
-// A value is a word of the Guest that may be kept in a host register: x0 to x31, the top of the
-// call stack, then three for each extent.
-enum { EXTENT_BASE, EXTENT_SIZE, EXTENT_BYTES, EXTENT_VALUES };
-enum { VALUE_CALLS_TOP = 32, FIRST_EXTENT_VALUE };
-enum { VALUE_COUNT = FIRST_EXTENT_VALUE + LIMIT_EXTENTS * EXTENT_VALUES };
+// A value is what may be kept in a host register: x0 to x31, the top of the call stack, then five
+// constants for each of the windows that traces use most. A window's limits are its size less
+// WINDOW_MARGIN, in bytes, halves and words.
+enum { WINDOW_LOW, WINDOW_BYTES, WINDOW_LIMIT, WINDOW_VALUES = WINDOW_LIMIT + 3 };
+enum { MOST_WINDOWS = 8 };
+enum { VALUE_CALLS_TOP = 32, FIRST_WINDOW_VALUE };
+enum { VALUE_COUNT = FIRST_WINDOW_VALUE + MOST_WINDOWS * WINDOW_VALUES };
 
 // One mapping serves all traces, so that they can jump straight into each other.
 typedef struct Registers {
@@ -58,14 +68,18 @@ typedef struct Registers {
     uint32_t unused;              // bit n: host register n is free to be a pointer
     uint32_t floats;              // bit n: the guest's fn is in the CPU's fn
     uint32_t wanted_floats;
+    bool is_crowded;    // the guest uses most of its registers, so few are spared for constants
+    uint32_t stored_to; // bit n: windows[n] was found for a store
+    Window windows[MOST_WINDOWS];
 } Registers;
 
-// The way out of a trace, as it lies in the code.
+// The way out of a trace. In the code it is a call of the leaving gate, followed by the pc and
+// `retries` in one word, and then by the variant unless that is 0. Linking writes a jump to another
+// trace over the first two of these.
 typedef struct Exit {
-    uint32_t link[2]; // instructions: a call of the leaving gate, or a jump to another trace
-    uint32_t pc;
-    uint16_t variant;
-    uint16_t retries; // a guard found an address or a service other than the recorded one
+    uint32_t *link; // the call; NULL for no exit at all
+    uint32_t variant;
+    bool retries; // a guard found an address or a service other than the recorded one
 } Exit;
 
 // An exit's variant is usually 0: any trace for its pc will do. But when the guard of a trace's
@@ -113,6 +127,7 @@ typedef struct Trace {
     Recorded steps[LONGEST_TRACE + 1]; // one more, for the pc that follows
     unsigned count, variant;
     unsigned skippable; // instructions that its AS_SKIP branches may skip, which are no steps of it
+    bool was_cut_short; // it ended only because of its length
     unsigned exit_variant; // of the exit after the last step
 } Trace;
 
@@ -151,7 +166,7 @@ typedef struct Facts {
     uint32_t constant[32];
     uint32_t anchor[32]; // by host register: the guest address, as recorded, that it points to
     bool parked; // after a call of C: values are in the Guest, not in registers that C may use
-    unsigned guard_count;
+    unsigned guard_count, exit_words; // the most that their exits will take
     Guard guards[3 * LONGEST_TRACE + 4];
 } Facts;
 
@@ -163,15 +178,18 @@ typedef struct Translator {
     uint32_t patience;   // once it is full: how much more may be interpreted before it is emptied
     uint32_t narrowings; // Memory.narrowings when it was emptied
     unsigned remaps;
+    uint64_t mapped_at;              // guest->instructions when the registers were last mapped
     uint32_t *enter, *leave;         // the gates
     uint32_t *start, *unused;        // of the code, which grows upwards
     struct CallOut *call_outs, *end; // these grow downwards
     uint32_t *cursor;                // where the emitter writes
+    uint32_t *destination;           // where that code is to run: see draft
     Head *heads;
     Spot *spots;
     uint32_t slot_mask, head_count;
     uint32_t spot_mask, spot_shift;
     uint32_t step_count;  // in all the traces
+    uint32_t fresh_count; // of those, the ones that no earlier trace had
     uint32_t longest;     // the most steps in one trace
     uint32_t cold_blocks; // that have been run for the first time
     uint8_t generation;
@@ -180,6 +198,9 @@ typedef struct Translator {
     Facts facts;
     uint32_t *zones[ZONES]; // each one's next free word
     Trace trace;
+    // Under QEMU each store to a page that has run is very slow. So code is put together here, and
+    // each word is stored there only once.
+    uint32_t draft[PAGED ? TRACE_WORDS : 1];
 } Translator;
 
 // What call_outs.c keeps for each place where generated code calls C.
@@ -233,6 +254,16 @@ static inline uint32_t address_of(const void *pointer) {
     return (uint32_t)(uintptr_t)pointer;
 }
 
+// Where the emitter begins the code that is to run at Translator.destination.
+static inline uint32_t *draft_start(Translator *translator) {
+    return PAGED ? translator->draft : translator->destination;
+}
+
+// Where other code seems to be, seen from the draft.
+static inline const uint32_t *seen_from_draft(Translator *translator, const uint32_t *code) {
+    return draft_start(translator) + (code - translator->destination);
+}
+
 static inline bool has_bit(uint32_t mask, unsigned bit) {
     return mask >> bit & 1;
 }
@@ -256,8 +287,8 @@ Translator *code_refresh(Guest *guest);
 bool code_is_full(const Translator *translator);
 
 // Compiles the recorded trace, and links the exit that led to it, if any.
-void code_install(Translator *translator, Exit *from);
-void code_link(Exit *from, const Head *to);
+void code_install(Translator *translator, Exit from);
+void code_link(uint32_t *link, const Head *to);
 
 // record.c
 
@@ -267,12 +298,18 @@ unsigned record_skipped(Guest *guest, const Step *branch, Insn skipped[LONGEST_S
 
 // Steps the guest along a trace, which may come out empty. Answers as step_once does. A step may
 // have moved the translator, so ask code_current afterwards.
-bool record_trace(Translator *translator, const Exit *from);
+bool record_trace(Translator *translator, Exit from);
 
 // registers.c
 
+// After memory has changed: finds where the windows are now, so that they keep their weights.
+void registers_follow_windows(Translator *translator);
+
 // Adds the trace's uses to the weights. Returns how many of them find no host register.
-unsigned registers_weigh(Translator *translator);
+typedef struct Misses {
+    unsigned registers, constants;
+} Misses;
+Misses registers_weigh(Translator *translator);
 bool registers_are_all_taken(const Registers *registers);
 
 // Maps the heaviest values. Code emitted before this is useless after it.
@@ -280,10 +317,8 @@ void registers_assign(Translator *translator);
 
 // compile.c
 
-// No trace is longer than TRACE_WORDS, so that a branch reaches across it. RESERVE_WORDS is the
-// most that one more step, settling after it, the last exit and a lookup can come to; a call of C
-// may need CALL_WORDS more.
-enum { TRACE_WORDS = 1024, RESERVE_WORDS = 240, CALL_WORDS = 400, USUAL_STEP_WORDS = 4 };
+// About how many words the recorded trace will take. It is always enough for the first step.
+unsigned compile_estimate(const Translator *translator);
 
 // Emits as much of the recorded trace as fits in so many words at the cursor, and cuts it to that.
 void compile_trace(Translator *translator, unsigned words);

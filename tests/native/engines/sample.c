@@ -116,6 +116,17 @@ static void put_access(void) {
         put(OP_ADDI, base, base, 0, 4 * between(-2, 3));
 }
 
+// Accesses on both sides of the first, about as far from it as one check can cover.
+static void put_spread_accesses(void) {
+    unsigned base = pointer();
+    int32_t first = 4 * between(200, 330), step = 4 * between(200, 260);
+    put(OP_LW, scratch(), base, 0, first);
+    put(OP_SW, 0, base, any_register(), first - 4 * between(200, 260));
+    put(OP_ADDI, base, base, 0, step);
+    put(OP_SW, 0, base, any_register(), first);
+    put(OP_ADDI, base, base, 0, -step);
+}
+
 static void put_indexed_access(void) {
     unsigned address = holder(0);
     put(OP_ANDI, address, any_register(), 0, one_in(4) ? between(0x7d, 0x7f) : 0x7c);
@@ -265,6 +276,8 @@ static void put_something(void) {
         put_code_change();
     else if (sample.devices && one_in(6))
         put_outside();
+    else if (!sample.near_edges && one_in(40))
+        put_spread_accesses();
     else if (sample.compressed && one_in(4))
         put_compressed();
     else
