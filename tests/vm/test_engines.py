@@ -186,6 +186,16 @@ def test_a_hot_return_to_itself_is_found_at_once(engine):
     assert (result.returncode, result.report["instructions"]) == (124, 300004)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_hot_code_sees_the_device_segment_become_memory(engine):
+    source = f"""li s0, 0xffff0000\nli s1, 2\nsw zero, 0x20(s0)
+        twice: li s2, 50000
+        loop: lw a0, 8(s0)\naddi s2, s2, -1\nbnez s2, loop
+        li a7, 1\necall\nli t0, 77\nsw t0, 0(s0)\nsw t0, 8(s0)
+        addi s1, s1, -1\nbnez s1, twice\n{EXIT}"""
+    assert run_source(source, "--engine", engine).stdout == b"177"
+
+
 RECURSION = "down: addi sp, sp, -16\nsw ra, 0(sp)\njal down\n"
 
 

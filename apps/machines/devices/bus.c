@@ -135,6 +135,15 @@ static inline bool find_device(const Guest *guest, Access *access) {
     return find_row(table_of(guest->program->machine), guest->program->map, access);
 }
 
+// Translated code has already decided which of its accesses go to a device.
+void devices_hide_segment(Guest *guest, bool hidden) {
+    if (bench_of(guest)->all_memory == hidden)
+        return;
+    bench_of(guest)->all_memory = hidden;
+    forget_polls(guest);
+    guest_forget_code(guest);
+}
+
 bool device_is_at(const Guest *guest, uint32_t address) {
     return !(guest->devices && bench_of(guest)->all_memory) &&
            find_device(guest, &(Access){.address = address});

@@ -15,6 +15,10 @@ bool device_register_name(const Guest *guest, uint32_t address, char *text, size
 bool device_register_address(const Guest *guest, const char *text, size_t length,
                              uint32_t *address);
 
+// Makes the map's device segment plain memory, or its registers appear again. The devices must
+// exist.
+void devices_hide_segment(Guest *guest, bool hidden);
+
 // The name of the device that a machine has at an address, or NULL.
 const char *device_name_at(const Machine *machine, const MemoryMap *map, uint32_t address);
 

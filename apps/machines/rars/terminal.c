@@ -34,7 +34,7 @@ static bool is_plain_data(const Access *access) {
 static void store_keyboard(Guest *guest, Access *access) {
     Tty *tty = &bench_of(guest)->tty;
     if (is_plain_data(access)) {
-        bench_of(guest)->all_memory = true;
+        devices_hide_segment(guest, true);
         uint32_t word = 0, address = access->address & ~3u;
         guest_peek(guest, address, &word, sizeof word);
         word = merged(word, access);

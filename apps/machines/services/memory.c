@@ -45,7 +45,7 @@ bool service_store(Guest *guest, uint32_t address, const void *bytes, size_t siz
     if (region && region->access & REGION_UNDER_DEVICES) {
         if (!devices_create(guest))
             return service_out_of_memory(guest);
-        bench_of(guest)->all_memory = true;
+        devices_hide_segment(guest, true);
     }
     return guest_write(guest, address, bytes, size);
 }

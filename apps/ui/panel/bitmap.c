@@ -236,7 +236,7 @@ static bool place_bitmap(Guest *guest) {
     if (in_segment && !panel_need_devices(guest))
         return false;
     if (guest->devices)
-        bench_of(guest)->all_memory = in_segment;
+        devices_hide_segment(guest, in_segment);
     return true;
 }
 

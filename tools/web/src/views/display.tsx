@@ -1,6 +1,6 @@
 // The bitmap display. While it has the focus, keys go to the program.
 import { useSignalEffect } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { typeText } from "../state/board";
 import { picture } from "../state/devices";
 import { running } from "../state/run";
@@ -33,7 +33,7 @@ export function Display() {
     Object.assign(element.style, { width: `${width}px`, height: `${height}px` });
     element.getContext("2d")?.putImageData(image, 0, 0);
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (running.value) canvas.current?.focus();
   }, [running.value]);
   return (

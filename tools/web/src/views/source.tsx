@@ -1,5 +1,5 @@
 // The left of the page: the files and their editor, the problems, and the terminals.
-import { computed, useSignalEffect } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { editor } from "../editor/editor";
 import type { Diagnostic } from "../link/answers";
@@ -137,9 +137,10 @@ const takesKeys = computed(
 );
 
 function TerminalPane() {
-  useSignalEffect(() => {
+  // Before the paint that asks for input, so that no key goes elsewhere.
+  useLayoutEffect(() => {
     if (takesKeys.value && !hasPicture.peek()) consoleScreen.terminal.focus();
-  });
+  }, [takesKeys.value]);
   return (
     <section class="pane terminals" aria-label="Terminals">
       <header onClickCapture={focusTerminal}>
