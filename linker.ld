@@ -1,10 +1,10 @@
-/* One layout for every board. boot/<board>/memory.ld gives the regions ROM and RAM, STACK_SIZE and
- * SANDBOX_STACK_SIZE.
+/* One layout for every board. boot/<board>/memory.ld gives the regions ROM and RAM, STACK_SIZE,
+ * SANDBOX_STACK_SIZE and INTERRUPT_STACK_SIZE.
  *
  *   ROM  code | constants | first values of .data              the sandbox may read and execute
- *   RAM  sandbox stack | rest of the stack | .data | .bss | free memory
+ *   RAM  sandbox stack | rest of the stack | interrupt stack | .data | .bss | free memory
  *
- * There is one stack. The kernel may use all of it, except while the sandbox runs on its lowest
+ * The kernel may use all of the main stack, except while the sandbox runs on its lowest
  * part. It lies at the bottom of RAM, so an overflow cannot reach a variable. Translated code
  * owns gp, so only a board without it may define __global_pointer$. */
 
@@ -37,6 +37,8 @@ SECTIONS {
         sandbox_stack_top = . + SANDBOX_STACK_SIZE;
         . += STACK_SIZE;
         stack_top = .;
+        . += INTERRUPT_STACK_SIZE;
+        interrupt_stack_top = .;
     } > RAM :NONE
 
     .data : ALIGN(4) {

@@ -19,7 +19,7 @@ _start:
     li      t1, STACK_PAINT
 1:  sw      t1, 0(t0)
     addi    t0, t0, 4
-    bltu    t0, sp, 1b
+    bleu    t0, sp, 1b          // and the lowest word of the interrupt stack
 
     la      tp, bss_start
     tail    boot

@@ -2,6 +2,9 @@
 //
 // mscratch is 0 while the kernel runs, and the kernel's sp while the sandbox does. mstatus.MPP is
 // never written: outside a handler it already says U-mode, and QEMU flushes its TLB on a change.
+//
+// Interrupts are handled on a stack of their own. So whether the main stack is large enough never
+// depends on the moment at which one comes, and a test that passes once has shown that it is.
 #include "kernel/cpu/global_pointer.inc"
 #include "kernel/cpu/riscv.h"
 
@@ -49,15 +52,16 @@ trap_entry:
     bnez    sp, from_sandbox
     csrr    sp, mcause
     bgez    sp, kernel_fault
-    csrrw   sp, mscratch, zero
-    addi    sp, sp, -INTERRUPT_FRAME
+    la      sp, interrupt_stack_top - INTERRUPT_FRAME
     sw      t0, SAVED_T0(sp)
+    csrrw   t0, mscratch, zero
+    sw      t0, SAVED_SP(sp)
     caller_saved_after_t0 sw
     li      a0, 0
     call    trap_interrupt
     caller_saved_after_t0 lw
     lw      t0, SAVED_T0(sp)
-    addi    sp, sp, INTERRUPT_FRAME
+    lw      sp, SAVED_SP(sp)
     mret
 
 // The stack may be what failed, so the report starts it afresh.
@@ -73,8 +77,12 @@ from_sandbox:
     csrr    t0, mcause
     bgez    t0, exception
     caller_saved_after_t0 sw
+    mv      t0, sp
+    la      sp, interrupt_stack_top - INTERRUPT_FRAME
+    sw      t0, SAVED_SP(sp)
     li      a0, 1
     call    trap_interrupt
+    lw      sp, SAVED_SP(sp)
     beqz    a0, leave
     caller_saved_after_t0 lw
 resume:

@@ -9,8 +9,8 @@
 #include "kernel/peripheral.h"
 
 #define OVERDUE_SLICES (5000000 / TIME_SLICE_US)
-// What an interrupt needs between sandbox_call's frame and the sandbox's part of the stack.
-#define KERNEL_HEADROOM 320
+// What entry.S needs between sandbox_call's frame and the sandbox's part of the stack.
+#define KERNEL_HEADROOM 224
 
 bool sandbox_enter(void *argument, void (*function)(void *), uint32_t resume_bits);
 

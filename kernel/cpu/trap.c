@@ -27,6 +27,8 @@ bool trap_interrupt(bool from_sandbox) {
         timer_arm(TIME_SLICE_US);
     else
         board_interrupt();
+    if (stack_top[0] != STACK_PAINT)
+        cpu_panic("stack overflow in an interrupt", CSR_READ(mepc), (uintptr_t)stack_top);
     return sandbox_interrupt(slice_ended, from_sandbox);
 }
 

@@ -19,7 +19,9 @@ static bool line_calls(const Guest *guest) {
     return false;
 }
 
-static void show_arrival(const Guest *guest, Move move, const Moved *moved) {
+// Not inlined: what it prints with would stay on the stack while the guest runs.
+static __attribute__((noinline)) void show_arrival(const Guest *guest, Move move,
+                                                   const Moved *moved) {
     console_fresh_line();
     if (move.kind == MOVE_OUT && terms_of(guest->program)->native)
         printf("returned with a0 = %s\n", value_text(guest->program, guest->x[REG_A0]).text);
