@@ -196,6 +196,15 @@ def test_hot_code_sees_the_device_segment_become_memory(engine):
     assert run_source(source, "--engine", engine).stdout == b"177"
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_hot_code_cannot_store_past_the_top_of_memory(engine):
+    source = """li a0, -12\nli s0, 100000
+        loop: lb t0, -8(a0)\nsw s0, 8(a0)\naddi s0, s0, -1\nseqz t1, s0\nsh2add a0, t1, a0
+        j loop\n"""
+    result = run_source(source, "--engine", engine)
+    assert (result.returncode, result.report["instructions"]) == (123, 600004)
+
+
 RECURSION = "down: addi sp, sp, -16\nsw ra, 0(sp)\njal down\n"
 
 

@@ -21,14 +21,14 @@ typedef struct Place {
 typedef struct Group {
     uint8_t members[LONGEST_TRACE]; // their steps
     unsigned count;
-    uint32_t low, end;
-    unsigned mask; // the strictest alignment_mask
+    uint32_t low, last; // its first and last bytes; the last may be the top of memory
+    unsigned mask;      // the strictest alignment_mask
 } Group;
 
 static void add_member(const Guest *guest, Group *group, unsigned index, const Step *step) {
     group->members[group->count++] = (uint8_t)index;
     group->low = MIN_OF(group->low, step->address);
-    group->end = MAX_OF(group->end, step->address + step->insn.access);
+    group->last = MAX_OF(group->last, step->address + step->insn.access - 1);
     if (!BOARD_HAS_MISALIGNED || !platform_of(guest)->allows_misaligned)
         group->mask |= alignment_mask(step->insn.access);
 }
@@ -49,7 +49,7 @@ static void find_group(const Translator *translator, unsigned first, Window wind
     const Step *leader = &trace->steps[first].step;
     uint32_t aliases = 1u << leader->insn.rs1;
     group->low = leader->address;
-    group->count = group->end = group->mask = 0;
+    group->count = group->last = group->mask = 0;
     for (unsigned i = first; i < trace->count && aliases; i++) {
         const Step *step = &trace->steps[i].step;
         if (i != first && calls_c(&trace->steps[i]))
@@ -111,7 +111,7 @@ static unsigned choose_shift(const Translator *translator, const Insn *insn, con
 static unsigned limit_operand(Translator *translator, Window window, uint32_t anchor,
                               const Group *group, unsigned shift) {
     unsigned host = window_host(translator, window, WINDOW_LIMIT + shift);
-    uint32_t size = group->end - anchor;
+    uint32_t size = group->last - anchor + 1;
     if (host && size <= WINDOW_MARGIN &&
         anchor - window.low < window_constant(window, WINDOW_LIMIT))
         return host;
@@ -143,7 +143,7 @@ static void emit_check(Translator *translator, unsigned index, const Group *grou
     translator->facts.aligned |= (uint32_t)(shift == 2) << step->insn.rs1;
     unsigned bytes = window_host(translator, window, WINDOW_BYTES);
     int32_t rest = bytes ? 0 : emit_upper(translator, TEMP1, address_of(window.bytes));
-    if (rest + (int32_t)(group->end - anchor) > 2047) { // too much to leave to the accesses
+    if (rest + (int32_t)(group->last - anchor) > 2047) { // too much to leave to the accesses
         emit(translator, OP_ADDI, TEMP1, TEMP1, 0, rest);
         rest = 0;
     }

@@ -68,7 +68,8 @@ static unsigned holder(unsigned other) {
 
 static uint32_t any_address(void) {
     static const uint32_t usual[] = {0x10010000, 0x10010400, 0x10040000, 0x7fffe000, 0x7fffef00};
-    static const uint32_t edges[] = {0x10000180, 0x103ffe40, 0x7fc00180, 0x7ffffe40, 0x00400040};
+    static const uint32_t edges[] = {0x10000180, 0x103ffe40, 0x7fc00180,
+                                     0x7ffffe40, 0x00400040, 0xffffffc0};
     if (sample.flat && one_in(3))
         return FRAME_BUFFER + 0x400 + below(64);
     if (sample.devices && one_in(8))
