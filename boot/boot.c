@@ -4,6 +4,7 @@
 #include "kernel/cpu/hart.h"
 #include "kernel/cpu/layout.h"
 #include "kernel/cpu/riscv.h"
+#include "kernel/limits.h"
 
 #include <string.h>
 
@@ -13,7 +14,7 @@ static size_t distance(const void *start, const void *end) {
     return (uintptr_t)end - (uintptr_t)start;
 }
 
-_Noreturn void boot(void) {
+OUT_OF_LINE static void start_up(void) {
     memcpy(data_start, data_image, distance(data_start, data_end));
     memset(bss_start, 0, distance(bss_start, bss_end));
     __asm__ volatile("fence.i" ::: "memory"); // .data holds code too
@@ -23,6 +24,10 @@ _Noreturn void boot(void) {
     sandbox_probe();
     CSR_SET(mie, MIE_EXTERNAL);
     cpu_restore_interrupts(true);
+}
+
+_Noreturn void boot(void) {
+    start_up();
     main();
     board_power_off();
     _start();

@@ -11,6 +11,10 @@
 #define BY_RAM(tiny, small, large) (large)
 #endif
 
+// The smallest board has under 1 KiB of stack for all the callers of a running guest. What they do
+// before and after is marked with this, to keep its variables out of their frames.
+#define OUT_OF_LINE __attribute__((noinline))
+
 // Assembler
 #define LIMIT_SOURCE_BYTES (32u << 20)
 #define LIMIT_EXPANDED_BYTES BY_RAM(1u << 20, 4u << 20, 64u << 20) // text made by macros, .rept
@@ -64,10 +68,12 @@
 
 // How guest memory grows: in granules, and by a new extent when a touch is further than the gap
 // from all the others. An extent also takes up to one part in SLACK_SHARE of the free RAM ahead of
-// need, and after a long run LONG_RUN_SLACK bytes at least.
+// need: LOADING_SLACK bytes at most while the program is loaded, and after a long run
+// LONG_RUN_SLACK bytes at least.
 #define LIMIT_MEMORY_GRANULE BY_RAM(32, 256, 1024)
 #define LIMIT_MEMORY_GAP BY_RAM(128, 4096, 262144)
 #define LIMIT_MEMORY_SLACK_SHARE BY_RAM(8, 4, 8)
+#define LIMIT_LOADING_SLACK BY_RAM(32, 1u << 30, 1u << 30)
 #define LIMIT_LONG_RUN_SLACK BY_RAM(0, 1024, 65536)
 // Not a power of two, so that regions do not start on the same mark.
 #define LIMIT_CODE_MARK_BYTES BY_RAM(48, 1536, 6144)

@@ -65,17 +65,19 @@ static char *trim(char *text) {
     return text;
 }
 
-int command_execute(char *line) {
-    line += line[0] == ':';
-    size_t length = command_word_length(line);
-    const Command *command = command_find(line, length);
-    if (command)
-        return command->run(trim(line + length));
-    command = command_near(line, length);
+OUT_OF_LINE static int refuse_unknown(const char *line, size_t length) {
+    const Command *command = command_near(line, length);
     if (command)
         return shell_fail("unknown command '%.*s'; did you mean %s?", (int)length, line,
                           command->name);
     return shell_fail("unknown command '%.*s'; help lists them", (int)length, line);
+}
+
+int command_execute(char *line) {
+    line += line[0] == ':';
+    size_t length = command_word_length(line);
+    const Command *command = command_find(line, length);
+    return command ? command->run(trim(line + length)) : refuse_unknown(line, length);
 }
 
 int command_refuse_too_long(const char *start) {

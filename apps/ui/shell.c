@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-static void start_afresh(void) {
+OUT_OF_LINE static void start_afresh(void) {
     session_start_afresh();
     line_forget_history();
     link_forget_input();
@@ -59,8 +59,7 @@ static int command_prompt(char *arguments) {
 SHELL_COMMAND(prompt) = {"prompt",       "",         "read commands from the host's input",
                          command_prompt, GROUP_HOST, false};
 
-// Not inlined: its buffer would stay on the stack for as long as the shell runs.
-__attribute__((noinline)) static void run_power_on_file(void) {
+OUT_OF_LINE static void run_power_on_file(void) {
     char name[STORE_NAME_SIZE];
     if (!store_autorun(name, sizeof name))
         return;

@@ -193,6 +193,8 @@ static uint32_t slack_for(const Guest *guest, const Extent *extent, uint32_t las
     uint32_t size = extent ? extent->bytes.size : 0, declared = guest->program->data_end - last;
     if (BOARD_HAS_TRANSLATOR && declared <= LIMIT_LONG_RUN_SLACK)
         size = MAX_OF(size, declared);
+    if (guest->instructions == 0)
+        size = MIN_OF(size, (uint32_t)LIMIT_LOADING_SLACK);
     if (guest->instructions > LONG_RUN)
         size = MAX_OF(3 * size, (uint32_t)LIMIT_LONG_RUN_SLACK);
     return WINDOW_MARGIN +

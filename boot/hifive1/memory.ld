@@ -4,8 +4,8 @@ MEMORY {
     RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 16K
 }
 /* Beside the sandbox, the kernel goes deepest when the host's console debugs a guest that reads a
- * line: about 1,700 bytes. tests/boards/test_stack.py takes that path. */
-STACK_SIZE = 2976;
+ * line: about 1,500 bytes. tests/boards/test_stack.py takes that path. */
+STACK_SIZE = 2800;
 SANDBOX_STACK_SIZE = 1280;
 INTERRUPT_STACK_SIZE = 304;
 

@@ -40,16 +40,40 @@ ret
 """
 
 
-@pytest.mark.parametrize("tool", ["history on", "timing sifive7", "check on", "profile on"])
-@pytest.mark.parametrize("move", ["continue", "next", "until done"])
-def test_the_hosts_console_debugs_a_program_that_reads_and_prints(tmp_path, tool, move):
-    (tmp_path / "deep.s").write_text(DEEP)
-    with pexpect.spawn(str(BUILD / "rvbox"), ["console", "--board", "hifive1", "deep.s"],
-                       cwd=tmp_path, timeout=TIME_LIMIT) as person:
+TYPED_NUMBER = "2.\x1b[D7\x7f5\r"
+
+
+def converse(folder, source, exchanges, *options):
+    """Types each text at the host's console, and waits for the answer beside it."""
+    (folder / "deep.s").write_text(source)
+    arguments = ["console", "--board", "hifive1", *options, "deep.s"]
+    with pexpect.spawn(str(BUILD / "rvbox"), arguments, cwd=folder, timeout=TIME_LIMIT) as person:
         person.delaybeforesend = None
-        for typed, answer in ((b"", PROMPT), (f"{tool}\r", PROMPT), (f"{move}\r", b"4.9E-3240.0?"),
-                              ("2.\x1b[D7\x7f5\r", b"\n2.5"), (b"", PROMPT),
-                              ("backtrace\r", PROMPT)):
+        for typed, answer in (("", PROMPT), *exchanges):
             person.send(typed)
             person.expect_exact(answer)
             assert b"fault" not in person.before and b"RAM" not in person.before
+
+
+@pytest.mark.parametrize("tool", ["history on", "timing sifive7", "check on", "profile on"])
+@pytest.mark.parametrize("move", ["continue", "next", "until done"])
+def test_the_hosts_console_debugs_a_program_that_reads_and_prints(tmp_path, tool, move):
+    converse(tmp_path, DEEP, [(f"{tool}\r", PROMPT), (f"{move}\r", b"4.9E-3240.0?"),
+                              (TYPED_NUMBER, b"\n2.5"), ("", PROMPT), ("backtrace\r", PROMPT)])
+
+
+@pytest.mark.parametrize("command, shown, key", [("view", b"main", "r"), ("edit", b"Exit", "\x12")])
+def test_a_full_screen_runs_that_program(tmp_path, command, shown, key):
+    converse(tmp_path, DEEP, [(f"{command}\r", shown), (key, b"0.0?"), (TYPED_NUMBER, b"exited")])
+
+
+@pytest.mark.parametrize("tool", ["history on", "timing sifive7"])
+def test_ripes_prints_a_float(tmp_path, tool):
+    source = "li a0, 1\nli a7, 2\necall\n"
+    converse(tmp_path, source, [(f"{tool}\r", PROMPT), ("run\r", b"e-45")], "--machine", "ripes")
+
+
+@pytest.mark.parametrize("opening", ["edit\r", "view\re"])
+def test_the_editor_assembles_a_deep_mistake(tmp_path, opening):
+    line = ".if " + "(1 + " * 7 + "t9" + ")" * 7 + "\r"
+    converse(tmp_path, "nop\n", [(opening, b"Exit"), (line + "\x12", b"t9'")])

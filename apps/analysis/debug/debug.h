@@ -5,10 +5,6 @@
 #include "apps/analysis/debug/place.h"
 #include "apps/session/session.h"
 
-// The smallest board has under 1 KiB of stack for all the callers of a running guest. What they do
-// before and after is marked with this, to keep its variables out of their frames.
-#define OUT_OF_LINE __attribute__((noinline))
-
 typedef enum {
     DEBUG_OK,
     DEBUG_REPORTED, // no guest, or a bad expression: an event has already said why

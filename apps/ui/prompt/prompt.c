@@ -100,13 +100,16 @@ static bool may_leave(void) {
     return false;
 }
 
-static void take_command(void) {
+OUT_OF_LINE static const char *begin_command(void) {
     const char *name = editor->line + (editor->line[0] == ':');
     const Command *command = command_find(name, command_word_length(name));
     line_remember(editor);
     text_begin_step();
     prompt.repeats = command && command->repeats && editor->length < LIMIT_RECALL_BYTES;
-    int status = prompt.too_long ? command_refuse_too_long(name) : command_execute(editor->line);
+    return name;
+}
+
+OUT_OF_LINE static void end_command(int status) {
     text_notice_losses();
     prompt.too_long = prompt.first_line_held = false;
     prompt.blank_lines = 0;
@@ -147,12 +150,13 @@ static bool drops_rest_of_line(void) {
     return true;
 }
 
-static void take_line(void) {
+// True if the line is a command, which the caller then runs.
+OUT_OF_LINE static bool take_line(void) {
     if (editor->echo)
         putchar('\n');
     if (drops_rest_of_line()) {
         prompt_show();
-        return;
+        return false;
     }
     split_off_typed_command();
     if (editor->length == 0 && prompt.repeats)
@@ -160,17 +164,17 @@ static void take_line(void) {
     if (is_stray_number(editor->line)) {
         shell_fail("the program is not reading input now");
         prompt_show();
-        return;
+        return false;
     }
     if (!intake_is_command(editor->line) && !is_mistyped_command(editor->line)) {
         intake_line();
-        return;
+        return false;
     }
     if (!editor->echo && console_is_terminal()) {
         resume_echo();
         putchar('\n');
     }
-    take_command();
+    return true;
 }
 
 static void take_byte_alone(char byte) {
@@ -224,12 +228,18 @@ static bool take_as_text(int key) {
     return true;
 }
 
-static void take_key(int key) {
-    if (key == '\n') {
-        bool had_asked = prompt.asked_to_leave;
-        take_line();
-        prompt.asked_to_leave &= !had_asked;
-    } else if ((key >= ' ' && key <= UINT8_MAX && key != 0x7f) || (key == '\t' && !completes())) {
+static void take_enter(void) {
+    bool had_asked = prompt.asked_to_leave;
+    if (take_line()) {
+        const char *name = begin_command();
+        end_command(prompt.too_long ? command_refuse_too_long(name)
+                                    : command_execute(editor->line));
+    }
+    prompt.asked_to_leave &= !had_asked;
+}
+
+OUT_OF_LINE static void take_key(int key) {
+    if ((key >= ' ' && key <= UINT8_MAX && key != 0x7f) || (key == '\t' && !completes())) {
         take_byte((char)key);
     } else if (key == KEY_PASTE_BEGIN) {
         prompt_note_status(intake_paste(true));
@@ -259,7 +269,7 @@ static uint64_t patience(void) {
                                                       : CONSOLE_FOREVER;
 }
 
-static void take_silence(void) {
+OUT_OF_LINE static void take_silence(void) {
     if (prompt.in_paste)
         prompt.pasted_length = editor->length;
     prompt.in_paste = false;
@@ -270,7 +280,7 @@ static void take_silence(void) {
 }
 
 // If that byte was noise and not a host, what was taken for a frame is missing from the source.
-static void take_frame(void) {
+OUT_OF_LINE static void take_frame(void) {
     if (!link_accept() && source_is_open())
         source_mark_lost();
 }
@@ -287,7 +297,7 @@ static int key_while_jobs_run(uint64_t deadline_us) {
     return key == CONSOLE_NONE ? shell_key(deadline_us) : key;
 }
 
-static int await_key(void) {
+OUT_OF_LINE static int await_key(void) {
     uint64_t began_us = editor->length != 0 ? timer_now_us() : 0;
     int key = key_while_jobs_run(patience());
     if (began_us != 0 && key >= 0 && timer_now_us() - began_us >= SLOW_KEY_US &&
@@ -310,15 +320,16 @@ int prompt_loop(void) {
             take_silence();
         else if (key == FRAME_START && !hosted)
             take_frame();
+        else if (key == '\n' || (key == CONSOLE_END && editor->length != 0))
+            take_enter();
         else if (key != CONSOLE_END)
             take_key(key);
-        else if (editor->length != 0)
-            take_line();
         else
             break;
     }
+    static const Diagnostic unsaved = {SEVERITY_NOTE, .message = "the changes were not saved"};
     if (hosted && !console_is_terminal() && text_first_edited() && !text_first_edited()->typed)
-        event_diagnose(&(Diagnostic){SEVERITY_NOTE, .message = "the changes were not saved"});
+        event_diagnose(&unsaved);
     session.at_prompt = false;
     return prompt.status;
 }

@@ -19,8 +19,6 @@ enum { FEWEST_COLUMNS = 80, FEWEST_ROWS = 24, FRAME_MS = 100, SMOOTH_HZ = 20 };
 enum { KEY_REDRAW = 'L' - '@', KEY_END_OF_INPUT = 'D' - '@', KEY_RUB_OUT = 0x7f };
 enum { ANSWER_BYTES = 76 };
 
-static Moved moved; // not on the stack: see OUT_OF_LINE
-
 static const char *const more_keys[] = {
     "e edit  x format  g go to  = set a register  i instruction  0 restart  ? more",
     "arrows move  [ ] scroll data  Tab floats  + - speed  Ctrl-L redraw"};
@@ -132,17 +130,17 @@ OUT_OF_LINE static bool begin_forwards(MoveKind kind) {
     return true;
 }
 
-OUT_OF_LINE static void end_forwards(DebugError error) {
+OUT_OF_LINE static void end_forwards(DebugError error, const Moved *moved) {
     if (debug_fail(error) == 0)
-        shell_report(session_current_guest(), moved.run);
+        shell_report(session_current_guest(), moved->run);
     if (current_view())
         current_view()->running = false;
 }
 
-OUT_OF_LINE static void end_backwards(DebugError error) {
+OUT_OF_LINE static void end_backwards(DebugError error, const Moved *moved) {
     if (!open_view() || debug_fail(error) != 0)
         return;
-    show_retreat(&moved);
+    show_retreat(moved);
     show_hit(session_current_guest(), true);
 }
 
@@ -242,10 +240,11 @@ static bool handle_move(int key) {
     case 'v': move.kind = MOVE_FREELY; break;
     default: return false;
     }
+    Moved moved;
     if (key == 'b' || key == KEY_LEFT || key == 'v')
-        end_backwards(debug_backward(move, &moved));
+        end_backwards(debug_backward(move, &moved), &moved);
     else if (begin_forwards(move.kind))
-        end_forwards(debug_forward(move, &moved));
+        end_forwards(debug_forward(move, &moved), &moved);
     return true;
 }
 
