@@ -14,7 +14,7 @@ build/web/main.js: $(shell find $(WEB)/src -type f) boot/native/board.mjs $(WEB_
 		--minify --target=es2022 --loader:.s=text --legal-comments=none --log-level=warning \
 		--outdir=$(@D)
 
-build/web/rvbox.html: build/web/main.js build/wasm/rvbox.wasm build/pico2/rvbox.uf2 \
+build/web/rvbox.html: build/web/main.js build/wasm/rvbox.wasm build/pico2/rvbox.uf2 $(WEB_MODULES) \
 		$(WEB)/pack.py $(WEB)/page.html $(wildcard examples/*.s examples/labs/*/*.s)
 	$(PYTHON) $(WEB)/pack.py
 

@@ -6,7 +6,7 @@ inline int __scanner_peek(Scanner *in) {
     FILE *stream = in->stream;
     if (!in->room)
         return EOF;
-    unsigned char byte;
+    unsigned char byte = 0;
     if (stream && !stream->unread && stream_read(stream, &byte, 1))
         stream->unread = byte + 1;
     if (stream)

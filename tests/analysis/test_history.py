@@ -283,7 +283,8 @@ def test_a_condition_is_the_same_at_full_speed(terminal, condition, count):
 
 
 # Each folds what it takes from outside into s1, and stores that at each turn, counted by s4.
-FOLD = "slli t1, s1, 5\nsub s1, t1, s1\nadd s1, s1, t0\nsw s1, 0(s0)\naddi s0, s0, 4\naddi s4, s4, 1\n"
+FOLD = ("slli t1, s1, 5\nsub s1, t1, s1\nadd s1, s1, t0\n"
+        "sw s1, 0(s0)\naddi s0, s0, 4\naddi s4, s4, 1\n")
 TICKING = """la t0, tick\ncsrw mtvec, t0\nli s8, 0x02004000\nli s9, 0x0200bff8\nsw zero, 4(s8)
 sw zero, 0(s8)\nli t0, 0x80\ncsrw mie, t0\ncsrsi mstatus, 8\nj top
 tick: lw s2, 0(s9)\naddi s2, s2, 300\nsw s2, 0(s8)\nadd s3, s3, s4\nmret

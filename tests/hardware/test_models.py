@@ -104,7 +104,8 @@ def test_a_slip_is_explained_once_and_drives_no_pin(tmp_path, body, note):
 def test_a_hifive1_pin_that_is_no_output_is_explained(tmp_path):
     note = "GPIO.output_en makes no pin an output"
     assert note in run_model(tmp_path, "hifive1", store(0x1001200c, 1))[1]
-    assert note not in run_model(tmp_path, "hifive1", store(0x1001200c, 1) + store(0x10012008, 1))[1]
+    enabled_later = store(0x1001200c, 1) + store(0x10012008, 1)
+    assert note not in run_model(tmp_path, "hifive1", enabled_later)[1]
 
 
 VIRT_ASKS = store(0x10000001, 2, "sb")  # its UART has room to send
