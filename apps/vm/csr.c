@@ -238,7 +238,7 @@ bool csr_execute(Guest *guest, const Insn *insn) {
     uint32_t operand = function & FUNCTION_IMMEDIATE ? source : guest->x[source];
     bool writes = operation == FUNCTION_WRITE || source != 0;
     if (number == CSR_MIP || number == CSR_UIP) {
-        devices_update(guest);
+        devices_update(guest, &(Outlook){0});
         if (guest->stop != STOP_NONE)
             return false;
     }

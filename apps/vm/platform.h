@@ -107,8 +107,8 @@ typedef struct Outlook {
     bool key;      // so could a key
 } Outlook;
 
-// Brings the devices and mip up to date. May set guest->stop.
-Outlook devices_update(Guest *guest);
+// Brings the devices and mip up to date, and fills in the outlook. May set guest->stop.
+void devices_update(Guest *guest, Outlook *outlook);
 
 // Whether what the devices do depends on the real clock.
 bool devices_follow_clock(const Guest *guest);

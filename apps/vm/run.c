@@ -40,7 +40,6 @@ __attribute__((noinline)) static bool should_stop(Guest *guest) {
 }
 
 static inline uint32_t poll(Guest *guest) {
-    guest->resync = false;
     uint32_t fuel = journal_of(guest) ? journal_poll(guest) : trap_poll(guest);
     fuel = MIN_OF(fuel, (uint32_t)LIMIT_FUEL);
     check_decoded_mode(guest);
@@ -76,6 +75,7 @@ static void run_until_stop(Guest *guest) {
         return;
     }
     do {
+        guest->resync = false;
         uint32_t fuel = poll(guest);
         if (fuel)
             burn(guest, fuel);

@@ -282,7 +282,7 @@ __attribute__((noinline)) static void wait(Guest *guest, Outlook *outlook) {
     while (guest->stop == STOP_NONE && !ends_wait(&guest->csr)) {
         wait_once(guest, outlook);
         if (guest->stop == STOP_NONE)
-            *outlook = devices_update(guest);
+            devices_update(guest, outlook);
     }
     if (guest->stop == STOP_NONE) {
         guest->csr.waiting = false;
@@ -293,7 +293,8 @@ __attribute__((noinline)) static void wait(Guest *guest, Outlook *outlook) {
 uint32_t trap_poll(Guest *guest) {
     const Csrs *csr = &guest->csr;
     guest->update_owed = false;
-    Outlook outlook = devices_update(guest);
+    Outlook outlook;
+    devices_update(guest, &outlook);
     if (csr->waiting)
         wait(guest, &outlook);
     if (guest->stop != STOP_NONE)

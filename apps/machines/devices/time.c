@@ -36,26 +36,25 @@ static __attribute__((noinline)) void update_bench(Guest *guest, Outlook *outloo
     pins_update(guest, outlook);
 }
 
-Outlook devices_update(Guest *guest) {
-    Outlook outlook = {.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
+void devices_update(Guest *guest, Outlook *outlook) {
+    *outlook = (Outlook){.step = CLOCK_NEVER, .tick = CLOCK_NEVER};
     Devices *devices = guest->devices;
     if (!devices)
-        return outlook;
+        return;
     if (devices->must_relist | (uintptr_t)devices->log | devices->script.size |
         devices->bench.tty.listening | devices->bench.pins.watched)
-        update_bench(guest, &outlook);
+        update_bench(guest, outlook);
     for (const Unit **unit = devices->to_update; *unit; unit++)
-        (*unit)->device->model->update(guest, *unit, &outlook);
+        (*unit)->device->model->update(guest, *unit, outlook);
     const DeviceTable *table = devices->table;
-    if (table->interrupts ? table->interrupts(guest, &outlook) : devices->bench.lines != 0)
+    if (table->interrupts ? table->interrupts(guest, outlook) : devices->bench.lines != 0)
         guest->csr.machine.pending |= MIP_EXTERNAL;
     else
         guest->csr.machine.pending &= ~MIP_EXTERNAL;
     // A chip's own pins are live once they are in use, whatever the board wires to other machines.
-    if (outlook.live)
-        outlook.live &=
+    if (outlook->live)
+        outlook->live &=
             guest->csr.live_inputs | (devices->bench.used & USES_REAL_PERIPHERALS ? LIVE_PINS : 0);
-    return outlook;
 }
 
 // Cuts a budget to the stride: how many instructions take about LOOK_US. Engines and boards differ

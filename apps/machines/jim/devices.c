@@ -100,7 +100,7 @@ static uint32_t peek_controller(const Guest *guest UNUSED, const Access *access)
 }
 
 static uint32_t load_controller(Guest *guest, Access *access) {
-    devices_update(guest);
+    devices_update(guest, &(Outlook){0});
     return peek_controller(guest, access);
 }
 

@@ -193,7 +193,7 @@ void compile_trace(Translator *translator, unsigned words) {
     const uint32_t *end = translator->cursor + words;
     facts->known = facts->aligned = 1u << REG_ZERO;
     facts->constant[REG_ZERO] = facts->pending = facts->stored = 0;
-    facts->guard_count = facts->exit_words = 0;
+    facts->call_room = facts->guard_count = facts->exit_words = 0;
     Guard no_fuel = guard_step(translator, 0);
     no_fuel.variant = VARIANT_NO_FUEL;
     emit_guard(translator, OP_BLT, FUEL, REG_ZERO, no_fuel);

@@ -118,7 +118,7 @@ static void emit_lookup(Translator *translator) {
     unsigned key = REG_A0, head = REG_A1,
              bits = (unsigned)__builtin_popcount(translator->slot_mask);
     facts->known = 1u << REG_ZERO; // as at the trace's start
-    facts->stored = 0;
+    facts->stored = facts->call_room = 0;
     unsigned target = emit_source(translator, step->insn.rs1, key);
     if (step->insn.imm) {
         emit(translator, OP_ADDI, key, target, 0, step->insn.imm);

@@ -61,10 +61,19 @@ static unsigned emit_target(Translator *translator, unsigned index, unsigned tar
     return TEMP0;
 }
 
-static void emit_push(Translator *translator, unsigned index, unsigned top, unsigned target) {
-    const Step *step = &translator->trace.steps[index].step;
+// A return earlier in the trace has left room. Without one, a full stack leaves the trace.
+static void claim_call_room(Translator *translator, unsigned index, unsigned top) {
+    if (translator->facts.call_room != 0) {
+        translator->facts.call_room--;
+        return;
+    }
     emit(translator, OP_LW, TEMP0, STATE, 0, offsetof(Guest, calls.end));
     emit_guard(translator, OP_BEQ, top, TEMP0, guard_step(translator, index));
+}
+
+static void emit_push(Translator *translator, unsigned index, unsigned top, unsigned target) {
+    const Step *step = &translator->trace.steps[index].step;
+    claim_call_room(translator, index, top);
     emit(translator, OP_SW, 0, top, emit_target(translator, index, target), offsetof(Call, entry));
     emit(translator, OP_SW, 0, top, emit_source(translator, REG_A0, TEMP0),
          offsetof(Call, argument));
@@ -106,10 +115,12 @@ static void emit_pop(Translator *translator, unsigned index, unsigned top, unsig
     target = emit_target(translator, index, target);
     emit(translator, OP_LW, TEMP1, top, 0, INNERMOST(link));
     emit_guard(translator, returns ? OP_BNE : OP_BEQ, TEMP1, target, guard_step(translator, index));
-    if (returns && translator->guest->calls.stop_depth != CALLS_NO_STOP)
+    if (!returns)
+        return;
+    if (translator->guest->calls.stop_depth != CALLS_NO_STOP)
         emit_stop_guard(translator, index, top);
-    if (returns)
-        emit(translator, OP_ADDI, top, top, 0, -(int32_t)sizeof(Call));
+    emit(translator, OP_ADDI, top, top, 0, -(int32_t)sizeof(Call));
+    translator->facts.call_room++;
 }
 
 // The call stack comes first, since its guards must leave with nothing counted.

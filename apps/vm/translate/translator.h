@@ -166,6 +166,7 @@ typedef struct Facts {
     uint32_t constant[32];
     uint32_t anchor[32]; // by host register: the guest address, as recorded, that it points to
     bool parked; // after a call of C: values are in the Guest, not in registers that C may use
+    unsigned call_room;               // calls that the call stack is known to have room for
     unsigned guard_count, exit_words; // the most that their exits will take
     Guard guards[3 * LONGEST_TRACE + 4];
 } Facts;
