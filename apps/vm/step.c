@@ -101,9 +101,26 @@ INLINE bool jump(Guest *guest, const Step *step, uint32_t target, uint32_t *next
     return true;
 }
 
+// memory_load and memory_store, with a short cut for a word of plain memory.
+static bool load_wide(Guest *guest, const Step *step, uint64_t *value) {
+    const uint8_t *bytes = step->insn.access == 4 ? quick_pointer(guest, step, false) : NULL;
+    if (!bytes)
+        return memory_load(guest, step->address, step->insn.access, value);
+    *value = load_from(OP_LW, bytes);
+    return true;
+}
+
+static bool store_wide(Guest *guest, const Step *step, uint64_t value) {
+    uint8_t *bytes = step->insn.access == 4 ? quick_pointer(guest, step, true) : NULL;
+    if (!bytes)
+        return memory_store(guest, step->address, step->insn.access, value);
+    store_to(4, bytes, (uint32_t)value);
+    return true;
+}
+
 static bool load_float(Guest *guest, const Step *step) {
     uint64_t value;
-    if (!memory_load(guest, step->address, step->insn.access, &value))
+    if (!load_wide(guest, step, &value))
         return false;
     guest->f[step->insn.rd - REG_F0] = step->insn.access == 4 ? value | NAN_BOX : value;
     return true;
@@ -116,7 +133,7 @@ static bool execute_float(Guest *guest, const Step *step) {
     if (insn->kind == CLASS_FLOAD)
         return load_float(guest, step);
     if (insn->kind == CLASS_FSTORE)
-        return memory_store(guest, step->address, insn->access, guest->f[insn->rs2 - REG_F0]);
+        return store_wide(guest, step, guest->f[insn->rs2 - REG_F0]);
     return fpu_execute(guest, insn->word);
 }
 
@@ -128,8 +145,8 @@ static uint32_t combine(unsigned op, uint32_t a, uint32_t b) {
 }
 
 // Whatever goes wrong in an AMO is a store's fault.
-static bool load_for_store(Guest *guest, uint32_t address, uint64_t *value) {
-    if (memory_load(guest, address, 4, value))
+static bool load_for_store(Guest *guest, const Step *step, uint64_t *value) {
+    if (load_wide(guest, step, value))
         return true;
     if (guest->fault.cause == CAUSE_LOAD_ACCESS)
         guest->fault.cause = CAUSE_STORE_ACCESS;
@@ -138,7 +155,7 @@ static bool load_for_store(Guest *guest, uint32_t address, uint64_t *value) {
 
 static bool store_conditional(Guest *guest, const Step *step) {
     bool held = guest->csr.reserved && guest->csr.reservation == step->address;
-    if (held && !memory_store(guest, step->address, 4, step->operand))
+    if (held && !store_wide(guest, step, step->operand))
         return false;
     guest->csr.reserved = false;
     guest->x[step->insn.rd] = !held;
@@ -155,13 +172,12 @@ static bool execute_atomic(Guest *guest, const Step *step) {
     if (insn->op == OP_SC_W)
         return store_conditional(guest, step);
     if (insn->op == OP_LR_W) {
-        if (!memory_load(guest, step->address, 4, &old))
+        if (!load_wide(guest, step, &old))
             return false;
         guest->csr.reserved = true;
         guest->csr.reservation = step->address;
-    } else if (!load_for_store(guest, step->address, &old) ||
-               !memory_store(guest, step->address, 4,
-                             combine(insn->op, (uint32_t)old, step->operand))) {
+    } else if (!load_for_store(guest, step, &old) ||
+               !store_wide(guest, step, combine(insn->op, (uint32_t)old, step->operand))) {
         return false;
     }
     guest->x[insn->rd] = (uint32_t)old;

@@ -57,6 +57,11 @@ static bool run_time(Guest *guest, const void *argument) {
     return true;
 }
 
+static bool run_csr(Guest *guest, const void *argument) {
+    const Insn insn = ((const CallOut *)argument)->insn;
+    return csr_execute(guest, &insn);
+}
+
 static uint32_t address_used(const Guest *guest, const Insn *insn) {
     return guest->x[insn->rs1] + (uint32_t)insn->imm;
 }
@@ -116,7 +121,7 @@ static Handler *handler_for(const Recorded *recorded) {
     case AS_DEVICE: return is_store(&recorded->step.insn) ? run_device_store : run_device_load;
     case AS_ODD_ACCESS: return run_odd_access;
     case AS_TRAP_RETURN: return run_trap_return;
-    default: return run_step;
+    default: return recorded->step.insn.kind == CLASS_CSR ? run_csr : run_step;
     }
 }
 
