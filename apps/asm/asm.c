@@ -49,6 +49,7 @@ void asm_end_file(Assembler *as) {
     if (!as->stopped)
         report_unended(as);
     buffer_free(as->arena, &as->macros.definitions);
+    buffer_free(as->arena, &as->macros.texts);
     as->macros = (Macros){.serial = as->macros.serial};
     as->conditions = (Conditions){0};
     as->file.open = false;

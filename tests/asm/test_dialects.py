@@ -82,6 +82,13 @@ def test_a_capital_s_file_is_preprocessed(tmp_path):
     assert (good.messages, good.words) == ("", [0x10400513])
 
 
+@pytest.mark.parametrize("opening, closing", [(".rept 1", ".endr"), (".macro m", ".endm\nm")])
+def test_a_define_may_stand_in_a_block(tmp_path, opening, closing):
+    (tmp_path / "a.S").write_text(f"{opening}\n#define REG a0\nli REG, 1\n{closing}\nli REG, 2\n")
+    good, = assemble_files([[tmp_path / "a.S"]], "--gnu")
+    assert (good.messages, good.words) == ("", [0x00100513, 0x00200513])
+
+
 DEFINES = r"""
 #define TWICE(x) x; x
 #define BIT(n) (1 << (n))

@@ -3,7 +3,7 @@
 #include "apps/asm/assembler.h"
 
 static const char *text_of(const Assembler *as, const Symbol *symbol) {
-    return (const char *)as->macros.definitions.bytes + symbol->value;
+    return (const char *)as->macros.texts.bytes + symbol->value;
 }
 
 // Octal is left as text, since .float reads it as decimal.
@@ -36,9 +36,8 @@ bool define_text(Assembler *as, Span name, Span text, bool replaces) {
     if (symbol->kind != KIND_UNDEFINED)
         return (symbol->kind == KIND_TEXT && span_equals(text, text_of(as, symbol))) ||
                refuse_redefinition(as, name);
-    uint32_t offset = as->macros.definitions.size;
-    if (!append(as, &as->macros.definitions, text) ||
-        !append(as, &as->macros.definitions, (Span){"", 1}))
+    uint32_t offset = as->macros.texts.size;
+    if (!append(as, &as->macros.texts, text) || !append(as, &as->macros.texts, (Span){"", 1}))
         return false;
     symbol->value = offset;
     symbol->kind = KIND_TEXT;

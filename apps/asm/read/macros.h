@@ -6,12 +6,13 @@
 
 // All but `serial` belongs to one named file and those that it includes.
 typedef struct Macros {
-    Buffer definitions;         // macros, repeats and the texts of .eqv; see definition.h
-    uint32_t recording;         // the offset of the definition whose body is being read
-    uint32_t nesting;           // 0 unless one is being read; 1 more for each block open within it
-    uint32_t uses;              // that the current line of the file has led to
-    uint32_t serial;            // counts every use
-    bool alternate;             // after .altmacro
+    Buffer definitions; // macros and repeats; see definition.h
+    Buffer texts;       // of .eqv and #define, which may come while a macro's body is being read
+    uint32_t recording; // the offset of the definition whose body is being read
+    uint32_t nesting;   // 0 unless one is being read; 1 more for each block open within it
+    uint32_t uses;      // that the current line of the file has led to
+    uint32_t serial;    // counts every use
+    bool alternate;     // after .altmacro
     bool has_texts, has_macros; // without any, lines need no search for them
 } Macros;
 
