@@ -80,13 +80,20 @@ int remote_open(Link *link, const Settings *settings, const Strings *sources) {
     return open ? 0 : STATUS_FAILED;
 }
 
-int remote_send(Link *link, const Strings *commands) {
+static int send_those(Link *link, const Strings *commands, bool that_name_a_machine) {
     int status = 0;
     Text unwanted = {0};
     for (size_t i = 0; i < commands->count && !status; i++)
-        status = remote_capture(link, &unwanted, "%s", commands->items[i]);
+        if (string_starts_with(commands->items[i], "option machine ") == that_name_a_machine)
+            status = remote_capture(link, &unwanted, "%s", commands->items[i]);
     text_free(&unwanted);
     return status;
+}
+
+// A machine brings its own dialect and map, so it goes before the options that override those.
+int remote_send(Link *link, const Strings *commands) {
+    int status = send_those(link, commands, true);
+    return status ? status : send_those(link, commands, false);
 }
 
 int remote_send_word(Link *link, const char *command, const char *word) {

@@ -36,10 +36,20 @@ void options_apply(Guest *guest) {
 // NULL lets each program's text choose.
 static void set_machine(const Machine *machine) {
     assembler->choose = machine ? NULL : machine_choose;
+    options->machine_is_named = machine;
     machine = machine ? machine : machines[0];
     assembler->machine = machine;
     assembler->map = machine->maps[0];
     assembler->dialect = asm_find_dialect(machine->dialect);
+}
+
+// Unless a machine has been named, a map brings the machine that it belongs to.
+static void set_map(const char *name) {
+    const Machine *owner;
+    assembler->map = machine_map_named(machines, name, &owner);
+    assembler->choose = NULL;
+    if (!options->machine_is_named)
+        assembler->machine = owner;
 }
 
 // `value` is the number, or the place of `word` among the option's choices.
@@ -50,10 +60,7 @@ static void set_option(OptionId id, const char *word, uint64_t value) {
     case OPTION_RARS_ENTRY: assembler->rars_entry = value; break;
     case OPTION_LIBC: assembler->libc = value; break;
     case OPTION_PSEUDO: assembler->no_pseudo = value; break;
-    case OPTION_MAP:
-        assembler->map = machine_map_named(machines, word, &assembler->machine);
-        assembler->choose = NULL;
-        break;
+    case OPTION_MAP: set_map(word); break;
     case OPTION_LISTING: assembler->listing = value; break;
     case OPTION_ENGINE: options->engine = value; break;
     case OPTION_SERVICES: options->convention = value; break;

@@ -16,6 +16,7 @@ typedef struct Options {
     uint8_t engine, convention; // Engine, Convention
     bool smc, stop_at_ebreak, count, quiet;
     bool times_waiting_only; // the timeout counts only the time in which no process could run
+    bool machine_is_named;
     uint16_t argument_count, argument_size;
     char arguments[LIMIT_ARGUMENT_BYTES]; // each with its NUL
     char entry[LIMIT_ENTRY_BYTES];

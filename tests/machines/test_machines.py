@@ -342,3 +342,13 @@ def test_fpgrars_takes_any_immediate_and_leaves_other_registers_alone():
 ])
 def test_data_that_comes_later_does_not_clear_what_lies_just_before_it(source, printed):
     assert run(source).stdout == printed
+
+
+@pytest.mark.parametrize("machine_first", [False, True])
+@pytest.mark.parametrize("part, printed", [
+    (("--dialect", "gnu"), b"A268435456"), (("--map", "data-at-zero"), b"1010")])
+def test_an_option_overrides_its_part_of_the_machine(machine_first, part, printed):
+    source = '.data; s: .string "\\101"; .text; li a0, 4; la a1, s; ecall; li a0, 1; ecall'
+    machine = ("--machine", "venus")
+    result = run(source, *(machine + part if machine_first else part + machine))
+    assert (result.stdout, result.report["machine"]) == (printed, "venus")
