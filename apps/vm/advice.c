@@ -4,6 +4,7 @@
 #include "apps/vm/advice.h"
 
 #include "apps/vm/memory.h"
+#include "kernel/lib/bytes.h"
 
 // No search of the text goes further than this many bytes.
 enum { FARTHEST = 1 << 20 };
@@ -122,6 +123,33 @@ static const char *advice_on_first_return(const Guest *guest, uint32_t pc) {
         return "j and branches do not set ra, so there is nowhere to return to: call a function "
                "with jal";
     return "nothing called this code, so ra is 0: end the program with li a7, 10 and ecall";
+}
+
+uint32_t advice_find_jump_to(const Guest *guest, uint32_t target) {
+    uint32_t text = guest->program->map->text, found = target;
+    if (is_in_text(guest, target))
+        return target;
+    Insn insn;
+    for (uint32_t at = text; is_in_text(guest, at) && at - text < FARTHEST; at += insn.size) {
+        insn = guest_instruction_at(guest, at);
+        if ((insn.op != OP_JAL && insn.kind != CLASS_BRANCH) || at + (uint32_t)insn.imm != target)
+            continue;
+        if (found != target)
+            return target;
+        found = at;
+    }
+    return found;
+}
+
+const char *advice_on_illegal(const Guest *guest) {
+    const Program *program = guest->program;
+    uint16_t now;
+    bool is_changed = is_in_text(guest, guest->pc) && is_in_text(guest, guest->pc + 1) &&
+                      guest_peek(guest, guest->pc, &now, sizeof now) &&
+                      now != get_le16(program->text.bytes + (guest->pc - program->map->text));
+    return is_changed
+               ? "a store has overwritten this instruction: watch its address to find which"
+               : "the program may have run into data: put that after .data, or jump around it";
 }
 
 const char *advice_on_jump(const Guest *guest, uint32_t pc, uint32_t target) {

@@ -14,7 +14,9 @@ static bool is_fetch(const Guest *guest) {
 
 uint32_t guest_fault_pc(const Guest *guest) {
     bool jumped_here = guest->jump_to == guest->pc && guest->jump_from != guest->jump_to;
-    return is_fetch(guest) && jumped_here ? guest->jump_from : guest->pc;
+    if (!is_fetch(guest))
+        return guest->pc;
+    return jumped_here ? guest->jump_from : advice_find_jump_to(guest, guest->pc);
 }
 
 static const Region *stack_region(const Guest *guest) {
@@ -166,9 +168,7 @@ static const char *explain_instruction(const Guest *guest, char *text, size_t si
     else
         snprintf(text, size, "%s with no trap handler",
                  fault->cause == CAUSE_BREAKPOINT ? "ebreak" : "ecall");
-    return fault->cause == CAUSE_ILLEGAL && !fault->detail
-               ? "the program may have run into data: put that after .data, or jump around it"
-               : NULL;
+    return fault->cause == CAUSE_ILLEGAL && !fault->detail ? advice_on_illegal(guest) : NULL;
 }
 
 const char *guest_explain_fault(const Guest *guest, char *text, size_t size) {

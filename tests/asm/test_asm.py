@@ -169,6 +169,8 @@ MISTAKES = [
     ("lui t0, 0x100000", "1:9: error", "0 to 1048575"),
     ("lw t0, 2048(sp)", "1:8: error", "-2048 to 2047", "add t1, t1, sp and use 0(t1)"),
     ("beqz t0, far\n.space 4096\nfar:", "1:10: error", "4100 bytes away", "-4096 to 4094"),
+    ("jal f\n.data\nf: .word 0", "1:5: error", "after .text?"),
+    ("lw t0, s0, 4", "1:8: error", "lw rd, value  |  lw rd, label"),
     ("beq t0, t1, 3", "1:13: error", "odd"),
     ("j 1f", "1:3: error", "no label '1' after"),
     ("j 1b", "1:3: error", "no label '1' before"),

@@ -196,3 +196,11 @@ def test_cpp_prints_what_the_host_build_prints(tmp_path, compiler, options):
                     DATA / "classes.cc", "-o", tmp_path / "a.s"], check=True)
     result = rvbox("run", tmp_path / "a.s")
     assert (result.stdout, result.returncode) == ((DATA / "classes.out").read_bytes(), 0)
+
+
+def test_a_number_is_an_offset_where_it_can_be_no_address():
+    source = "_start: li a0, 1\nbnez a0, 8\nli a0, 2\nj 8\nli a0, 3\nli a7, 93\necall\n"
+    assert run_source(source, "--board", "native", "--machine", "linux").returncode == 1
+    at_zero = "li a0, 5\nj 16\nli a0, 6\nli a0, 7\nli a7, 93\necall\n"
+    options = ("--board", "native", "--dialect", "gnu", "--machine", "ripes")
+    assert run_source(at_zero, *options).returncode == 5

@@ -26,10 +26,18 @@ def run(source, *options):
     ("main: j f\nmv a1, a0\n" + FUNCTION, "with jal", "end the program"),
     (FUNCTION + "main: jal f\n" + EXIT, ".globl main", "end the program"),
     ("main: j over\nback: nop\nover: nop\nret\n", "end the program", "jal"),
+    ("# rvbox: machine ripes\nsw zero, 4(zero)\nnop\nnop\n", "overwritten", "into data"),
+    ("# rvbox: machine ripes\nnop\n.word 0\nnop\n", "into data", "overwritten"),
     ("jal g\n" + EXIT + "g: lw ra, -8(sp)\nret\n", "restored from the wrong", "nothing called")])
 def test_a_fault_names_its_likeliest_cause(source, advice, wrong_advice):
     status, said, helps = run(source)
     assert status == 123 and advice in helps and wrong_advice not in helps, said
+
+
+@pytest.mark.parametrize("jump", ["j -0x800", "beqz a0, -0x800"])
+def test_a_direct_jump_out_of_the_code_is_blamed(jump):
+    status, said, _ = run(f"nop\n{jump}\nnop\n")
+    assert status == 123 and ":2: error: jump to 0x003ff804" in said, said
 
 
 def test_a_wild_misaligned_address_gets_no_guess():

@@ -9,7 +9,7 @@ typedef enum {
     MEANS_OFFSET_STORES = 1 << 2, // `sw t1 4 t0` is `sw t1, 4(t0)`, and no store to address 4
 
     MEANS_SHORT_LI = 1 << 3,         // li leaves out an addi of 0
-    MEANS_ABSOLUTE_TARGETS = 1 << 4, // a number as a branch target is an address, never an offset
+    MEANS_ABSOLUTE_TARGETS = 1 << 4, // a number as a branch target is an address, if it can be one
     MEANS_FAR_BRANCHES = 1 << 5,     // a conditional branch may have any length
     MEANS_WIDE_MASKS = 1 << 6,       // 0x800 to 0xfff as an immediate are the negative numbers
     MEANS_PACKED_DATA = 1 << 7,      // .word and its kin are not aligned

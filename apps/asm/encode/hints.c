@@ -128,7 +128,7 @@ static bool list_forms(Parser *parser, Mnemonic mnemonic) {
         form_text(text, &form);
         const char *help = parser->problem.help;
         if ((form.pseudo && form.pseudo->needs) || strchr(form.operands, 'x') ||
-            strlen(help) + strlen(text) + 6 > ASM_MESSAGE_BYTES)
+            strstr(help, text) || strlen(help) + strlen(text) + 6 > ASM_MESSAGE_BYTES)
             continue;
         parser_help(parser, "%s%s", lead, text);
         lead = "  |  ";

@@ -140,14 +140,21 @@ static bool bind_value(Parser *parser, const Operand *operand, FixKind kind, Cod
     return operand_value(parser, operand, &code->value);
 }
 
+// GNU as takes a number for an address, and LLVM's assembler for an offset. Where the machine has
+// no memory at that address, only an offset can have been meant.
+static bool is_absolute_target(const Parser *parser, uint32_t number) {
+    return parser_means(parser, MEANS_ABSOLUTE_TARGETS) &&
+           (!parser->as || map_region_at(parser->as->program->map, number));
+}
+
 // A small plain number is an offset, as textbooks write it.
 static bool bind_target(Parser *parser, const Operand *operand, FixKind kind, Code *code) {
     if (!bind_value(parser, operand, kind, code))
         return false;
     int64_t number = code->value.number;
     if (!value_is_known(&code->value) || code->value.is_address || !fits_word(number) ||
-        parser_means(parser, MEANS_ABSOLUTE_TARGETS) ||
-        (uint32_t)number + JUMP_REACH > 2 * JUMP_REACH)
+        (uint32_t)number + JUMP_REACH > 2 * JUMP_REACH ||
+        is_absolute_target(parser, (uint32_t)number))
         return true;
     code->fix = FIX_NONE;
     return patch_words(parser, kind, code->words, number, code->where);

@@ -84,6 +84,9 @@ static __attribute__((noinline)) bool patch_target(Parser *parser, char format, 
     if (distance < -reach || distance >= reach) {
         parser_fail(parser, where, "the target is %d bytes away; %s's range is %d to %d", distance,
                     mnemonic_of(*word), -reach, reach - 2);
+        if ((uint32_t)distance + LIMIT_PROGRAM_BYTES > 2 * LIMIT_PROGRAM_BYTES)
+            return parser_help(parser,
+                               "no code is that far away: does the label stand after .text?");
         if (format == 'B')
             parser->problem.clue = CLUE_FAR_BRANCH;
         return parser_help(parser, format == 'B' ? "branch on the opposite condition over a j"
