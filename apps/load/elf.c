@@ -46,7 +46,7 @@ static Segment segment_of(const Elf32_Phdr *header, uint32_t address, uint32_t s
 }
 
 static bool add_segment(Loader *loader, const Elf32_Phdr *header, uint32_t address, uint32_t size) {
-    if (!is_below_devices(loader, address, size))
+    if (!loader->usual->mixed && !is_below_devices(loader, address, size))
         return refuse(loader, "a segment reaches the devices at 0xffff0000", "link it lower");
     Segment segment = segment_of(header, address, size);
     segment.access = access_of(header);
@@ -201,6 +201,8 @@ static bool create_program(Loader *loader, Arena *arena) {
     if (!program)
         return out_of_memory(loader);
     program->entry = loader->file.header.e_entry;
+    if (loader->usual->data == loader->usual->text)
+        program->data_start = (uint32_t)loader->layout.text.end;
     program->data_end = layout_data_end(&loader->layout);
     program->heap = loader->map->heap;
     program->compressed = loader->file.header.e_flags & EF_RISCV_RVC;
@@ -270,6 +272,18 @@ Program *elf_load(Arena *arena, const Machine *machine, const FileSystem *files,
     return program;
 }
 
+// The machine that rvbox assembled the file for, or NULL.
+static const Machine *machine_recorded(const Program *program, const Machine *const *machines) {
+    for (; *machines; machines++) {
+        char name[LIMIT_ELF_NAME_BYTES];
+        int length = snprintf(name, sizeof name, ELF_MACHINE_SYMBOL "%s", (*machines)->name);
+        if ((*machines)->terms->native &&
+            program_find_symbol(program, name, length, &(SymbolInfo){0}))
+            return *machines;
+    }
+    return NULL;
+}
+
 Program *elf_load_chosen(Arena *arena, const AsmOptions *options, int32_t handle,
                          const char *name) {
     const Machine *asked =
@@ -279,7 +293,8 @@ Program *elf_load_chosen(Arena *arena, const AsmOptions *options, int32_t handle
     Program *draft = elf_load(arena, asked, options->files, handle, name, options->report);
     if (!draft || !options->choose)
         return draft;
-    if (!options->choose(draft, &(Clues){0}, &chosen))
+    Clues clues = {.named = machine_recorded(draft, options->machines)};
+    if (!options->choose(draft, &clues, &chosen))
         return NULL;
     if (chosen == asked)
         return draft;

@@ -38,3 +38,6 @@ typedef struct Elf32_Sym {
     uint8_t st_info, st_other;
     uint16_t st_shndx;
 } Elf32_Sym;
+
+// In a file that rvbox writes, a symbol of this name and a machine's says what it runs on.
+#define ELF_MACHINE_SYMBOL "rvbox.machine."

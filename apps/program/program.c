@@ -11,6 +11,7 @@ Program *program_create(Arena *arena, const Machine *machine, const MemoryMap *m
                              .machine = machine,
                              .map = map,
                              .entry = map->text,
+                             .data_start = map->data,
                              .data_end = map->data,
                              .heap = map->heap,
                              .labels.spare = true};

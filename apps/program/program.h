@@ -29,8 +29,8 @@ typedef struct Program {
     Buffer text;          // the bytes at map->text, which a guest reads in place
     Buffer image;         // every other initial byte that is not zero, see program_next_chunk
     uint32_t entry;
-    uint32_t data_end;                   // just past the last declared data
-    uint32_t heap;                       // the first break
+    uint32_t data_start, data_end; // of the declared data, which on some machines follows the text
+    uint32_t heap;                 // the first break
     uint32_t library_start, library_end; // the C library's code
     bool entry_is_function;              // a global main: returning from it exits with a0
     bool compressed;                     // instructions may be two bytes long and two-byte aligned

@@ -1,5 +1,6 @@
 """rvbox asm and --bitmap: each format, read back by GNU's tools where they can."""
 
+import json
 import re
 import struct
 import subprocess
@@ -7,7 +8,7 @@ import zlib
 
 import pytest
 
-from harness import CROSS, rvbox
+from harness import CROSS, ROOT, rvbox
 
 SOURCE = """\
         .eqv  COUNT 3
@@ -69,6 +70,36 @@ def test_elf(assemble, tmp_path):
     assert re.search(r"Entry point address:\s+0x400004", gnu("readelf", "-a", path))
     gnu("objcopy", "-O", "binary", "-j", ".data", path, tmp_path / "back")
     assert (tmp_path / "back").read_bytes() == DATA
+
+
+ON_ANY_MACHINE = ".data\nv: .word 7, 8\n.text\n_start: la t0, v\nlw a0, 4(t0)\nend: j end\n"
+
+
+@pytest.mark.parametrize("machine", ["rars", "venus", "ripes", "fpgrars", "linux", "virt",
+                                     "hifive1", "pico2", "de1soc"])
+def test_data_and_machine_are_written_out_for_each_machine(tmp_path, machine):
+    def write(*arguments):
+        return rvbox("asm", "--board", "native", "--machine", machine, "-", *arguments,
+                     stdin=ON_ANY_MACHINE).stdout
+
+    assert write("--section", "data").split() == [b"00000007", b"00000008"]
+    write("-o", tmp_path / "a.elf")
+    result = rvbox("run", "--board", "native", "--json", tmp_path / "a.json", tmp_path / "a.elf")
+    report = json.loads((tmp_path / "a.json").read_text())
+    assert (result.returncode, report["machine"], report["registers"]["a0"]) == (0, machine, 8)
+
+
+def test_a_jim_program_runs_from_its_elf_file(tmp_path):
+    source = ROOT / "examples" / "jim-clock.s"
+    rvbox("asm", source, "-o", tmp_path / "a.elf")
+    results = [rvbox("run", "--clock", "steps", path) for path in (source, tmp_path / "a.elf")]
+    assert [(each.returncode, each.stdout) for each in results] == [(0, results[0].stdout)] * 2
+
+
+def test_the_debugger_shows_data_that_follows_the_code(tmp_path):
+    (tmp_path / "a.s").write_text(ON_ANY_MACHINE)
+    result = rvbox("console", "--machine", "virt", tmp_path / "a.s", stdin="mem\n")
+    assert re.search(rb"^0x80000010: 0x00000007 0x00000008 .* v$", result.stdout, re.M)
 
 
 def test_listing_and_map(assemble):

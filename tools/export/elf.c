@@ -19,6 +19,7 @@ enum { STB_GLOBAL = 1 };
 typedef struct ElfWriter {
     Text *file;
     Text programs, sections, names;
+    const char *machine;
 } ElfWriter;
 
 static uint32_t add_name(ElfWriter *writer, const char *name) {
@@ -83,10 +84,21 @@ static void add_symbols(ElfWriter *writer, Text *table, const Image *image, cons
     }
 }
 
+// The default machine needs no mention.
+static void add_machine_symbol(ElfWriter *writer, Text *table) {
+    if (!strcmp(writer->machine, "rars"))
+        return;
+    char *name = string_of(ELF_MACHINE_SYMBOL "%s", writer->machine);
+    Elf32_Sym symbol = {.st_name = add_name(writer, name), .st_shndx = SHN_ABS};
+    text_add(table, &symbol, sizeof symbol);
+    free(name);
+}
+
 // Locals come first, and one string table serves symbols and sections.
 static void add_symbol_table(ElfWriter *writer, const Image *image, const cJSON *symbols) {
     Text table = {0};
     text_add(&table, &(Elf32_Sym){0}, sizeof(Elf32_Sym));
+    add_machine_symbol(writer, &table);
     add_symbols(writer, &table, image, symbols, STB_LOCAL);
     Elf32_Shdr header = {.sh_type = SHT_SYMTAB,
                          .sh_link = writer->sections.size / sizeof header + 1,
@@ -145,8 +157,9 @@ static void finish(ElfWriter *writer, const Image *image) {
     memcpy(writer->file->bytes + sizeof header, writer->programs.bytes, writer->programs.size);
 }
 
-static void format_elf(Text *out, const Image *image, const cJSON *symbols, const cJSON *lines) {
-    ElfWriter writer = {.file = out};
+static void format_elf(Text *out, const Image *image, const char *machine, const cJSON *symbols,
+                       const cJSON *lines) {
+    ElfWriter writer = {.file = out, .machine = machine};
     text_pad(out, sizeof(Elf32_Ehdr) + (1 + image->data_count) * sizeof(Elf32_Phdr));
     add_name(&writer, "");
     text_add(&writer.sections, &(Elf32_Shdr){0}, sizeof(Elf32_Shdr));
@@ -164,12 +177,14 @@ static void format_elf(Text *out, const Image *image, const cJSON *symbols, cons
 int elf_fetch(Link *link, Text *out) {
     Image image;
     int status = image_fetch(link, &image);
-    cJSON *symbols = status ? NULL : remote_query(link, "symbols");
+    cJSON *program = status ? NULL : remote_query(link, "program");
+    cJSON *symbols = program ? remote_query(link, "symbols") : NULL;
     cJSON *lines = symbols ? remote_query(link, "lines") : NULL;
     if (lines)
-        format_elf(out, &image, symbols, lines);
+        format_elf(out, &image, json_string(program, "machine"), symbols, lines);
     else if (!status)
         status = STATUS_FAILED;
+    cJSON_Delete(program);
     cJSON_Delete(symbols);
     cJSON_Delete(lines);
     image_free(&image);

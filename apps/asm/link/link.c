@@ -171,6 +171,7 @@ static bool finish_memory(Assembler *as) {
     if (text_size && !program_text_at(program, 0, align_up(text_size, 2)))
         return out_of_memory(as);
     place_chunks(as);
+    program->data_start = section_at(as, SECTION_DATA)->base;
     program->data_end = section_at(as, SECTION_DATA)->pc;
     program->heap = MAX_OF(program->map->heap, align_up(program->data_end, 3));
     return true;

@@ -184,7 +184,7 @@ static int command_mem(char *arguments) {
     if (named < 0)
         named = split_keyword(arguments, format_names);
     Format format = named < 0 ? AS_WORDS : (Format)named % AS_COUNT;
-    uint32_t address = guest->program->map->data, count;
+    uint32_t address = guest->program->data_start, count;
     uint32_t usual = named >= AS_COUNT ? 1 : tables[format].per_row * tables[format].rows;
     if (!parse_count(count_text, usual, &count) ||
         (*arguments && !parse_address(guest, arguments, &address)))

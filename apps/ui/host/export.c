@@ -22,7 +22,7 @@ static void export_image(const Program *program) {
     const Terms *terms = terms_of(program);
     uint32_t own_end = terms_from_guest(terms, program->map->text + program->text.size);
     send_pair(program->entry, (program->compressed ? 1 : 0) | (terms->word_bytes == 2 ? 2 : 0));
-    send_pair(terms->native ? program->map->data : own_end << terms->address_shift,
+    send_pair(terms->native ? program->data_start : own_end << terms->address_shift,
               program->data_end);
     send_pair(program->map->text, program->text.size);
     shell_data(program->text.bytes, program->text.size);
@@ -37,7 +37,7 @@ const char *export_symbol_kind(const Program *program, const SymbolInfo *symbol)
     if (symbol->kind == SYMBOL_CONSTANT)
         return "const";
     uint32_t offset = symbol->value - program->map->text;
-    bool ends_text = offset == program->text.size && symbol->value != program->map->data;
+    bool ends_text = offset == program->text.size && symbol->value != program->data_start;
     return offset < program->text.size || ends_text ? "text" : "data";
 }
 

@@ -109,7 +109,7 @@ int query_program(Question *question) {
     json_number("entry", program->entry);
     json_number("text", program->map->text);
     json_number("text_size", program->text.size);
-    json_number("data", program->map->data);
+    json_number("data", program->data_start);
     json_number("data_end", program->data_end);
     json_number("heap", program->heap);
     json_number("stack", program->map->sp);

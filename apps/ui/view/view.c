@@ -92,7 +92,7 @@ static View *create_view(Guest *guest) {
     if (!view)
         return NULL;
     memset(view, 0, size);
-    view->data = guest->program->map->data;
+    view->data = guest->program->data_start;
     view->format = format;
     view->drawn_pc = ~guest->pc;
     *view_screen(view) = (Screen){.columns = columns, .rows = rows};
@@ -201,7 +201,7 @@ OUT_OF_LINE static void go_to(View *view, const Guest *guest) {
         !parse_address(guest, place, &address))
         return;
     if (terms_of(program)->native && address - program->map->text < program->text.size &&
-        (address < program->map->data || address >= program->data_end)) {
+        (address < program->data_start || address >= program->data_end)) {
         view_show_code(view, guest, address & (program->compressed ? ~1u : ~3u));
     } else if (peek_anywhere(guest, address, &(uint8_t){0}, 1)) {
         view->data = address;
