@@ -3,6 +3,7 @@
 #include "apps/load/kmd.h"
 
 #include "apps/asm/read/parser.h"
+#include "apps/program/terms.h"
 #include "kernel/lib/bytes.h"
 #include "kernel/lib/utf8.h"
 
@@ -16,7 +17,7 @@ typedef struct KmdReader {
     uint32_t statement_line; // of the row on which the current source line began
     uint32_t chunk;          // the offset of the image's last chunk
     uint32_t lowest;         // address with a byte, which is the entry unless a note gives one
-    bool has_entry, in_symbols, after_cr;
+    bool has_machine, has_entry, in_symbols, after_cr;
     bool source_goes_on; // the last row's source filled its column, so the next continues it
     uint16_t length;
     char row[LIMIT_KMD_ROW_BYTES];
@@ -125,25 +126,46 @@ static bool read_symbol(KmdReader *reader, const char *next) {
     return program_add_symbol(reader->program, &symbol) || out_of_memory(reader);
 }
 
-static bool choose_map(KmdReader *reader, Span word) {
-    Program *program = reader->program;
-    char name[16];
-    snprintf(name, sizeof name, "%.*s", SPAN(word));
-    const MemoryMap *map = machine_map_named(reader->machines, name, &program->machine);
-    if (map) {
-        program->map = map;
-        program->data_end = map->data;
-        program->heap = map->heap;
-    }
-    return map != NULL;
+static void use_map(Program *program, const MemoryMap *map) {
+    program->map = map;
+    program->data_start = program->data_end = map->data;
+    program->heap = map->heap;
 }
 
-// note = {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled" | "rvc"}
+static bool choose_machine(KmdReader *reader, Span word) {
+    char name[16];
+    snprintf(name, sizeof name, "%.*s", SPAN(word));
+    const Machine *machine = machine_named(reader->machines, name);
+    if (!machine || !machine->terms->native)
+        return false;
+    reader->program->machine = machine;
+    reader->has_machine = true;
+    use_map(reader->program, machine->maps[0]);
+    return true;
+}
+
+static bool choose_map(KmdReader *reader, Span word) {
+    char name[16];
+    snprintf(name, sizeof name, "%.*s", SPAN(word));
+    const Machine *owner;
+    const MemoryMap *map = machine_map_named(reader->machines, name, &owner);
+    if (!map)
+        return false;
+    if (!reader->has_machine)
+        reader->program->machine = owner;
+    use_map(reader->program, map);
+    return true;
+}
+
+// note = ["machine" name]
+//        {"map" name | "entry" hex | "end" hex | "heap" hex | "returns" | "compiled" | "rvc"}
 static bool read_note(KmdReader *reader, const char *next) {
     Program *program = reader->program;
     for (Span key; (key = next_word(&next)).length;) {
         bool read = true;
-        if (span_equals(key, "map"))
+        if (span_equals(key, "machine"))
+            read = choose_machine(reader, next_word(&next));
+        else if (span_equals(key, "map"))
             read = choose_map(reader, next_word(&next));
         else if (span_equals(key, "entry"))
             read = reader->has_entry = hex_word(next_word(&next), &program->entry);
@@ -155,7 +177,7 @@ static bool read_note(KmdReader *reader, const char *next) {
         program->compressed |= span_equals(key, "rvc");
         reader->file->compiled |= span_equals(key, "compiled");
         if (!read)
-            return fail(reader, "this note names an unknown map, or a bad address");
+            return fail(reader, "this note names an unknown machine or map, or a bad address");
     }
     return true;
 }

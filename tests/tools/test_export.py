@@ -83,10 +83,11 @@ def test_data_and_machine_are_written_out_for_each_machine(tmp_path, machine):
                      stdin=ON_ANY_MACHINE).stdout
 
     assert write("--section", "data").split() == [b"00000007", b"00000008"]
-    write("-o", tmp_path / "a.elf")
-    result = rvbox("run", "--board", "native", "--json", tmp_path / "a.json", tmp_path / "a.elf")
-    report = json.loads((tmp_path / "a.json").read_text())
-    assert (result.returncode, report["machine"], report["registers"]["a0"]) == (0, machine, 8)
+    for written in (tmp_path / "a.elf", tmp_path / "a.kmd"):
+        write("-o", written)
+        result = rvbox("run", "--board", "native", "--json", tmp_path / "a.json", written)
+        report = json.loads((tmp_path / "a.json").read_text())
+        assert (result.returncode, report["machine"], report["registers"]["a0"]) == (0, machine, 8)
 
 
 def test_a_jim_program_runs_from_its_elf_file(tmp_path):

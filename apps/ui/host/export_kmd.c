@@ -1,5 +1,6 @@
 // Writes a program's listing as KMD, column for column as rva does.
 #include "apps/load/kmd.h"
+#include "apps/machines/machines.h"
 #include "apps/program/build.h"
 #include "apps/program/listing.h"
 #include "apps/program/terms.h"
@@ -110,14 +111,26 @@ static void write_symbols(FILE *out, const Program *program) {
                 kind_of(symbol));
 }
 
+// Whether the map's name says which machine the program is for.
+static bool map_names_machine(const Program *program) {
+    const Machine *owner = NULL;
+    return program->map->name && machine_map_named(machines, program->map->name, &owner) &&
+           owner == program->machine;
+}
+
 static void write_note(FILE *out, const Program *program) {
     const MemoryMap *map = program->map;
     bool compiled = program_align_sp(program, 1) != 1;
-    if (map->mixed && !program->entry && !program->entry_is_function &&
-        program->data_end == map->data && !compiled && !program->compressed)
+    if (map_names_machine(program) && map->mixed && !program->entry &&
+        !program->entry_is_function && program->data_end == map->data && !compiled &&
+        !program->compressed)
         return;
-    fprintf(out, "%*s; " KMD_NOTE " map %s entry %08X end %08X heap %08X%s%s%s\n",
-            KMD_COMMENT_COLUMN, "", program->map->name, program->entry, program->data_end,
+    fprintf(out, "%*s; " KMD_NOTE, KMD_COMMENT_COLUMN, "");
+    if (!map_names_machine(program))
+        fprintf(out, " machine %s", program->machine->name);
+    if (map->name)
+        fprintf(out, " map %s", map->name);
+    fprintf(out, " entry %08X end %08X heap %08X%s%s%s\n", program->entry, program->data_end,
             program->heap, program->entry_is_function ? " returns" : "",
             compiled ? " compiled" : "", program->compressed ? " rvc" : "");
 }
@@ -125,7 +138,7 @@ static void write_note(FILE *out, const Program *program) {
 const char *kmd_obstacle(const Program *program) {
     if (!terms_of(program)->native)
         return "KMD is for the RISC-V dialects; WISC has --format map";
-    if (!program->listing || !listing_count(program->listing) || !program->map->name)
+    if (!program->listing || !listing_count(program->listing))
         return "KMD lists a program's source, so it needs source files";
     return NULL;
 }
