@@ -352,3 +352,10 @@ def test_an_option_overrides_its_part_of_the_machine(machine_first, part, printe
     machine = ("--machine", "venus")
     result = run(source, *(machine + part if machine_first else part + machine))
     assert (result.stdout, result.report["machine"]) == (printed, "venus")
+
+
+@pytest.mark.parametrize("before, marked", [
+    ("", []), ("machine ripes\n", [b"ripes"]), ("li a0, 10\necall\nrun\n", [b"venus"])])
+def test_the_list_of_machines_marks_the_one_in_use(before, marked):
+    listed = rvbox("console", *QUICK, stdin=before + "machine\n").stdout.splitlines()
+    assert [line.split()[1] for line in listed if line.startswith(b"*")] == marked

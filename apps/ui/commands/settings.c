@@ -45,8 +45,11 @@ static int change_machine(const char *name) {
 static int command_machine(char *arguments) {
     if (*arguments != '\0')
         return change_machine(arguments);
+    const Machine *in_use = session.program ? session.program->machine : NULL;
+    if (!in_use && !session.options.assembler.choose)
+        in_use = session.options.assembler.machine;
     for (const Machine *const *each = machines; *each; each++)
-        printf("  %-8s %s\n", (*each)->name, (*each)->summary);
+        printf("%c %-8s %s\n", *each == in_use ? '*' : ' ', (*each)->name, (*each)->summary);
     return 0;
 }
 
