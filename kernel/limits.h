@@ -11,8 +11,9 @@
 #define BY_RAM(tiny, small, large) (large)
 #endif
 
-// The smallest board has under 1 KiB of stack for all the callers of a running guest. What they do
-// before and after is marked with this, to keep its variables out of their frames.
+// The smallest board has under 1 KiB of stack for all the callers of a running guest, and little
+// more for those of the assembler. What they do before and after is marked with this, to keep its
+// variables out of their frames.
 #define OUT_OF_LINE __attribute__((noinline))
 
 // Assembler

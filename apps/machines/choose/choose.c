@@ -5,6 +5,7 @@
 #include "apps/machines/machines.h"
 #include "apps/program/event.h"
 #include "kernel/lib/bytes.h"
+#include "kernel/limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -117,9 +118,11 @@ static void find_row(void *user, EvidenceKind kind, uint32_t value, uint32_t pc)
         *search = (Search){search->row, pc, true};
 }
 
-// Emits one line, placed where the evidence is. The scan is repeated to find that, so that it need
-// not remember a place for every row.
-static void tell(const Case *the_case, const Evidence *row, Diagnostic diagnostic) {
+// Emits one line, placed where the evidence is; `format` takes the machine's name and what the
+// evidence means. The scan is repeated to find the place, so that it need not remember one for
+// every row.
+static void tell(const Case *the_case, const Machine *machine, const Evidence *row,
+                 const char *format, Diagnostic *diagnostic) {
     const Program *draft = the_case->draft;
     Search search = {.row = row, .pc = draft->entry};
     SourceLine line = {0};
@@ -130,26 +133,24 @@ static void tell(const Case *the_case, const Evidence *row, Diagnostic diagnosti
         program_line_at(draft, search.pc, &line);
     }
     char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, format, machine->name, row->means);
+    size_t used = strlen(message);
     SymbolInfo label;
     if (!line.line && search.found &&
-        program_label_at(draft, search.pc, &label)) { // data has no lines
-        snprintf(message, sizeof message, "%s, at %.*s", diagnostic.message, (int)label.length,
-                 label.name);
-        diagnostic.message = message;
-    }
-    diagnostic.file = line.line ? program_file_name(draft, line.file) : NULL;
-    diagnostic.line = line.line;
-    event_diagnose(&diagnostic);
+        program_label_at(draft, search.pc, &label)) // data has no lines
+        snprintf(message + used, sizeof message - used, ", at %.*s", (int)label.length, label.name);
+    diagnostic->message = message;
+    diagnostic->file = line.line ? program_file_name(draft, line.file) : NULL;
+    diagnostic->line = line.line;
+    event_diagnose(diagnostic);
 }
 
 static void announce(const Case *the_case, const Machine *machine, const Evidence *row,
                      const char *format) {
-    char message[MESSAGE_BYTES];
-    snprintf(message, sizeof message, format, machine->name, row->means);
-    tell(the_case, row, (Diagnostic){.severity = SEVERITY_NOTE, .message = message});
+    tell(the_case, machine, row, format, &(Diagnostic){.severity = SEVERITY_NOTE});
 }
 
-static void report_conflict(const Case *the_case, const Evidence *const *reasons) {
+OUT_OF_LINE static void name_candidates(const Case *the_case, const Evidence *const *reasons) {
     char message[128] = "the program may be for ";
     for (unsigned i = 0, count = 0; the_case->machines[i]; i++) {
         size_t length = strlen(message);
@@ -161,6 +162,10 @@ static void report_conflict(const Case *the_case, const Evidence *const *reasons
         .severity = SEVERITY_ERROR,
         .message = message,
         .help = "say which with --machine NAME, or with a line such as `# rvbox: machine rars`"});
+}
+
+static void report_conflict(const Case *the_case, const Evidence *const *reasons) {
+    name_candidates(the_case, reasons);
     for (unsigned i = 0; the_case->machines[i]; i++)
         if (reasons[i])
             announce(the_case, the_case->machines[i], reasons[i], "for %s, because it %s");
@@ -187,14 +192,10 @@ static void list_machines(Case *the_case) {
 }
 
 static bool refuse_absent(const Case *the_case, const Machine *machine, const Evidence *row) {
-    char message[MESSAGE_BYTES];
-    snprintf(message, sizeof message,
-             "rvbox has no machine for %s, and the program seems to be for that: it %s",
-             machine->name, row->means);
-    tell(the_case, row,
-         (Diagnostic){.severity = SEVERITY_ERROR,
-                      .message = message,
-                      .help = "--machine NAME tries it on another machine"});
+    tell(the_case, machine, row,
+         "rvbox has no machine for %s, and the program seems to be for that: it %s",
+         &(Diagnostic){.severity = SEVERITY_ERROR,
+                       .help = "--machine NAME tries it on another machine"});
     return false;
 }
 
