@@ -159,7 +159,7 @@ static void read_table(DwarfReader *reader, bool lists_files) {
     }
 }
 
-static void read_header(DwarfReader *reader, Unit *unit) {
+static bool read_header(DwarfReader *reader, Unit *unit) {
     uint32_t version = read_fixed(reader, 2);
     skip(reader, version >= 5 ? 2 : 0); // the sizes of an address and a segment selector
     uint32_t length = read_fixed(reader, 4), start = reader->at;
@@ -168,7 +168,10 @@ static void read_header(DwarfReader *reader, Unit *unit) {
     unit->line_base = (int8_t)read_byte(reader);
     unit->line_range = read_byte(reader);
     unit->opcode_base = read_byte(reader);
-    reader->failed |= version < 2 || version > 5 || !unit->line_range;
+    if (version < 2 || version > 5 || !unit->line_range) {
+        reader->failed = true;
+        return false;
+    }
     for (unsigned opcode = 1; opcode < unit->opcode_base; opcode++)
         unit->operand_counts[opcode] = read_byte(reader);
     reader->files.size = 0;
@@ -179,6 +182,7 @@ static void read_header(DwarfReader *reader, Unit *unit) {
         read_old_files(reader);
     }
     skip(reader, length - (reader->at - start));
+    return !reader->failed;
 }
 
 // The line program
@@ -227,7 +231,8 @@ static void run_standard(DwarfReader *reader, const Unit *unit, LineState *state
 static void run_unit(DwarfReader *reader) {
     Unit unit = {0};
     LineState state = {.file = 1, .line = 1};
-    read_header(reader, &unit);
+    if (!read_header(reader, &unit))
+        return;
     while (!reader->failed && reader->at < reader->end) {
         unsigned opcode = read_byte(reader), special = opcode - unit.opcode_base;
         if (opcode < unit.opcode_base) {

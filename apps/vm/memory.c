@@ -191,7 +191,7 @@ static void join(Guest *guest, Extent *lower, Extent *upper) {
 // covered whole, so that the translator's margin lies beyond all of it.
 static uint32_t slack_for(const Guest *guest, const Extent *extent, uint32_t last) {
     uint32_t size = extent ? extent->bytes.size : 0, declared = guest->program->data_end - last;
-    if (BOARD_HAS_TRANSLATOR && declared <= LIMIT_LONG_RUN_SLACK)
+    if (declared <= LIMIT_LONG_RUN_SLACK && BOARD_HAS_TRANSLATOR)
         size = MAX_OF(size, declared);
     if (guest->instructions == 0)
         size = MIN_OF(size, (uint32_t)LIMIT_LOADING_SLACK);

@@ -119,6 +119,7 @@ static bool replace_name(Assembler *as, const Symbol *symbol, char *done, char *
     size_t length = strlen(text);
     if (length > (size_t)(end - done) || !input_charge(as, length + (end - span_end(name))))
         return parser_past_limit(&as->parser, (Span){0}, "bytes in a line", LIMIT_LINE_BYTES);
+    // NOLINTNEXTLINE(bugprone-not-null-terminated-result): the rest of the line follows it
     *unread = memmove(done + (end - done) - length, text, length);
     return true;
 }

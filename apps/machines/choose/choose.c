@@ -119,10 +119,10 @@ static void find_row(void *user, EvidenceKind kind, uint32_t value, uint32_t pc)
 }
 
 // Emits one line, placed where the evidence is; `format` takes the machine's name and what the
-// evidence means. The scan is repeated to find the place, so that it need not remember one for
-// every row.
+// evidence means. It is an error if it comes with `help`, and otherwise a note. The scan is
+// repeated to find the place, so that it need not remember one for every row.
 static void tell(const Case *the_case, const Machine *machine, const Evidence *row,
-                 const char *format, Diagnostic *diagnostic) {
+                 const char *format, const char *help) {
     const Program *draft = the_case->draft;
     Search search = {.row = row, .pc = draft->entry};
     SourceLine line = {0};
@@ -139,15 +139,16 @@ static void tell(const Case *the_case, const Machine *machine, const Evidence *r
     if (!line.line && search.found &&
         program_label_at(draft, search.pc, &label)) // data has no lines
         snprintf(message + used, sizeof message - used, ", at %.*s", (int)label.length, label.name);
-    diagnostic->message = message;
-    diagnostic->file = line.line ? program_file_name(draft, line.file) : NULL;
-    diagnostic->line = line.line;
-    event_diagnose(diagnostic);
+    event_diagnose(&(Diagnostic){.severity = help ? SEVERITY_ERROR : SEVERITY_NOTE,
+                                 .message = message,
+                                 .help = help,
+                                 .file = line.line ? program_file_name(draft, line.file) : NULL,
+                                 .line = line.line});
 }
 
 static void announce(const Case *the_case, const Machine *machine, const Evidence *row,
                      const char *format) {
-    tell(the_case, machine, row, format, &(Diagnostic){.severity = SEVERITY_NOTE});
+    tell(the_case, machine, row, format, NULL);
 }
 
 OUT_OF_LINE static void name_candidates(const Case *the_case, const Evidence *const *reasons) {
@@ -194,8 +195,7 @@ static void list_machines(Case *the_case) {
 static bool refuse_absent(const Case *the_case, const Machine *machine, const Evidence *row) {
     tell(the_case, machine, row,
          "rvbox has no machine for %s, and the program seems to be for that: it %s",
-         &(Diagnostic){.severity = SEVERITY_ERROR,
-                       .help = "--machine NAME tries it on another machine"});
+         "--machine NAME tries it on another machine");
     return false;
 }
 

@@ -48,7 +48,7 @@ static void empty(Translator *translator) {
     translator->longest = translator->patience = 0;
     // Under QEMU, pages that have never run are much quicker to fill.
     ptrdiff_t words = (uint32_t *)translator->end - translator->start;
-    if (!PAGED || translator->unused - translator->start > words / 4)
+    if (translator->unused - translator->start > words / 4 || !PAGED)
         translator->unused = translator->start;
     translator->call_outs = translator->end;
     translator->narrowings = translator->guest->memory.narrowings;
