@@ -129,20 +129,7 @@ FPU_INLINE bool dispatch(Format format, Guest *guest, uint32_t word) {
     return function == FUNCTION_SIGN ? CALL(inject_sign) : fpu_execute_any(guest, word);
 }
 
-// Without the quick paths. fpu_execute_any lacks only these two.
-static bool execute_plainly(Guest *guest, uint32_t word) {
-    Format format = word & WORD_DOUBLE ? DOUBLE : SINGLE;
-    Function function = word >> 27;
-    if (word & WORD_NOT_FUSED && function == FUNCTION_COMPARE)
-        return compare(format, guest, word);
-    if (word & WORD_NOT_FUSED && function == FUNCTION_SIGN)
-        return inject_sign(format, guest, word);
-    return fpu_execute_any(guest, word);
-}
-
 HOT STARTS_PAGE bool fpu_execute_soft(Guest *guest, uint32_t word) {
-    if (BOARD_FAVOURS_SIZE)
-        return execute_plainly(guest, word);
     return word & WORD_DOUBLE ? dispatch(DOUBLE, guest, word) : execute_single(guest, word);
 }
 
