@@ -97,9 +97,6 @@ void observe_decode(Guest *guest, const DecodeCache *cache, Decoded *entry) {
         return;
     if (narrowings != guest->memory.narrowings)
         guest->memory.recent = (Windows){0};
-    entry->way = WAY_STEP;
-    if (BOARD_FAVOURS_SIZE) // no observer has a loop of its own there
-        return;
     entry->next = observe_look_up(cache, entry->key + entry->insn.size);
     entry->way = is_ordinary(guest, &entry->insn) ? way_for(&entry->insn) : WAY_STEP;
     fill_operands(guest, cache, entry);

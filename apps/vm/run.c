@@ -59,7 +59,7 @@ static void burn(Guest *guest, uint32_t fuel) {
     Observer *observer = guest->observers;
     if (guest->pc % 2)
         step_observed(guest, NULL);
-    else if (!BOARD_FAVOURS_SIZE && observer && observer->run && !observer->next)
+    else if (observer && observer->run && !observer->next)
         observer->run(observer, guest, fuel);
     else if (observer)
         observe_all(guest, fuel);

@@ -195,7 +195,7 @@ bool checker_begin(Checker *checker, Guest *guest, bool midway, bool in_call) {
                                    .after = after,
                                    .write = before_write,
                                    .trap = before_trap,
-                                   .run = BOARD_FAVOURS_SIZE ? NULL : checker_run,
+                                   .run = checker_run,
                                    .next = checker->observer.next};
     checker->program = guest->program;
     checker->next = guest->instructions;

@@ -226,5 +226,5 @@ void pipeline_follow(Pipeline *pipeline) {
                                     .after = after,
                                     .write = before_write,
                                     .trap = before_trap,
-                                    .run = BOARD_FAVOURS_SIZE ? NULL : run};
+                                    .run = run};
 }

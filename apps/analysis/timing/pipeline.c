@@ -74,24 +74,30 @@ static void settle(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
             charge(pipeline, site, losses[i].reason, losses[i].cycles * runs);
 }
 
-static void keep_for_diagram(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
-    (void)runs;
+static void settle_and_draw(Pipeline *pipeline, const Passage *passage, uint64_t runs) {
+    if (runs)
+        settle(pipeline, passage, runs);
     pipeline->passages[pipeline->passed++ % LIMIT_DIAGRAM_ROWS] = *passage;
 }
 
-void pipeline_settle(Pipeline *pipeline) {
+static void settle_transition(Pipeline *pipeline, Transition *transition, Visitor *visit) {
     Flight flight;
+    replay(pipeline, transition, &flight, visit);
+    transition->runs = 0;
+}
+
+// The latest transitions go first, in their order, since they also make the diagram.
+void pipeline_settle(Pipeline *pipeline) {
     if (pipeline->recent_count == 0)
         return;
     for (uint32_t age = MIN_OF(pipeline->recent_count, LIMIT_DIAGRAM_ROWS); age > 0; age--)
-        replay(pipeline, pipeline->recent[(pipeline->recent_count - age) % LIMIT_DIAGRAM_ROWS],
-               &flight, keep_for_diagram);
+        settle_transition(pipeline,
+                          pipeline->recent[(pipeline->recent_count - age) % LIMIT_DIAGRAM_ROWS],
+                          settle_and_draw);
     pipeline->recent_count = 0;
-    for (uint32_t i = 0; i < pipeline->used; i++) {
+    for (uint32_t i = 0; i < pipeline->used; i++)
         if (pipeline->transitions[i].runs)
-            replay(pipeline, &pipeline->transitions[i], &flight, settle);
-        pipeline->transitions[i].runs = 0;
-    }
+            settle_transition(pipeline, &pipeline->transitions[i], settle);
 }
 
 uint32_t pipeline_fill(const Pipeline *pipeline) {

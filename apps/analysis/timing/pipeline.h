@@ -43,7 +43,7 @@ typedef struct Pipeline {
     uint32_t recent_count; // transitions since the last settling; the latest are in `recent`
     Predictor predictor;
     CacheModel icache, dcache;
-    const Transition *recent[LIMIT_DIAGRAM_ROWS];
+    Transition *recent[LIMIT_DIAGRAM_ROWS];
     Transition *transitions;
     uint32_t capacity, used;
     // Up to date after pipeline_settle.
