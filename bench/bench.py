@@ -90,6 +90,16 @@ def observed() -> Table:
         yield program.name, *(f"{each:.1f}" for each in figures)
 
 
+def small_board() -> Table:
+    """On hifive1, over the first 100,000 steps: firmware instructions per guest instruction"""
+    tools = ((), ("--check",), ("--timing", "sifive7"))
+    yield "Workload", "Plain", "--check", "--timing sifive7"
+    for program in (*programs.INTEGER, programs.MANDEL):
+        figures = (measure.cost(program, "--board", "hifive1", *tool, steps=100_000)
+                   for tool in tools)
+        yield program.name, *(f"{each:.0f}" for each in figures)
+
+
 def grading() -> Table:
     """Grading 200 submissions with 5 cases each, against 1,000 times one run of RARS"""
     yield "Runs", *TIME_HEADINGS
@@ -110,7 +120,7 @@ def memory() -> Table:
 
 
 # Counts are the same on any machine. Times need one that is doing nothing else.
-COUNTS = (cost, other_cost, corners, observed, memory)
+COUNTS = (cost, other_cost, corners, observed, small_board, memory)
 TIMES = (peers, integer, other, services, sources, grading, page.workbench)
 TABLES: dict[str, Sequence[Callable[[], Table]]] = {
     "counts": COUNTS, "times": TIMES,

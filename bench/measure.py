@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 SCRATCH = BUILD / "bench"
 RVBOX = BUILD / "rvbox"
+OUT_OF_STEPS = 124  # rvbox's exit status
 TIME_LIMIT = 900
 
 # A command is repeated until it has had this many runs or seconds.
@@ -40,12 +41,13 @@ class Timing:
     output: bytes
 
 
-def run(command: Sequence[str | Path], stdin: bytes = b"", **environment: str) -> Timing:
+def run(command: Sequence[str | Path], stdin: bytes = b"", status: int = 0,
+        **environment: str) -> Timing:
     start = time.perf_counter()
     result = subprocess.run(command, input=stdin, capture_output=True, timeout=TIME_LIMIT,
                             cwd=SCRATCH, env={**os.environ, **environment})
     seconds = time.perf_counter() - start
-    if result.returncode != 0:
+    if result.returncode != status:
         raise SystemExit(f"{' '.join(map(str, command))} ended with status {result.returncode}:\n"
                          f"{result.stderr.decode(errors='replace')[-2000:]}")
     return Timing(seconds, result.stdout)
@@ -95,18 +97,20 @@ def seconds(program: Program, *options: str) -> float:
 
 
 @cache
-def counts(program: Program, *options: str) -> tuple[int, int]:
-    """The guest's instructions, and the firmware's while it ran."""
+def counts(program: Program, *options: str, steps: int = 0) -> tuple[int, int]:
+    """The guest's instructions, and the firmware's while it ran: to its end, or for some steps."""
     report = SCRATCH / "report.json"
-    timing = run(rvbox_run(program, "--count", "--json", report, *options), program.stdin)
-    if program.prints is not None:
+    limit = ("--max-steps", str(steps)) if steps else ()
+    timing = run(rvbox_run(program, "--count", "--json", report, *options, *limit), program.stdin,
+                 OUT_OF_STEPS if steps else 0)
+    if program.prints is not None and not steps:
         check_output(program, timing.output)
     values = json.loads(report.read_text())
     return values["instructions"], values["firmware_instructions"]
 
 
-def cost(program: Program, *options: str) -> float:
-    guest, firmware = counts(program, *options)
+def cost(program: Program, *options: str, steps: int = 0) -> float:
+    guest, firmware = counts(program, *options, steps=steps)
     return firmware / guest
 
 
