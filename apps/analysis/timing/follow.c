@@ -222,9 +222,6 @@ __attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *observ
 
 void pipeline_follow(Pipeline *pipeline) {
     pipeline->start = NOWHERE;
-    pipeline->observer = (Observer){.before = before,
-                                    .after = after,
-                                    .write = before_write,
-                                    .trap = before_trap,
-                                    .run = run};
+    pipeline->observer = (Observer){
+        .before = before, .after = after, .write = before_write, .trap = before_trap, .run = run};
 }
