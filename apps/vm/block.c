@@ -44,7 +44,7 @@ static unsigned handler_for(const Guest *guest, const Insn *insn, uint32_t pc) {
     if (!is_ordinary(guest, insn))
         return insn->op == OP_ECALL ? OP_ECALL : DO_STEP;
     if (is_jump(insn) && is_followed(guest, insn))
-        return BOARD_FAVOURS_SIZE ? DO_STEP : DO_FOLLOWED;
+        return DO_FOLLOWED;
     if ((insn->op == OP_LW || insn->op == OP_SW) && memory_is_near_sp(guest, guest->x[insn->rs1]))
         return insn->op == OP_LW ? DO_LW_STACK : DO_SW_STACK;
     switch (insn->kind) {

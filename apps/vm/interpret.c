@@ -228,7 +228,7 @@ odd_store:
         goto step;
     NEXT;
 followed:
-    if (BOARD_FAVOURS_SIZE || !(link = run_followed(guest, block, slot)))
+    if (!(link = run_followed(guest, block, slot)))
         goto step;
     if (!link->next)
         goto unlinked;

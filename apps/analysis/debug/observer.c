@@ -189,7 +189,7 @@ __attribute__((aligned(BOARD_CODE_PAGE_BYTES))) static void run(Observer *self, 
     observe_run(guest, MIN_OF(fuel, (uint32_t)RECORDED_BETWEEN_LEAPS), self, plan, quick_before,
                 quick_after);
     history_catch_up(&debugger->history, guest);
-    guest->pausing |= is_ready_to_leap(debugger, guest);
+    guest->pausing |= BOARD_HAS_CHECKPOINTS && is_ready_to_leap(debugger, guest);
 }
 
 // While leaping
@@ -217,8 +217,6 @@ static bool reached(Breaks *self, Guest *guest) {
 
 void debugger_init_observer(Debugger *debugger) {
     debugger->breaks = (Breaks){reached, debugger->probes.breaks, 0};
-    debugger->observer = (Observer){.before = before,
-                                    .write = before_write,
-                                    .trap = before_trap,
-                                    .run = BOARD_FAVOURS_SIZE ? NULL : run};
+    debugger->observer =
+        (Observer){.before = before, .write = before_write, .trap = before_trap, .run = run};
 }
